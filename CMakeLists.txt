@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(tilepod VERSION 0.1.0 LANGUAGES CXX)
+
+option(TILEPOD_TESTS "Build the tests" OFF)
+option(TILEPOD_BENCHMARKS "Build the benchmarks" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Werror -fno-semantic-interposition)
+include_directories(include src)
+
+# The build folder is laid out as an installation: `tilepod` finds lib/ and include/ beside its own bin/.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+foreach(part simd toolchain)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
+    add_subdirectory(src/${part})
+  endif()
+endforeach()
+
+if(TILEPOD_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+  foreach(part simd toolchain)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/tests/${part}/CMakeLists.txt)
+      add_subdirectory(tests/${part})
+    endif()
+  endforeach()
+endif()

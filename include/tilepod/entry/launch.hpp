@@ -1,0 +1,47 @@
+// What rewritten `<<<>>>` launches and `__global__` definitions call in the runtime.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#pragma GCC visibility push(default)
+namespace tilepod::entry {
+
+enum class CoreKind : std::uint8_t { Vector, Cube };
+
+enum class Architecture : std::uint8_t { A2A3, A5 };
+
+struct KernelInfo {
+  const char* unit;           // tells apart kernels of one name in different source files
+  const char* signature;      // the kernel's __PRETTY_FUNCTION__
+  std::uint8_t cube_cores;    // per block: 0 or 1
+  std::uint8_t vector_cores;  // per block: 0, 1 or 2
+  bool kind_is_stated;        // false when neither an attribute nor an arch flag chose the cores
+  Architecture architecture;
+};
+
+/// Runs one core's share of a kernel on a private copy of the bytes that were given to `launch`.
+using KernelBody = void (*)(void* arguments);
+
+void register_kernel(const char* unit, const char* signature, CoreKind kind, KernelBody body);
+
+/// The values between `<<<` and `>>>`. The innermost live one on this thread belongs to the next `launch`.
+class LaunchConfig {
+ public:
+  explicit LaunchConfig(std::int64_t blocks, const void* l2_control = nullptr, void* stream = nullptr);
+  ~LaunchConfig();
+  LaunchConfig(const LaunchConfig&) = delete;
+  LaunchConfig& operator=(const LaunchConfig&) = delete;
+
+  std::int64_t blocks;
+  void* stream;
+  const void* site;
+  LaunchConfig* outer;
+};
+
+/// Queues the kernel on its stream. With no LaunchConfig it is a plain call: a block runs it in place, and a host
+/// runs it as one block and waits.
+void launch(const KernelInfo& kernel, const void* arguments, std::size_t bytes);
+
+}  // namespace tilepod::entry
+#pragma GCC visibility pop

@@ -1,0 +1,13 @@
+// Copies and layout changes.
+#pragma once
+
+#include "simd/matrix_view.hpp"
+
+namespace tilepod::simd {
+
+/// Copies rows x cols elements of 1, 2, 4 or 8 bytes between any two layouts, and writes no other byte.
+/// The two sides must not overlap.
+void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
+                 std::size_t element_bytes);
+
+}  // namespace tilepod::simd
