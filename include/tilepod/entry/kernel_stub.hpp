@@ -1,0 +1,52 @@
+// What `tilepod cc` turns the body of a `__global__` function into. The body becomes a closure over the parameters;
+// the host's copy of the file sends the closure's bytes, and the device's copy supplies the code that runs on them.
+#pragma once
+
+#include "tilepod/entry/launch.hpp"
+
+namespace tilepod::entry {
+
+template <const KernelInfo* Kernel, bool ForVector, bool ForCube, class Closure>
+struct KernelRegistration {
+  static void run(void* arguments) {
+    // On the stack the parameters are aligned and can live in registers, where no hook sees them.
+    alignas(Closure) unsigned char closure[sizeof(Closure)];
+    __builtin_memcpy(closure, arguments, sizeof(Closure));
+    (*static_cast<Closure*>(static_cast<void*>(closure)))();
+  }
+
+  static void add() {
+    if constexpr (ForVector) register_kernel(Kernel->unit, Kernel->signature, CoreKind::Vector, run);
+    if constexpr (ForCube) register_kernel(Kernel->unit, Kernel->signature, CoreKind::Cube, run);
+  }
+
+  // The driver tells this initialiser from the program's own by its priority, which is a reserved one. In a template,
+  // clang keeps the priority only of a function, and g++ only of an object.
+#ifdef __clang__
+  __attribute__((constructor(98), used)) static void at_load() { add(); }
+#else
+  KernelRegistration() { add(); }
+  static KernelRegistration at_load;
+#endif
+};
+
+#ifndef __clang__
+template <const KernelInfo* Kernel, bool ForVector, bool ForCube, class Closure>
+KernelRegistration<Kernel, ForVector, ForCube, Closure> KernelRegistration<Kernel, ForVector, ForCube, Closure>::at_load
+    __attribute__((init_priority(98)));
+#endif
+
+/// `ServesVector` and `ServesCube` say for which kinds of core this copy of the file supplies the code.
+template <const KernelInfo* Kernel, bool ServesVector, bool ServesCube, class Closure>
+__attribute__((always_inline)) inline void kernel_stub(const Closure& closure) {
+  static_assert(Kernel->cube_cores <= 1 && Kernel->vector_cores <= 2 && Kernel->cube_cores + Kernel->vector_cores > 0,
+                "__mix__(c, v) takes 0 or 1 cube cores and 0 to 2 vector cores, and at least one core");
+  constexpr bool kForVector = ServesVector && Kernel->vector_cores > 0;
+  constexpr bool kForCube = ServesCube && Kernel->cube_cores > 0;
+  if constexpr (kForVector || kForCube) {
+    static_cast<void>(&KernelRegistration<Kernel, kForVector, kForCube, Closure>::at_load);
+  }
+  launch(*Kernel, &closure, sizeof closure);
+}
+
+}  // namespace tilepod::entry

@@ -1,0 +1,46 @@
+find_library(ELF_LIBRARY elf REQUIRED)
+
+add_library(tilepod_toolchain STATIC
+  build.cpp
+  command_line.cpp
+  compiler.cpp
+  device_object.cpp
+  driver.cpp
+  elf_file.cpp
+  environment.cpp
+  files.cpp
+  kernel_declaration.cpp
+  kernel_file.cpp
+  kernel_parameters.cpp
+  launch_rewriter.cpp
+  linker.cpp
+  mpi_installation.cpp
+  mpi_linking.cpp
+  process.cpp
+  rewriter.cpp
+  source_cache.cpp
+  source_editor.cpp
+  target.cpp
+  tokenizer.cpp
+  word_splitting.cpp)
+target_link_libraries(tilepod_toolchain PRIVATE fmt::fmt ${ELF_LIBRARY})
+
+set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec)
+list(JOIN toolkit_libraries "\",\"-l" toolkit_library_flags)
+target_compile_definitions(tilepod_toolchain PRIVATE
+  TILEPOD_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
+  TILEPOD_TOOLKIT_LIBRARY_FLAGS="-l${toolkit_library_flags}")
+
+# The folder that `tilepod env` offers as ASCEND_HOME_PATH. Its links are relative, so the prefix may move.
+set(toolkit ${PROJECT_BINARY_DIR}/lib/tilepod/toolkit)
+file(MAKE_DIRECTORY ${toolkit}/bin ${toolkit}/lib64)
+file(CREATE_LINK ../../../include ${toolkit}/include SYMBOLIC)
+file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/bisheng SYMBOLIC)
+foreach(library ${toolkit_libraries})
+  file(CREATE_LINK ../../../libtilepod.so ${toolkit}/lib64/lib${library}.so SYMBOLIC)
+endforeach()
+# Scripts rather than links: MPICH's launcher looks for its helper programs beside the name that it was started by.
+foreach(launcher mpirun mpiexec)
+  file(GENERATE OUTPUT ${toolkit}/bin/${launcher} CONTENT "#!/bin/sh\nexec mpiexec.mpich \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+endforeach()

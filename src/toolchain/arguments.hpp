@@ -1,0 +1,30 @@
+// Lists of command-line words.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilepod::toolchain {
+
+using Arguments = std::vector<std::string>;
+
+inline void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+inline Arguments joined(Arguments first, const Arguments& second) {
+  append(first, second);
+  return first;
+}
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::find(choices.begin(), choices.end(), word) != choices.end();
+}
+
+inline bool starts_with_one_of(std::string_view word, std::initializer_list<std::string_view> prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return word.starts_with(prefix); });
+}
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,140 @@
+#include "toolchain/compiler.hpp"
+
+#include <fmt/core.h>
+
+#include "toolchain/files.hpp"
+#include "toolchain/usage_error.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+std::string output_of(const Arguments& command, ScratchFolder& scratch) {
+  const std::filesystem::path output = scratch.new_file("output");
+  if (const int status = run(command, {.output = output}); status != 0) {
+    throw UsageError(
+        fmt::format("'{} {}' failed with status {}; tilepod needs g++ or clang++", command[0], command[1], status));
+  }
+  return read_file(output);
+}
+
+std::string gcc_spelling(const std::string& warning) {
+  if (warning == "-Wno-unknown-attributes") return "-Wno-attributes";
+  if (warning == "-Wno-c++11-narrowing") return "-Wno-narrowing";
+  return warning;
+}
+
+/// `-Wfoo` for -Wfoo, -Wno-foo, -Werror=foo and -Wno-error=foo; `-Wfoo=` if it has a value.
+std::string warning_switched_by(std::string_view flag) {
+  flag.remove_prefix(2);
+  if (flag.starts_with("no-")) flag.remove_prefix(3);
+  if (flag.starts_with("error=")) flag.remove_prefix(6);
+  const std::size_t equals = flag.find('=');
+  return fmt::format("-W{}", equals == std::string_view::npos ? flag : flag.substr(0, equals + 1));
+}
+
+}  // namespace
+
+std::filesystem::path Compiler::find() {
+  if (const char* chosen = std::getenv("TILEPOD_CXX"); chosen != nullptr && *chosen != '\0') {
+    const auto program = find_program(chosen);
+    if (!program) throw UsageError(fmt::format("TILEPOD_CXX is '{}', which is not a program", chosen));
+    if (std::filesystem::equivalent(*program, "/proc/self/exe")) {
+      throw UsageError(fmt::format("TILEPOD_CXX is '{}', which is tilepod itself; name g++ or clang++", chosen));
+    }
+    return *program;
+  }
+  for (const char* name : {"g++", "clang++"}) {
+    if (const auto program = find_program(name)) return *program;
+  }
+  throw UsageError("no C++ compiler: install the package g++, or name a compiler in TILEPOD_CXX");
+}
+
+Compiler Compiler::identify(ScratchFolder& scratch) {
+  const std::filesystem::path program = find();
+  const std::string name = program.filename();
+  if (name.starts_with("clang++")) return {program, true};
+  if (name.starts_with("g++")) return {program, false};
+  return {program, output_of({program, "--version"}, scratch).find("clang") != std::string::npos};
+}
+
+Arguments Compiler::translate_warnings(const Arguments& flags, ScratchFolder& scratch) const {
+  if (flags.empty()) return {};
+  if (is_clang) return joined({"-Wno-unknown-warning-option"}, flags);
+  const std::string known = "\n" + output_of({program, "--completion=-W"}, scratch);
+  Arguments translated;
+  for (const std::string& flag : flags) {
+    const std::string spelled = gcc_spelling(flag);
+    const std::string warning = warning_switched_by(spelled);
+    if (known.find("\n" + warning + (warning.ends_with('=') ? "" : "\n")) != std::string::npos)
+      translated.push_back(spelled);
+  }
+  return translated;
+}
+
+Arguments Compiler::translate_common(const Arguments& flags) const {
+  if (is_clang) return flags;
+  Arguments translated;
+  for (const std::string& flag : flags) {
+    if (flag == "-fcolor-diagnostics") {
+      translated.emplace_back("-fdiagnostics-color");
+    } else if (flag == "-gline-tables-only") {
+      translated.emplace_back("-g1");
+    } else if (flag.starts_with("-ferror-limit=")) {
+      translated.push_back("-fmax-errors" + flag.substr(flag.find('=')));
+    } else if (flag.starts_with("-fconstexpr-steps=")) {
+      translated.push_back("-fconstexpr-ops-limit" + flag.substr(flag.find('=')));
+    } else if (!starts_with_one_of(flag, {"-Qunused-arguments", "-fno-color-diagnostics", "-fno-limit-debug-info",
+                                          "-fstandalone-debug", "-fbracket-depth=", "-fmacro-backtrace-limit="})) {
+      translated.push_back(flag);
+    }
+  }
+  return translated;
+}
+
+Arguments Compiler::base_flags() const {
+  // libdw finds an address's unit through .debug_aranges, which clang leaves out unless asked.
+  if (is_clang) return {"-g1", "-gdwarf-aranges", "-Qunused-arguments"};
+  return {"-g1"};
+}
+
+Arguments Compiler::kernel_file_flags() const {
+  // Tiles alias on purpose; fiber stacks have one guard page; and a return address must belong to one source line.
+  Arguments flags{"-fno-strict-aliasing", "-fstack-clash-protection", "-fno-optimize-sibling-calls", "-fno-lto",
+                  "-pipe"};
+  if (is_clang) {
+    append(flags, {"-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
+                   "-simplifycfg-hoist-common=false"});
+    // clang keeps these quiet inside macros, and the text that it gets has none left.
+    append(flags, {"-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-constant-logical-operand",
+                   "-Wno-unused-value", "-Wno-tautological-compare", "-Wno-extra-semi-stmt",
+                   "-Wno-unknown-warning-option", "-Wno-gnu-line-marker"});
+  } else {
+    append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+    // The device compiler knows `#pragma unroll`, and `// fall through` comments are gone by now.
+    append(flags, {"-Wno-unknown-pragmas", "-Wno-implicit-fallthrough", "-Wno-tautological-compare"});
+  }
+  return flags;
+}
+
+Arguments Compiler::device_flags() const {
+  Arguments flags{"-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
+                  "-fno-builtin-printf", "-ffunction-sections",  "-fdata-sections"};
+  // Variables must be reached through their own symbols, so that the host's can take their place.
+  if (!is_clang) append(flags, {"-fno-gnu-unique", "-fno-section-anchors"});
+  return flags;
+}
+
+Arguments Compiler::hook_flags() const {
+  if (is_clang) {
+    return {"-fsanitize=thread",
+            "-fno-sanitize-thread-func-entry-exit",
+            "-mllvm",
+            "-tsan-distinguish-volatile",
+            "-mllvm",
+            "-tsan-instrument-read-before-write"};
+  }
+  return {"-fsanitize=thread", "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
+          "-Wno-tsan"};
+}
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,33 @@
+// The underlying compiler, and every flag that g++ and clang spell differently.
+#pragma once
+
+#include <filesystem>
+
+#include "toolchain/arguments.hpp"
+#include "toolchain/process.hpp"
+
+namespace tilepod::toolchain {
+
+struct Compiler {
+  std::filesystem::path program;
+  bool is_clang = false;
+
+  /// $TILEPOD_CXX, else g++, else clang++.
+  static std::filesystem::path find();
+  static Compiler identify(ScratchFolder& scratch);
+
+  /// The user's flags, which were written for a clang, as this compiler takes them.
+  Arguments translate_warnings(const Arguments& flags, ScratchFolder& scratch) const;
+  Arguments translate_common(const Arguments& flags) const;
+
+  /// For every file: enough debug information to name the line of a return address.
+  Arguments base_flags() const;
+  /// For kernel files, after the user's flags.
+  Arguments kernel_file_flags() const;
+  /// For the device's copy of a kernel file.
+  Arguments device_flags() const;
+  /// Makes every plain load and store call the runtime.
+  Arguments hook_flags() const;
+};
+
+}  // namespace tilepod::toolchain

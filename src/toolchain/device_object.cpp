@@ -1,0 +1,86 @@
+#include "toolchain/device_object.hpp"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "toolchain/elf_file.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+// Initialisers of the priority that kernel_stub.hpp uses, as g++ and clang name their sections.
+constexpr std::string_view kGccRegistrations = ".init_array.00098";
+constexpr std::string_view kClangRegistrations = ".init_array.98";
+
+/// KernelRegistration<...>::run(void*).
+bool is_kernel_body(std::string_view symbol) {
+  return symbol.starts_with("_ZN7tilepod5entry18KernelRegistration") && symbol.ends_with("3runEPv");
+}
+
+std::vector<bool> sections_reached_by_kernels(const ElfFile& file) {
+  std::vector<bool> reached(file.sections.size());
+  std::vector<std::size_t> pending;
+  for (const ElfSymbol& symbol : file.symbols) {
+    if (is_kernel_body(symbol.name)) pending.push_back(symbol.section);
+  }
+  while (!pending.empty()) {
+    const std::size_t index = pending.back();
+    pending.pop_back();
+    if (reached[index]) continue;
+    reached[index] = true;
+    for (const std::size_t symbol : file.sections[index].references) pending.push_back(file.symbols[symbol].section);
+  }
+  return reached;
+}
+
+/// What coverage and sanitizers add.
+bool belongs_to_tooling(std::string_view symbol) {
+  return starts_with_one_of(symbol, {"__gcov", "__llvm_gcov", "__prof", "__odr_asan", "__unnamed_", ".L"});
+}
+
+}  // namespace
+
+DeviceSymbols find_kernel_variables(const std::filesystem::path& object) {
+  DeviceSymbols symbols;
+  for (const ElfFile& file : read_elf_files(object)) {
+    const std::vector<bool> reached = sections_reached_by_kernels(file);
+    for (const ElfSymbol& symbol : file.symbols) {
+      if (!symbol.is_variable || !reached[symbol.section] || !file.sections[symbol.section].is_writable) continue;
+      if (belongs_to_tooling(symbol.name)) continue;
+      (symbol.is_local ? symbols.private_variables : symbols.shared_variables).push_back(symbol.name);
+    }
+  }
+  return symbols;
+}
+
+Arguments isolating_flags(const DeviceSymbols& symbols) {
+  // Without its groups, the linker cannot mistake an inline function for a duplicate of the host's unhooked one.
+  Arguments flags{"--remove-section=.group",
+                  "--remove-section=.init_array*",
+                  "--remove-section=.fini_array*",
+                  fmt::format("--remove-section=!{}", kGccRegistrations),
+                  fmt::format("--remove-section=!{}", kClangRegistrations),
+                  "--keep-global-symbol=no such symbol"};
+  for (const std::string& variable : symbols.shared_variables) {
+    append(flags, {"--keep-global-symbol=" + variable, "--weaken-symbol=" + variable});
+  }
+  return flags;
+}
+
+Arguments redirecting_flags() {
+  Arguments flags;
+  for (const char* name : {"memcpy", "memmove", "memset", "printf", "clock"}) {
+    flags.push_back(fmt::format("--redefine-sym={0}=tilepod_device_{0}", name));
+  }
+  return flags;
+}
+
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                         std::free);
+  return name ? name.get() : symbol;
+}
+
+}  // namespace tilepod::toolchain

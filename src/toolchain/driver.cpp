@@ -1,0 +1,128 @@
+#include "toolchain/driver.hpp"
+
+#include <fmt/core.h>
+
+#include "toolchain/build.hpp"
+#include "toolchain/files.hpp"
+#include "toolchain/kernel_file.hpp"
+#include "toolchain/linker.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+using std::filesystem::path;
+
+constexpr std::string_view kHelp = R"(Usage: tilepod cc [FLAGS] FILE...
+Compiles and links NPU kernel source for this CPU. It takes the usual flags of g++ and clang++, and these:
+
+  -xcce, --asc-aicore-lang   the files are kernel files, as are .asc and .cce files and
+                             C++ files that hold __global__ or <<<
+  --cce-aicore-arch=ARCH     dav-c220 (A2/A3) or dav-c310 (950) for mixed kernels; add -vec or -cube for one kind
+  --npu-arch=ARCH            dav-2201 (A2/A3, the default) or dav-3510 (950)
+  --mpi=mpich|openmpi        the MPI behind <mpi.h>; mpich by default
+  --no-hooks                 do not show the runtime the plain loads and stores of kernels
+
+Accepted without effect: --cce-fatobj-link, --cce-pto-enable, --cce-enable-print, --cce-aicore-only,
+--cce-auto-sync=off, --cce-disable-kernel-global-attr-check, -mllvm OPTION, -Xhost-start, -Xhost-end,
+-Xaicore-start, -Xaicore-end, -s.
+TILEPOD_CXX names the underlying compiler; the default is g++, then clang++.
+)";
+
+/// Commands such as `--version` or `-Wl,--version`, which ask about the tools and have no input.
+int answer_query(const Build& build) {
+  const Arguments flags = joined(build.line.common_flags, build.line.link_items);
+  const auto is_query = [](const std::string& flag) {
+    return flag == "-v" || starts_with_one_of(flag, {"--version", "--help=", "-dump", "-print-", "--print-", "-Wl,"});
+  };
+  if (std::none_of(flags.begin(), flags.end(), is_query)) throw UsageError("no input files; see `tilepod cc --help`");
+  return run(joined({build.compiler.program}, flags));
+}
+
+int compile_plain_file(const Build& build, const Source& source, Stage stage, const Outputs& outputs) {
+  Arguments command =
+      joined(joined(build.compiler_command(source), build.preprocessor_flags()), dependency_flags(outputs));
+  command.emplace_back(stage == Stage::Preprocess    ? "-E"
+                       : stage == Stage::CheckSyntax ? "-fsyntax-only"
+                       : stage == Stage::Assembly    ? "-S"
+                                                     : "-c");
+  if (!outputs.file.empty()) append(command, {"-o", outputs.file});
+  return run(joined(std::move(command), {"-x", source.language, source.path}));
+}
+
+int compile_source(Build& build, const Source& source, Stage stage, const Outputs& outputs) {
+  const bool is_kernel_file =
+      source.kind == SourceKind::Undecided ? holds_kernels(build, source) : source.kind == SourceKind::Kernel;
+  return is_kernel_file ? compile_kernel_file(build, source, stage, outputs)
+                        : compile_plain_file(build, source, stage, outputs);
+}
+
+/// The outputs under the names that a compiler would choose, since the real one sees only our temporary files.
+Outputs outputs_for(const CommandLine& line, const Source& source) {
+  const DependencyRequest& request = line.dependencies;
+  Outputs outputs{line.output, request.file, request.flags};
+  const std::string stem = path(source.path).stem();
+  if (outputs.file.empty() && line.stage >= Stage::Assembly && !source.language.ends_with("-header")) {
+    outputs.file = stem + (line.stage == Stage::Assembly ? ".s" : ".o");
+  }
+  if (request.beside_compiling && line.stage != Stage::Preprocess) {
+    const std::string target = outputs.file.empty() ? stem + ".o" : outputs.file;
+    if (request.file.empty()) outputs.dependency_file = path(target).replace_extension(".d");
+    if (!request.names_target) append(outputs.dependency_flags, {"-MQ", target});
+  }
+  return outputs;
+}
+
+int compile_each(Build& build) {
+  int worst = 0;
+  for (const Source& source : build.line.sources) {
+    worst = std::max(worst, compile_source(build, source, build.line.stage, outputs_for(build.line, source)));
+  }
+  return worst;
+}
+
+int compile_and_link(Build& build) {
+  Arguments objects;
+  std::string rules;
+  for (const Source& source : build.line.sources) {
+    Outputs outputs = outputs_for(build.line, source);
+    outputs.file = objects.emplace_back(build.scratch.new_file(path(source.path).stem().string() + ".o"));
+    if (const int status = compile_source(build, source, Stage::Object, outputs); status != 0) return status;
+    // The sources of one program share its dependency file.
+    if (build.line.dependencies.beside_compiling && !build.line.output.empty() &&
+        exists(path(outputs.dependency_file))) {
+      write_file(outputs.dependency_file, rules += read_file(outputs.dependency_file));
+    }
+  }
+  return run(link_command(build, objects));
+}
+
+void check_sources(const CommandLine& line) {
+  for (const Source& source : line.sources) {
+    if (source.path == "-") continue;
+    std::error_code error;
+    const auto status = std::filesystem::status(source.path, error);
+    if (error || is_directory(status)) {
+      throw UsageError(fmt::format("cannot read '{}': {}", source.path, error ? error.message() : "it is a folder"));
+    }
+    if (is_regular_file(status) && std::filesystem::equivalent(source.path, line.output, error)) {
+      throw UsageError(fmt::format("-o {} would overwrite the source file", line.output));
+    }
+  }
+}
+
+}  // namespace
+
+int compile(const Installation& installation, const std::vector<std::string>& arguments) {
+  CommandLine line = parse_command_line(arguments);
+  if (line.wants_help) {
+    fmt::print("{}", kHelp);
+    return 0;
+  }
+  check_sources(line);
+  Build build(installation, std::move(line));
+  const bool links = build.line.stage == Stage::Link;
+  if (build.line.sources.empty() && (!links || build.line.link_inputs.empty())) return answer_query(build);
+  return links ? compile_and_link(build) : compile_each(build);
+}
+
+}  // namespace tilepod::toolchain

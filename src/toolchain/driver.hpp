@@ -1,0 +1,15 @@
+// `tilepod cc`, also known as `bisheng`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "toolchain/installation.hpp"
+#include "toolchain/usage_error.hpp"
+
+namespace tilepod::toolchain {
+
+/// Compiles and links as bisheng would with these arguments, and returns the exit status. Throws UsageError.
+int compile(const Installation& installation, const std::vector<std::string>& arguments);
+
+}  // namespace tilepod::toolchain

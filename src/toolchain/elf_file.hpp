@@ -1,0 +1,34 @@
+// What the driver needs to know about objects, archives and shared libraries.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tilepod::toolchain {
+
+struct ElfSymbol {
+  std::string name;
+  bool is_defined;
+  bool is_local;
+  bool is_variable;
+  std::size_t section;  // 0 if it is in none
+};
+
+struct ElfSection {
+  std::string name;
+  bool is_writable = false;             // by the program, rather than only by the loader
+  std::vector<std::size_t> references;  // the symbols that its relocations name
+};
+
+struct ElfFile {
+  std::vector<ElfSection> sections;
+  std::vector<ElfSymbol> symbols;  // the dynamic ones, unless this is an object
+  std::vector<std::string> needed_libraries;
+  std::string soname;
+};
+
+/// One entry for an ELF file, one per member for an archive, and none for anything else, a missing file included.
+std::vector<ElfFile> read_elf_files(const std::filesystem::path& path);
+
+}  // namespace tilepod::toolchain

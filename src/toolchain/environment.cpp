@@ -1,0 +1,27 @@
+#include "toolchain/environment.hpp"
+
+#include <fmt/core.h>
+
+#include "toolchain/mpi_installation.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+std::string shell_quoted(const std::filesystem::path& path) {
+  std::string text = "'";
+  for (const char c : path.string()) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return text + "'";
+}
+
+}  // namespace
+
+std::string shell_exports(const Installation& installation) {
+  const std::filesystem::path toolkit = installation.toolkit_folder();
+  return fmt::format(
+      "export PATH={}\"${{PATH:+:$PATH}}\"\n"
+      "export ASCEND_HOME_PATH={}\n"
+      "export MPI_LIB_PATH={}\n",
+      shell_quoted(toolkit / "bin"), shell_quoted(toolkit), shell_quoted(mpi_library(MpiFlavour::Mpich)));
+}
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,14 @@
+// `tilepod env`.
+#pragma once
+
+#include <string>
+
+#include "toolchain/installation.hpp"
+
+namespace tilepod::toolchain {
+
+/// POSIX shell commands after which a project written for the vendor's toolkit builds and runs with tilepod.
+/// Throws UsageError if MPICH is missing.
+std::string shell_exports(const Installation& installation);
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+
+namespace tilepod::toolchain {
+
+/// Where the parts of tilepod are.
+struct Installation {
+  std::filesystem::path prefix;
+
+  static Installation of_this_program() {
+    return {std::filesystem::canonical("/proc/self/exe").parent_path().parent_path()};
+  }
+
+  std::filesystem::path program() const { return prefix / "bin/tilepod"; }
+  std::filesystem::path include_folder() const { return prefix / "include"; }
+  std::filesystem::path library_folder() const { return prefix / "lib"; }
+  std::filesystem::path runtime_library() const { return prefix / "lib/libtilepod.so"; }
+  std::filesystem::path wrap_library() const { return prefix / "lib/libtilepod_wrap.a"; }
+  /// Stands in for the vendor's toolkit folder.
+  std::filesystem::path toolkit_folder() const { return prefix / "lib/tilepod/toolkit"; }
+};
+
+}  // namespace tilepod::toolchain

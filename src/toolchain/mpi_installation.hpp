@@ -1,0 +1,28 @@
+// Where Debian keeps its two MPI implementations, and which one a file belongs to.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "toolchain/mpi_flavour.hpp"
+
+namespace tilepod::toolchain {
+
+/// By the libraries that the ELF file needs; MPICH if it needs none, since programs that dlopen MPI assume its ABI.
+MpiFlavour mpi_flavour_of(const std::filesystem::path& program);
+
+/// The flavour of an MPI library with this file name, if the name tells: `libmpi.so` may be either.
+std::optional<MpiFlavour> mpi_flavour_of_library(std::string_view file_name);
+
+/// Both throw UsageError, naming the package, if the file is missing.
+std::filesystem::path mpi_launcher(MpiFlavour flavour);
+std::filesystem::path mpi_library(MpiFlavour flavour);
+
+std::filesystem::path mpi_include_folder(MpiFlavour flavour);
+
+/// "mpich" or "openmpi".
+std::string_view mpi_name(MpiFlavour flavour);
+
+}  // namespace tilepod::toolchain

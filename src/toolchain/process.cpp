@@ -1,0 +1,110 @@
+#include "toolchain/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <sstream>
+#include <utility>
+
+#include "toolchain/usage_error.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+volatile std::sig_atomic_t pending_signal = 0;
+
+void defer_signal(int number) { pending_signal = number; }
+
+bool is_executable(const std::filesystem::path& path) {
+  return access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path);
+}
+
+}  // namespace
+
+Process::Process(const Arguments& command, const Redirection& redirection) {
+  std::vector<char*> words;
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const auto redirect = [&](int stream, const std::filesystem::path& file) {
+    if (file.empty()) return;
+    posix_spawn_file_actions_addopen(&actions, stream, file.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  };
+  redirect(STDOUT_FILENO, redirection.output);
+  redirect(STDERR_FILENO, redirection.errors);
+  const int error = posix_spawnp(&id_, words.front(), &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw UsageError(fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));
+}
+
+Process::~Process() {
+  if (id_ == 0) return;
+  kill(id_, SIGTERM);
+  wait();
+}
+
+int Process::wait() {
+  const pid_t id = std::exchange(id_, 0);
+  int status = 0;
+  pid_t ended = 0;
+  do {
+    if (pending_signal != 0) kill(id, pending_signal);
+    ended = waitpid(id, &status, 0);
+  } while (ended < 0 && errno == EINTR);
+  if (ended < 0) return 1;
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+std::optional<std::filesystem::path> find_program(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    if (is_executable(name)) return name;
+    return std::nullopt;
+  }
+  const char* search_path = std::getenv("PATH");
+  std::istringstream folders(search_path != nullptr ? search_path : "/usr/bin:/bin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path candidate = std::filesystem::path(folder) / name;
+    if (is_executable(candidate)) return std::filesystem::absolute(candidate);
+  }
+  return std::nullopt;
+}
+
+ScratchFolder::ScratchFolder() {
+  const char* temporary = std::getenv("TMPDIR");
+  const std::filesystem::path parent = temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
+  std::string name = parent / "tilepod-cc-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw UsageError(
+        fmt::format("cannot make a folder for temporary files in '{}': {}", parent.string(), std::strerror(errno)));
+  }
+  path_ = name;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = defer_signal;
+    action.sa_flags = 0;  // waitpid must return, so that the signal reaches the child
+    sigaction(number, &action, nullptr);
+    deferred_signals_.push_back(number);
+  }
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+  for (const int number : deferred_signals_) std::signal(number, SIG_DFL);
+  if (pending_signal != 0) std::raise(pending_signal);
+}
+
+std::filesystem::path ScratchFolder::new_file(std::string_view name) {
+  return path_ / fmt::format("{}-{}", ++files_, name);
+}
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,59 @@
+// Runs the compiler and the binary tools.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "toolchain/arguments.hpp"
+
+namespace tilepod::toolchain {
+
+/// Files for a process's output streams. An empty path leaves the stream as ours.
+struct Redirection {
+  std::filesystem::path output = {};
+  std::filesystem::path errors = {};
+};
+
+/// A child process. One that nobody waited for is ended with its owner.
+class Process {
+ public:
+  explicit Process(const Arguments& command, const Redirection& redirection = {});
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  /// The exit status, or 128 plus the signal that ended the process.
+  int wait();
+
+ private:
+  pid_t id_ = 0;
+};
+
+inline int run(const Arguments& command, const Redirection& redirection = {}) {
+  return Process(command, redirection).wait();
+}
+
+/// Looks `name` up as the shell would.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+
+/// A private folder for intermediate files. While one exists, Ctrl-C and its kin end the child processes first, and
+/// end this process only once the folder is gone.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  /// A path in the folder that no other call returns.
+  std::filesystem::path new_file(std::string_view name);
+
+ private:
+  std::filesystem::path path_;
+  int files_ = 0;
+  std::vector<int> deferred_signals_;
+};
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,140 @@
+#include "toolchain/rewriter.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "toolchain/kernel_declaration.hpp"
+#include "toolchain/kernel_parameters.hpp"
+#include "toolchain/launch_rewriter.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+CoreCounts counts_of(DefaultCores cores) {
+  if (cores == DefaultCores::Cube) return {"1", "0"};
+  if (cores == DefaultCores::Mixed) return {"1", "2"};
+  return {"0", "1"};
+}
+
+class Rewriter {
+ public:
+  Rewriter(std::string_view text, const RewriteOptions& options) : source_(text), options_(options) {}
+
+  RewrittenSource run() {
+    for (std::size_t at = 0; at < source_.size(); ++at) visit(at);
+    if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
+    return {source_.edited_text(), needs_};
+  }
+
+ private:
+  void visit(std::size_t at) {
+    const std::string_view token = source_[at];
+    if (token == "<<<") {
+      rewrite_launch(source_, at);
+    } else if (token == "__global__") {
+      source_.erase({at, at + 1});
+      rewrite_kernel(take_kernel_declaration(source_, at));
+    } else if (token == "__cube__" || token == "__vector__") {
+      source_.erase({at, at + 1});
+    } else if ((token == "__mix__" || token == "__schedmode__") && source_[at + 1] == "(") {
+      source_.erase({at, source_.partner(at + 1) + 1});
+    } else if (token == "aicore" && is_aicore_marker(at)) {
+      source_.erase({at - 1, at + 2});
+    } else if (token == "asm" || token == "__asm__" || token == "__asm") {
+      rewrite_counter_read(at);
+    }
+  }
+
+  /// The marker stands before a declaration's words or after a lambda's head; `table[aicore] = 1` is an index.
+  bool is_aicore_marker(std::size_t at) const {
+    if (source_[at - 1] != "[" || source_[at + 1] != "]") return false;
+    return source_.is_word(at + 2) || is_one_of(source_[at + 2], {"::", "~"}) ||
+           (source_[at + 2] == "[" && source_[at + 3] == "[") || (source_[at - 2] == ")" && source_[at + 2] == "{");
+  }
+
+  /// `asm volatile("MOV %0, SYS_CNT" : "+l"(x))` is the one piece of device assembly that programs commonly write.
+  void rewrite_counter_read(std::size_t keyword) {
+    const std::size_t open = source_.is_word(keyword + 1) ? keyword + 2 : keyword + 1;
+    if (source_[open] != "(" || source_[open + 2] != ":" || source_[open + 4] != "(") return;
+    std::string instruction(source_[open + 1]);
+    std::erase(instruction, ' ');
+    if (!starts_with_one_of(instruction, {"\"MOV%0,SYS_CNT", "\"mov%0,SYS_CNT"})) return;
+    source_.insert_before(keyword, source_.spelling({open + 4, source_.partner(open + 4) + 1}) + " = ::get_sys_cnt()");
+    source_.erase({keyword, source_.partner(open) + 1});
+  }
+
+  void rewrite_kernel(const KernelDeclaration& kernel) {
+    if (!kernel.body) {
+      if (kernel.cores) declared_cores_[kernel.name] = *kernel.cores;
+      return;
+    }
+    const TokenRange body{*kernel.body, source_.partner(*kernel.body)};
+    std::string captures;
+    std::string uses;
+    for (const KernelParameter& parameter : named_parameters(source_, kernel.parameters)) {
+      captures += fmt::format("{}{}{}", captures.empty() ? "" : ", ", parameter.name, parameter.is_pack ? "..." : "");
+      // A parameter that the body ignores must not be reported as a capture that it ignores.
+      uses +=
+          fmt::format(fmt::runtime(parameter.is_pack ? "(static_cast<void>({}), ...); " : "static_cast<void>({}); "),
+                      parameter.name);
+    }
+    const std::string head = define_info(kernel) + keep_function_names(body);
+    // Inlining lets the parameters live in registers. The two compilers want the attribute in different places.
+    const char* specifiers =
+        options_.for_clang ? "__attribute__((always_inline)) mutable" : "mutable __attribute__((always_inline))";
+    source_.insert_generated_after(
+        body.begin, fmt::format("{}::tilepod::entry::kernel_stub<&__tilepod_kernel, {}, {}>([{}]() {} -> void {{ {}",
+                                head, options_.serves.vector, options_.serves.cube, captures, specifiers, uses));
+    source_.insert_after(body.end, "); }");
+  }
+
+  std::string define_info(const KernelDeclaration& kernel) {
+    std::optional<CoreCounts> stated = kernel.cores;
+    if (const auto declared = declared_cores_.find(kernel.name); !stated && declared != declared_cores_.end()) {
+      stated = declared->second;
+    }
+    const CoreCounts cores = stated.value_or(counts_of(options_.target.cores));
+    needs_.cube = needs_.cube || cores.cube != "0";
+    needs_.vector = needs_.vector || cores.vector != "0";
+    return fmt::format(
+        "static constexpr ::tilepod::entry::KernelInfo __tilepod_kernel{{\"{}\", __PRETTY_FUNCTION__, {}, {}, {}, "
+        "::tilepod::entry::Architecture::{}}}; ",
+        options_.unit, cores.cube, cores.vector, stated || options_.target.cores != DefaultCores::Unstated,
+        options_.target.architecture == entry::Architecture::A5 ? "A5" : "A2A3");
+  }
+
+  /// Inside the closure `__func__` would say "operator()". Returns definitions that stand outside it.
+  std::string keep_function_names(TokenRange body) {
+    std::set<std::string_view> used;
+    for (std::size_t at = body.begin; at < body.end; ++at) {
+      if (!is_one_of(source_[at], {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"})) continue;
+      used.insert(source_[at]);
+      source_.replace(at, fmt::format("__tilepod{}", source_[at]));
+    }
+    std::string definitions;
+    for (const std::string_view name : used)
+      definitions += fmt::format("static constexpr const auto& __tilepod{0} = {0}; ", name);
+    return definitions;
+  }
+
+  SourceEditor source_;
+  const RewriteOptions& options_;
+  std::map<std::string_view, CoreCounts> declared_cores_;
+  ServedCores needs_;
+};
+
+}  // namespace
+
+RewrittenSource rewrite(std::string_view preprocessed, const RewriteOptions& options) {
+  return Rewriter(preprocessed, options).run();
+}
+
+bool uses_kernel_syntax(std::string_view text) {
+  const std::vector<Token> tokens = tokenize(text).tokens;
+  return std::any_of(tokens.begin(), tokens.end(),
+                     [](const Token& token) { return token.text == "<<<" || token.text == "__global__"; });
+}
+
+}  // namespace tilepod::toolchain

@@ -1,0 +1,157 @@
+#include "toolchain/source_editor.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <tuple>
+
+#include "toolchain/arguments.hpp"
+
+namespace tilepod::toolchain {
+namespace {
+
+/// `# 12 "file" 1 3`: the next line is line 12 of the file, and flag 3 makes that a system header.
+struct LineMarker {
+  std::size_t line = 0;
+  std::string_view quoted_file;
+  bool is_system_header = false;
+};
+
+std::optional<LineMarker> as_line_marker(std::string_view directive) {
+  const std::size_t open = directive.find('"');
+  if (!directive.starts_with("# ") || open == std::string_view::npos) return std::nullopt;
+  LineMarker marker;
+  if (std::from_chars(&directive[2], &directive[open], marker.line).ec != std::errc{}) return std::nullopt;
+  const std::size_t close = directive.rfind('"');
+  marker.quoted_file = directive.substr(open, close + 1 - open);
+  marker.is_system_header = directive.find('3', close) != std::string_view::npos;
+  return marker;
+}
+
+}  // namespace
+
+SourceEditor::SourceEditor(std::string_view text) : text_(text), tokenized_(tokenize(text)) {}
+
+std::string SourceEditor::spelling(TokenRange range) const {
+  std::string text;
+  for (std::size_t at = range.begin; at < range.end; ++at) {
+    const bool touches_previous = at == range.begin || (*this)[at - 1].end() == (*this)[at].begin();
+    if (!touches_previous) text += ' ';
+    text += (*this)[at];
+  }
+  return text;
+}
+
+bool SourceEditor::opens_bracket(std::size_t at) const { return is_one_of((*this)[at], {"(", "[", "{"}); }
+
+bool SourceEditor::closes_bracket(std::size_t at) const { return is_one_of((*this)[at], {")", "]", "}"}); }
+
+std::size_t SourceEditor::partner(std::size_t bracket) const {
+  const bool forward = opens_bracket(bracket);
+  int depth = 0;
+  for (std::size_t at = bracket; at < size(); forward ? ++at : --at) {
+    if (opens_bracket(at)) ++depth;
+    if (closes_bracket(at)) --depth;
+    if (depth == 0) return at;
+  }
+  fail(bracket, fmt::format("this '{}' has no partner", (*this)[bracket]));
+}
+
+std::optional<std::size_t> SourceEditor::closing_angle(std::size_t open, std::size_t limit) const {
+  int depth = 0;
+  for (std::size_t at = open; at < limit; ++at) {
+    const std::string_view token = (*this)[at];
+    if (token == ";" || closes_bracket(at)) break;
+    if (opens_bracket(at)) at = partner(at);
+    if (token == "<" && is_word(at - 1)) ++depth;
+    if (token == ">" && --depth == 0) return at;
+  }
+  return std::nullopt;
+}
+
+std::vector<TokenRange> SourceEditor::split_at_commas(TokenRange range) const {
+  std::vector<TokenRange> parts;
+  std::size_t begin = range.begin;
+  for (std::size_t at = range.begin; at < range.end; ++at) {
+    if (opens_bracket(at)) {
+      at = partner(at);
+    } else if ((*this)[at] == "<" && is_word(at - 1)) {
+      at = closing_angle(at, range.end).value_or(at);
+    } else if ((*this)[at] == ",") {
+      parts.push_back({begin, at});
+      begin = at + 1;
+    }
+  }
+  if (begin < range.end) parts.push_back({begin, range.end});
+  return parts;
+}
+
+void SourceEditor::insert_before(std::size_t at, std::string text) {
+  edits_.push_back({offset_of((*this)[at]), 0, std::move(text)});
+}
+
+void SourceEditor::insert_after(std::size_t at, std::string text) {
+  edits_.push_back({offset_of((*this)[at]) + (*this)[at].size(), 0, std::move(text)});
+}
+
+void SourceEditor::replace(std::size_t at, std::string text) {
+  edits_.push_back({offset_of((*this)[at]), (*this)[at].size(), std::move(text)});
+}
+
+void SourceEditor::erase(TokenRange range) {
+  for (std::size_t at = range.begin; at < range.end; ++at) replace(at, std::string((*this)[at].size(), ' '));
+}
+
+void SourceEditor::insert_generated_after(std::size_t at, std::string_view text) {
+  const Location location = locate(at);
+  const std::size_t end = offset_of((*this)[at]) + (*this)[at].size();
+  const std::size_t column = end - (text_.rfind('\n', end - 1) + 1);
+  const std::string marker = fmt::format("\n# {} {}", location.line, location.quoted_file);
+  insert_after(at, fmt::format("{0} 3\n{1}{0}{2}\n{3}", marker, text, location.is_system_header ? " 3" : "",
+                               std::string(column, ' ')));
+}
+
+void SourceEditor::mark_as_system_headers(std::string_view folder) {
+  for (const std::string_view directive : tokenized_.directives) {
+    const auto marker = as_line_marker(directive);
+    if (marker && !marker->is_system_header && marker->quoted_file.substr(1).starts_with(folder)) {
+      edits_.push_back({offset_of(directive) + directive.size(), 0, " 3"});
+    }
+  }
+}
+
+std::string SourceEditor::edited_text() {
+  std::stable_sort(edits_.begin(), edits_.end(), [](const Edit& a, const Edit& b) {
+    return std::tie(a.offset, a.erased) < std::tie(b.offset, b.erased);
+  });
+  std::string result;
+  std::size_t copied = 0;
+  for (const Edit& edit : edits_) {
+    if (edit.offset < copied) continue;  // its token is gone already
+    result.append(text_.substr(copied, edit.offset - copied)).append(edit.text);
+    copied = edit.offset + edit.erased;
+  }
+  return result.append(text_.substr(copied));
+}
+
+SourceEditor::Location SourceEditor::locate(std::size_t at) const {
+  const char* token = (*this)[std::min(at, size() - 1)].data();
+  const auto& directives = tokenized_.directives;
+  auto directive =
+      std::partition_point(directives.begin(), directives.end(), [&](std::string_view d) { return d.data() < token; });
+  while (directive != directives.begin()) {
+    if (const auto marker = as_line_marker(*--directive)) {
+      return {marker->quoted_file, marker->line + std::count(directive->data(), token, '\n') - 1,
+              marker->is_system_header};
+    }
+  }
+  return {"\"<input>\"", static_cast<std::size_t>(std::count(text_.data(), token, '\n')) + 1, false};
+}
+
+void SourceEditor::fail(std::size_t at, std::string_view message) const {
+  const Location location = locate(at);
+  const std::string_view file = location.quoted_file.substr(1, location.quoted_file.size() - 2);
+  throw SourceError(fmt::format("{}:{}: error: {}", file, location.line, message));
+}
+
+}  // namespace tilepod::toolchain
