@@ -43,21 +43,15 @@ HWY_INLINE void copy_bytes(std::byte* dst, const std::byte* src, std::int64_t by
 /// other down the columns; this way both use their cache lines whole, even if a power-of-two pitch maps them to one
 /// set.
 template <std::size_t kBytes>
-void copy_pieces(std::byte* dst, const std::byte* src, Loop rows, Loop cols) {
-  constexpr std::int64_t kBand = 4;
-  constexpr std::int64_t kRowsAhead = 8;
+HWY_INLINE void copy_pieces(std::byte* dst, const std::byte* src, Loop rows, Loop cols) {
+  constexpr std::int64_t kBand = 8;  // enough misses in flight that software prefetch gains nothing
   std::int64_t row = 0;
   for (; row + kBand <= rows.count; row += kBand) {
-    // The hardware cannot guess where the next short row of a wide matrix starts.
-    const std::int64_t ahead = row + kRowsAhead + kBand <= rows.count ? kRowsAhead * rows.src : 0;
     std::byte* to = dst + row * rows.dst;
     const std::byte* from = src + row * rows.src;
     for (std::int64_t col = 0; col < cols.count; ++col, to += cols.dst, from += cols.src) {
-#pragma GCC unroll 4
-      for (std::int64_t i = 0; i < kBand; ++i) {
-        __builtin_prefetch(from + i * rows.src + ahead, 0, 2);
-        copy_fixed<kBytes>(to + i * rows.dst, from + i * rows.src);
-      }
+#pragma GCC unroll 8
+      for (std::int64_t i = 0; i < kBand; ++i) copy_fixed<kBytes>(to + i * rows.dst, from + i * rows.src);
     }
   }
   for (; row < rows.count; ++row) {
@@ -121,10 +115,8 @@ constexpr BlockCopy kTransposing[] = {copy_each_box<transpose<std::uint8_t>>, co
 constexpr BlockCopy kStrided[] = {copy_each_box<copy_pieces<1>>, copy_each_box<copy_pieces<2>>,
                                   copy_each_box<copy_pieces<4>>, copy_each_box<copy_pieces<8>>};
 
-}  // namespace
-
-void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
-                 std::size_t element_bytes) {
+HWY_NOINLINE void copy_any(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
+                           std::size_t element_bytes) {
   const auto dense = [&](const Axis& axis) { return axis.stride == static_cast<std::int64_t>(element_bytes); };
   // Transposing both views changes nothing, so the source can always be made dense along its rows if it is at all.
   const bool flip = dense(src.rows) && (!dense(src.cols) || (dense(dst.rows) && !dense(dst.cols)));
@@ -148,6 +140,29 @@ void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows
                  src.data + row_span.src_offset + col_span.src_offset, row_span, col_span);
     }
   }
+}
+
+HWY_INLINE bool has_plain_rows(const MatrixView& view, std::int64_t element_bytes) {
+  return view.rows.box == Axis::kUnboxed && view.cols.box == Axis::kUnboxed && view.cols.stride == element_bytes;
+}
+
+HWY_INLINE std::byte* plain_start(const MatrixView& view) {
+  return view.data + view.rows.first * view.rows.stride + view.cols.first * view.cols.stride;
+}
+
+}  // namespace
+
+void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
+                 std::size_t element_bytes) {
+  if (rows <= 0 || cols <= 0) return;
+  if (!has_plain_rows(dst, element_bytes) || !has_plain_rows(src, element_bytes)) {
+    return copy_any(dst, src, rows, cols, element_bytes);
+  }
+  // Most small copies are of plain rows, and cutting their axes into spans would cost more than moving them.
+  std::int64_t piece_bytes = cols * element_bytes;
+  Loop down{rows, dst.rows.stride, src.rows.stride};
+  absorb(down, piece_bytes);
+  copy_grid(plain_start(dst), plain_start(src), down, {1, 0, 0}, piece_bytes);
 }
 
 }  // namespace tilepod::simd::HWY_NAMESPACE
