@@ -1,0 +1,4 @@
+/* The HCCL host interface. */
+#pragma once
+
+#include "hccl/hccl_comm.h"

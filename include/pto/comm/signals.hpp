@@ -1,0 +1,41 @@
+// TNOTIFY, TWAIT and TTEST.
+#pragma once
+
+#include "pto/comm/comm_types.hpp"
+#include "pto/common/event.hpp"
+#include "tilepod/entry/comm.hpp"
+
+namespace pto::detail {
+
+template <typename Signals>
+constexpr void check_signal() {
+  static_assert(kIsTensor<Signals>, "A signal is a Signal, a Signal2D or a GlobalTensor, not a bare pointer");
+  static_assert(tilepod::kIsOneOf<typename Signals::DType, std::int32_t>, "A signal's element type must be int32_t");
+}
+
+}  // namespace pto::detail
+
+namespace pto::comm {
+
+template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE void TNOTIFY(const Signals& signal, std::int32_t value, NotifyOp op, const Events&... events) {
+  detail::check_signal<Signals>();
+  TSYNC(events...);
+  tilepod::entry::notify(static_cast<std::int32_t*>(signal.describe().data), value, op == NotifyOp::AtomicAdd);
+}
+
+template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE void TWAIT(const Signals& signals, std::int32_t value, WaitCmp comparison, const Events&... events) {
+  detail::check_signal<Signals>();
+  TSYNC(events...);
+  tilepod::entry::wait(signals.describe(), value, static_cast<tilepod::entry::Comparison>(comparison));
+}
+
+template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE bool TTEST(const Signals& signals, std::int32_t value, WaitCmp comparison, const Events&... events) {
+  detail::check_signal<Signals>();
+  TSYNC(events...);
+  return tilepod::entry::test(signals.describe(), value, static_cast<tilepod::entry::Comparison>(comparison));
+}
+
+}  // namespace pto::comm

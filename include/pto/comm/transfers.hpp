@@ -1,0 +1,57 @@
+// TPUT and TGET: copies between ranks through a Vec tile.
+#pragma once
+
+#include "pto/comm/staging.hpp"
+
+namespace pto::comm {
+
+template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
+          typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, const Events&... events) {
+  detail::check_transfer<Dst, Src, TileData>();
+  static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
+                "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
+  TSYNC(events...);
+  tilepod::entry::put(dst.describe(), src.describe(), detail::Lent(tile), kAtomic == AtomicType::AtomicAdd);
+  return {};
+}
+
+template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, AtomicType atomic,
+                                const Events&... events) {
+  detail::check_transfer<Dst, Src, TileData>();
+  TSYNC(events...);
+  tilepod::entry::put(dst.describe(), src.describe(), detail::Lent(tile), atomic == AtomicType::AtomicAdd);
+  return {};
+}
+
+template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
+          typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& ping, TileData& pong,
+                                const Events&... events) {
+  detail::check_transfer<Dst, Src, TileData>();
+  static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
+                "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
+  TSYNC(events...);
+  tilepod::entry::put(dst.describe(), src.describe(), detail::Lent(ping, pong), kAtomic == AtomicType::AtomicAdd);
+  return {};
+}
+
+template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& tile, const Events&... events) {
+  detail::check_transfer<Dst, Src, TileData>();
+  TSYNC(events...);
+  tilepod::entry::get(dst.describe(), src.describe(), detail::Lent(tile));
+  return {};
+}
+
+template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& ping, TileData& pong,
+                                const Events&... events) {
+  detail::check_transfer<Dst, Src, TileData>();
+  TSYNC(events...);
+  tilepod::entry::get(dst.describe(), src.describe(), detail::Lent(ping, pong));
+  return {};
+}
+
+}  // namespace pto::comm

@@ -1,0 +1,26 @@
+// Which chip family the file is built for.
+#pragma once
+
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 2201 && !defined(PTO_NPU_ARCH_A2A3)
+#define PTO_NPU_ARCH_A2A3
+#endif
+#if defined(__NPU_ARCH__) && (__NPU_ARCH__ == 3101 || __NPU_ARCH__ == 3510) && !defined(PTO_NPU_ARCH_A5)
+#define PTO_NPU_ARCH_A5
+#endif
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510 && !defined(PTO_URMA_SUPPORTED)
+#define PTO_URMA_SUPPORTED
+#endif
+
+namespace pto::detail {
+
+#ifdef PTO_NPU_ARCH_A5
+constexpr bool kIsA5 = true;
+#else
+constexpr bool kIsA5 = false;
+#endif
+
+/// Delays a static_assert until its template is used.
+template <typename...>
+inline constexpr bool kNever = false;
+
+}  // namespace pto::detail

@@ -1,0 +1,112 @@
+// Events: flags between pipes, named by the instructions at their two ends.
+#pragma once
+
+#include "pto/common/type.hpp"
+#include "tilepod/prelude.hpp"
+
+namespace pto {
+
+// The low byte of each value is the pipe that runs the instruction.
+#define TILEPOD_ON(pipe) (__LINE__ << 8 | static_cast<int>(::tilepod::entry::Pipe::pipe))
+enum class Op {
+  SCALAR = TILEPOD_ON(S),
+  VECTOR = TILEPOD_ON(V),
+  TADD = TILEPOD_ON(V),
+  TADDS = TILEPOD_ON(V),
+  TCVT = TILEPOD_ON(V),
+  TMOV_V2V = TILEPOD_ON(V),
+  TMATMUL = TILEPOD_ON(M),
+  TMOV_M2L = TILEPOD_ON(Mte1),
+  TMOV_M2R = TILEPOD_ON(Mte1),
+  TMOV_M2B = TILEPOD_ON(Mte1),
+  TEXTRACT_M2LR = TILEPOD_ON(Mte1),
+  TLOAD = TILEPOD_ON(Mte2),
+  TSTORE_VEC = TILEPOD_ON(Mte3),
+  TSTORE_MAT = TILEPOD_ON(Mte3),
+  TSTORE_ACC = TILEPOD_ON(Fix),
+  TMOV_A2M = TILEPOD_ON(Fix),
+  TMOV_A2V = TILEPOD_ON(Fix),
+  TMOV_V2M = TILEPOD_ON(Fix),
+  TMOV_M2S = TILEPOD_ON(Fix),
+};
+#undef TILEPOD_ON
+
+/// What an instruction returns. Assigning it to an Event records that event.
+struct RecordEvent {};
+
+namespace detail {
+
+constexpr tilepod::entry::Pipe pipe_of(Op op) { return static_cast<tilepod::entry::Pipe>(static_cast<int>(op) & 0xff); }
+
+constexpr bool a5_has_barrier(tilepod::entry::Pipe pipe) {
+  return pipe == tilepod::entry::Pipe::Mte2 || pipe == tilepod::entry::Pipe::Mte3;
+}
+
+}  // namespace detail
+
+template <Op kSource, Op kDestination, bool kAutoToken = true, event_t kId = EVENT_ID0>
+class Event {
+  static constexpr auto kFrom = detail::pipe_of(kSource);
+  static constexpr auto kTo = detail::pipe_of(kDestination);
+
+ public:
+  TILEPOD_INLINE Event() : id_(kAutoToken && kFrom != kTo ? tilepod::entry::draw_event_id(kFrom, kTo) : kId) {}
+  TILEPOD_INLINE Event(RecordEvent /*done*/) : Event() { Record(); }
+  TILEPOD_INLINE Event& operator=(RecordEvent /*done*/) {
+    Record();
+    return *this;
+  }
+
+  TILEPOD_INLINE void Init() const { Record(); }
+  TILEPOD_INLINE void Record() const {
+    if constexpr (kFrom != kTo) tilepod::entry::set_flag(kFrom, kTo, id_);
+  }
+  TILEPOD_INLINE void Wait() const {
+    if constexpr (kFrom != kTo) {
+      tilepod::entry::wait_flag(kFrom, kTo, id_);
+    } else if constexpr (kFrom != tilepod::entry::Pipe::S && (!detail::kIsA5 || detail::a5_has_barrier(kFrom))) {
+      tilepod::entry::pipe_barrier(kFrom);
+    }
+  }
+
+ private:
+  int id_;
+};
+
+namespace detail {
+
+template <typename T>
+inline constexpr bool kIsEvent = std::is_same_v<T, RecordEvent>;
+template <Op kSource, Op kDestination, bool kAutoToken, event_t kId>
+inline constexpr bool kIsEvent<Event<kSource, kDestination, kAutoToken, kId>> = true;
+
+template <typename... Events>
+using IfEvents = std::enable_if_t<(kIsEvent<std::remove_cv_t<Events>> && ...), int>;
+
+TILEPOD_INLINE void wait_for(RecordEvent /*never recorded*/) {}
+template <Op kSource, Op kDestination, bool kAutoToken, event_t kId>
+TILEPOD_INLINE void wait_for(const Event<kSource, kDestination, kAutoToken, kId>& event) {
+  event.Wait();
+}
+
+}  // namespace detail
+
+template <typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE void TSYNC(const Events&... events) {
+  (detail::wait_for(events), ...);
+}
+
+template <Op kOp>
+TILEPOD_INLINE void TSYNC() {
+  static_assert(!detail::kIsA5 || detail::a5_has_barrier(detail::pipe_of(kOp)),
+                "TSYNC: the 950 has pipe barriers only for loads and stores");
+  tilepod::entry::pipe_barrier(detail::pipe_of(kOp));
+}
+
+template <pipe_t kSource, pipe_t kDestination>
+TILEPOD_INLINE void PtoSetWaitFlag(event_t set_id = EVENT_ID0, event_t wait_id = EVENT_ID0) {
+  set_flag(kSource, kDestination, set_id);
+  wait_flag(kSource, kDestination, wait_id);
+}
+
+}  // namespace pto

@@ -1,0 +1,166 @@
+// Tiles: handles to two-dimensional regions of a core's buffers.
+#pragma once
+
+#include "pto/common/global_tensor.hpp"
+#include "tilepod/entry/tiles.hpp"
+
+namespace pto {
+namespace detail {
+
+constexpr std::uint64_t buffer_bytes(TileType location) {
+  constexpr std::uint64_t kA2A3[] = {192, 512, 64, 64, 128, 1, 2};
+  constexpr std::uint64_t kA5[] = {256, 512, 64, 64, 256, 4, 4};
+  return (kIsA5 ? kA5 : kA2A3)[static_cast<int>(location)] * 1024;
+}
+
+template <typename T>
+constexpr std::uint64_t pad_bits(PadValue pad) {
+  if (pad == PadValue::Null || pad == PadValue::Zero) return 0;
+  const bool is_custom = pad >= PadValue::CustomBase;
+  const float custom = __builtin_bit_cast(float, static_cast<std::uint32_t>(pad));
+  if constexpr (std::is_integral_v<T>) {
+    constexpr std::uint64_t kLargest = ~std::uint64_t{0} >> (64 - 8 * sizeof(T) + (std::is_signed_v<T> ? 1 : 0));
+    if (is_custom) return static_cast<std::uint64_t>(static_cast<std::int64_t>(custom));
+    return pad == PadValue::Max ? kLargest : ~kLargest;
+  } else {
+    const float value = is_custom ? custom : (pad == PadValue::Max ? __builtin_inff() : -__builtin_inff());
+    if constexpr (sizeof(T) == 2) {
+      return T(value).bits;
+    } else {
+      return __builtin_bit_cast(std::uint32_t, value);
+    }
+  }
+}
+
+}  // namespace detail
+
+template <TileType kLoc, typename Element, int kRows, int kCols, BLayout kOrder = BLayout::RowMajor,
+          int kValidRows = kRows, int kValidCols = kCols, SLayout kBoxOrder = SLayout::NoneBox,
+          int kBoxBytes = TileConfig::fractalABSize, PadValue kPad = PadValue::Null,
+          CompactMode kCompact = CompactMode::Null>
+class Tile {
+  static constexpr int kBoxDepth = kBoxBytes == TileConfig::fractalCSize ? 16 : C0_SIZE_BYTE / sizeof(Element);
+
+ public:
+  using DType = Element;
+  using TileDType = Element*;
+
+  static constexpr TileType Loc = kLoc;
+  static constexpr int Rows = kRows;
+  static constexpr int Cols = kCols;
+  static constexpr int Numel = kRows * kCols;
+  static constexpr int ValidRow = kValidRows;
+  static constexpr int ValidCol = kValidCols;
+  static constexpr BLayout BFractal = kOrder;
+  static constexpr SLayout SFractal = kBoxOrder;
+  static constexpr int SFractalSize = kBoxBytes;
+  static constexpr PadValue PadVal = kPad;
+  static constexpr CompactMode Compact = kCompact;
+  static constexpr bool isRowMajor = kOrder == BLayout::RowMajor;
+  static constexpr bool isBoxedLayout = kBoxOrder != SLayout::NoneBox;
+  static constexpr int RowStride = isRowMajor ? kCols : 1;
+  static constexpr int ColStride = isRowMajor ? 1 : kRows;
+  static constexpr int InnerRows = !isBoxedLayout ? 1 : (kBoxOrder == SLayout::RowMajor ? 16 : kBoxDepth);
+  static constexpr int InnerCols = !isBoxedLayout ? 1 : (kBoxOrder == SLayout::RowMajor ? kBoxDepth : 16);
+
+  static_assert(kRows > 0 && kCols > 0, "A tile's rows and columns must be positive constants");
+  static_assert(kValidRows >= DYNAMIC && kValidRows <= kRows && kValidCols >= DYNAMIC && kValidCols <= kCols,
+                "A tile's valid region must lie inside the tile");
+  static_assert(isBoxedLayout || (isRowMajor ? kCols : kRows) * sizeof(Element) % TileConfig::alignedSize == 0,
+                "A row of a row-major tile, or a column of a column-major one, must be a multiple of 32 bytes");
+  static_assert(!isBoxedLayout || kBoxBytes == TileConfig::fractalABSize || kBoxBytes == TileConfig::fractalCSize,
+                "A tile's boxes hold 512 bytes, or 1024 in an accumulator");
+  static_assert(kCols % InnerCols == 0 && (kRows % InnerRows == 0 || kLoc == TileType::Vec || kRows == 1),
+                "A boxed tile must consist of whole boxes");
+
+  int RowMaskInternal = kValidRows == DYNAMIC ? kRows : kValidRows;
+  int ColMaskInternal = kValidCols == DYNAMIC ? kCols : kValidCols;
+
+  Tile() = default;
+  Tile(std::int64_t valid_rows, std::int64_t valid_cols) {
+    if (kValidRows == DYNAMIC) RowMaskInternal = static_cast<int>(valid_rows);
+    if (kValidCols == DYNAMIC) ColMaskInternal = static_cast<int>(valid_cols);
+  }
+  Tile(std::int64_t valid) : Tile(valid, valid) {
+    static_assert((kValidRows == DYNAMIC) != (kValidCols == DYNAMIC),
+                  "A tile takes one constructor argument for each DYNAMIC valid extent");
+  }
+
+  int GetValidRow() const { return kValidRows == DYNAMIC ? RowMaskInternal : kValidRows; }
+  int GetValidCol() const { return kValidCols == DYNAMIC ? ColMaskInternal : kValidCols; }
+  void SetValidRow(int rows) {
+    static_assert(kValidRows == DYNAMIC, "SetValidRow needs a tile whose valid rows are DYNAMIC");
+    RowMaskInternal = rows;
+  }
+  void SetValidCol(int cols) {
+    static_assert(kValidCols == DYNAMIC, "SetValidCol needs a tile whose valid columns are DYNAMIC");
+    ColMaskInternal = cols;
+  }
+  void SetValidShape(int rows, int cols) {
+    SetValidRow(rows);
+    SetValidCol(cols);
+  }
+
+  TileDType& data() { return data_; }
+  TileDType data() const { return data_; }
+
+  TILEPOD_INLINE Element GetValue(std::int64_t index) const { return *element(index); }
+  TILEPOD_INLINE void SetValue(std::int64_t index, Element value) const { *element(index) = value; }
+
+  tilepod::entry::TileRef describe() const { return {&kFormat, data_, GetValidRow(), GetValidCol()}; }
+
+ private:
+  static constexpr tilepod::entry::TileFormat kFormat = {static_cast<tilepod::entry::Space>(kLoc),
+                                                         tilepod::element_of<Element>(),
+                                                         kRows,
+                                                         kCols,
+                                                         isRowMajor,
+                                                         kBoxOrder == SLayout::RowMajor,
+                                                         isBoxedLayout ? InnerRows : 0,
+                                                         isBoxedLayout ? InnerCols : 0,
+                                                         kValidRows == DYNAMIC,
+                                                         kValidCols == DYNAMIC,
+                                                         kPad != PadValue::Null,
+                                                         detail::pad_bits<Element>(kPad)};
+
+  TILEPOD_INLINE Element* element(std::int64_t index) const {
+    static_assert(kLoc == TileType::Vec, "The scalar unit can read and write only Vec tiles");
+    return static_cast<Element*>(tilepod::entry::tile_element(describe(), index));
+  }
+
+  TileDType data_ = nullptr;
+};
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileLeft = Tile<TileType::Left, T, kRows, kCols, detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor,
+                      kValidRows, kValidCols, SLayout::RowMajor>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileRight = Tile<TileType::Right, T, kRows, kCols, BLayout::RowMajor, kValidRows, kValidCols, SLayout::ColMajor>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileAcc = Tile<TileType::Acc, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols, SLayout::RowMajor,
+                     TileConfig::fractalCSize>;
+
+namespace detail {
+
+template <typename T, typename = void>
+inline constexpr bool kIsTile = false;
+template <typename T>
+inline constexpr bool kIsTile<T, std::void_t<typename std::remove_reference_t<T>::TileDType>> = true;
+
+template <typename T>
+inline constexpr bool kIsND = T::isRowMajor && !T::isBoxedLayout;
+template <typename T>
+inline constexpr bool kIsDN = !T::isRowMajor && !T::isBoxedLayout;
+template <typename T>
+inline constexpr bool kIsNZ = !T::isRowMajor && T::SFractal == SLayout::RowMajor;
+template <typename T>
+inline constexpr bool kIsZN = T::isRowMajor&& T::SFractal == SLayout::ColMajor;
+
+template <typename A, typename B>
+inline constexpr bool kSameElement =
+    std::is_same_v<std::remove_cv_t<typename A::DType>, std::remove_cv_t<typename B::DType>>;
+
+}  // namespace detail
+}  // namespace pto

@@ -1,0 +1,49 @@
+// The enumerations of the PTO interface. Plain C++ files may include this too.
+#pragma once
+
+#include <cstdint>
+
+#include "pto/common/arch_macro.hpp"
+#include "tilepod/half.hpp"
+#include "tilepod/language.hpp"
+
+#ifndef AICORE
+#define AICORE
+#endif
+#ifndef PTO_INLINE
+#define PTO_INLINE inline __attribute__((always_inline))
+#endif
+#ifndef PTO_INTERNAL
+#define PTO_INTERNAL PTO_INLINE
+#endif
+#ifndef PTO_INST
+#define PTO_INST PTO_INLINE
+#endif
+
+namespace pto {
+
+using float16_t = tilepod::Half;
+using float32_t = float;
+
+constexpr int DYNAMIC = -1;
+
+enum class TileType { Vec, Mat, Left, Right, Acc, Bias, Scaling };
+enum class BLayout { RowMajor, ColMajor };
+enum class SLayout { NoneBox, RowMajor, ColMajor };
+enum class Layout { ND, DN, NZ };
+enum class CompactMode { Null, Normal };
+
+/// A custom value is CustomBase with the bits of a float in the low half.
+enum class PadValue : std::uint64_t { Null, Zero, Max, Min, CustomBase = std::uint64_t{1} << 32 };
+
+constexpr PadValue PadValueCustom(float value) {
+  return static_cast<PadValue>(static_cast<std::uint64_t>(PadValue::CustomBase) |
+                               __builtin_bit_cast(std::uint32_t, value));
+}
+
+enum class AtomicType : std::uint8_t { AtomicNone, AtomicAdd };
+enum class RoundMode : std::uint8_t { CAST_NONE, CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL, CAST_TRUNC, CAST_ODD };
+enum class SaturationMode : std::uint8_t { ON, OFF };
+enum class ReluPreMode : std::uint8_t { NoRelu, NormalRelu };
+
+}  // namespace pto

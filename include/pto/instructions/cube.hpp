@@ -1,0 +1,51 @@
+// The cube unit's instructions.
+#pragma once
+
+#include "pto/common/event.hpp"
+#include "pto/common/pto_tile.hpp"
+
+namespace pto {
+namespace detail {
+
+template <typename Acc, typename Left, typename Right>
+constexpr void check_product() {
+  using Input = typename Left::DType;
+  static_assert(Acc::Loc == TileType::Acc && Left::Loc == TileType::Left && Right::Loc == TileType::Right,
+                "TMATMUL takes an Acc, a Left and a Right tile, in that order");
+  static_assert(kSameElement<Left, Right>, "TMATMUL: the Left and Right tiles must have the same element type");
+  static_assert(tilepod::kIsOneOf<typename Acc::DType, float>
+                    ? tilepod::kIsOneOf<Input, half, bfloat16_t, float>
+                    : tilepod::kIsOneOf<typename Acc::DType, std::int32_t> && tilepod::kIsOneOf<Input, std::int8_t>,
+                "TMATMUL: half, bfloat16_t and float accumulate in float, and int8_t in int32_t");
+  static_assert(kIsNZ<Acc> && Acc::SFractalSize == TileConfig::fractalCSize && Left::SFractal == SLayout::RowMajor &&
+                    kIsZN<Right>,
+                "TMATMUL: the tiles must have the layouts of TileAcc, TileLeft and TileRight");
+}
+
+}  // namespace detail
+
+template <typename Acc, typename Left, typename Right, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, const Events&... events) {
+  detail::check_product<Acc, Left, Right>();
+  TSYNC(events...);
+  tilepod::entry::matmul(c.describe(), nullptr, a.describe(), b.describe());
+  return {};
+}
+
+template <typename Acc, typename Left, typename Right, typename... Events, detail::IfEvents<Events...> = 0,
+          std::enable_if_t<detail::kIsTile<Right>, int> = 0>
+TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& out, const Acc& in, const Left& a, const Right& b,
+                                       const Events&... events) {
+  detail::check_product<Acc, Left, Right>();
+  TSYNC(events...);
+  const tilepod::entry::TileRef addend = in.describe();
+  tilepod::entry::matmul(out.describe(), &addend, a.describe(), b.describe());
+  return {};
+}
+
+template <typename Acc, typename Left, typename Right, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, const Events&... events) {
+  return TMATMUL_ACC(c, c, a, b, events...);
+}
+
+}  // namespace pto

@@ -1,0 +1,124 @@
+// Instructions that bind tiles and move their contents.
+#pragma once
+
+#include "pto/common/event.hpp"
+#include "pto/common/pto_tile.hpp"
+
+namespace pto {
+namespace detail {
+
+template <typename TileData, typename GlobalData>
+inline constexpr bool kSameLayout =
+    (kIsND<TileData> && GlobalData::layout == Layout::ND) || (kIsDN<TileData> && GlobalData::layout == Layout::DN) ||
+    (kIsNZ<TileData> && GlobalData::layout == Layout::NZ);
+
+template <typename Dst, typename Src, TileType kFrom, TileType... kTo>
+inline constexpr bool kRoute = Src::Loc == kFrom && ((Dst::Loc == kTo) || ...);
+
+/// Whether an accumulator's elements can leave it as `To`.
+template <typename Acc, typename To>
+inline constexpr bool kLeavesAs = tilepod::kIsOneOf<typename Acc::DType, float>
+                                      ? tilepod::kIsOneOf<To, float, half, bfloat16_t>
+                                      : tilepod::kIsOneOf<To, typename Acc::DType>;
+
+}  // namespace detail
+
+template <typename Target, typename Address>
+TILEPOD_INLINE void TASSIGN(Target& target, Address address) {
+  if constexpr (detail::kIsTensor<Target>) {
+    static_assert(std::is_convertible_v<Address, typename Target::DType*>,
+                  "TASSIGN: a GlobalTensor takes a pointer to its own element type");
+    target.SetAddr(address);
+  } else {
+    static_assert(std::is_convertible_v<Address, std::uint64_t>, "TASSIGN: a tile takes a byte offset, as an integer");
+    target.data() = static_cast<typename Target::TileDType>(tilepod::entry::tile_address(
+        static_cast<tilepod::entry::Space>(Target::Loc), static_cast<std::uint64_t>(address)));
+  }
+}
+
+template <std::size_t kOffset, typename TileData>
+TILEPOD_INLINE void TASSIGN(TileData& tile) {
+  static_assert(kOffset % TileConfig::alignedSize == 0, "TASSIGN: the offset must be a multiple of 32 bytes");
+  static_assert(kOffset + TileData::Numel * sizeof(typename TileData::DType) <= detail::buffer_bytes(TileData::Loc),
+                "TASSIGN: at this offset the tile runs past the end of its buffer");
+  TASSIGN(tile, kOffset);
+}
+
+template <typename TileData, typename GlobalData, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, const GlobalData& src, const Events&... events) {
+  static_assert(detail::kIsTile<TileData> && detail::kIsTensor<GlobalData>, "TLOAD takes a tile, then a GlobalTensor");
+  static_assert(TileData::Loc == TileType::Vec || TileData::Loc == TileType::Mat,
+                "TLOAD: the destination must be a Vec or Mat tile");
+  static_assert(sizeof(typename TileData::DType) == sizeof(typename GlobalData::DType),
+                "TLOAD: the tile and the tensor must have elements of the same size");
+  static_assert(detail::kSameLayout<TileData, GlobalData> ||
+                    (TileData::Loc == TileType::Mat && ((detail::kIsNZ<TileData> && GlobalData::layout == Layout::ND) ||
+                                                        (detail::kIsZN<TileData> && GlobalData::layout == Layout::DN))),
+                "TLOAD: the tile must have the tensor's layout; only a Mat tile can turn ND into NZ or DN into ZN");
+  TSYNC(events...);
+  tilepod::entry::load(dst.describe(), src.describe());
+  return {};
+}
+
+template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone, typename... Events,
+          detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
+  static_assert(detail::kIsTensor<GlobalData> && detail::kIsTile<TileData>, "TSTORE takes a GlobalTensor, then a tile");
+  using Stored = typename GlobalData::RawDType;
+  if constexpr (TileData::Loc == TileType::Acc) {
+    static_assert(detail::kLeavesAs<TileData, Stored>,
+                  "TSTORE: a float accumulator is stored as float, half or bfloat16_t, and an int32_t one as int32_t");
+    static_assert(GlobalData::layout != Layout::DN, "TSTORE: an accumulator is stored to an ND or NZ tensor");
+  } else {
+    static_assert(TileData::Loc == TileType::Vec || (TileData::Loc == TileType::Mat && !detail::kIsA5),
+                  "TSTORE: the source must be a Vec or Acc tile, or before the 950 a Mat tile");
+    static_assert(sizeof(typename TileData::DType) == sizeof(Stored),
+                  "TSTORE: the tile and the tensor must have elements of the same size");
+    static_assert(detail::kSameLayout<TileData, GlobalData> || TileData::Rows == 1 || TileData::Cols == 1,
+                  "TSTORE: the tile must have the tensor's layout, unless it is one row or one column");
+  }
+  static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<Stored>,
+                "TSTORE: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
+  TSYNC(events...);
+  tilepod::entry::store(dst.describe(), src.describe(), kAtomic == AtomicType::AtomicAdd);
+  return {};
+}
+
+template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone>
+TILEPOD_INLINE void TSTORE_IMPL(const GlobalData& dst, const TileData& src) {
+  TSTORE<TileData, GlobalData, kAtomic>(dst, src);
+}
+
+template <typename Dst, typename Src, ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events,
+          detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... events) {
+  using T = TileType;
+  static_assert(detail::kRoute<Dst, Src, T::Mat, T::Left, T::Right, T::Bias, T::Scaling> ||
+                    detail::kRoute<Dst, Src, T::Vec, T::Vec> || detail::kRoute<Dst, Src, T::Acc, T::Mat>,
+                "TMOV moves Mat to Left, Right, Bias or Scaling; Vec to Vec; and Acc to Mat");
+  static_assert(Src::Loc == T::Vec || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
+                "TMOV: both tiles must have the same rows and columns; TEXTRACT copies a part");
+  static_assert(detail::kSameElement<Dst, Src> ||
+                    (Src::Loc == T::Acc && detail::kLeavesAs<Src, typename Dst::DType>) ||
+                    (Dst::Loc == T::Bias && tilepod::kIsOneOf<typename Src::DType, half> &&
+                     tilepod::kIsOneOf<typename Dst::DType, float>),
+                "TMOV keeps the element type, except from a float accumulator or from half to a float Bias tile");
+  static_assert(kRelu == ReluPreMode::NoRelu || Src::Loc == T::Acc, "TMOV: ReLU applies only to an accumulator");
+  TSYNC(events...);
+  tilepod::entry::move(dst.describe(), src.describe(), kRelu == ReluPreMode::NormalRelu);
+  return {};
+}
+
+template <typename Dst, typename Src, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TEXTRACT(Dst& dst, const Src& src, std::uint16_t row = 0, std::uint16_t col = 0,
+                                    const Events&... events) {
+  static_assert(detail::kRoute<Dst, Src, TileType::Mat, TileType::Left, TileType::Right> ||
+                    detail::kRoute<Dst, Src, TileType::Vec, TileType::Vec>,
+                "TEXTRACT copies from Mat to Left or Right, or from Vec to Vec");
+  static_assert(detail::kSameElement<Dst, Src>, "TEXTRACT: both tiles must have the same element type");
+  TSYNC(events...);
+  tilepod::entry::extract(dst.describe(), src.describe(), row, col);
+  return {};
+}
+
+}  // namespace pto

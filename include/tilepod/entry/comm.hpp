@@ -1,0 +1,65 @@
+// The runtime's side of the communication instructions.
+#pragma once
+
+#include "tilepod/entry/operands.hpp"
+
+#pragma GCC visibility push(default)
+namespace tilepod::entry {
+
+/// The one or two tiles that data passes through. The runtime leaves the last chunks' valid extents in them.
+struct Staging {
+  TileRef tiles[2];
+  int count;
+};
+
+struct GroupRef {
+  const void* tensors;
+  TensorRef (*describe)(const void* tensors, int rank);
+  int size;
+  int root;
+};
+
+enum class Reduction : std::uint8_t { Sum, Max, Min };
+enum class Comparison : std::uint8_t { Eq, Ne, Gt, Ge, Lt, Le };
+
+void put(const TensorRef& dst, const TensorRef& src, Staging& staging, bool atomic_add);
+void get(const TensorRef& dst, const TensorRef& src, Staging& staging);
+void gather(const GroupRef& group, const TensorRef& dst, Staging& staging);
+void scatter(const GroupRef& group, const TensorRef& src, Staging& staging);
+void broadcast(const GroupRef& group, const TensorRef& src, Staging& staging);
+void reduce(const GroupRef& group, const TensorRef& dst, TileRef& accumulator, Staging& staging, Reduction reduction);
+
+void notify(std::int32_t* signal, std::int32_t value, bool add);
+void wait(const TensorRef& signals, std::int32_t value, Comparison comparison);
+bool test(const TensorRef& signals, std::int32_t value, Comparison comparison);
+
+struct DmaSession {
+  void* workspace = nullptr;
+  void* scratch = nullptr;
+  std::uint32_t scratch_bytes = 0;
+  std::uint32_t sync_id = 0;
+  std::uint64_t block_bytes = 0;
+  std::uint64_t offset = 0;
+  std::uint32_t queues = 0;
+  std::uint32_t group = 0;
+  std::uint32_t peer = 0;
+  bool is_urma = false;
+  bool is_built = false;
+};
+
+/// Checks the fields that the caller filled in, and sets `is_built`.
+bool build_session(DmaSession& session);
+/// Returns the event's handle, or 0 if there is nothing to wait for.
+std::uint64_t post(const TensorRef& dst, const TensorRef& src, const DmaSession& session, std::uint32_t peer,
+                   bool is_put, bool is_urma);
+bool await_post(std::uint64_t handle, const DmaSession& session, bool blocking);
+std::uint64_t urma_peer_base(const void* workspace, std::uint32_t peer);
+
+// Called by hosts. A workspace is null if it could not be made.
+void* create_sdma_workspace();
+void* create_urma_workspace(void* communicator, std::uint32_t rank, std::uint32_t ranks, void* buffer,
+                            std::uint64_t bytes);
+void destroy_workspace(void* workspace);
+
+}  // namespace tilepod::entry
+#pragma GCC visibility pop

@@ -1,0 +1,27 @@
+// The runtime's side of the tile instructions.
+#pragma once
+
+#include "tilepod/entry/operands.hpp"
+
+#pragma GCC visibility push(default)
+namespace tilepod::entry {
+
+/// The address of `offset` in this core's buffer. An address that already lies there is returned as it is.
+void* tile_address(Space space, std::uint64_t offset);
+/// The address of one element, for scalar access.
+void* tile_element(const TileRef& tile, std::int64_t index);
+
+void load(const TileRef& dst, const TensorRef& src);
+void store(const TensorRef& dst, const TileRef& src, bool atomic_add);
+void move(const TileRef& dst, const TileRef& src, bool relu);
+void extract(const TileRef& dst, const TileRef& src, std::int64_t row, std::int64_t col);
+
+/// dst = a * b, plus `addend` if there is one.
+void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const TileRef& b);
+
+void add(const TileRef& dst, const TileRef& a, const TileRef& b);
+void add_scalar(const TileRef& dst, const TileRef& a, const void* scalar);
+void convert(const TileRef& dst, const TileRef& src, Rounding rounding, bool saturate);
+
+}  // namespace tilepod::entry
+#pragma GCC visibility pop

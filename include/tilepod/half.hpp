@@ -1,0 +1,64 @@
+// The chip's 16-bit floating types. They are structs so that every compiler and CPU lays out and names them alike.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+namespace tilepod {
+
+struct HalfFormat {
+  static constexpr std::uint16_t encode(float value) {
+    const auto bits = __builtin_bit_cast(std::uint32_t, value);
+    const std::uint32_t sign = (bits >> 16) & 0x8000U;
+    const std::uint32_t magnitude = bits & 0x7fffffffU;
+    if (magnitude > 0x7f800000U) return sign | 0x7e00U | ((magnitude >> 13) & 0x1ffU);
+    if (magnitude >= 0x477ff000U) return sign | 0x7c00U;
+    if (magnitude < 0x38800000U) {
+      // Adding 0.5 leaves exactly a subnormal's precision, and the addition rounds to nearest even.
+      return sign | (__builtin_bit_cast(std::uint32_t, __builtin_bit_cast(float, magnitude) + 0.5F) - 0x3f000000U);
+    }
+    return sign | ((magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13) & 1U)) >> 13);
+  }
+
+  static constexpr float decode(std::uint16_t bits) {
+    const std::uint32_t sign = (bits & 0x8000U) << 16;
+    const std::uint32_t magnitude = bits & 0x7fffU;
+    if (magnitude < 0x400U) return static_cast<float>(magnitude) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
+    return __builtin_bit_cast(float, sign | ((magnitude << 13) + (magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U)));
+  }
+};
+
+struct BFloat16Format {
+  static constexpr std::uint16_t encode(float value) {
+    const auto bits = __builtin_bit_cast(std::uint32_t, value);
+    if ((bits & 0x7fffffffU) > 0x7f800000U) return (bits >> 16) | 0x40U;
+    return (bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16;
+  }
+
+  static constexpr float decode(std::uint16_t bits) {
+    return __builtin_bit_cast(float, static_cast<std::uint32_t>(bits) << 16);
+  }
+};
+
+/// Computes in float, and rounds to nearest even when a value is stored.
+template <typename Format>
+struct SmallFloat {
+  std::uint16_t bits;
+
+  SmallFloat() = default;
+  template <typename Number, typename = std::enable_if_t<std::is_convertible_v<Number, float>>>
+  constexpr SmallFloat(Number value) : bits(Format::encode(static_cast<float>(value))) {}
+
+  constexpr operator float() const { return Format::decode(bits); }
+  operator float() const volatile { return Format::decode(bits); }
+
+  constexpr SmallFloat& operator+=(float other) { return *this = static_cast<float>(*this) + other; }
+  constexpr SmallFloat& operator-=(float other) { return *this = static_cast<float>(*this) - other; }
+  constexpr SmallFloat& operator*=(float other) { return *this = static_cast<float>(*this) * other; }
+  constexpr SmallFloat& operator/=(float other) { return *this = static_cast<float>(*this) / other; }
+};
+
+using Half = SmallFloat<HalfFormat>;
+using BFloat16 = SmallFloat<BFloat16Format>;
+
+}  // namespace tilepod
