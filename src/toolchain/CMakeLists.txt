@@ -5,6 +5,7 @@ add_library(tilepod_toolchain STATIC
   command_line.cpp
   compiler.cpp
   device_object.cpp
+  device_pass.cpp
   driver.cpp
   elf_file.cpp
   environment.cpp

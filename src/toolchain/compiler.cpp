@@ -110,6 +110,8 @@ Arguments Compiler::kernel_file_flags() const {
                    "-Wno-unknown-warning-option", "-Wno-gnu-line-marker"});
   } else {
     append(flags, {"-fno-crossjumping", "-fno-tree-tail-merge", "-fno-ipa-icf"});
+    // Unique symbols would tie together kernels of one name in libraries that were loaded apart.
+    flags.emplace_back("-fno-gnu-unique");
     // The device compiler knows `#pragma unroll`, and `// fall through` comments are gone by now.
     append(flags, {"-Wno-unknown-pragmas", "-Wno-implicit-fallthrough", "-Wno-tautological-compare"});
   }
@@ -120,8 +122,14 @@ Arguments Compiler::device_flags() const {
   Arguments flags{"-fno-builtin-memcpy", "-fno-builtin-memmove", "-fno-builtin-memset",
                   "-fno-builtin-printf", "-ffunction-sections",  "-fdata-sections"};
   // Variables must be reached through their own symbols, so that the host's can take their place.
-  if (!is_clang) append(flags, {"-fno-gnu-unique", "-fno-section-anchors"});
+  if (!is_clang) flags.emplace_back("-fno-section-anchors");
   return flags;
+}
+
+Arguments Compiler::kernels_only_flags() const {
+  if (is_clang) return {};
+  // The second flag stops g++ from taking a variable for a constant once the host code that writes it is gone.
+  return {"-fwhole-program", "-fno-ipa-reference-addressable"};
 }
 
 Arguments Compiler::hook_flags() const {

@@ -26,6 +26,8 @@ struct Compiler {
   Arguments kernel_file_flags() const;
   /// For the device's copy of a kernel file.
   Arguments device_flags() const;
+  /// Skips the code that no kernel reaches, at the price of making every variable local. Empty if there is no way.
+  Arguments kernels_only_flags() const;
   /// Makes every plain load and store call the runtime.
   Arguments hook_flags() const;
 };

@@ -42,20 +42,20 @@ bool belongs_to_tooling(std::string_view symbol) {
 
 }  // namespace
 
-DeviceSymbols find_kernel_variables(const std::filesystem::path& object) {
-  DeviceSymbols symbols;
+KernelVariables find_kernel_variables(const std::filesystem::path& object) {
+  KernelVariables variables;
   for (const ElfFile& file : read_elf_files(object)) {
     const std::vector<bool> reached = sections_reached_by_kernels(file);
     for (const ElfSymbol& symbol : file.symbols) {
       if (!symbol.is_variable || !reached[symbol.section] || !file.sections[symbol.section].is_writable) continue;
       if (belongs_to_tooling(symbol.name)) continue;
-      (symbol.is_local ? symbols.private_variables : symbols.shared_variables).push_back(symbol.name);
+      (symbol.is_local ? variables.file_local : variables.shared).push_back(symbol.name);
     }
   }
-  return symbols;
+  return variables;
 }
 
-Arguments isolating_flags(const DeviceSymbols& symbols) {
+Arguments isolating_flags(const KernelVariables& variables) {
   // Without its groups, the linker cannot mistake an inline function for a duplicate of the host's unhooked one.
   Arguments flags{"--remove-section=.group",
                   "--remove-section=.init_array*",
@@ -63,7 +63,7 @@ Arguments isolating_flags(const DeviceSymbols& symbols) {
                   fmt::format("--remove-section=!{}", kGccRegistrations),
                   fmt::format("--remove-section=!{}", kClangRegistrations),
                   "--keep-global-symbol=no such symbol"};
-  for (const std::string& variable : symbols.shared_variables) {
+  for (const std::string& variable : variables.shared) {
     append(flags, {"--keep-global-symbol=" + variable, "--weaken-symbol=" + variable});
   }
   return flags;

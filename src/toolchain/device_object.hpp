@@ -7,18 +7,18 @@
 
 namespace tilepod::toolchain {
 
-struct DeviceSymbols {
-  Arguments shared_variables;   // used by kernels; the host's definition must win
-  Arguments private_variables;  // used by kernels, but local to the file, so the host's copy cannot be reached
+struct KernelVariables {
+  Arguments shared;      // the host's definition must win
+  Arguments file_local;  // no other object can name these, so each copy of the file has its own
 };
 
 /// The variables that the object's kernels can reach and that may change.
-DeviceSymbols find_kernel_variables(const std::filesystem::path& object);
+KernelVariables find_kernel_variables(const std::filesystem::path& object);
 
 /// objcopy flags that leave the object with no global definition but the shared variables, and no initialiser but the
 /// one that registers its kernels. What kernels cannot reach stays in as dead code: collecting it would leave line
 /// tables at address 0, where they hide the lines of live code.
-Arguments isolating_flags(const DeviceSymbols& symbols);
+Arguments isolating_flags(const KernelVariables& variables);
 
 /// objcopy flags that send calls of the C library to the runtime's device versions.
 Arguments redirecting_flags();

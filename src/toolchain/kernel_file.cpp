@@ -1,12 +1,11 @@
 #include "toolchain/kernel_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 
-#include "toolchain/device_object.hpp"
+#include "toolchain/device_pass.hpp"
 #include "toolchain/files.hpp"
-#include "toolchain/rewriter.hpp"
 #include "toolchain/source_editor.hpp"
 
 namespace tilepod::toolchain {
@@ -14,32 +13,6 @@ namespace {
 
 using entry::CoreKind;
 using std::filesystem::path;
-
-/// A compiler run whose diagnostics mostly repeat the host's, and so are shown only if it alone fails.
-class QuietRun {
- public:
-  QuietRun(const Arguments& command, ScratchFolder& scratch)
-      : errors_(scratch.new_file("errors")), process_(joined(command, {"-w"}), {.errors = errors_}) {}
-
-  int wait() {
-    const int status = process_.wait();
-    if (status != 0) fmt::print(stderr, "{}", read_file(errors_));
-    return status;
-  }
-
- private:
-  path errors_;
-  Process process_;
-};
-
-struct DevicePass {
-  DevicePass(path output, const Arguments& command, ScratchFolder& scratch)
-      : object(std::move(output)), compilation(joined(command, {"-c", "-o", object}), scratch) {}
-
-  path object;
-  QuietRun compilation;
-  DeviceSymbols symbols;
-};
 
 class KernelFile {
  public:
@@ -51,18 +24,29 @@ class KernelFile {
     if (stage == Stage::Preprocess)
       return run(outputs_.file.empty() ? preprocess : joined(preprocess, {"-o", outputs_.file}));
 
+    if (target_.has_both_kinds()) start_preprocessing_for_cube();
     const path preprocessed = build_.scratch.new_file("source.ii");
     if (const int status = run(joined(preprocess, {"-o", preprocessed})); status != 0) return status;
     text_ = read_file(preprocessed);
-    unit_ = digest(std::filesystem::absolute(source_.path).string() + digest(text_) +
-                   target_.macro_flags(target_.first_kind()).back());
+    unit_ = digest(fmt::format("{} {}", digest(text_), fmt::join(preprocess, " ")));
 
-    const RewrittenSource host = rewritten(text_, {});
-    if (stage == Stage::CheckSyntax) return run(joined(compile_command(host.text), {"-fsyntax-only"}));
-    if (stage == Stage::Assembly) return run(joined(device_command(text_, {true, true}), {"-S", "-o", outputs_.file}));
-    if (!host.needs.vector && !host.needs.cube)
-      return run(joined(compile_command(host.text), {"-c", "-o", outputs_.file}));
-    return compile_with_kernels(host);
+    RewrittenSource host = rewrite(text_, options_for({}));
+    if (cube_preprocessing_ && (host.needs.cube || host.has_unstated_kernel)) {
+      if (const int status = finish_preprocessing_for_cube(); status != 0) return status;
+    }
+    if (!host.needs.cube && !cube_text_.empty()) {
+      target_.cores = deduce_cores(text_, cube_text_);
+      host = rewrite(text_, options_for({}));
+      if (!host.needs.cube) cube_text_.clear();
+    }
+    if (stage == Stage::Assembly) {
+      const path input = write_rewritten(build_.scratch, rewrite(text_, options_for({true, true})).text);
+      return run(joined(with_device_flags(build_, compile_command()), {"-S", input, "-o", outputs_.file}));
+    }
+    const Arguments compile_host = joined(compile_command(), {write_rewritten(build_.scratch, host.text)});
+    if (stage == Stage::CheckSyntax) return run(joined(compile_host, {"-fsyntax-only"}));
+    if (!host.needs.vector && !host.needs.cube) return run(joined(compile_host, {"-c", "-o", outputs_.file}));
+    return compile_with_kernels(compile_host, host.needs);
   }
 
  private:
@@ -93,67 +77,56 @@ class KernelFile {
     return command;
   }
 
-  RewrittenSource rewritten(std::string_view text, ServedCores serves) const {
-    return rewrite(text, {unit_, target_, serves, build_.compiler.is_clang, build_.installation.include_folder() / ""});
+  Arguments compile_command() const { return joined(compiler_command(), build_.compiler.kernel_file_flags()); }
+
+  RewriteOptions options_for(ServedCores serves) const {
+    return {.unit = unit_,
+            .target = target_,
+            .serves = serves,
+            .for_clang = build_.compiler.is_clang,
+            .own_headers = build_.installation.include_folder() / ""};
   }
 
-  Arguments compile_command(std::string_view text) const {
-    const path file = build_.scratch.new_file("rewritten.ii");
-    write_file(file, text);
-    return joined(joined(compiler_command(), build_.compiler.kernel_file_flags()), {file});
+  void start_preprocessing_for_cube() {
+    cube_outputs_ = outputs_;
+    cube_outputs_.file = build_.scratch.new_file("cube.ii");
+    if (!outputs_.dependency_file.empty()) cube_outputs_.dependency_file = build_.scratch.new_file("cube.d");
+    const Arguments command = joined(preprocess_command(CoreKind::Cube), dependency_flags(cube_outputs_));
+    cube_preprocessing_.emplace(joined(command, {"-o", cube_outputs_.file}), build_.scratch);
   }
 
-  Arguments device_command(std::string_view text, ServedCores serves) const {
-    Arguments command = joined(compile_command(rewritten(text, serves).text), build_.compiler.device_flags());
-    // With this flag clang reaches variables through local aliases, which the host's definitions could not replace.
-    std::erase(command, "-fno-semantic-interposition");
-    if (build_.line.hooks) append(command, build_.compiler.hook_flags());
-    return command;
-  }
-
-  /// Leaves `cube_text_` empty if cube cores run the same text as vector cores.
-  int preprocess_for_cube() {
-    Outputs cube = outputs_;
-    cube.file = build_.scratch.new_file("cube.ii");
-    if (!cube.dependency_file.empty()) cube.dependency_file = build_.scratch.new_file("cube.d");
-    const Arguments command =
-        joined(joined(preprocess_command(CoreKind::Cube), dependency_flags(cube)), {"-o", cube.file});
-    if (const int status = QuietRun(command, build_.scratch).wait(); status != 0) return status;
-    if (std::string text = read_file(cube.file); text != text_) cube_text_ = std::move(text);
-    if (!cube_text_.empty() && !cube.dependency_file.empty()) {
-      write_file(outputs_.dependency_file, read_file(outputs_.dependency_file) + read_file(cube.dependency_file));
+  int finish_preprocessing_for_cube() {
+    if (const int status = cube_preprocessing_->wait(); status != 0) return status;
+    if (std::string text = read_file(cube_outputs_.file); text != text_) cube_text_ = std::move(text);
+    if (!cube_text_.empty() && !outputs_.dependency_file.empty()) {
+      write_file(outputs_.dependency_file,
+                 read_file(outputs_.dependency_file) + read_file(cube_outputs_.dependency_file));
     }
     return 0;
   }
 
-  int compile_with_kernels(const RewrittenSource& host) {
+  int compile_with_kernels(const Arguments& compile_host, ServedCores needs) {
     const path host_object = build_.scratch.new_file("host.o");
-    Process host_compilation(joined(compile_command(host.text), {"-c", "-o", host_object}));
-    if (target_.has_both_kinds() && host.needs.cube) {
-      if (const int status = preprocess_for_cube(); status != 0) return status;
-    }
+    Process host_compilation(joined(compile_host, {"-c", "-o", host_object}));
+    const bool has_cube_pass = !cube_text_.empty();
+    const bool has_first_pass = !has_cube_pass || needs.vector;
     std::list<DevicePass> passes;
-    const auto start_pass = [&](std::string_view text, ServedCores serves) {
-      passes.emplace_back(build_.scratch.new_file("device.o"), device_command(text, serves), build_.scratch);
-    };
-    const bool shares_host_text = cube_text_.empty() || host.needs.vector;
-    if (shares_host_text) start_pass(text_, {.vector = true, .cube = cube_text_.empty()});
-    if (!cube_text_.empty()) start_pass(cube_text_, {.cube = true});
+    if (has_first_pass)
+      passes.emplace_back(build_, compile_command(), text_, options_for({.vector = true, .cube = !has_cube_pass}));
+    if (has_cube_pass) passes.emplace_back(build_, compile_command(), cube_text_, options_for({.cube = true}));
 
     if (const int status = host_compilation.wait(); status != 0) return status;
     for (DevicePass& pass : passes) {
-      if (const int status = pass.compilation.wait(); status != 0) return status;
-      pass.symbols = find_kernel_variables(pass.object);
+      if (const int status = pass.wait(); status != 0) return status;
     }
-    if (!cube_text_.empty()) refuse_private_variables(passes.back().symbols);
-    // A variable that is local to the file exists once per copy. If kernels use one, the device's copy is the host's
-    // too.
-    return merge(host_object, passes, shares_host_text && !passes.front().symbols.private_variables.empty());
+    if (has_cube_pass) refuse_file_local_variables(passes.back().variables());
+    // If kernels use a file-local variable, only one copy of the file may run, so the device's serves the host too.
+    return merge(host_object, passes, has_first_pass && !passes.front().variables().file_local.empty());
   }
 
   /// A function's own static variables initialise themselves, so the cube's copy may keep those.
-  void refuse_private_variables(const DeviceSymbols& cube) const {
-    for (const std::string& variable : cube.private_variables) {
+  void refuse_file_local_variables(const KernelVariables& cube) const {
+    for (const std::string& variable : cube.file_local) {
       if (starts_with_one_of(variable, {"_ZZ", "_ZGVZ"})) continue;
       throw SourceError(fmt::format(
           "{}: error: cube code uses the file-local variable '{}', which it cannot share with the host because this "
@@ -167,10 +140,10 @@ class KernelFile {
     Arguments link{"ld", "-r", "-o", outputs_.file};
     if (!first_pass_is_host) link.push_back(host_object);
     for (const DevicePass& pass : passes) {
-      Arguments edit = joined({"objcopy", pass.object}, redirecting_flags());
-      if (!first_pass_is_host || &pass != &passes.front()) append(edit, isolating_flags(pass.symbols));
+      Arguments edit = joined({"objcopy", pass.object()}, redirecting_flags());
+      if (!first_pass_is_host || &pass != &passes.front()) append(edit, isolating_flags(pass.variables()));
       if (const int status = run(edit); status != 0) return status;
-      link.push_back(pass.object);
+      link.push_back(pass.object());
     }
     return run(link);
   }
@@ -181,7 +154,9 @@ class KernelFile {
   Target target_;
   std::string unit_;
   std::string text_;
-  std::string cube_text_;
+  Outputs cube_outputs_;
+  std::optional<QuietRun> cube_preprocessing_;
+  std::string cube_text_;  // empty if cube cores run `text_`
 };
 
 }  // namespace

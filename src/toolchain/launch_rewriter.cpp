@@ -71,10 +71,8 @@ void rewrite_launch(SourceEditor& source, std::size_t open) {
     source.fail(
         open, fmt::format("a launch takes 1 to 3 values, <<<blocks, nullptr, stream>>>, but this one has {}", values));
   }
-  // The cast lets one block count be any integer without the user's -Wsign-conversion noticing.
-  const TokenRange blocks = source.split_at_commas(configuration).front();
-  source.insert_before(*callee, fmt::format("(::tilepod::entry::LaunchConfig(static_cast<::std::int64_t>({}){}), ",
-                                            source.spelling(blocks), source.spelling({blocks.end, close})));
+  source.insert_generated_before(*callee,
+                                 fmt::format("(::tilepod::entry::LaunchConfig({}), ", source.spelling(configuration)));
   source.erase({open, close + 3});
   source.insert_after(source.partner(close + 3), ")");
 }

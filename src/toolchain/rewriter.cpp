@@ -18,6 +18,14 @@ CoreCounts counts_of(DefaultCores cores) {
   return {"0", "1"};
 }
 
+bool is_subsequence(const std::vector<Token>& part, const std::vector<Token>& whole) {
+  std::size_t matched = 0;
+  for (const Token& token : whole) {
+    if (matched < part.size() && part[matched].text == token.text) ++matched;
+  }
+  return matched == part.size();
+}
+
 class Rewriter {
  public:
   Rewriter(std::string_view text, const RewriteOptions& options) : source_(text), options_(options) {}
@@ -25,7 +33,7 @@ class Rewriter {
   RewrittenSource run() {
     for (std::size_t at = 0; at < source_.size(); ++at) visit(at);
     if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
-    return {source_.edited_text(), needs_};
+    return {source_.edited_text(), needs_, has_unstated_kernel_};
   }
 
  private:
@@ -44,6 +52,8 @@ class Rewriter {
       source_.erase({at - 1, at + 2});
     } else if (token == "asm" || token == "__asm__" || token == "__asm") {
       rewrite_counter_read(at);
+    } else if (token == "main" && options_.hides_main && source_[at - 1] == "int" && source_[at + 1] == "(") {
+      source_.replace(at, "__tilepod_main");
     }
   }
 
@@ -98,10 +108,12 @@ class Rewriter {
     const CoreCounts cores = stated.value_or(counts_of(options_.target.cores));
     needs_.cube = needs_.cube || cores.cube != "0";
     needs_.vector = needs_.vector || cores.vector != "0";
+    const bool is_stated = stated || options_.target.cores != DefaultCores::Unstated;
+    has_unstated_kernel_ = has_unstated_kernel_ || !is_stated;
     return fmt::format(
         "static constexpr ::tilepod::entry::KernelInfo __tilepod_kernel{{\"{}\", __PRETTY_FUNCTION__, {}, {}, {}, "
         "::tilepod::entry::Architecture::{}}}; ",
-        options_.unit, cores.cube, cores.vector, stated || options_.target.cores != DefaultCores::Unstated,
+        options_.unit, cores.cube, cores.vector, is_stated,
         options_.target.architecture == entry::Architecture::A5 ? "A5" : "A2A3");
   }
 
@@ -123,12 +135,20 @@ class Rewriter {
   const RewriteOptions& options_;
   std::map<std::string_view, CoreCounts> declared_cores_;
   ServedCores needs_;
+  bool has_unstated_kernel_ = false;
 };
 
 }  // namespace
 
 RewrittenSource rewrite(std::string_view preprocessed, const RewriteOptions& options) {
   return Rewriter(preprocessed, options).run();
+}
+
+DefaultCores deduce_cores(std::string_view vector_text, std::string_view cube_text) {
+  const std::vector<Token> vector = tokenize(vector_text).tokens;
+  const std::vector<Token> cube = tokenize(cube_text).tokens;
+  if (is_subsequence(cube, vector)) return DefaultCores::Unstated;
+  return is_subsequence(vector, cube) ? DefaultCores::Cube : DefaultCores::Mixed;
 }
 
 bool uses_kernel_syntax(std::string_view text) {

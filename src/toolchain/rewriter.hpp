@@ -19,16 +19,22 @@ struct RewriteOptions {
   Target target;
   ServedCores serves;
   bool for_clang = false;
+  bool hides_main = false;  // so that the compiler may drop it, and all that only it calls
   std::string own_headers;  // the folder of tilepod's headers, about which the user wants no warnings
 };
 
 struct RewrittenSource {
   std::string text;
   ServedCores needs;  // the kinds of core that the kernels defined here may run on
+  bool has_unstated_kernel = false;
 };
 
 /// Throws SourceError.
 RewrittenSource rewrite(std::string_view preprocessed, const RewriteOptions& options);
+
+/// The cores for the kernels of a file that names none, from what its `#if`s leave for each kind: a kind has no work
+/// of its own if its text only lacks parts of the other's.
+DefaultCores deduce_cores(std::string_view vector_text, std::string_view cube_text);
 
 /// Whether the text holds a `__global__` or a `<<<` outside its comments, strings and directives.
 bool uses_kernel_syntax(std::string_view text);

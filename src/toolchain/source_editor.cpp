@@ -102,13 +102,20 @@ void SourceEditor::erase(TokenRange range) {
   for (std::size_t at = range.begin; at < range.end; ++at) replace(at, std::string((*this)[at].size(), ' '));
 }
 
+void SourceEditor::insert_generated_before(std::size_t at, std::string_view text) {
+  insert_generated(offset_of((*this)[at]), locate(at), text);
+}
+
 void SourceEditor::insert_generated_after(std::size_t at, std::string_view text) {
-  const Location location = locate(at);
-  const std::size_t end = offset_of((*this)[at]) + (*this)[at].size();
-  const std::size_t column = end - (text_.rfind('\n', end - 1) + 1);
+  insert_generated(offset_of((*this)[at]) + (*this)[at].size(), locate(at), text);
+}
+
+void SourceEditor::insert_generated(std::size_t offset, const Location& location, std::string_view text) {
+  const std::string indent(offset - (text_.substr(0, offset).rfind('\n') + 1), ' ');
   const std::string marker = fmt::format("\n# {} {}", location.line, location.quoted_file);
-  insert_after(at, fmt::format("{0} 3\n{1}{0}{2}\n{3}", marker, text, location.is_system_header ? " 3" : "",
-                               std::string(column, ' ')));
+  edits_.push_back(
+      {offset, 0,
+       fmt::format("{0} 3\n{1}{2}{0}{3}\n{1}", marker, indent, text, location.is_system_header ? " 3" : "")});
 }
 
 void SourceEditor::mark_as_system_headers(std::string_view folder) {

@@ -47,7 +47,8 @@ class SourceEditor {
   void insert_after(std::size_t at, std::string text);
   void replace(std::size_t at, std::string text);
   void erase(TokenRange range);
-  /// Like insert_after, but the compiler warns about nothing in `text`, and later tokens keep their columns.
+  /// Inserts text about which the compiler gives no warning. Later tokens keep their columns.
+  void insert_generated_before(std::size_t at, std::string_view text);
   void insert_generated_after(std::size_t at, std::string_view text);
   /// Silences warnings about the files below `folder`.
   void mark_as_system_headers(std::string_view folder);
@@ -70,6 +71,7 @@ class SourceEditor {
 
   std::size_t offset_of(std::string_view part) const { return part.data() - text_.data(); }
   Location locate(std::size_t at) const;
+  void insert_generated(std::size_t offset, const Location& location, std::string_view text);
 
   std::string_view text_;
   TokenizedText tokenized_;

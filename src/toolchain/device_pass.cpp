@@ -1,0 +1,58 @@
+#include "toolchain/device_pass.hpp"
+
+#include <fmt/core.h>
+
+#include "toolchain/files.hpp"
+
+namespace tilepod::toolchain {
+
+QuietRun::QuietRun(const Arguments& command, ScratchFolder& scratch)
+    : errors_(scratch.new_file("errors")), process_(joined(command, {"-w"}), {.errors = errors_}) {}
+
+int QuietRun::wait() {
+  const int status = process_.wait();
+  if (status != 0) fmt::print(stderr, "{}", read_file(errors_));
+  return status;
+}
+
+DevicePass::DevicePass(Build& build, Arguments compiler, std::string_view preprocessed, RewriteOptions options)
+    : build_(build),
+      compiler_(with_device_flags(build, std::move(compiler))),
+      preprocessed_(preprocessed),
+      options_(std::move(options)),
+      object_(build.scratch.new_file("device.o")) {
+  const Arguments kernels_only = build.compiler.kernels_only_flags();
+  options_.hides_main = !kernels_only.empty();
+  start(kernels_only);
+}
+
+int DevicePass::wait() {
+  if (const int status = compilation_->wait(); status != 0) return status;
+  variables_ = find_kernel_variables(object_);
+  if (!options_.hides_main || (variables_.shared.empty() && variables_.file_local.empty())) return 0;
+  // Few kernels use a variable. Those that do need a copy in which it has its real linkage.
+  options_.hides_main = false;
+  start({});
+  return wait();
+}
+
+void DevicePass::start(const Arguments& extra_flags) {
+  const std::filesystem::path input = write_rewritten(build_.scratch, rewrite(preprocessed_, options_).text);
+  compilation_.emplace(joined(joined(compiler_, extra_flags), {"-c", input, "-o", object_}), build_.scratch);
+}
+
+Arguments with_device_flags(const Build& build, Arguments compiler) {
+  // With this flag clang reaches variables through local aliases, which the host's definitions could not replace.
+  std::erase(compiler, "-fno-semantic-interposition");
+  append(compiler, build.compiler.device_flags());
+  if (build.line.hooks) append(compiler, build.compiler.hook_flags());
+  return compiler;
+}
+
+std::filesystem::path write_rewritten(ScratchFolder& scratch, std::string_view text) {
+  std::filesystem::path file = scratch.new_file("rewritten.ii");
+  write_file(file, text);
+  return file;
+}
+
+}  // namespace tilepod::toolchain
