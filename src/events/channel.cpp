@@ -1,0 +1,49 @@
+#include "events/channel.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace tilepod::events {
+
+void EventRing::write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader) {
+  const auto fills = [&](std::size_t share) {
+    return events_written_ + batch.size() - events_read_ > kEvents / share ||
+           batches_written_ + 1 - batches_read_ > kBatches / share;
+  };
+  std::unique_lock lock(writer_lock_);
+  for (std::uint32_t seen = drained_.rings(); fills(1); seen = drained_.rings()) {
+    lock.unlock();
+    reader.ring();
+    drained_.sleep(seen);
+    lock.lock();
+  }
+  const bool wants_reader = fills(4);
+  std::ranges::copy(batch, &events_[events_written_ % kEvents]);
+  batches_[batches_written_ % kBatches] = {actor, events_written_, batch.size()};
+  events_written_ += batch.size();
+  ++batches_written_;
+  lock.unlock();
+  if (wants_reader) reader.ring();
+}
+
+void EventRing::drain(Listener& listener) {
+  for (const std::uint64_t end = batches_written_; batches_read_ < end; ++batches_read_) {
+    const Batch& batch = batches_[batches_read_ % kBatches];
+    listener.receive(batch.actor, {&events_[batch.first % kEvents], batch.count});
+    events_read_ = batch.first + batch.count;
+  }
+  drained_.ring();
+}
+
+void TurnBoard::pass(std::uint64_t turn, const fabric::Job& job) {
+  const bool is_last = turn + 1 == granted;
+  const int next = is_last ? -1 : grant(turn + 1).slot;
+  if (!current.compare_exchange_strong(turn, turn + 1)) return;
+  if (is_last) {
+    job.wake_all();
+  } else {
+    job.wake(next);
+  }
+}
+
+}  // namespace tilepod::events

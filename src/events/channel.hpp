@@ -1,0 +1,78 @@
+// The shared memory between the ranks of an observed job and the tilepod process: events one way, turns the other.
+#pragma once
+
+#include <span>
+
+#include "events/event.hpp"
+#include "fabric/job.hpp"
+
+namespace tilepod::events {
+
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  /// Batches of one actor arrive in order, and what happened in a turn arrives before any later turn.
+  virtual void receive(ActorId actor, std::span<const Event> batch) = 0;
+};
+
+class EventRing {
+ public:
+  static constexpr std::size_t kMaxBatch = 512;
+
+  /// Waits while the ring is full, and rings `reader` when it should be drained.
+  void write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader);
+  void drain(Listener& listener);
+
+ private:
+  static constexpr std::size_t kEvents = 1 << 16;
+  static constexpr std::size_t kBatches = 1 << 12;
+
+  struct Batch {
+    ActorId actor;
+    std::uint64_t first;
+    std::uint64_t count;
+  };
+
+  fabric::SpinLock writer_lock_;
+  std::uint64_t events_written_;
+  std::atomic<std::uint64_t> batches_written_;
+  alignas(64) std::atomic<std::uint64_t> events_read_;
+  std::atomic<std::uint64_t> batches_read_;
+  fabric::Doorbell drained_;
+  std::array<Batch, kBatches> batches_;
+  std::array<Event, kEvents + kMaxBatch> events_;  // a batch runs past the end rather than wrap
+};
+
+/// Turns come in rounds. Once the whole job is idle, each member has listed its actors that could go on. The tilepod
+/// process orders them, and they pass the turn along that order by themselves.
+struct TurnBoard {
+  static constexpr std::size_t kMaxRequests = 8192;  // per process
+  static constexpr std::size_t kMaxGrants = kMaxRequests * fabric::kMaxMembers;
+
+  struct Requests {
+    std::atomic<std::uint32_t> count;
+    std::array<ActorId, kMaxRequests> actors;
+  };
+  struct Grant {
+    ActorId actor;
+    int slot;
+  };
+
+  bool is_round_open() const { return current < granted; }
+  const Grant& grant(std::uint64_t turn) const { return grants[turn - round_start]; }
+  /// Ends `turn`, and wakes whoever is next.
+  void pass(std::uint64_t turn, const fabric::Job& job);
+
+  std::atomic<std::uint64_t> current;  // turns are numbered through the job
+  std::atomic<std::uint64_t> granted;
+  std::atomic<std::uint64_t> round_start;
+  std::array<Grant, kMaxGrants> grants;
+  std::array<Requests, fabric::kMaxMembers> requests;
+};
+
+struct Channel {
+  EventRing ring;
+  TurnBoard turns;
+};
+
+}  // namespace tilepod::events

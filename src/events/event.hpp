@@ -1,0 +1,142 @@
+// What a running pod reports. Each actor's events are in its program order.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string_view>
+#include <variant>
+
+#include "tilepod/entry/operands.hpp"
+
+namespace tilepod::events {
+
+using entry::Pipe;
+using entry::Space;
+
+enum class ActorKind : std::uint8_t { Host, Stream, Cube, Vector };
+
+/// A host thread, a stream or a core. It is the same from run to run.
+struct ActorId {
+  std::uint16_t rank;
+  std::uint8_t device;
+  ActorKind kind;
+  std::uint32_t index;
+
+  auto operator<=>(const ActorId&) const = default;
+};
+
+/// An instruction or a host call begins. The events up to the next Call are its internal steps.
+struct Call {
+  std::uintptr_t site;  // return address in the actor's process
+  std::array<char, 32> name;
+
+  Call(std::string_view called, const void* from) : site(reinterpret_cast<std::uintptr_t>(from)), name{} {
+    called.copy(name.data(), name.size() - 1);
+  }
+};
+
+/// Work is queued on a pipe. The Accesses that follow are its operands.
+struct Step {
+  Pipe pipe;
+  std::uint64_t amount;  // bytes moved, elements computed, or multiply-adds
+};
+
+enum class Use : std::uint8_t { Read, Write, AtomicAdd };
+
+/// `runs` stretches of `run_bytes`, `pitch` apart, in a tile buffer or in an allocation of global memory.
+struct Access {
+  Use use;
+  Space space;
+  std::uint32_t buffer;  // the allocation's id; 0 for tile buffers and for memory that tilepod did not allocate
+  std::int64_t offset;
+  std::int64_t run_bytes;
+  std::int64_t runs;
+  std::int64_t pitch;
+};
+
+enum class ScalarPath : std::uint8_t { Plain, Volatile, Uncached };
+
+/// A load or store of the scalar unit.
+struct ScalarAccess {
+  Use use;
+  Space space;
+  ScalarPath path;
+  std::uint32_t buffer;
+  std::int64_t offset;
+  std::int64_t bytes;
+  std::uintptr_t site;
+};
+
+struct Flag {
+  bool is_set;  // else a wait
+  Pipe source;
+  Pipe destination;
+  std::uint8_t id;
+};
+
+struct Barrier {
+  Pipe pipe;
+};
+
+struct CacheClean {
+  bool is_whole_cache;
+  std::uint32_t buffer;
+  std::int64_t offset;
+};
+
+struct Fence {};
+
+enum class SignalOp : std::uint8_t { Set, Add, Satisfied, Unsatisfied };
+
+/// One word of a signal was written, or compared by a wait or a test.
+struct Signal {
+  SignalOp op;
+  std::uint32_t buffer;
+  std::int64_t offset;
+  std::int32_t operand;
+  std::int32_t value;  // afterwards
+};
+
+enum class DmaPhase : std::uint8_t { Posted, Moved, Awaited };
+
+/// `Moved` is followed by the engine's Accesses.
+struct Dma {
+  DmaPhase phase;
+  std::uint64_t handle;
+};
+
+enum class TaskPhase : std::uint8_t { Queued, Started, Finished, Awaited };
+
+/// A stream's task. A host queues or awaits it, and the stream starts and finishes it.
+struct Task {
+  TaskPhase phase;
+  ActorId stream;
+  std::uint64_t number;
+};
+
+/// A core starts or ends one block of a stream's task.
+struct Block {
+  bool is_start;
+  ActorId stream;
+  std::uint64_t task;
+  std::int32_t index;
+  std::int32_t sub_block;
+};
+
+struct Allocation {
+  bool is_release;
+  std::uint32_t buffer;
+  std::uint64_t bytes;
+};
+
+/// The actor got the turn with this number in the job's order.
+struct Turn {
+  std::uint64_t number;
+};
+
+using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
+                           Allocation, Turn>;
+static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
+
+}  // namespace tilepod::events

@@ -1,0 +1,34 @@
+// The tilepod process's end of an observed job.
+#pragma once
+
+#include "events/channel.hpp"
+
+namespace tilepod::events {
+
+/// Feeds a listener, and grants turns in an order that depends only on the program and the seed.
+class Observer {
+ public:
+  /// Marks the job as observed, so make it before any member starts.
+  Observer(fabric::Job& job, Listener& listener, std::uint64_t seed);
+
+  /// Call whenever the job's launcher bell rings, and now and then.
+  void serve();
+
+ private:
+  bool open_round();
+
+  fabric::Job& job_;
+  Listener& listener_;
+  std::uint64_t seed_;
+  std::uint64_t served_epoch_ = 0;
+  fabric::Shared<Channel> channel_{"tilepod-events"};
+};
+
+/// Spreads every bit of the input over the output (SplitMix64's finaliser), the same on every platform.
+constexpr std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+}  // namespace tilepod::events

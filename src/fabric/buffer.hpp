@@ -1,0 +1,55 @@
+// One allocation of global memory, as this process sees it.
+#pragma once
+
+#include <memory>
+
+#include "fabric/job.hpp"
+#include "tilepod/entry/element.hpp"
+
+namespace tilepod::fabric {
+
+enum class BufferKind : std::uint8_t { Device, PinnedHost, Window };
+
+/// What all processes that map a buffer share besides its bytes. It starts as zeros.
+struct BufferControl {
+  static constexpr std::size_t kBytesPerLock = 4096;
+
+  std::uint32_t id;  // unique in the job
+  // The span that waiters have ever watched, so that bulk writes elsewhere wake nobody.
+  std::atomic<std::uint64_t> watched_end;
+  std::atomic<std::uint64_t> watched_from_end;
+  std::array<std::atomic<std::uint64_t>, kMaxMembers / 64> watchers;
+  std::array<SpinLock, 61> add_locks;  // a prime, so that rows of any pitch spread over all
+};
+
+struct Buffer {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+  std::size_t mapped_bytes = 0;
+  BufferKind kind = BufferKind::Device;
+  int rank = 0;
+  const void* site = nullptr;  // the call that made it
+  std::atomic<bool> is_freed = false;
+  std::shared_ptr<BufferControl> control;
+  std::unique_ptr<SharedFile> file;  // set if this process offers the buffer to others
+
+  std::int64_t offset_of(const volatile void* address) const {
+    return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(address) -
+                                     reinterpret_cast<std::uintptr_t>(data));
+  }
+  bool holds(const volatile void* address, std::size_t count) const {
+    const auto offset = static_cast<std::uint64_t>(offset_of(address));
+    return offset <= bytes && count <= bytes - offset && !is_freed.load(std::memory_order_relaxed);
+  }
+
+  /// Asks that writes to these bytes wake the member in `slot`.
+  void watch(const void* address, std::size_t count, int slot) const;
+  void wake_watchers(const void* address, std::size_t count, const Job& job) const;
+};
+
+/// Adds `count` elements to `dst`, each atomically with respect to every other call on the buffer in any process.
+/// `old`, if given, receives what was there. A null buffer stands for this process's own memory.
+void atomic_add(const Buffer* buffer, ElementType type, void* dst, const void* src, std::size_t count,
+                void* old = nullptr);
+
+}  // namespace tilepod::fabric

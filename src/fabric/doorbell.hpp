@@ -1,0 +1,82 @@
+// Sleeping and waking, between threads or between processes that share the memory.
+#pragma once
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <climits>
+#include <cstdint>
+
+namespace tilepod::fabric {
+
+/// Programs may be given another std::chrono clock than the kernel's, so deadlines name this one.
+using Clock = std::chrono::steady_clock;
+inline constexpr Clock::time_point kNever = Clock::time_point::max();
+
+/// Read `rings()`, test your condition, then `sleep` on what you read: a ring in between is not lost.
+class Doorbell {
+ public:
+  std::uint32_t rings() const { return rings_.load(); }
+
+  void ring(int wake = INT_MAX) {
+    rings_.fetch_add(1);
+    if (sleepers_.load() > 0) syscall(SYS_futex, &rings_, FUTEX_WAKE, wake, nullptr, nullptr, 0);
+  }
+
+  void sleep(std::uint32_t seen, Clock::time_point deadline = kNever) {
+    const std::int64_t nanoseconds = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
+    const timespec until{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+    sleepers_.fetch_add(1);
+    syscall(SYS_futex, &rings_, FUTEX_WAIT_BITSET, seen, deadline == kNever ? nullptr : &until, nullptr,
+            FUTEX_BITSET_MATCH_ANY);
+    sleepers_.fetch_sub(1);
+  }
+
+ private:
+  std::atomic<std::uint32_t> rings_{0};
+  std::atomic<std::uint32_t> sleepers_{0};
+};
+
+inline void relax_cpu() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+/// Whether `is_done` became true within `patience`, which is spent without sleeping.
+template <typename Predicate>
+bool spin_until(Clock::duration patience, Predicate is_done) {
+  constexpr int kTriesPerClockRead = 32;
+  Clock::time_point deadline = kNever;
+  while (true) {
+    for (int tries = 0; tries < kTriesPerClockRead; ++tries) {
+      if (is_done()) return true;
+      relax_cpu();
+    }
+    const Clock::time_point now = Clock::now();
+    if (deadline == kNever) deadline = now + patience;
+    if (now >= deadline) return false;
+  }
+}
+
+/// For short sections in shared memory. It yields, since its holder is often waiting for the same CPU.
+class alignas(64) SpinLock {
+ public:
+  void lock() {
+    while (is_held_.exchange(true, std::memory_order_acquire)) {
+      const auto is_free = [this] { return !is_held_.load(std::memory_order_relaxed); };
+      if (!spin_until(std::chrono::microseconds(2), is_free)) sched_yield();
+    }
+  }
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> is_held_{false};
+};
+
+}  // namespace tilepod::fabric

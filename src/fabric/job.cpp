@@ -1,0 +1,124 @@
+#include "fabric/job.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+#include <stdexcept>
+
+namespace tilepod::fabric {
+namespace {
+
+flock lock_on(int slot) {
+  flock lock{};
+  lock.l_type = F_WRLCK;
+  lock.l_start = slot;
+  lock.l_len = 1;
+  return lock;
+}
+
+bool is_live(const Member& member) { return member.presence == Presence::Live; }
+
+}  // namespace
+
+Job::Job() : page_("tilepod-job") { page_->epoch = 1; }
+
+int Job::live_members() const { return static_cast<int>(std::ranges::count_if(members(), is_live)); }
+
+int Job::join(int rank, int world_size) {
+  const std::lock_guard guard(page_->roster_lock);
+  notice_vanished(-1);
+  const bool is_next_program = live_members() == 0 && page_->joined >= page_->world_size;
+  if (is_next_program && !page_->launcher_stops_ranks) {
+    page_->slots_used = 0;
+    page_->joined = 0;
+    page_->world_size = 0;
+    page_->stop_status = kClean;
+    page_->stop_is_claimed = false;
+  }
+  const int slot = page_->slots_used < kMaxMembers
+                       ? page_->slots_used.load()
+                       : static_cast<int>(std::ranges::find_if_not(members(), is_live) - members().begin());
+  if (slot == kMaxMembers) throw std::runtime_error(fmt::format("a job holds at most {} processes", kMaxMembers));
+
+  flock lock = lock_on(slot);
+  fcntl(page_.file().descriptor(), F_SETLK, &lock);
+  Member& member = *new (&page_->members[slot]) Member{};
+  member.process = getpid();
+  member.rank = rank;
+  member.presence = Presence::Live;
+  page_->slots_used = std::max(page_->slots_used.load(), slot + 1);
+  page_->world_size = std::max(page_->world_size.load(), world_size);
+  page_->last_progress = Clock::now();
+  ++page_->joined;
+  return slot;
+}
+
+void Job::leave(int slot) {
+  page_->members[slot].presence = Presence::Exited;
+  ++page_->epoch;
+  wake_all();
+  page_->mpi_epoch.ring();
+}
+
+void Job::notice_vanished(int own_slot) {
+  for (int slot = 0; slot < page_->slots_used; ++slot) {
+    if (slot == own_slot || !is_live(page_->members[slot])) continue;
+    flock lock = lock_on(slot);
+    if (fcntl(page_.file().descriptor(), F_GETLK, &lock) != 0 || lock.l_type != F_UNLCK) continue;
+    Presence live = Presence::Live;
+    if (page_->members[slot].presence.compare_exchange_strong(live, Presence::Vanished)) ++page_->epoch;
+  }
+}
+
+void Job::wake(int slot) const {
+  Member& member = page_->members[slot];
+  member.idle_at = 0;
+  member.doorbell.ring(1);
+}
+
+void Job::wake_all() const {
+  // All are marked busy first, so that an early riser does not take the others for idle.
+  for (Member& member : members()) member.idle_at = 0;
+  for (Member& member : members()) {
+    if (is_live(member)) member.doorbell.ring(1);
+  }
+}
+
+bool Job::is_quiet(std::uint64_t epoch) const {
+  if (page_->joined % std::max(page_->world_size.load(), 1) != 0) return false;  // a rank has yet to start
+  const std::uint32_t mpi_epoch = page_->mpi_epoch.rings();
+  const auto is_busy = [mpi_epoch](const Member& member) {
+    return is_live(member) && (member.idle_at == 0 || (member.waits_in_mpi && member.mpi_settled_at != mpi_epoch));
+  };
+  if (std::ranges::any_of(members(), is_busy)) return false;
+  bool all_agree = true;
+  for (int slot = 0; slot < page_->slots_used; ++slot) {
+    if (!is_live(page_->members[slot]) || page_->members[slot].idle_at >= epoch) continue;
+    all_agree = false;
+    wake(slot);
+  }
+  return all_agree && page_->epoch == epoch;
+}
+
+bool Job::release_pollers() const {
+  const auto polls = [](const Member& member) { return is_live(member) && member.has_pollers; };
+  if (std::ranges::none_of(members(), polls)) return false;
+  ++page_->poll_round;
+  ++page_->epoch;
+  for (int slot = 0; slot < page_->slots_used; ++slot) {
+    if (polls(page_->members[slot])) wake(slot);
+  }
+  return true;
+}
+
+void Job::stop(ExitStatus status, std::string message) const {
+  page_->stop_message.assign(std::move(message));
+  page_->worst_status = std::max<int>(page_->worst_status, status);
+  page_->stop_status = status;
+  page_->watchdog_bell.ring();
+  page_->launcher_bell.ring();
+}
+
+}  // namespace tilepod::fabric

@@ -1,0 +1,126 @@
+// The page through which the processes of one job see each other: who is there, who is idle, and whether to stop.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+
+#include "fabric/doorbell.hpp"
+#include "fabric/shared_file.hpp"
+
+namespace tilepod::fabric {
+
+inline constexpr int kMaxMembers = 256;
+inline constexpr const char* kJobVariable = "TILEPOD_JOB";
+
+enum ExitStatus : int { kClean = 0, kProgramFailed = 1, kBadUsage = 2, kFoundError = 3 };
+
+/// Text in shared memory. What does not fit is cut at a line, and the cut is marked.
+template <std::size_t kCapacity>
+class SharedText {
+ public:
+  void assign(std::string text) {
+    constexpr std::string_view kCut = "\n  (more lines left out)\n";
+    if (text.size() > kCapacity) {
+      const std::size_t room = kCapacity - kCut.size();
+      text.resize(std::min(text.rfind('\n', room), room));
+      text += kCut;
+    }
+    size_ = text.copy(bytes_.data(), kCapacity);
+  }
+  std::string str() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::atomic<std::size_t> size_;
+  std::array<char, kCapacity> bytes_;
+};
+
+enum class Presence : std::uint32_t { Vacant, Live, Exited, Vanished };
+
+/// One process.
+struct alignas(64) Member {
+  Doorbell doorbell;                          // its workers sleep here
+  std::atomic<std::uint32_t> memory_waiters;  // while 0, writers need not ring
+  std::atomic<std::uint64_t> idle_at;         // the epoch in which it last found nothing to do; 0 while busy
+
+  alignas(64) std::atomic<Presence> presence;
+  pid_t process;
+  int rank;
+  std::atomic<bool> has_pollers;
+  std::atomic<bool> may_wake_itself;  // a timed wait, or a host that is blocked where tilepod cannot see
+  std::atomic<bool> hosts_wait;
+
+  std::atomic<bool> waits_in_mpi;
+  std::atomic<std::uint64_t> mpi_polls;  // the MPI epoch in the upper half, and the polls since it began
+  std::atomic<std::uint32_t> mpi_polls_needed;
+  std::atomic<std::uint32_t> mpi_settled_at;
+
+  std::atomic<std::uint32_t> listed_for;  // the request that its list answers
+};
+
+struct JobPage {
+  // Set by `tilepod run` before any member starts.
+  bool launcher_stops_ranks;
+  bool is_observed;
+  SharedName observation;
+  Clock::time_point deadline;  // zero without --timeout
+  double timeout_seconds;
+
+  SpinLock roster_lock;
+  std::atomic<int> slots_used;
+  std::atomic<int> joined;
+  std::atomic<int> world_size;
+
+  alignas(64) std::atomic<std::uint64_t> epoch;  // moves whenever a member that has done something goes idle
+  std::atomic<std::uint64_t> quiet_at;           // the last epoch in which every member was idle
+  std::atomic<std::uint64_t> poll_round;         // moves when polls may fail again
+  Doorbell launcher_bell;
+  alignas(64) Doorbell mpi_epoch;  // rung whenever a rank starts or ends an MPI call
+
+  alignas(64) Doorbell watchdog_bell;
+  std::atomic<Clock::time_point> last_progress;
+  std::atomic<Clock::time_point> noticed_stall;  // the `last_progress` for which a notice was given
+  std::atomic<std::uint32_t> list_requests;
+  std::atomic<bool> stop_is_claimed;
+  std::atomic<int> stop_status;
+  std::atomic<int> worst_status;  // outlives the members, for a command that runs several programs
+
+  std::array<Member, kMaxMembers> members;
+  SharedText<1 << 20> stop_message;
+  std::array<SharedText<1 << 15>, kMaxMembers> waiter_lists;
+};
+
+class Job {
+ public:
+  Job();
+  explicit Job(const SharedName& name) : page_(name) {}
+
+  JobPage* operator->() const { return &*page_; }
+  const SharedName& name() const { return page_.file().name(); }
+  std::span<Member> members() const { return {page_->members.data(), std::size_t(page_->slots_used.load())}; }
+  int live_members() const;
+
+  /// Takes a slot until this process ends. Throws std::runtime_error if none is left.
+  int join(int rank, int world_size);
+  void leave(int slot);
+  /// Finds members that ended without leaving. Their slots' locks went with them.
+  void notice_vanished(int own_slot);
+
+  /// Makes a member look at its waits again. Until it has, it does not count as idle.
+  void wake(int slot) const;
+  void wake_all() const;
+
+  /// Whether every member is idle in `epoch`. Members that were last idle in an earlier one are asked again.
+  bool is_quiet(std::uint64_t epoch) const;
+  /// Lets every parked poll fail again. False if there is none.
+  bool release_pollers() const;
+
+  /// Only the first caller may stop the job, so that one cause is reported.
+  bool claim_stop() const { return !page_->stop_is_claimed.exchange(true); }
+  void stop(ExitStatus status, std::string message) const;
+
+ private:
+  Shared<JobPage> page_;
+};
+
+}  // namespace tilepod::fabric

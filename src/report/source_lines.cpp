@@ -1,0 +1,133 @@
+#include "report/source_lines.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+namespace tilepod::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Line {
+  std::string file;
+  int number;
+};
+
+/// The search that libdw offers may ask a debuginfod server; the lines that matter are in the binaries themselves.
+int no_separate_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word, char**) {
+  return -1;
+}
+
+/// Appends the functions that are inlined at `address`, outermost first.
+bool find_inlined(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& chain) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(&parent, &child); end == 0; end = dwarf_siblingof(&child, &child)) {
+    const bool covers = dwarf_haspc(&child, address) > 0;
+    const bool is_inlined = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+    if (covers && is_inlined) chain.push_back(child);
+    // A lambda's code lies outside the function that holds its description.
+    if (((covers || !is_inlined) && find_inlined(child, address, chain)) || covers) return true;
+  }
+  return false;
+}
+
+int number_of(Dwarf_Die& entry, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
+  return static_cast<int>(value);
+}
+
+/// Innermost first. Units are searched one by one because clang writes no index of addresses.
+std::vector<Line> lines_at(Dwfl_Module* module, Dwarf_Addr address) {
+  Dwarf_Addr bias = 0;
+  for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr;) {
+    Dwarf_Line* row = dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : nullptr;
+    Dwarf_Files* files = nullptr;
+    if (row == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) continue;
+    std::vector<Line> lines = {{dwarf_linesrc(row, nullptr, nullptr), 0}};
+    dwarf_lineno(row, &lines[0].number);
+    std::vector<Dwarf_Die> chain;
+    find_inlined(*unit, address - bias, chain);
+    for (auto call = chain.rbegin(); call != chain.rend(); ++call) {
+      const char* file = dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
+      if (file != nullptr) lines.push_back({file, number_of(*call, DW_AT_call_line)});
+    }
+    return lines;
+  }
+  return {};
+}
+
+class Locator {
+ public:
+  struct Place {
+    std::string text;
+    bool is_user_code;
+  };
+
+  Place locate(Dwarf_Addr address) {
+    const std::lock_guard guard(mutex_);
+    if (const auto known = places_.find(address); known != places_.end()) return known->second;
+    return places_[address] = look_up(address);
+  }
+
+ private:
+  Place look_up(Dwarf_Addr address) {
+    dwfl_report_begin(session_);  // again each time, for libraries that were loaded since
+    dwfl_linux_proc_report(session_, getpid());
+    dwfl_report_end(session_, nullptr, nullptr);
+    Dwfl_Module* module = dwfl_addrmodule(session_, address);
+    if (module == nullptr) return {fmt::format("{:#x}", address), false};
+    Dwfl_Module* runtime = dwfl_addrmodule(session_, reinterpret_cast<Dwarf_Addr>(&no_separate_debug_file));
+    std::error_code ignored;
+    const std::string headers = fs::weakly_canonical(path_of(runtime).parent_path() / "../include", ignored) / "";
+    for (const Line& line : module == runtime ? std::vector<Line>{} : lines_at(module, address)) {
+      const std::string file = fs::weakly_canonical(line.file, ignored);
+      if (file.starts_with(headers) || file.starts_with("/usr/include/")) continue;
+      return {fmt::format("{}:{}", shortened(line.file), line.number), true};
+    }
+    Dwarf_Addr start = 0;
+    dwfl_module_info(module, nullptr, &start, nullptr, nullptr, nullptr, nullptr, nullptr);
+    return {fmt::format("{}+{:#x}", path_of(module).filename().string(), address - start), false};
+  }
+
+  static fs::path path_of(Dwfl_Module* module) {
+    return dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+  }
+
+  static std::string shortened(const fs::path& file) {
+    std::error_code ignored;
+    const std::string relative = file.lexically_normal().lexically_relative(fs::current_path(ignored));
+    return relative.empty() || relative.starts_with("..") ? file.lexically_normal().string() : relative;
+  }
+
+  static constexpr Dwfl_Callbacks kCallbacks = {dwfl_linux_proc_find_elf, no_separate_debug_file, nullptr, nullptr};
+
+  std::mutex mutex_;
+  Dwfl* session_ = dwfl_begin(&kCallbacks);
+  std::unordered_map<Dwarf_Addr, Place> places_;
+};
+
+Locator& locator() {
+  static Locator& instance = *new Locator;  // never destroyed: other threads report while the process exits
+  return instance;
+}
+
+}  // namespace
+
+std::string line_of_call(const void* return_address) {
+  return locator().locate(reinterpret_cast<Dwarf_Addr>(return_address) - 1).text;
+}
+
+bool is_user_code(const void* address) { return locator().locate(reinterpret_cast<Dwarf_Addr>(address)).is_user_code; }
+
+}  // namespace tilepod::report

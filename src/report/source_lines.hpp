@@ -1,0 +1,15 @@
+// From code addresses of this process to the user's source lines.
+#pragma once
+
+#include <string>
+
+namespace tilepod::report {
+
+/// "file:line" of the call that returns to `return_address`, looking through inlined code of tilepod's headers and the
+/// system's. Without line tables, the file name of the binary and an offset.
+std::string line_of_call(const void* return_address);
+
+/// Whether the code at `address` has a line outside those headers and is no part of the runtime.
+bool is_user_code(const void* address);
+
+}  // namespace tilepod::report
