@@ -47,7 +47,7 @@ struct alignas(64) Member {
   pid_t process;
   int rank;
   std::atomic<bool> has_pollers;
-  std::atomic<bool> may_wake_itself;  // a timed wait, or a host that is blocked where tilepod cannot see
+  std::atomic<bool> may_wake_itself;  // a timed wait, a turn to come, or a host blocked where tilepod cannot see
   std::atomic<bool> hosts_wait;
 
   std::atomic<bool> waits_in_mpi;
@@ -63,8 +63,8 @@ struct JobPage {
   bool launcher_stops_ranks;
   bool is_observed;
   SharedName observation;
-  Clock::time_point deadline;  // zero without --timeout
-  double timeout_seconds;
+  Clock::time_point started;
+  double timeout_seconds;  // 0 for none
 
   SpinLock roster_lock;
   std::atomic<int> slots_used;

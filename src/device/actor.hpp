@@ -1,0 +1,87 @@
+// Whatever runs in a pod and can wait: a host thread, a stream or a core.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "events/channel.hpp"
+
+namespace tilepod::device {
+
+class Scheduler;
+
+struct Wait {
+  /// Asked on any thread, under the scheduler's lock.
+  std::function<bool()> is_over;
+  /// Completes a sentence about the actor: "waits in TWAIT for ...". Empty if the wait is not worth listing.
+  std::function<std::string()> describe = {};
+  const void* site = nullptr;
+  bool is_on_memory = false;
+  /// A poll also ends when nothing else in the job can progress.
+  bool is_poll = false;
+  fabric::Clock::time_point deadline = fabric::kNever;
+};
+
+class Actor {
+ public:
+  Actor(Scheduler& scheduler, events::ActorId id);
+  virtual ~Actor() = default;
+  Actor(const Actor&) = delete;
+  Actor& operator=(const Actor&) = delete;
+
+  events::ActorId id() const { return id_; }
+  /// The rank that reports show, and the actor's name within it.
+  virtual int rank() const = 0;
+  virtual std::string name() const = 0;
+
+  bool is_observed() const { return is_observed_; }
+  void emit(const events::Event& event) {
+    if (is_observed_) [[unlikely]] log(event);
+  }
+  void emit_call(std::string_view name, const void* site) {
+    if (is_observed_) [[unlikely]] log(events::Call(name, site));
+  }
+  void flush_events();
+
+  /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
+  /// the job runs until `end_turn`.
+  void await(const Wait& wait);
+  void take_turn() {
+    if (is_observed_) [[unlikely]] await({[] { return true; }});
+  }
+  /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
+  void end_turn() {
+    if (has_turn_) [[unlikely]] pause_for_round();
+  }
+  bool has_turn() const { return has_turn_; }
+
+ protected:
+  /// Hands the actor to the scheduler until `resume`.
+  virtual void suspend() = 0;
+  /// Called under the scheduler's lock.
+  virtual void resume() = 0;
+
+  Scheduler& scheduler_;
+  events::ActorId id_;
+
+ private:
+  friend class HostThread;
+  friend class Scheduler;
+
+  void log(const events::Event& event);
+  void park(const Wait& wait, bool wants_turn);
+  void pass_turn();
+  void pause_for_round();
+
+  const bool is_observed_;
+  bool has_turn_ = false;
+  std::vector<events::Event> log_;
+
+  // Set while parked.
+  const Wait* wait_ = nullptr;
+  bool wants_turn_ = false;
+  std::uint64_t poll_round_ = 0;
+};
+
+}  // namespace tilepod::device

@@ -1,0 +1,51 @@
+// An actor with its own stack, which worker threads run.
+#pragma once
+
+#include <boost/context/fiber.hpp>
+
+#include "device/actor.hpp"
+
+namespace tilepod::device {
+
+class Fiber : public Actor {
+ public:
+  static constexpr std::size_t kStackBytes = 1 << 20;
+
+  using Actor::Actor;
+
+  enum class State : std::uint8_t { Runnable, Parked, Finished };
+
+  /// Runs on the calling thread until the fiber parks, yields or finishes.
+  State run();
+  /// The fiber that this thread is running, if any. A fiber may move to another thread whenever it waits.
+  static Fiber* current() { return current_; }
+
+  bool overflows_stack(const void* address) const;
+  /// Streams go ahead of blocks: their work is short, and hosts wait for it.
+  virtual bool is_urgent() const { return false; }
+  /// Completes a sentence about a fiber that is not parked. Empty if it is not worth listing.
+  virtual std::string describe_running() const { return {}; }
+  virtual const void* last_site() const { return nullptr; }
+  /// False while it only repeats a poll.
+  virtual bool makes_progress() const { return true; }
+
+ protected:
+  virtual void body() = 0;
+  virtual void on_resume() {}
+  /// Lets the other runnable fibers go first.
+  void yield();
+  void suspend() override;
+
+ private:
+  void resume() override;
+  void leave(State state);
+
+  static inline thread_local Fiber* current_ __attribute__((tls_model("initial-exec"))) = nullptr;
+
+  boost::context::fiber own_context_;
+  boost::context::fiber worker_context_;
+  std::byte* stack_ = nullptr;
+  State state_ = State::Runnable;
+};
+
+}  // namespace tilepod::device

@@ -1,0 +1,46 @@
+// A thread of the program, while it is inside an ACL, HCCL or MPI call.
+#pragma once
+
+#include "device/actor.hpp"
+
+namespace tilepod::device {
+
+class Device;
+
+class HostThread : public Actor {
+ public:
+  static HostThread& current();
+
+  int rank() const override;
+  std::string name() const override { return "host"; }
+  pid_t thread() const { return thread_; }
+
+  /// Null until the thread has chosen one.
+  Device* device() const { return device_; }
+  void set_device(Device* device);
+
+  /// Counts the thread as waiting for as long as it lives, while the thread does the waiting by other means.
+  class ExternalWait {
+   public:
+    ExternalWait(HostThread& host, std::function<std::string()> describe, const void* site);
+    ~ExternalWait();
+    ExternalWait(const ExternalWait&) = delete;
+    ExternalWait& operator=(const ExternalWait&) = delete;
+
+   private:
+    HostThread& host_;
+    Wait wait_;
+  };
+
+ private:
+  HostThread();
+  void suspend() override;
+  void resume() override;
+
+  pid_t thread_;
+  Device* device_ = nullptr;
+  std::atomic<bool> is_resumed_ = false;
+  fabric::Doorbell doorbell_;
+};
+
+}  // namespace tilepod::device

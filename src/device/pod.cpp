@@ -1,0 +1,63 @@
+#include "device/pod.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+
+#include "device/core.hpp"
+#include "device/stop.hpp"
+#include "device/watchdog.hpp"
+#include "simd/dispatch.hpp"
+
+namespace tilepod::device {
+namespace {
+
+constexpr int kDevicesInAServer = 8;
+
+std::unique_ptr<fabric::Job> job_for(const Settings& settings) {
+  return settings.job ? std::make_unique<fabric::Job>(*settings.job) : std::make_unique<fabric::Job>();
+}
+
+/// Runs after the program's own static destructors, which may still wait for kernels.
+__attribute__((destructor)) void leave_job() {
+  if (Pod* pod = Pod::if_started()) pod->scheduler().job().leave(pod->scheduler().slot());
+}
+
+}  // namespace
+
+Pod::Pod()
+    : settings_(Settings::from_environment()),
+      scheduler_(settings_, job_for(settings_)),
+      tile_memory_(Core::kTileMemoryBytes) {
+  simd::select_target_from_environment();
+}
+
+Pod& Pod::start() {
+  static std::mutex starting;
+  [[maybe_unused]] static const int kForgetsInChild = pthread_atfork(nullptr, nullptr, [] { instance_ = nullptr; });
+  const std::lock_guard guard(starting);
+  if (instance_ == nullptr) {
+    try {
+      instance_ = new Pod;
+    } catch (const std::exception& error) {
+      exit_alone(fabric::kBadUsage, error.what());
+    }
+    start_watchdog(*instance_);
+  }
+  return *instance_;
+}
+
+const chip::Chip& Pod::chip() const {
+  if (settings_.chip != nullptr) return *settings_.chip;
+  static const chip::Chip& a5 = chip::chip_named("950");
+  return prefers_a5_ ? a5 : chip::all_chips().front();
+}
+
+int Pod::device_count() const { return std::max(kDevicesInAServer, settings_.world_size); }
+
+Device& Pod::device(int id) {
+  const std::lock_guard guard(mutex_);
+  return devices_.try_emplace(id, *this, id).first->second;
+}
+
+}  // namespace tilepod::device

@@ -1,0 +1,47 @@
+// This process's share of the pod: its memory, its scheduler and its devices.
+#pragma once
+
+#include <map>
+
+#include "device/device.hpp"
+#include "device/scheduler.hpp"
+#include "fabric/memory.hpp"
+
+namespace tilepod::device {
+
+class Pod {
+ public:
+  /// Starts on first use, and afresh in a forked child. It is never destroyed, since workers may outlive `main`.
+  static Pod& get() {
+    Pod* pod = instance_.load(std::memory_order_acquire);
+    return pod != nullptr ? *pod : start();
+  }
+  static Pod* if_started() { return instance_; }
+  /// Makes the 950 the default chip.
+  static void prefer_a5() { prefers_a5_ = true; }
+
+  const Settings& settings() const { return settings_; }
+  const chip::Chip& chip() const;
+  fabric::Memory& memory() { return memory_; }
+  Scheduler& scheduler() { return scheduler_; }
+  PagePool& tile_memory() { return tile_memory_; }
+
+  int device_count() const;
+  Device& device(int id);
+
+ private:
+  Pod();
+  static Pod& start();
+
+  static inline std::atomic<Pod*> instance_ = nullptr;
+  static inline std::atomic<bool> prefers_a5_ = false;
+
+  Settings settings_;
+  fabric::Memory memory_;
+  Scheduler scheduler_;
+  PagePool tile_memory_;
+  std::mutex mutex_;
+  std::map<int, Device> devices_;
+};
+
+}  // namespace tilepod::device

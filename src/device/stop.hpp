@@ -1,0 +1,24 @@
+// Ending the job, with one message, from any thread of any rank.
+#pragma once
+
+#include <string>
+
+#include "fabric/job.hpp"
+
+namespace tilepod::device {
+
+/// Stops every rank. If another has begun to, its message stands.
+[[noreturn]] void stop_job(fabric::ExitStatus status, const std::string& message);
+/// The same, for a caller that has won `Job::claim_stop`.
+[[noreturn]] void finish_stop(fabric::ExitStatus status, const std::string& message);
+/// Ends this process once another has stopped the job.
+[[noreturn]] void follow_stop(int status);
+/// For failures before there is a job.
+[[noreturn]] void exit_alone(fabric::ExitStatus status, const std::string& cause);
+
+/// MPI's launchers report the status that they are told through MPI_Abort; otherwise, that of the ranks they kill.
+void set_abort_function(void (*abort)(int status));
+
+void print_to_stderr(const std::string& text);
+
+}  // namespace tilepod::device

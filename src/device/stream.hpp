@@ -1,0 +1,40 @@
+// A queue of tasks that run in order, while the host goes on.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "device/device.hpp"
+#include "device/fiber.hpp"
+
+namespace tilepod::device {
+
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  /// Runs on the stream's fiber, which it may make wait. It starts with the turn.
+  using Task = std::function<void(Actor& runner, std::uint64_t number)>;
+
+  explicit Stream(Device& device) : device_(device), id_(device.next_actor(events::ActorKind::Stream)) {}
+
+  Device& device() const { return device_; }
+  events::ActorId id() const { return id_; }
+
+  /// Returns the task's number; the first is 1.
+  std::uint64_t enqueue(Actor& host, Task task);
+  std::uint64_t tasks_queued() const { return queued_; }
+  bool has_finished(std::uint64_t task) const { return finished_ >= task; }
+
+ private:
+  class Runner;
+
+  Device& device_;
+  events::ActorId id_;
+  std::mutex mutex_;
+  std::deque<Task> tasks_;
+  bool has_runner_ = false;
+  std::atomic<std::uint64_t> queued_ = 0;
+  std::atomic<std::uint64_t> finished_ = 0;
+};
+
+}  // namespace tilepod::device

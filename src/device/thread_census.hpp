@@ -1,0 +1,22 @@
+// Which threads of this process could still help a waiting kernel.
+#pragma once
+
+#include <sys/types.h>
+
+#include <set>
+
+namespace tilepod::device {
+
+std::set<pid_t> threads_of_process();
+
+/// What the least idle of the threads is doing.
+enum class HostActivity : std::uint8_t {
+  Waiting,  // only another thread can wake it
+  Blocked,  // in a system call that may end by itself
+  Running,
+};
+
+/// Surveys all threads but those in `known`.
+HostActivity activity_of_other_threads(const std::set<pid_t>& known);
+
+}  // namespace tilepod::device

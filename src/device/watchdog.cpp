@@ -1,0 +1,124 @@
+#include "device/watchdog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "device/pod.hpp"
+#include "device/stop.hpp"
+#include "device/waiter_list.hpp"
+
+namespace tilepod::device {
+namespace {
+
+using namespace std::chrono_literals;
+using fabric::Clock;
+using fabric::Member;
+using fabric::Presence;
+
+constexpr auto kTick = 20ms;
+constexpr auto kRosterInterval = 200ms;
+/// Quiet is proof by itself, except for what is only sampled: threads that tilepod does not know, and MPI's progress.
+constexpr auto kDeadlockPatience = 300ms;
+constexpr auto kNoticeWhileHostsWait = 3s;
+constexpr auto kNoticeWhileHostsWork = 30s;
+constexpr auto kPatienceAfterLoss = 1s;
+
+class Watchdog {
+ public:
+  explicit Watchdog(Pod& pod) : scheduler_(pod.scheduler()), timeout_seconds_(pod.settings().timeout_seconds) {}
+
+  [[noreturn]] void run() {
+    while (true) {
+      const std::uint32_t rings = job()->watchdog_bell.rings();
+      if (const int status = job()->stop_status; status != fabric::kClean) follow_stop(status);
+      answer_list_request(scheduler_);
+      scheduler_.reconsider();
+      check_roster();
+      check_deadlock();
+      check_progress();
+      check_timeout();
+      job()->watchdog_bell.sleep(rings, Clock::now() + kTick);
+    }
+  }
+
+ private:
+  fabric::Job& job() const { return scheduler_.job(); }
+
+  template <typename Predicate>
+  bool any_live(Predicate predicate) const {
+    return std::ranges::any_of(job().members(),
+                               [&](const Member& member) { return member.presence == Presence::Live && predicate(member); });
+  }
+
+  void stop_with_list(fabric::ExitStatus status, const std::string& headline) {
+    if (job().claim_stop()) finish_stop(status, fmt::format("tilepod: {}\n{}", headline, list_job(scheduler_)));
+  }
+
+  /// A process that ends with _exit looks the same as one that was killed, so a loss counts only if others then stall.
+  bool stop_if_rank_was_lost() {
+    job().notice_vanished(scheduler_.slot());
+    const auto lost = std::ranges::find_if(job().members(),
+                                           [](const Member& member) { return member.presence == Presence::Vanished; });
+    if (lost == job().members().end()) return false;
+    stop_with_list(fabric::kProgramFailed,
+                   fmt::format("rank {} crashed or was killed, and the other ranks wait for it", lost->rank));
+    return true;
+  }
+
+  void check_roster() {
+    if (Clock::now() < next_roster_check_) return;
+    next_roster_check_ = Clock::now() + kRosterInterval;
+    job().notice_vanished(scheduler_.slot());
+  }
+
+  void check_deadlock() {
+    const std::uint64_t epoch = job()->epoch;
+    const bool is_stuck = job()->quiet_at == epoch && job().is_quiet(epoch) &&
+                          !any_live([](const Member& member) { return member.may_wake_itself || member.has_pollers; });
+    if (!is_stuck || epoch != stuck_epoch_) {
+      stuck_epoch_ = is_stuck ? epoch : 0;
+      stuck_since_ = Clock::now();
+    } else if (Clock::now() - stuck_since_ >= kDeadlockPatience && !stop_if_rank_was_lost()) {
+      stop_with_list(fabric::kFoundError, "deadlock: everything waits, and nothing is left that could end the waits");
+    }
+  }
+
+  void check_progress() {
+    const Scheduler::Pulse pulse = scheduler_.take_pulse();
+    if (pulse.has_progressed) job()->last_progress = Clock::now();
+    if (!pulse.has_pollers) return;
+    const Clock::time_point since = job()->last_progress;
+    const Clock::duration stall = Clock::now() - since;
+    if (stall < kPatienceAfterLoss || stop_if_rank_was_lost()) return;
+    const bool a_host_works = any_live([](const Member& member) { return !member.hosts_wait; });
+    if (stall < (a_host_works ? kNoticeWhileHostsWork : kNoticeWhileHostsWait)) return;
+    if (job()->noticed_stall.exchange(since) == since) return;
+    print_to_stderr(fmt::format("tilepod: notice: polling has made no progress for {:.0f} s; Ctrl-C or --timeout ends it\n{}",
+                                std::chrono::duration<double>(stall).count(), list_job(scheduler_)));
+  }
+
+  void check_timeout() {
+    const bool is_from_launcher = job()->timeout_seconds > 0;
+    const double seconds = is_from_launcher ? job()->timeout_seconds : timeout_seconds_;
+    const std::chrono::duration<double> spent = Clock::now() - (is_from_launcher ? job()->started : started_);
+    if (seconds > 0 && spent.count() >= seconds) {
+      stop_with_list(fabric::kFoundError, fmt::format("timeout: the program has not finished after {} s", seconds));
+    }
+  }
+
+  Scheduler& scheduler_;
+  double timeout_seconds_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point next_roster_check_;
+  std::uint64_t stuck_epoch_ = 0;
+  Clock::time_point stuck_since_;
+};
+
+}  // namespace
+
+void start_watchdog(Pod& pod) {
+  pod.scheduler().start_thread("tilepod-watch", [&pod] { Watchdog(pod).run(); });
+}
+
+}  // namespace tilepod::device
