@@ -43,11 +43,11 @@ void Actor::pass_turn() {
   scheduler_.pass_turn();
 }
 
-void Actor::pause_for_round() {
+void Actor::let_round_end() {
+  if (!is_observed_) return;
+  // No further round can open while this actor runs.
   const events::TurnBoard& turns = scheduler_.channel()->turns;
-  const std::uint64_t round_end = turns.granted;
-  pass_turn();
-  if (turns.current < round_end) park({[&turns, round_end] { return turns.current >= round_end; }}, false);
+  if (turns.is_round_open()) park({[&turns] { return !turns.is_round_open(); }}, false);
 }
 
 }  // namespace tilepod::device

@@ -52,8 +52,12 @@ class Actor {
   }
   /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
   void end_turn() {
-    if (has_turn_) [[unlikely]] pause_for_round();
+    if (!has_turn_) [[likely]] return;
+    pass_turn();
+    let_round_end();
   }
+  /// For an actor that another started in its turn.
+  void let_round_end();
   bool has_turn() const { return has_turn_; }
 
  protected:
@@ -72,7 +76,6 @@ class Actor {
   void log(const events::Event& event);
   void park(const Wait& wait, bool wants_turn);
   void pass_turn();
-  void pause_for_round();
 
   const bool is_observed_;
   bool has_turn_ = false;

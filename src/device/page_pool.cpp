@@ -18,6 +18,7 @@ std::byte* PagePool::take() {
   if (mapped == MAP_FAILED || mprotect(piece, bytes_, PROT_READ | PROT_WRITE) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot map a core's memory");
   }
+  madvise(piece, bytes_, MADV_NOHUGEPAGE);  // most of a piece is never touched
   return piece;
 }
 

@@ -1,0 +1,39 @@
+// A core's built-in functions: where it is, its flags, and the time.
+#include "device/core.hpp"
+#include "device/pod.hpp"
+
+namespace tilepod::entry {
+
+using device::Core;
+
+bool note_architecture(Architecture architecture) {
+  if (architecture == Architecture::A5) device::Pod::prefer_a5();
+  return true;
+}
+
+const BlockPlace& block_place() {
+  const Core* core = Core::current();
+  return (core != nullptr ? *core : Core::calling("get_block_idx", TILEPOD_CALLER)).place();
+}
+
+void set_flag(Pipe source, Pipe destination, int id) {
+  Core::issue("set_flag", TILEPOD_CALLER).flags().set(source, destination, id);
+}
+
+void wait_flag(Pipe source, Pipe destination, int id) {
+  Core::issue("wait_flag", TILEPOD_CALLER).flags().wait(source, destination, id);
+}
+
+int draw_event_id(Pipe source, Pipe destination) {
+  return Core::calling("Event", TILEPOD_CALLER).flags().draw_id(source, destination);
+}
+
+void pipe_barrier(Pipe pipe) { Core::issue("pipe_barrier", TILEPOD_CALLER).flags().barrier(pipe); }
+
+std::int64_t system_counter() {
+  Core& core = Core::issue("get_sys_cnt", TILEPOD_CALLER);
+  if (!core.has_turn()) core.take_turn();
+  return std::chrono::nanoseconds(fabric::Clock::now().time_since_epoch()).count() / core.chip().counter_tick_ns;
+}
+
+}  // namespace tilepod::entry

@@ -1,0 +1,66 @@
+#include "device/global_memory.hpp"
+
+#include <dlfcn.h>
+
+#include "device/core.hpp"
+#include "device/scheduler.hpp"
+#include "report/source_lines.hpp"
+
+namespace tilepod::device {
+namespace {
+
+bool is_variable_of_program(const void* address) {
+  Dl_info image;
+  return dladdr(address, &image) != 0;
+}
+
+}  // namespace
+
+std::string describe_buffer(const fabric::Buffer& buffer) {
+  const char* freed = buffer.is_freed ? "freed " : "";
+  if (buffer.kind == fabric::BufferKind::Window) {
+    return fmt::format("the {}{}-byte window of rank {}", freed, buffer.bytes, buffer.rank);
+  }
+  return fmt::format("the {}{}-byte {}allocation made at {}", freed, buffer.bytes,
+                     buffer.kind == fabric::BufferKind::PinnedHost ? "host " : "", report::line_of_call(buffer.site));
+}
+
+std::string describe_address(const fabric::Memory& memory, const void* address) {
+  const fabric::Buffer* buffer = memory.find(address);
+  if (buffer == nullptr) return fmt::format("address {}", address);
+  return fmt::format("byte {} of {}", buffer->offset_of(address), describe_buffer(*buffer));
+}
+
+const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
+  const std::size_t bytes = span.end - span.begin;
+  const fabric::Buffer* buffer = core.memory().find(span.begin);
+  if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]] return buffer;
+
+  const char* verb = use == Use::Read ? "reads" : "writes";
+  if (buffer != nullptr) {
+    const std::int64_t first = buffer->offset_of(span.begin);
+    core.fail("{}: {} {} bytes, from byte {} to {}, of {}", buffer->is_freed ? "use after free" : "out of bounds", verb,
+              bytes, first, first + bytes, describe_buffer(*buffer));
+  }
+  if (span.begin == nullptr) core.fail("{} {} bytes through a null pointer", verb, bytes);
+  if (core.memory().contains(span.begin) || !(core.launch().is_plain_call || is_variable_of_program(span.begin))) {
+    core.fail("out of bounds: {} {} bytes at {}, which lies in no device allocation or window", verb, bytes,
+              static_cast<const void*>(span.begin));
+  }
+  return nullptr;
+}
+
+Region global_region(Core& core, const simd::MatrixView& view, std::int64_t rows, std::int64_t cols, ElementType element,
+                     Use use) {
+  Region region{view, rows, cols, element, Space::Global};
+  if (!region.is_empty()) region.buffer = check_global(core, region.span(), use);
+  return region;
+}
+
+void announce_write(Core& core, const Region& region) {
+  if (region.buffer == nullptr) return;
+  const Region::Span span = region.span();
+  region.buffer->wake_watchers(span.begin, span.end - span.begin, core.scheduler().job());
+}
+
+}  // namespace tilepod::device

@@ -1,0 +1,49 @@
+// A rectangle of elements in a tile buffer or in global memory, checked against its bounds.
+#pragma once
+
+#include "events/event.hpp"
+#include "fabric/buffer.hpp"
+#include "simd/matrix_view.hpp"
+
+namespace tilepod::device {
+
+class Core;
+
+struct Region {
+  simd::MatrixView view;
+  std::int64_t rows;
+  std::int64_t cols;
+  ElementType element;
+  entry::Space space;
+  const fabric::Buffer* buffer = nullptr;  // for global memory that tilepod allocated
+
+  bool is_empty() const { return rows <= 0 || cols <= 0; }
+  std::size_t bytes() const { return is_empty() ? 0 : rows * cols * size_of(element); }
+  Region part(std::int64_t row, std::int64_t col, std::int64_t part_rows, std::int64_t part_cols) const {
+    return {view.from(row, col), part_rows, part_cols, element, space, buffer};
+  }
+  Region transposed() const { return {view.transposed(), cols, rows, element, space, buffer}; }
+  bool has_plain_rows() const {
+    return view.rows.box == simd::Axis::kUnboxed && view.cols.box == simd::Axis::kUnboxed &&
+           view.cols.stride == static_cast<std::int64_t>(size_of(element));
+  }
+
+  struct Span {
+    std::byte* begin;
+    std::byte* end;
+
+    bool overlaps(const Span& other) const { return begin < other.end && other.begin < end; }
+  };
+  /// From the lowest byte to the highest.
+  Span span() const;
+};
+
+void report_access(Core& core, events::Use use, const Region& region);
+
+/// These take regions of one shape, which may overlap. A copy moves bits, whatever the types.
+void copy_region(const Region& dst, const Region& src);
+void convert_region(const Region& dst, const Region& src, bool relu = false);
+/// Adds atomically to global memory, converting first if the source is an accumulator of another type.
+void add_to_region(const Region& dst, const Region& src);
+
+}  // namespace tilepod::device

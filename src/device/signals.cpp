@@ -1,0 +1,162 @@
+// TNOTIFY, TWAIT and TTEST.
+#include "device/global_memory.hpp"
+#include "device/load_store.hpp"
+#include "device/scheduler.hpp"
+#include "tilepod/entry/comm.hpp"
+
+namespace tilepod::entry {
+namespace {
+
+using namespace std::chrono_literals;
+using device::Core;
+using device::Use;
+
+/// Longer than a peer on another CPU takes to answer, and about what going to sleep and waking would cost.
+constexpr auto kSpinBeforeParking = 20us;
+
+bool compares(std::int32_t actual, Comparison comparison, std::int32_t expected) {
+  switch (comparison) {
+    case Comparison::Eq: return actual == expected;
+    case Comparison::Ne: return actual != expected;
+    case Comparison::Gt: return actual > expected;
+    case Comparison::Ge: return actual >= expected;
+    case Comparison::Lt: return actual < expected;
+    case Comparison::Le: return actual <= expected;
+  }
+  return false;
+}
+
+/// A comparison of every word of a tensor with one value.
+class Sweep {
+ public:
+  struct Reading {
+    const std::int32_t* word;
+    std::int32_t value;
+    bool passes;
+  };
+
+  Sweep(Core& core, const TensorRef& signals, std::int32_t expected, Comparison comparison)
+      : core_(core), signals_(signals), expected_(expected), comparison_(comparison) {
+    if (comparison > Comparison::Le) core.fail("{} is no WaitCmp", static_cast<int>(comparison));
+    check_shape(core, signals);
+    if (is_empty()) return;
+    span_ = {static_cast<std::byte*>(signals.data), static_cast<std::byte*>(signals.data) + sizeof(std::int32_t)};
+    for (int dimension = 0; dimension < 5; ++dimension) {
+      const std::int64_t reach = (signals.shape[dimension] - 1) * signals.stride[dimension] * std::int64_t{sizeof(std::int32_t)};
+      (reach < 0 ? span_.begin : span_.end) += reach;
+    }
+    buffer_ = check_global(core, span_, Use::Read);
+  }
+
+  bool is_empty() const { return std::ranges::min(signals_.shape) == 0; }
+
+  /// The first word that fails, or else the last.
+  Reading run(bool reports = false) const {
+    if (span_.end - span_.begin == sizeof(std::int32_t)) return read(0, reports);
+    Reading reading{nullptr, 0, true};
+    device::for_each_plane(signals_, signals_, [&](std::int64_t plane, std::int64_t /*same*/) {
+      for (std::int64_t row = 0; row < signals_.shape[3] && reading.passes; ++row) {
+        for (std::int64_t col = 0; col < signals_.shape[4] && reading.passes; ++col) {
+          reading = read(plane + row * signals_.stride[3] + col * signals_.stride[4], reports);
+        }
+      }
+    });
+    return reading;
+  }
+
+  void watch() const {
+    if (buffer_ != nullptr) buffer_->watch(span_.begin, span_.end - span_.begin, core_.scheduler().slot());
+  }
+
+  /// Whether the core had to pause, because it keeps reading the same.
+  bool note_poll(const Reading& reading) const {
+    return core_.polls().note_poll(reading.word, sizeof reading.value, static_cast<std::uint32_t>(reading.value),
+                                   {{comparison_, expected_}});
+  }
+
+  std::string describe() const {
+    const Reading reading = run();
+    return "waits in TWAIT: " + describe_signal(core_, reading.word, comparison_, expected_, reading.value);
+  }
+
+ private:
+  Reading read(std::int64_t offset, bool reports) const {
+    const std::int32_t* word = static_cast<const std::int32_t*>(signals_.data) + offset;
+    const std::int32_t value = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+    const bool passes = compares(value, comparison_, expected_);
+    if (reports) {
+      core_.emit(events::CacheClean{false, device::id_of(buffer_), device::offset_in(buffer_, word)});
+      core_.emit(events::Signal{passes ? events::SignalOp::Satisfied : events::SignalOp::Unsatisfied,
+                                device::id_of(buffer_), device::offset_in(buffer_, word), expected_, value});
+    }
+    return {word, value, passes};
+  }
+
+  Core& core_;
+  const TensorRef& signals_;
+  std::int32_t expected_;
+  Comparison comparison_;
+  device::Region::Span span_{};
+  const fabric::Buffer* buffer_ = nullptr;
+};
+
+}  // namespace
+
+void notify(std::int32_t* signal, std::int32_t value, bool add) {
+  Core& core = Core::issue("TNOTIFY", TILEPOD_CALLER);
+  const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
+  core.take_turn();
+  if (add) {
+    fabric::atomic_add(buffer, ElementType::I32, signal, &value, 1);
+  } else {
+    __atomic_store_n(signal, value, __ATOMIC_RELEASE);
+  }
+  if (buffer != nullptr) buffer->wake_watchers(signal, sizeof value, core.scheduler().job());
+  core.note_scalar_work();
+  if (core.is_observed()) {
+    const events::CacheClean clean{false, device::id_of(buffer), device::offset_in(buffer, signal)};
+    core.emit(clean);
+    core.emit(events::Signal{add ? events::SignalOp::Add : events::SignalOp::Set, clean.buffer, clean.offset, value, *signal});
+    core.emit(clean);
+    core.emit(events::Fence{});
+  }
+  core.flags().barrier(Pipe::All);
+  core.end_turn();
+}
+
+void wait(const TensorRef& signals, std::int32_t value, Comparison comparison) {
+  Core& core = Core::issue("TWAIT", TILEPOD_CALLER);
+  const Sweep sweep(core, signals, value, comparison);
+  if (sweep.is_empty()) return;
+  const auto passes = [&sweep] { return sweep.run().passes; };
+  const auto park = [&] {
+    sweep.watch();
+    core.await({passes, [&sweep] { return sweep.describe(); }, core.last_site(), true});
+  };
+  if (core.is_observed()) {
+    core.dma().finish_all();
+    park();
+    sweep.note_poll(sweep.run(true));
+  } else if (const Sweep::Reading reading = sweep.run(); reading.passes) {
+    sweep.note_poll(reading);  // programs loop around a TWAIT that returns at once
+  } else {
+    core.dma().finish_all();
+    core.polls().publish_stores();
+    core.polls().clear();
+    const device::Scheduler& scheduler = core.scheduler();
+    const bool spins = scheduler.may_spin() && !scheduler.has_runnable_fibers();
+    if (!spins || !fabric::spin_until(kSpinBeforeParking, passes)) park();
+  }
+}
+
+bool test(const TensorRef& signals, std::int32_t value, Comparison comparison) {
+  Core& core = Core::issue("TTEST", TILEPOD_CALLER);
+  const Sweep sweep(core, signals, value, comparison);
+  if (sweep.is_empty()) return true;
+  if (!core.has_turn()) core.take_turn();
+  const Sweep::Reading reading = sweep.run(core.is_observed());
+  if (!sweep.note_poll(reading) || reading.passes) return reading.passes;
+  return sweep.run(core.is_observed()).passes;
+}
+
+}  // namespace tilepod::entry

@@ -1,0 +1,23 @@
+// Where a tile's elements lie in its core's buffer.
+#pragma once
+
+#include "device/region.hpp"
+
+namespace tilepod::device {
+
+const char* name_of(entry::Space space);
+
+/// A rectangle of the tile, which must lie within the buffer. Stops the job otherwise.
+Region tile_region(Core& core, const entry::TileRef& tile, std::int64_t row, std::int64_t col, std::int64_t rows,
+                   std::int64_t cols);
+inline Region tile_region(Core& core, const entry::TileRef& tile, std::int64_t rows, std::int64_t cols) {
+  return tile_region(core, tile, 0, 0, rows, cols);
+}
+inline Region valid_region(Core& core, const entry::TileRef& tile) {
+  return tile_region(core, tile, tile.valid_rows, tile.valid_cols);
+}
+
+/// Stops the job unless the bytes up to `end` lie within the tile's buffer.
+void check_tile(Core& core, const entry::TileRef& tile, const std::byte* end);
+
+}  // namespace tilepod::device
