@@ -55,6 +55,14 @@ const chip::Chip& Pod::chip() const {
 
 int Pod::device_count() const { return std::max(kDevicesInAServer, settings_.world_size); }
 
+Device* Pod::owner_of(fabric::Buffer& buffer) {
+  const std::lock_guard guard(mutex_);
+  for (auto& [id, device] : devices_) {
+    if (device.owns(buffer)) return &device;
+  }
+  return nullptr;
+}
+
 Device& Pod::device(int id) {
   const std::lock_guard guard(mutex_);
   return devices_.try_emplace(id, *this, id).first->second;

@@ -28,6 +28,8 @@ class Pod {
 
   int device_count() const;
   Device& device(int id);
+  /// Null for a buffer that is freed, or is a peer's.
+  Device* owner_of(fabric::Buffer& buffer);
 
  private:
   Pod();

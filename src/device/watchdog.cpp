@@ -52,6 +52,7 @@ class Watchdog {
   }
 
   void stop_with_list(fabric::ExitStatus status, const std::string& headline) {
+    if (job()->first_failed_rank_plus_one != 0) return;  // that is the cause, and the launcher is about to say so
     if (job().claim_stop()) finish_stop(status, fmt::format("tilepod: {}\n{}", headline, list_job(scheduler_)));
   }
 

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "events/observer.hpp"
+#include "events/mix.hpp"
 
 namespace tilepod::events {
 

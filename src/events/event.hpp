@@ -130,13 +130,20 @@ struct Allocation {
   std::uint64_t bytes;
 };
 
+/// Actors order each other outside device memory: through MPI, a communicator's set-up or its barrier. A receive comes
+/// after every earlier send with the same key.
+struct Message {
+  bool is_send;
+  std::uint64_t key;
+};
+
 /// The actor got the turn with this number in the job's order.
 struct Turn {
   std::uint64_t number;
 };
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
-                           Allocation, Turn>;
+                           Allocation, Message, Turn>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "events/mix.hpp"
+
 namespace tilepod::events {
 
 Observer::Observer(fabric::Job& job, Listener& listener, std::uint64_t seed)

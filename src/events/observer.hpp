@@ -24,11 +24,4 @@ class Observer {
   fabric::Shared<Channel> channel_{"tilepod-events"};
 };
 
-/// Spreads every bit of the input over the output (SplitMix64's finaliser), the same on every platform.
-constexpr std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
-
 }  // namespace tilepod::events

@@ -8,7 +8,8 @@
 
 namespace tilepod::fabric {
 
-enum class BufferKind : std::uint8_t { Device, PinnedHost, Window };
+/// Internal buffers are device memory that the runtime owns, such as workspaces.
+enum class BufferKind : std::uint8_t { Device, PinnedHost, Window, Internal };
 
 /// What all processes that map a buffer share besides its bytes. It starts as zeros.
 struct BufferControl {

@@ -66,6 +66,11 @@ struct JobPage {
   Clock::time_point started;
   double timeout_seconds;  // 0 for none
 
+  // Set by the processes that keep the ranks of `tilepod run -n`.
+  std::array<std::atomic<int>, kMaxMembers> rank_wait_statuses;
+  std::atomic<int> ranks_ended;
+  std::atomic<int> first_failed_rank_plus_one;
+
   SpinLock roster_lock;
   std::atomic<int> slots_used;
   std::atomic<int> joined;

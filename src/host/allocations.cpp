@@ -1,0 +1,78 @@
+#include "host/allocations.hpp"
+
+#include "acl/acl_rt.h"
+#include "device/global_memory.hpp"
+
+namespace tilepod::host {
+namespace {
+
+using fabric::BufferKind;
+
+aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, BufferKind kind) {
+  return acl_call(site, [&](Call& call) {
+    void*& result = non_null(pointer, "pointer");
+    if (bytes == 0) throw CallError(ACL_ERROR_INVALID_PARAM, "the size is 0");
+    result = allocate(call, call.device(), bytes, kind).data;
+  });
+}
+
+}  // namespace
+
+fabric::Buffer& allocate(const Call& call, device::Device& device, std::size_t bytes, BufferKind kind) {
+  fabric::Buffer& buffer = device.allocate(bytes, kind, call.site());
+  call.host().emit(events::Allocation{false, buffer.control->id, bytes});
+  return buffer;
+}
+
+void release(const Call& call, device::Device& device, fabric::Buffer& buffer) {
+  call.host().emit(events::Allocation{true, buffer.control->id, buffer.bytes});
+  device.release(buffer);
+}
+
+void release_at(const Call& call, const void* address, BufferKind kind) {
+  fabric::Buffer* buffer = call.pod().memory().find(address);
+  if (buffer == nullptr) throw CallError(ACL_ERROR_INVALID_PARAM, "{} is no allocation of ACL's", address);
+  device::Device* owner = call.pod().owner_of(*buffer);
+  if (buffer->data != address || buffer->kind != kind) {
+    throw CallError(ACL_ERROR_INVALID_PARAM, "it frees the start of {} allocation, but was given {}",
+                    kind == BufferKind::Device ? "a device" : "a host",
+                    device::describe_address(call.pod().memory(), address));
+  }
+  if (owner == nullptr) {
+    throw CallError(ACL_ERROR_INVALID_PARAM, "{} was freed before", device::describe_buffer(*buffer));
+  }
+  release(call, *owner, *buffer);
+}
+
+extern "C" {
+
+aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device);
+}
+
+aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device);
+}
+
+aclError aclrtMallocHost(void** pointer, size_t bytes) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::PinnedHost);
+}
+
+aclError aclrtFree(void* pointer) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) { release_at(call, pointer, BufferKind::Device); });
+}
+
+aclError aclrtFreeHost(void* pointer) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) { release_at(call, pointer, BufferKind::PinnedHost); });
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* free_bytes, size_t* total_bytes) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const device::Device& device = call.device();
+    non_null(total_bytes, "total_bytes") = device.chip().memory_bytes;
+    non_null(free_bytes, "free_bytes") = device.chip().memory_bytes - device.bytes_in_use();
+  });
+}
+
+}  // extern "C"
+}  // namespace tilepod::host

@@ -1,0 +1,102 @@
+#include "host/call.hpp"
+
+#include <set>
+
+#include "device/core.hpp"
+#include "device/stop.hpp"
+#include "report/source_lines.hpp"
+
+namespace tilepod::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Shorter than waking a sleeping thread twice.
+constexpr auto kSpinBeforeSleeping = 20us;
+/// A program that asks a few times and goes on to other work should not be held up.
+constexpr int kFreeQueries = 8;
+constexpr auto kPollPause = 1ms;
+
+std::atomic<int> latest_device = 0;
+thread_local int fruitless_queries = 0;
+thread_local std::array<char, 512> recent_failure;
+thread_local bool has_recent_failure = false;
+
+device::HostThread& calling_host(CallSite site) {
+  if (device::Core::current() != nullptr) {
+    device::Core::calling(site.name, site.address).fail("only a host can make this call, and this is a kernel");
+  }
+  return device::HostThread::current();
+}
+
+bool is_first_warning_at(const void* site) {
+  static std::mutex mutex;
+  static auto& sites = *new std::set<const void*>;
+  const std::lock_guard guard(mutex);
+  return sites.insert(site).second;
+}
+
+}  // namespace
+
+Call::Call(CallSite site) : site_(site), host_(calling_host(site)) { host_.emit_call(site.name, site.address); }
+
+Call::~Call() {
+  host_.end_turn();
+  host_.flush_events();
+}
+
+device::Device& Call::device() const {
+  if (host_.device() == nullptr) {
+    host_.set_device(&pod().device(latest_device));
+    warn(fmt::format("this thread has not called aclrtSetDevice, which the chip requires; using device {}",
+                     host_.device()->id()));
+  }
+  return *host_.device();
+}
+
+void Call::await(const std::function<bool()>& is_over, const std::function<std::string()>& awaited,
+                 fabric::Clock::time_point deadline) const {
+  fruitless_queries = 0;
+  if (pod().scheduler().may_spin() && fabric::spin_until(kSpinBeforeSleeping, is_over)) return;
+  const auto describe = [&] { return fmt::format("waits in {} for {}", name(), awaited()); };
+  host_.await({.is_over = is_over, .describe = describe, .site = site(), .deadline = deadline});
+}
+
+bool Call::poll(const std::function<bool()>& is_ready, const std::function<std::string()>& awaited) const {
+  if (fruitless_queries < kFreeQueries) {
+    host_.take_turn();
+  } else {
+    host_.await({.is_over = is_ready,
+                 .describe = [&] { return fmt::format("polls with {} for {}", name(), awaited()); },
+                 .site = site(),
+                 .is_poll = true,
+                 .deadline = host_.is_observed() ? fabric::kNever : fabric::Clock::now() + kPollPause});
+  }
+  const bool answer = is_ready();
+  fruitless_queries = answer ? 0 : std::min(fruitless_queries + 1, kFreeQueries);
+  return answer;
+}
+
+void Call::warn(const std::string& text) const {
+  if (!is_first_warning_at(site())) return;
+  device::print_to_stderr(fmt::format("tilepod: warning: rank {}, host, {}: {}: {}\n", host_.rank(),
+                                      report::line_of_call(site()), name(), text));
+}
+
+int Call::report_failure(int code, const char* cause) const {
+  *fmt::format_to_n(recent_failure.data(), recent_failure.size() - 1, "{}: {}", name(), cause).out = '\0';
+  has_recent_failure = true;
+  warn(fmt::format("fails with {}: {}", code, cause));
+  return code;
+}
+
+void Call::stop(const std::string& cause) const {
+  device::stop_job(fabric::kFoundError, fmt::format("tilepod: error: rank {}, host, {}: {}: {}\n", host_.rank(),
+                                                    report::line_of_call(site()), name(), cause));
+}
+
+const char* take_recent_failure() { return std::exchange(has_recent_failure, false) ? recent_failure.data() : nullptr; }
+
+void note_latest_device(int id) { latest_device = id; }
+
+}  // namespace tilepod::host

@@ -1,0 +1,97 @@
+// What every call of the host interface shares: who calls, from where, and how it fails.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "acl/acl_base.h"
+#include "device/host_thread.hpp"
+#include "device/pod.hpp"
+#include "hccl/hccl_types.h"
+
+#define TILEPOD_THIS_CALL (::tilepod::host::CallSite{__func__, __builtin_return_address(0)})
+#define TILEPOD_EXPORT __attribute__((visibility("default")))
+
+namespace tilepod::host {
+
+struct CallSite {
+  const char* name;
+  const void* address;
+};
+
+/// Makes the call return `code`.
+struct CallError : std::runtime_error {
+  template <typename... Values>
+  CallError(int error_code, fmt::format_string<Values...> format, Values&&... values)
+      : std::runtime_error(fmt::format(format, std::forward<Values>(values)...)), code(error_code) {}
+
+  int code;
+};
+
+class Call {
+ public:
+  explicit Call(CallSite site);
+  ~Call();
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  const char* name() const { return site_.name; }
+  const void* site() const { return site_.address; }
+  device::HostThread& host() const { return host_; }
+  device::Pod& pod() const { return device::Pod::get(); }
+  /// The thread's device. One that has chosen none gets a warning and the process's latest.
+  device::Device& device() const;
+
+  /// Waits until `is_over`, which is false afterwards only if the deadline has passed.
+  void await(const std::function<bool()>& is_over, const std::function<std::string()>& awaited,
+             fabric::Clock::time_point deadline = fabric::kNever) const;
+  /// Answers a query. A host that keeps asking in vain counts as polling.
+  bool poll(const std::function<bool()>& is_ready, const std::function<std::string()>& awaited) const;
+
+  /// Prints once for each line of the program, since few programs look at every result.
+  void warn(const std::string& text) const;
+  int report_failure(int code, const char* cause) const;
+  /// For what has no result to return.
+  [[noreturn]] void stop(const std::string& cause) const;
+
+ private:
+  CallSite site_;
+  device::HostThread& host_;
+};
+
+/// Null if no call of this thread has failed since it was last asked.
+const char* take_recent_failure();
+void note_latest_device(int id);
+
+template <typename Body>
+int run_call(CallSite site, int code_for_system_errors, Body body) {
+  Call call(site);
+  try {
+    body(call);
+    return 0;
+  } catch (const CallError& error) {
+    return call.report_failure(error.code, error.what());
+  } catch (const std::system_error& error) {
+    return call.report_failure(code_for_system_errors, error.what());
+  }
+}
+
+template <typename Body>
+aclError acl_call(CallSite site, Body body) {
+  return run_call(site, ACL_ERROR_RT_MEMORY_ALLOCATION, body);
+}
+
+template <typename Body>
+HcclResult hccl_call(CallSite site, Body body) {
+  const int code = run_call(site, HCCL_E_SYSCALL, body);
+  return code >= ACL_ERROR_INVALID_PARAM ? HCCL_E_PARA : static_cast<HcclResult>(code);
+}
+
+template <typename Value>
+Value& non_null(Value* pointer, const char* parameter) {
+  if (pointer == nullptr) throw CallError(ACL_ERROR_INVALID_PARAM, "{} is null", parameter);
+  return *pointer;
+}
+
+}  // namespace tilepod::host

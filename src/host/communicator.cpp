@@ -1,0 +1,196 @@
+#include "host/communicator.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "events/mix.hpp"
+#include "host/allocations.hpp"
+
+namespace tilepod::host {
+namespace {
+
+using device::kMaxRanksInCommunicator;
+using fabric::BufferKind;
+
+constexpr double kDefaultWindowMegabytes = 200;
+constexpr double kMaxWindowMegabytes = 1 << 16;
+constexpr double kDefaultConnectSeconds = 120;
+constexpr double kMaxConnectSeconds = 7200;
+
+/// The layout that goes with the mesh topology.
+struct MeshContext {
+  std::uint64_t workspace;
+  std::uint64_t workspace_bytes;
+  std::uint32_t rank;
+  std::uint32_t ranks;
+  std::uint64_t window_bytes;
+  std::array<std::array<std::byte*, kMaxRanksInCommunicator>, 2> windows;
+  std::array<std::uint64_t, 4> unused;
+};
+static_assert(sizeof(MeshContext) == 1088);
+
+double setting(const char* variable, double most, double otherwise) {
+  try {
+    return device::number_from_environment(variable, 1, most).value_or(otherwise);
+  } catch (const std::invalid_argument& error) {
+    throw CallError(HCCL_E_PARA, "{}", error.what());
+  }
+}
+
+/// Ranks that no launcher started may still be on their way, so waiting for them is no deadlock, and has a limit.
+fabric::Clock::time_point deadline_for_strangers(const fabric::Job& job, std::uint32_t ranks) {
+  if (job->world_size >= static_cast<int>(ranks)) return fabric::kNever;
+  const double seconds = setting("HCCL_CONNECT_TIMEOUT", kMaxConnectSeconds, kDefaultConnectSeconds);
+  return fabric::Clock::now() + std::chrono::seconds(static_cast<int>(seconds));
+}
+
+}  // namespace
+
+Handles<Communicator>& communicators() {
+  static auto& table = Handles<Communicator>::make("communicator");
+  return table;
+}
+
+Communicator::Communicator(const fabric::SharedName& meeting, std::uint32_t rank, std::uint32_t ranks,
+                           device::Device& device)
+    : meeting_(meeting), rank_(rank), ranks_(ranks), device_(device) {
+  if (ranks < 1 || ranks > kMaxRanksInCommunicator) {
+    throw CallError(HCCL_E_PARA, "a communicator has 1 to {} ranks, not {}", kMaxRanksInCommunicator, ranks);
+  }
+  if (rank >= ranks) throw CallError(HCCL_E_PARA, "there is no rank {} among {} ranks", rank, ranks);
+  if (std::uint32_t agreed = 0; !meeting_->ranks.compare_exchange_strong(agreed, ranks) && agreed != ranks) {
+    throw CallError(HCCL_E_PARA, "rank {} asks for {} ranks, but another has asked for {}", rank, ranks, agreed);
+  }
+  if (meeting_->seats[rank].is_taken.exchange(true)) {
+    throw CallError(HCCL_E_PARA, "rank {} has joined with this root info before", rank);
+  }
+  device.suggest_rank(static_cast<int>(rank));
+}
+
+std::string Communicator::name() const { return fmt::format("tilepod_group_{}", meeting_.file().name().inode); }
+
+fabric::Buffer& Communicator::make_window(const Call& call) {
+  const double megabytes = setting("HCCL_BUFFSIZE", kMaxWindowMegabytes, kDefaultWindowMegabytes);
+  return allocate(call, device_, static_cast<std::size_t>(megabytes) << 20, BufferKind::Window);
+}
+
+Offer Communicator::offer_of(void* place) const {
+  fabric::Memory& memory = device_.pod().memory();
+  fabric::Buffer* buffer = memory.find(place);
+  return buffer != nullptr ? Offer{memory.share(*buffer), buffer->bytes, buffer->offset_of(place)} : Offer{};
+}
+
+fabric::Buffer& Communicator::map_peer(const Call& call, std::uint32_t peer, const Offer& offer, BufferKind kind) const {
+  return device_.pod().memory().map_peer({offer.bytes, kind, static_cast<int>(peer), call.site()}, offer.name);
+}
+
+void Communicator::open_windows(const Call& call) {
+  for (std::vector<fabric::Buffer*>& windows : windows_) {
+    for (const SharedPlace& place : share(call, make_window(call).data)) windows.push_back(place.buffer);
+  }
+}
+
+void Communicator::open_all_windows(const Call& call, const std::vector<std::shared_ptr<Communicator>>& ranks) {
+  for (const auto& owner : ranks) {
+    for (std::size_t side = 0; side < owner->windows_.size(); ++side) {
+      fabric::Buffer& window = owner->make_window(call);
+      const Offer offer = owner->offer_of(window.data);
+      for (const auto& user : ranks) {
+        user->windows_[side].push_back(user == owner ? &window : &user->map_peer(call, owner->rank_, offer, window.kind));
+      }
+    }
+  }
+}
+
+std::vector<SharedPlace> Communicator::share(const Call& call, void* place) {
+  const std::vector<Offer> offers = exchange(call, offer_of(place));
+  if (const auto failed = std::ranges::find(offers, 0U, &Offer::bytes); failed != offers.end()) {
+    throw CallError(HCCL_E_PARA, "rank {} has no buffer to share", failed - offers.begin());
+  }
+  fabric::Buffer& own = *device_.pod().memory().find(place);
+  std::vector<SharedPlace> places;
+  for (std::uint32_t peer = 0; peer < ranks_; ++peer) {
+    fabric::Buffer& buffer = peer == rank_ ? own : map_peer(call, peer, offers[peer], own.kind);
+    places.push_back({&buffer, buffer.data + offers[peer].offset});
+  }
+  exchange(call, {});  // a buffer can be mapped only while its owner holds it
+  return places;
+}
+
+std::vector<Offer> Communicator::exchange(const Call& call, const Offer& own) {
+  constexpr Counter kCounter = &Meeting::Seat::exchanges;
+  const fabric::Job& job = device_.pod().scheduler().job();
+  Meeting::Seat& seat = meeting_->seats[rank_];
+  const std::uint64_t count = seat.exchanges + 1;
+  call.host().end_turn();
+  call.host().emit(events::Message{true, key_of(kCounter, count)});
+  call.host().flush_events();
+  seat.offers[count % 2] = own;
+  seat.exchanges = count;
+  job.wake_all();
+
+  call.await([&] { return have_all_reached(kCounter, count); }, [&] { return describe_latecomers(kCounter, count); },
+             count == 1 ? deadline_for_strangers(job, ranks_) : fabric::kNever);
+  if (!have_all_reached(kCounter, count)) {
+    throw CallError(HCCL_E_TIMEOUT, "{} did not come within HCCL_CONNECT_TIMEOUT", describe_latecomers(kCounter, count));
+  }
+  call.host().emit(events::Message{false, key_of(kCounter, count)});
+  std::vector<Offer> offers(ranks_);
+  for (std::uint32_t peer = 0; peer < ranks_; ++peer) offers[peer] = meeting_->seats[peer].offers[count % 2];
+  return offers;
+}
+
+bool Communicator::have_all_reached(Counter counter, std::uint64_t count) const {
+  return std::all_of(meeting_->seats.begin(), meeting_->seats.begin() + ranks_,
+                     [&](const Meeting::Seat& seat) { return seat.*counter >= count; });
+}
+
+std::string Communicator::describe_latecomers(Counter counter, std::uint64_t count) const {
+  std::vector<std::uint32_t> late;
+  for (std::uint32_t peer = 0; peer < ranks_; ++peer) {
+    if (meeting_->seats[peer].*counter < count) late.push_back(peer);
+  }
+  return fmt::format("rank{} {} of {}", late.size() == 1 ? "" : "s", fmt::join(late, ", "), ranks_);
+}
+
+std::uint64_t Communicator::key_of(Counter counter, std::uint64_t count) const {
+  return events::key_of(meeting_.file().name().inode, counter == &Meeting::Seat::barriers, count);
+}
+
+void* Communicator::context(const Call& call) {
+  if (context_ != nullptr) return context_->data;
+  context_ = &allocate(call, device_, sizeof(MeshContext), BufferKind::Internal);
+  auto& context = *new (context_->data) MeshContext{};
+  context.rank = rank_;
+  context.ranks = ranks_;
+  context.window_bytes = windows_[0][rank_]->bytes;
+  for (std::size_t side = 0; side < windows_.size(); ++side) {
+    std::ranges::transform(windows_[side], context.windows[side].begin(), &fabric::Buffer::data);
+  }
+  return &context;
+}
+
+device::Stream::Task Communicator::barrier_task(const void* site) {
+  return [self = shared_from_this(), site](device::Actor& runner, std::uint64_t) {
+    constexpr Counter kCounter = &Meeting::Seat::barriers;
+    const std::uint64_t count = ++self->meeting_->seats[self->rank_].barriers;
+    runner.emit(events::Message{true, self->key_of(kCounter, count)});
+    self->device_.pod().scheduler().job().wake_all();
+    runner.await({[&] { return self->have_all_reached(kCounter, count); },
+                  [&] { return "waits in HcclBarrier for " + self->describe_latecomers(kCounter, count); }, site});
+    runner.emit(events::Message{false, self->key_of(kCounter, count)});
+  };
+}
+
+void Communicator::close(const Call& call) {
+  for (std::vector<fabric::Buffer*>& windows : windows_) {
+    for (std::uint32_t peer = 0; peer < windows.size(); ++peer) {
+      peer == rank_ ? release(call, device_, *windows[peer]) : device_.release(*windows[peer]);
+    }
+    windows.clear();
+  }
+  if (context_ != nullptr) release(call, device_, *std::exchange(context_, nullptr));
+}
+
+}  // namespace tilepod::host

@@ -1,0 +1,79 @@
+// One rank's end of a group of devices that reach each other's windows.
+#pragma once
+
+#include <vector>
+
+#include "device/dma_workspace.hpp"
+#include "device/stream.hpp"
+#include "host/handles.hpp"
+
+namespace tilepod::host {
+
+/// A buffer that a rank lets its peers map. No bytes means that the rank has none to give.
+struct Offer {
+  fabric::SharedName name;
+  std::uint64_t bytes;
+  std::int64_t offset;  // of the place that the rank means
+};
+
+struct SharedPlace {
+  fabric::Buffer* buffer;
+  std::byte* address;
+};
+
+/// What the ranks of a communicator share.
+struct Meeting {
+  struct alignas(64) Seat {
+    std::atomic<bool> is_taken;
+    std::atomic<std::uint64_t> exchanges;
+    std::array<Offer, 2> offers;  // in turns, since a peer may be one exchange behind
+    std::atomic<std::uint64_t> barriers;
+  };
+
+  std::atomic<std::uint32_t> ranks;
+  std::array<Seat, device::kMaxRanksInCommunicator> seats;
+};
+
+class Communicator : public std::enable_shared_from_this<Communicator> {
+ public:
+  /// Takes a seat. This and the other members throw CallError.
+  Communicator(const fabric::SharedName& meeting, std::uint32_t rank, std::uint32_t ranks, device::Device& device);
+
+  std::uint32_t rank() const { return rank_; }
+  std::uint32_t ranks() const { return ranks_; }
+  device::Device& device() const { return device_; }
+  std::string name() const;
+
+  /// Makes this rank's windows and maps all others. Every rank calls it.
+  void open_windows(const Call& call);
+  /// The same for all ranks at once, where one thread owns them.
+  static void open_all_windows(const Call& call, const std::vector<std::shared_ptr<Communicator>>& ranks);
+  /// Returns every rank's place as this process sees it. Every rank calls it; one that passes null makes it fail for all.
+  std::vector<SharedPlace> share(const Call& call, void* place);
+  /// The record in device memory from which kernels learn the windows.
+  void* context(const Call& call);
+  device::Stream::Task barrier_task(const void* site);
+  void close(const Call& call);
+
+ private:
+  using Counter = std::atomic<std::uint64_t> Meeting::Seat::*;
+
+  fabric::Buffer& make_window(const Call& call);
+  Offer offer_of(void* place) const;
+  fabric::Buffer& map_peer(const Call& call, std::uint32_t peer, const Offer& offer, fabric::BufferKind kind) const;
+  std::vector<Offer> exchange(const Call& call, const Offer& own);
+  bool have_all_reached(Counter counter, std::uint64_t count) const;
+  std::string describe_latecomers(Counter counter, std::uint64_t count) const;
+  std::uint64_t key_of(Counter counter, std::uint64_t count) const;
+
+  fabric::Shared<Meeting> meeting_;
+  std::uint32_t rank_;
+  std::uint32_t ranks_;
+  device::Device& device_;
+  std::array<std::vector<fabric::Buffer*>, 2> windows_;  // in and out, by rank
+  fabric::Buffer* context_ = nullptr;
+};
+
+Handles<Communicator>& communicators();
+
+}  // namespace tilepod::host

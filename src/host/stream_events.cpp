@@ -1,0 +1,143 @@
+// ACL events: places in streams that hosts and other streams wait for, and take the time of.
+#include "acl/acl_rt.h"
+#include "host/handles.hpp"
+#include "host/streams.hpp"
+
+namespace tilepod::host {
+namespace {
+
+struct Recording {
+  StreamPoint point;
+  fabric::Clock::time_point time;  // valid once the point is reached
+};
+
+/// Waits refer to the recording that was the latest when they were made.
+class StreamEvent {
+ public:
+  std::shared_ptr<Recording> latest() {
+    const std::lock_guard guard(mutex_);
+    return latest_;
+  }
+  void replace(std::shared_ptr<Recording> recording) {
+    const std::lock_guard guard(mutex_);
+    latest_ = std::move(recording);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<Recording> latest_;
+};
+
+Handles<StreamEvent>& stream_events() {
+  static auto& table = Handles<StreamEvent>::make("event");
+  return table;
+}
+
+aclError create_event(CallSite site, aclrtEvent* event) {
+  return acl_call(site, [&](Call&) {
+    void*& handle = non_null(event, "event");
+    handle = stream_events().add(std::make_shared<StreamEvent>());
+  });
+}
+
+aclError synchronize_event(CallSite site, aclrtEvent event, int milliseconds) {
+  return acl_call(site, [&](Call& call) {
+    if (const auto recording = stream_events().at(event)->latest()) {
+      await_point(call, recording->point, milliseconds, ACL_ERROR_RT_EVENT_SYNC_TIMEOUT);
+    }
+  });
+}
+
+bool is_complete(const Call& call, aclrtEvent event) {
+  const auto recording = stream_events().at(event)->latest();
+  return recording && query_point(call, recording->point);
+}
+
+fabric::Clock::time_point time_of(aclrtEvent event, const char* which) {
+  const auto recording = stream_events().at(event)->latest();
+  if (!recording) throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "the {} event was never recorded", which);
+  if (!recording->point.is_reached()) {
+    throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has not reached the {} event; synchronise it first",
+                    recording->point.describe(), which);
+  }
+  return recording->time;
+}
+
+}  // namespace
+
+extern "C" {
+
+aclError aclrtCreateEvent(aclrtEvent* event) { return create_event(TILEPOD_THIS_CALL, event); }
+
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
+  return create_event(TILEPOD_THIS_CALL, event);
+}
+
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
+  return create_event(TILEPOD_THIS_CALL, event);
+}
+
+aclError aclrtDestroyEvent(aclrtEvent event) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call&) { stream_events().take(event); });
+}
+
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const auto target = stream_events().at(event);
+    const auto recording = std::make_shared<Recording>();
+    recording->point.stream = stream_of(call, stream);
+    recording->point.task = recording->point.stream->enqueue(
+        call.host(), [recording](device::Actor&, std::uint64_t) { recording->time = fabric::Clock::now(); });
+    target->replace(recording);
+  });
+}
+
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    stream_of(call, stream);
+    stream_events().at(event)->replace(nullptr);
+  });
+}
+
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const auto waiter = stream_of(call, stream);
+    const auto recording = stream_events().at(event)->latest();
+    if (!recording) return call.warn("the event has not been recorded, so the stream does not wait");
+    waiter->enqueue(call.host(), [point = recording->point, site = call.site()](device::Actor& runner, std::uint64_t) {
+      const auto describe = [&] { return "waits in aclrtStreamWaitEvent for an event of " + point.describe(); };
+      runner.await({[&] { return point.is_reached(); }, describe, site});
+      runner.emit(point.awaited());
+    });
+  });
+}
+
+aclError aclrtSynchronizeEvent(aclrtEvent event) { return synchronize_event(TILEPOD_THIS_CALL, event, -1); }
+
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t milliseconds) {
+  return synchronize_event(TILEPOD_THIS_CALL, event, milliseconds);
+}
+
+aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    non_null(status, "status") = is_complete(call, event) ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
+  });
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    non_null(status, "status") =
+        is_complete(call, event) ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+  });
+}
+
+aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call&) {
+    const fabric::Clock::time_point started = time_of(start, "start");
+    const std::chrono::duration<float, std::milli> elapsed = time_of(end, "end") - started;
+    non_null(milliseconds, "milliseconds") = elapsed.count();
+  });
+}
+
+}  // extern "C"
+}  // namespace tilepod::host

@@ -1,0 +1,98 @@
+#include "host/streams.hpp"
+
+#include "acl/acl_rt.h"
+#include "host/handles.hpp"
+
+namespace tilepod::host {
+namespace {
+
+Handles<device::Stream>& streams() {
+  static auto& table = Handles<device::Stream>::make("stream");
+  return table;
+}
+
+aclError create_stream(CallSite site, void** stream) {
+  return acl_call(site, [&](Call& call) {
+    void*& handle = non_null(stream, "stream");
+    handle = streams().add(call.device().create_stream());
+  });
+}
+
+aclError destroy_stream(CallSite site, void* handle) {
+  return acl_call(site, [&](Call& call) {
+    const auto stream = streams().take(handle);
+    await_point(call, StreamPoint::end_of(stream));
+    stream->device().forget_stream(*stream);
+  });
+}
+
+aclError synchronize_stream(CallSite site, void* handle, int milliseconds) {
+  return acl_call(site, [&](Call& call) {
+    await_point(call, StreamPoint::end_of(stream_of(call, handle)), milliseconds, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<device::Stream> stream_of(const Call& call, const void* handle) {
+  return handle != nullptr ? streams().at(handle) : call.device().default_stream();
+}
+
+void await_point(const Call& call, const StreamPoint& point, int milliseconds, int timeout_code) {
+  const auto deadline =
+      milliseconds < 0 ? fabric::kNever : fabric::Clock::now() + std::chrono::milliseconds(milliseconds);
+  call.await([&] { return point.is_reached(); }, [&] { return point.describe(); }, deadline);
+  if (!point.is_reached()) {
+    throw CallError(timeout_code, "{} has not finished after {} ms", point.describe(), milliseconds);
+  }
+  call.host().emit(point.awaited());
+  point.stream->device().collect();
+}
+
+bool query_point(const Call& call, const StreamPoint& point) {
+  const bool is_reached = call.poll([&] { return point.is_reached(); }, [&] { return point.describe(); });
+  if (is_reached) call.host().emit(point.awaited());
+  return is_reached;
+}
+
+void await_all_streams(const Call& call, device::Device& device) {
+  for (const auto& stream : device.streams()) await_point(call, StreamPoint::end_of(stream));
+}
+
+extern "C" {
+
+aclError aclrtCreateStream(aclrtStream* stream) { return create_stream(TILEPOD_THIS_CALL, stream); }
+
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flags*/) {
+  return create_stream(TILEPOD_THIS_CALL, stream);
+}
+
+TILEPOD_EXPORT int32_t rtStreamCreate(void** stream, int32_t /*priority*/) {
+  return create_stream(TILEPOD_THIS_CALL, stream);
+}
+
+aclError aclrtDestroyStream(aclrtStream stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
+
+TILEPOD_EXPORT int32_t rtStreamDestroy(void* stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
+
+aclError aclrtSynchronizeStream(aclrtStream stream) { return synchronize_stream(TILEPOD_THIS_CALL, stream, -1); }
+
+TILEPOD_EXPORT int32_t rtStreamSynchronize(void* stream) { return synchronize_stream(TILEPOD_THIS_CALL, stream, -1); }
+
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds) {
+  return synchronize_stream(TILEPOD_THIS_CALL, stream, milliseconds);
+}
+
+aclError aclrtSynchronizeDevice() {
+  return acl_call(TILEPOD_THIS_CALL, [](Call& call) { await_all_streams(call, call.device()); });
+}
+
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const bool is_done = query_point(call, StreamPoint::end_of(stream_of(call, stream)));
+    non_null(status, "status") = is_done ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+  });
+}
+
+}  // extern "C"
+}  // namespace tilepod::host
