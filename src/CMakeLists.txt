@@ -16,3 +16,17 @@ add_part(fabric STATIC tilepod_simd)
 add_part(events STATIC tilepod_fabric)
 add_part(report STATIC ${DW_LIBRARY})
 add_part(device OBJECT tilepod_chip tilepod_events tilepod_report Boost::context)
+add_part(host OBJECT tilepod_device)
+
+add_library(tilepod SHARED)
+target_link_libraries(tilepod PRIVATE tilepod_device tilepod_host)
+target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
+
+add_subdirectory(mpi)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(tilepod_cli ${cli_sources})
+target_link_libraries(tilepod_cli PRIVATE tilepod_chip tilepod_events tilepod_toolchain)
+target_compile_definitions(tilepod_cli PRIVATE TILEPOD_VERSION="${PROJECT_VERSION}")
+set_target_properties(tilepod_cli PROPERTIES OUTPUT_NAME tilepod RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(tilepod_cli tilepod tilepod_wrap tilepod_mpich tilepod_openmpi)

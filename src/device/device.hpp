@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <set>
+#include <vector>
 
 #include "chip/chip.hpp"
 #include "events/event.hpp"

@@ -1,6 +1,7 @@
 // Tells a core that polls from one that works, and lets the first sleep until its memory changes.
 #pragma once
 
+#include <utility>
 #include <array>
 #include <atomic>
 #include <optional>

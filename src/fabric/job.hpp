@@ -61,6 +61,7 @@ struct alignas(64) Member {
 struct JobPage {
   // Set by `tilepod run` before any member starts.
   bool launcher_stops_ranks;
+  int ranks_kept;
   bool is_observed;
   SharedName observation;
   Clock::time_point started;
@@ -69,6 +70,7 @@ struct JobPage {
   // Set by the processes that keep the ranks of `tilepod run -n`.
   std::array<std::atomic<int>, kMaxMembers> rank_wait_statuses;
   std::atomic<int> ranks_ended;
+  Doorbell keeper_bell;
   std::atomic<int> first_failed_rank_plus_one;
 
   SpinLock roster_lock;

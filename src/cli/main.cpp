@@ -1,0 +1,76 @@
+// The `tilepod` command.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/rank_keeper.hpp"
+#include "cli/run_command.hpp"
+#include "fabric/job.hpp"
+#include "toolchain/driver.hpp"
+#include "toolchain/environment.hpp"
+#include "toolchain/source_cache.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+using toolchain::Installation;
+
+constexpr double kLongestTimeoutSeconds = 1e9;
+
+CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run a program or a source file: tilepod run [OPTIONS] PROGRAM [ARGS]");
+  run.prefix_command();
+  run.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
+      ->check(CLI::Range(1, fabric::kMaxMembers));
+  run.add_option("--chip", options.chip, "910b1 (default), 910b2, 910b3, 910b4, 910c or 950");
+  run.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
+      ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
+  CLI::Option* counts =
+      run.add_flag("--count-events", options.counts_events, "Run in repeatable turns, and count what the pod reports");
+  run.add_option("--seed", options.seed, "Choose the order of turns")->needs(counts);
+  return run;
+}
+
+int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
+  const Installation installation = Installation::of_this_program();
+  if (name == "bisheng") return toolchain::compile(installation, arguments);
+  const std::string command = arguments.empty() ? "" : arguments.front();
+  if (command == "cc") return toolchain::compile(installation, {arguments.begin() + 1, arguments.end()});
+  if (command == kKeepRankCommand) return keep_rank({arguments.begin() + 1, arguments.end()});
+
+  CLI::App app("tilepod builds and runs PTO and PTO-COMM programs on a virtual Ascend pod", "tilepod");
+  app.set_version_flag("--version", "tilepod " TILEPOD_VERSION);
+  app.require_subcommand(0, 1);
+  app.add_subcommand("cc", "Compile and link as bisheng does, with its flags");
+  const CLI::App& env = *app.add_subcommand("env", "Print shell exports with which a CMake project builds unchanged");
+  RunOptions run_options;
+  const CLI::App& run = add_run_command(app, run_options);
+  try {
+    app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? fabric::kClean : fabric::kBadUsage;
+  }
+
+  if (env.parsed()) {
+    fmt::print("{}", toolchain::shell_exports(installation));
+    return fabric::kClean;
+  }
+  if (run.parsed()) {
+    run_options.command = run.remaining();
+    return run_program(installation, run_options);
+  }
+  fmt::print(stderr, "{}", app.help());
+  return fabric::kBadUsage;
+}
+
+}  // namespace
+}  // namespace tilepod::cli
+
+int main(int argc, char** argv) {
+  try {
+    return tilepod::cli::dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "tilepod: %s\n", error.what());
+    return tilepod::fabric::kBadUsage;
+  }
+}

@@ -1,0 +1,52 @@
+#include "cli/rank_keeper.hpp"
+
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "cli/process_tree.hpp"
+#include "fabric/job.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+/// Launchers take words such as ":" for their own, wherever they stand.
+constexpr char kShield = '=';
+
+int own_rank() {
+  for (const char* variable : {"PMI_RANK", "OMPI_COMM_WORLD_RANK"}) {
+    if (const char* text = std::getenv(variable)) return std::stoi(text);
+  }
+  throw std::invalid_argument("keep-rank is only for `tilepod run` to call");
+}
+
+}  // namespace
+
+toolchain::Arguments keeper_arguments(const toolchain::Arguments& command) {
+  toolchain::Arguments arguments{kKeepRankCommand};
+  for (const std::string& word : command) arguments.push_back(kShield + word);
+  return arguments;
+}
+
+int keep_rank(const toolchain::Arguments& arguments) {
+  const int rank = own_rank();
+  const char* job_name = std::getenv(fabric::kJobVariable);
+  const fabric::Job job(fabric::SharedName::from_text(job_name != nullptr ? job_name : ""));
+  toolchain::Arguments command;
+  for (const std::string& word : arguments) command.push_back(word.substr(1));
+
+  int status = 0;
+  waitpid(start_child(command, SIGKILL), &status, 0);
+  job->rank_wait_statuses.at(rank) = status;
+  if (int none = 0; status != 0) job->first_failed_rank_plus_one.compare_exchange_strong(none, rank + 1);
+  ++job->ranks_ended;
+  job->launcher_bell.ring();
+  job->keeper_bell.ring();
+  for (std::uint32_t rings = job->keeper_bell.rings(); job->ranks_ended < job->ranks_kept;
+       rings = job->keeper_bell.rings()) {
+    job->keeper_bell.sleep(rings);
+  }
+  return 0;
+}
+
+}  // namespace tilepod::cli

@@ -1,0 +1,16 @@
+// The parent of each rank. MPI's launchers say little about how a rank ended, and stop the others before tilepod can.
+#pragma once
+
+#include "toolchain/arguments.hpp"
+
+namespace tilepod::cli {
+
+inline constexpr const char* kKeepRankCommand = "keep-rank";
+
+/// The arguments with which `tilepod` keeps one rank of `command`.
+toolchain::Arguments keeper_arguments(const toolchain::Arguments& command);
+
+/// Runs the rank, tells the job how it ended, and returns once all ranks have.
+int keep_rank(const toolchain::Arguments& arguments);
+
+}  // namespace tilepod::cli

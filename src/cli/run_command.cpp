@@ -1,0 +1,82 @@
+#include "cli/run_command.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "chip/chip.hpp"
+#include "cli/rank_keeper.hpp"
+#include "cli/supervisor.hpp"
+#include "device/settings.hpp"
+#include "events/counter.hpp"
+#include "toolchain/mpi_installation.hpp"
+#include "toolchain/process.hpp"
+#include "toolchain/source_cache.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+using toolchain::Arguments;
+using toolchain::Installation;
+using toolchain::MpiFlavour;
+using toolchain::UsageError;
+
+void set_default(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 0); }
+
+/// Null leaves the choice to the build.
+const chip::Chip* choose_chip(const std::string& option) {
+  if (!option.empty()) setenv(device::kChipVariable, option.c_str(), 1);
+  const char* name = std::getenv(device::kChipVariable);
+  return name != nullptr && *name != '\0' ? &chip::chip_named(name) : nullptr;
+}
+
+std::filesystem::path program_for(const Installation& installation, const std::string& name, const chip::Chip* chip) {
+  if (toolchain::is_source_file(name)) {
+    return toolchain::build_cached(installation, name,
+                                   chip != nullptr && chip->is_a5 ? Arguments{"--npu-arch=dav-3510"} : Arguments{});
+  }
+  if (const auto program = toolchain::find_program(name)) return *program;
+  if (const auto program = toolchain::find_program("./" + name)) return *program;
+  if (name.starts_with('-')) throw UsageError(fmt::format("unknown option '{}'; see tilepod run --help", name));
+  const bool exists = std::filesystem::exists(name);
+  throw UsageError(fmt::format("cannot run '{}': {}", name,
+                               exists ? "it is neither executable nor a source file" : "there is no such file"));
+}
+
+Arguments on_ranks(const Installation& installation, MpiFlavour flavour, int ranks, const Arguments& command) {
+  Arguments launcher{toolchain::mpi_launcher(flavour)};
+  if (flavour == MpiFlavour::OpenMpi) {
+    toolchain::append(launcher, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"});
+    set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");
+  } else {
+    launcher.emplace_back("-disable-auto-cleanup");
+  }
+  toolchain::append(launcher, {"-n", std::to_string(ranks), installation.program()});
+  return toolchain::joined(std::move(launcher), keeper_arguments(command));
+}
+
+}  // namespace
+
+int run_program(const Installation& installation, const RunOptions& options) {
+  Arguments command = options.command;
+  if (!command.empty() && command.front() == "--") command.erase(command.begin());
+  if (command.empty()) throw UsageError("run needs a program: tilepod run [OPTIONS] PROGRAM [ARGS]");
+  command.front() = program_for(installation, command.front(), choose_chip(options.chip));
+  const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
+  if (options.ranks > 0) {
+    set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
+    command = on_ranks(installation, flavour, options.ranks, command);
+  }
+
+  fabric::Job job;
+  job->timeout_seconds = options.timeout_seconds;
+  events::Counter counter;
+  std::optional<events::Observer> observer;
+  if (options.counts_events) observer.emplace(job, counter, options.seed);
+  const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
+  const int status = supervise(job, {command, options.ranks, launcher_owns_files}, observer ? &*observer : nullptr);
+  if (options.counts_events) fmt::print(stderr, "{}", counter.summary());
+  return status;
+}
+
+}  // namespace tilepod::cli

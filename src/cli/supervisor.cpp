@@ -1,0 +1,144 @@
+#include "cli/supervisor.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <optional>
+#include <thread>
+
+#include "cli/process_tree.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using fabric::Clock;
+
+constexpr auto kTick = 20ms;
+/// A rank that fails its own check is usually a moment ahead of others that have something to print.
+constexpr auto kPatienceAfterFailure = 1s;
+/// The ranks time out by themselves and list their waiters, unless none of them is tilepod's.
+constexpr auto kPatienceAfterTimeout = 1500ms;
+constexpr auto kTimeToForwardOutput = 60ms;
+constexpr auto kTimeToCleanUp = 1s;
+
+fabric::Doorbell* bell = nullptr;
+volatile std::sig_atomic_t interruption = 0;
+
+void on_signal(int signal) {
+  if (signal != SIGCHLD) interruption = signal;
+  bell->ring();
+}
+
+void catch_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD}) {
+    if (std::signal(signal, on_signal) == SIG_IGN && signal == SIGHUP) std::signal(signal, SIG_IGN);  // under nohup
+  }
+}
+
+class Supervisor {
+ public:
+  Supervisor(fabric::Job& job, const JobCommand& command, events::Observer* observer)
+      : job_(job), command_(command), observer_(observer) {}
+
+  int run() {
+    bell = &job_->launcher_bell;
+    catch_signals();
+    job_->ranks_kept = command_.kept_ranks;
+    job_->launcher_stops_ranks = command_.kept_ranks > 0;
+    job_->started = Clock::now();
+    setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
+    child_ = start_child(command_.words, SIGTERM);
+    while (true) {
+      const std::uint32_t rings = bell->rings();
+      const bool has_ended = child_has_ended();
+      if (observer_ != nullptr) observer_->serve();
+      if (const std::optional<int> status = verdict(has_ended)) return *status;
+      bell->sleep(rings, Clock::now() + kTick);
+    }
+  }
+
+ private:
+  bool child_has_ended() {
+    int status = 0;
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == child_) child_status_ = status;
+    }
+    return child_status_.has_value();
+  }
+
+  std::optional<int> verdict(bool has_ended) {
+    if (interruption != 0) end_as_interrupted();
+    if (job_->launcher_stops_ranks && job_->stop_status != fabric::kClean) {
+      return stop(job_->stop_status, job_->stop_message.str());
+    }
+    if (const int rank = job_->first_failed_rank_plus_one - 1; rank >= 0) return verdict_on_failed_rank(rank, has_ended);
+    if (has_ended) return verdict_on_command(*child_status_);
+    const std::chrono::duration<double> limit(job_->timeout_seconds);
+    if (limit > 0s && Clock::now() - job_->started > limit + (job_.live_members() > 0 ? kPatienceAfterTimeout : 0ms)) {
+      const bool was_reported = job_->worst_status == fabric::kFoundError;
+      return stop(fabric::kFoundError,
+                  was_reported ? "" : fmt::format("tilepod: timeout: the program has not finished after {} s\n", limit.count()));
+    }
+    return std::nullopt;
+  }
+
+  std::optional<int> verdict_on_failed_rank(int rank, bool has_ended) {
+    const int status = job_->rank_wait_statuses[rank];
+    failed_at_ = std::min(failed_at_, Clock::now());
+    const bool all_ended = job_->ranks_ended == command_.kept_ranks;
+    if (!has_ended && WIFEXITED(status) && Clock::now() - failed_at_ < kPatienceAfterFailure) return std::nullopt;
+    return stop(std::max<int>(job_->worst_status, fabric::kProgramFailed),
+                fmt::format("tilepod: rank {} {}{}\n", rank, describe_ending(status),
+                            all_ended ? "" : "; the other ranks are stopped"));
+  }
+
+  int verdict_on_command(int status) {
+    if (job_->worst_status != fabric::kClean) return stop(job_->worst_status, "");
+    if (status == 0) return fabric::kClean;
+    const char* subject = command_.kept_ranks > 0 ? "MPI's launcher" : "the program";
+    return stop(fabric::kProgramFailed, fmt::format("tilepod: {} {}\n", subject, describe_ending(status)));
+  }
+
+  int stop(int status, const std::string& message) {
+    job_->watchdog_bell.ring();
+    if (!child_status_) std::this_thread::sleep_for(kTimeToForwardOutput);
+    end_everything();
+    fmt::print(stderr, "{}", message);
+    return status;
+  }
+
+  void end_everything() {
+    if (command_.cleans_up && !child_has_ended()) {
+      command_.kept_ranks > 0 ? void(kill(child_, SIGTERM)) : signal_descendants(SIGTERM);
+      const Clock::time_point deadline = Clock::now() + kTimeToCleanUp;
+      while (!child_has_ended() && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
+    }
+    kill_descendants();
+  }
+
+  /// A shell stops its script only if the command itself died of the signal.
+  [[noreturn]] void end_as_interrupted() {
+    const int signal = interruption;
+    end_everything();
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+    std::_Exit(fabric::kProgramFailed);
+  }
+
+  fabric::Job& job_;
+  const JobCommand& command_;
+  events::Observer* observer_;
+  pid_t child_ = 0;
+  std::optional<int> child_status_;
+  Clock::time_point failed_at_ = fabric::kNever;
+};
+
+}  // namespace
+
+int supervise(fabric::Job& job, const JobCommand& command, events::Observer* observer) {
+  return Supervisor(job, command, observer).run();
+}
+
+}  // namespace tilepod::cli

@@ -1,0 +1,19 @@
+// Runs a job's command to its end: serves the observer, names what went wrong, and leaves no process behind.
+#pragma once
+
+#include "events/observer.hpp"
+#include "toolchain/arguments.hpp"
+
+namespace tilepod::cli {
+
+struct JobCommand {
+  toolchain::Arguments words;
+  int kept_ranks;  // 0 unless the command starts a keeper for each rank
+  /// It is asked to end before it is killed, since it may have files to remove.
+  bool cleans_up;
+};
+
+/// Returns tilepod's exit status. `observer` may be null.
+int supervise(fabric::Job& job, const JobCommand& command, events::Observer* observer);
+
+}  // namespace tilepod::cli

@@ -1,0 +1,48 @@
+// The runtime's side of the MPI forwarding libraries. It knows nothing of either ABI.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#pragma GCC visibility push(default)
+namespace tilepod::host {
+
+class MpiCall {
+ public:
+  MpiCall(const char* name, const void* site);
+  ~MpiCall();
+  MpiCall(const MpiCall&) = delete;
+  MpiCall& operator=(const MpiCall&) = delete;
+
+  /// Whether anyone listens to `note_message`.
+  bool is_observed() const;
+  /// A send is noted before MPI gets it, and a receive after MPI has completed it.
+  void note_message(bool is_send, std::uint64_t key) const;
+
+  /// Calls `test` until it holds, and sleeps while no rank can progress. `bytes` bounds the size of the message, and
+  /// `detail` completes "waits in MPI_Recv".
+  void wait(const std::function<bool()>& test, std::size_t bytes, const std::string& detail = {}) const;
+
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+ private:
+  const char* name_;
+  const void* site_;
+};
+
+/// Runs MPI's initialisation, whose threads never launch kernels.
+int initialise_mpi(const std::function<int()>& initialise);
+
+struct MpiWorld {
+  int size;
+  /// Sends rank 0's bytes to all.
+  std::function<void(void* bytes, int count)> broadcast;
+  void (*abort)(int status);
+};
+/// Makes the ranks one job.
+void enter_mpi_world(const MpiWorld& world);
+void leave_mpi_world();
+
+}  // namespace tilepod::host
+#pragma GCC visibility pop

@@ -1,0 +1,93 @@
+// Starting and ending MPI, and making communicators.
+#include <unistd.h>
+
+#include "mpi/forwarding.hpp"
+
+namespace tilepod::mpi {
+namespace {
+
+/// The ranks are not one job yet, so nobody would wake a sleeper.
+void broadcast_before_job(void* bytes, int count) {
+  constexpr int kNapMicroseconds = 50;
+  MPI_Request request{};
+  PMPI_Ibcast(bytes, count, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+  for (int is_done = 0; PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS && is_done == 0;) {
+    usleep(kNapMicroseconds);
+  }
+}
+
+int start(const std::function<int()>& initialise) {
+  const int result = host::initialise_mpi(initialise);
+  if (result != MPI_SUCCESS) return result;
+  host::enter_mpi_world(
+      {size_of(MPI_COMM_WORLD), broadcast_before_job, [](int status) { PMPI_Abort(MPI_COMM_WORLD, status); }});
+  return result;
+}
+
+/// It is the first use of a handle in programs that spell MPICH's out.
+void check_abi([[maybe_unused]] const MpiCall& call, [[maybe_unused]] MPI_Comm comm) {
+#ifdef OPEN_MPI
+  constexpr std::uint32_t kWorldOfMpich = 0x44000000;
+  if (static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(comm)) == kWorldOfMpich) {
+    call.refuse("the program passes MPICH's handles, but has loaded Open MPI; `tilepod env` sets MPI_LIB_PATH to MPICH");
+  }
+#endif
+}
+
+}  // namespace
+
+extern "C" {
+
+int MPI_Init(int* argc, char*** argv) {
+  return start([&] { return PMPI_Init(argc, argv); });
+}
+
+int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  return start([&] { return PMPI_Init_thread(argc, argv, required, provided); });
+}
+
+int MPI_Finalize() {
+  TILEPOD_MPI_CALL(call);
+  meet(call, MPI_COMM_WORLD);
+  host::leave_mpi_world();
+  return PMPI_Finalize();
+}
+
+int MPI_Comm_rank(MPI_Comm comm, int* rank) {
+  TILEPOD_MPI_CALL(call);
+  check_abi(call, comm);
+  return PMPI_Comm_rank(comm, rank);
+}
+
+int MPI_Comm_size(MPI_Comm comm, int* size) {
+  TILEPOD_MPI_CALL(call);
+  check_abi(call, comm);
+  return PMPI_Comm_size(comm, size);
+}
+
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* made) {
+  TILEPOD_MPI_CALL(call);
+  meet(call, comm);
+  return PMPI_Comm_dup(comm, made);
+}
+
+int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* made) {
+  TILEPOD_MPI_CALL(call);
+  meet(call, comm);
+  return PMPI_Comm_create(comm, group, made);
+}
+
+int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm* made) {
+  TILEPOD_MPI_CALL(call);
+  meet(call, comm);
+  return PMPI_Comm_split(comm, colour, key, made);
+}
+
+int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* made) {
+  TILEPOD_MPI_CALL(call);
+  meet(call, comm);
+  return PMPI_Comm_split_type(comm, type, key, info, made);
+}
+
+}  // extern "C"
+}  // namespace tilepod::mpi
