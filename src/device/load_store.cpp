@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
+#include <vector>
 
 #include "device/global_memory.hpp"
 #include "device/tile_memory.hpp"
@@ -24,7 +24,7 @@ struct Piece {
   Region global;
   Region tile;
 };
-using Pieces = boost::container::small_vector<Piece, 1>;
+using Pieces = std::vector<Piece>;
 
 Pieces boxed_pieces(Core& core, const TileRef& tile, const TensorRef& tensor, Use use) {
   const auto size = static_cast<std::int64_t>(size_of(tensor.element));
