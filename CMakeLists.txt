@@ -25,7 +25,9 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+include(cmake/Programs.cmake)
 add_subdirectory(src)
+add_subdirectory(examples)
 
 if(TILEPOD_TESTS)
   enable_testing()

@@ -21,7 +21,7 @@ struct OutputBlock {
   int cols;
 };
 
-#ifdef __CCE__
+#ifdef __CCE_AICORE__
 #define HOST_AND_DEVICE __host__ __aicore__
 #else
 #define HOST_AND_DEVICE

@@ -12,7 +12,7 @@ struct Windows {
   uint64_t bases[64];
 };
 
-#ifdef __CCE__
+#ifdef __CCE_AICORE__
 /// The place in `peer`'s window that corresponds to `local` in ours.
 template <typename T>
 __aicore__ inline __gm__ T* on_peer(__gm__ const Windows* windows, __gm__ T* local, int peer) {

@@ -65,7 +65,7 @@ class KernelFile {
   Arguments preprocess_command(CoreKind kind) const {
     const path headers = build_.installation.include_folder() / "tilepod";
     Arguments command = joined(compiler_command(), target_.macro_flags(kind));
-    append(command, {"-D__TILEPOD_KERNEL_FILE__", "-include", headers / "prelude.hpp", "-include",
+    append(command, {"-D__TILEPOD_KERNEL_FILE__", "-D__CCE__", "-include", headers / "prelude.hpp", "-include",
                      headers / "entry/kernel_stub.hpp"});
     append(command, build_.preprocessor_flags());
     // g++ has no switch for this warning alone.
