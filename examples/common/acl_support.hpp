@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <vector>
 
-#define CHECK(call)                                                                          \
-  do {                                                                                       \
-    if (const int code = (call); code != 0) {                                                \
+#define CHECK(call)                                                                        \
+  do {                                                                                     \
+    if (const int code = (call); code != 0) {                                              \
       std::fprintf(stderr, "%s:%d: %s failed with %d\n", __FILE__, __LINE__, #call, code); \
-      std::exit(1);                                                                          \
-    }                                                                                        \
+      std::exit(1);                                                                        \
+    }                                                                                      \
   } while (false)
 
 template <typename T>

@@ -73,13 +73,16 @@ class Supervisor {
     if (job_->launcher_stops_ranks && job_->stop_status != fabric::kClean) {
       return stop(job_->stop_status, job_->stop_message.str());
     }
-    if (const int rank = job_->first_failed_rank_plus_one - 1; rank >= 0) return verdict_on_failed_rank(rank, has_ended);
+    if (const int rank = job_->first_failed_rank_plus_one - 1; rank >= 0)
+      return verdict_on_failed_rank(rank, has_ended);
     if (has_ended) return verdict_on_command(*child_status_);
     const std::chrono::duration<double> limit(job_->timeout_seconds);
     if (limit > 0s && Clock::now() - job_->started > limit + (job_.live_members() > 0 ? kPatienceAfterTimeout : 0ms)) {
       const bool was_reported = job_->worst_status == fabric::kFoundError;
       return stop(fabric::kFoundError,
-                  was_reported ? "" : fmt::format("tilepod: timeout: the program has not finished after {} s\n", limit.count()));
+                  was_reported
+                      ? ""
+                      : fmt::format("tilepod: timeout: the program has not finished after {} s\n", limit.count()));
     }
     return std::nullopt;
   }

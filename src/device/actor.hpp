@@ -37,10 +37,12 @@ class Actor {
 
   bool is_observed() const { return is_observed_; }
   void emit(const events::Event& event) {
-    if (is_observed_) [[unlikely]] log(event);
+    if (is_observed_) [[unlikely]]
+      log(event);
   }
   void emit_call(std::string_view name, const void* site) {
-    if (is_observed_) [[unlikely]] log(events::Call(name, site));
+    if (is_observed_) [[unlikely]]
+      log(events::Call(name, site));
   }
   void flush_events();
 
@@ -48,11 +50,13 @@ class Actor {
   /// the job runs until `end_turn`.
   void await(const Wait& wait);
   void take_turn() {
-    if (is_observed_) [[unlikely]] await({[] { return true; }});
+    if (is_observed_) [[unlikely]]
+      await({[] { return true; }});
   }
   /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
   void end_turn() {
-    if (!has_turn_) [[likely]] return;
+    if (!has_turn_) [[likely]]
+      return;
     pass_turn();
     let_round_end();
   }

@@ -28,7 +28,8 @@ Workspace& workspace_at(Core& core, const void* address, const char* manager) {
   const fabric::Buffer* buffer = core.memory().find(address);
   auto* workspace = static_cast<Workspace*>(const_cast<void*>(address));
   if (buffer == nullptr || !buffer->holds(address, sizeof(Workspace)) || workspace->tag != Workspace::kTag) {
-    core.fail("the workspace at {} is not that of a live {}", device::describe_address(core.memory(), address), manager);
+    core.fail("the workspace at {} is not that of a live {}", device::describe_address(core.memory(), address),
+              manager);
   }
   return *workspace;
 }
@@ -39,7 +40,8 @@ std::atomic<std::uint64_t>& sdma_queue(Core& core, const DmaSession& session) {
 
 UrmaWorkspace& urma_workspace(Core& core, const void* address, std::uint64_t peer) {
   auto& workspace = workspace_at<UrmaWorkspace>(core, address, "UrmaWorkspaceManager");
-  if (peer >= workspace.ranks) core.fail("the peer is {}, but the workspace has ranks 0 to {}", peer, workspace.ranks - 1);
+  if (peer >= workspace.ranks)
+    core.fail("the peer is {}, but the workspace has ranks 0 to {}", peer, workspace.ranks - 1);
   return workspace;
 }
 
@@ -51,7 +53,8 @@ void make_writes_visible(Core& core) {
 
 /// The engine's descriptors and completion records pass through the first bytes of the scratch tile.
 void use_scratch(Core& core, const DmaSession& session, Pipe pipe) {
-  static constexpr TileFormat kRecord = {Space::Ub, ElementType::U8, 1, kRecordBytes, true, true, 0, 0, false, false, false, 0};
+  static constexpr TileFormat kRecord = {Space::Ub, ElementType::U8, 1,     kRecordBytes, true, true, 0,
+                                         0,         false,           false, false,        0};
   const Region record = valid_region(core, {&kRecord, session.scratch, 1, kRecordBytes});
   core.step(pipe, kRecordBytes);
   report_access(core, pipe == Pipe::Mte2 ? Use::Write : Use::Read, record);
@@ -64,7 +67,8 @@ bool is_flat(const TensorRef& tensor) {
 }
 
 Region bytes_of(Core& core, const TensorRef& tensor, std::uint64_t offset, std::int64_t bytes, Use use) {
-  return global_region(core, {static_cast<std::byte*>(tensor.data) + offset, {bytes}, {1}}, 1, bytes, ElementType::U8, use);
+  return global_region(core, {static_cast<std::byte*>(tensor.data) + offset, {bytes}, {1}}, 1, bytes, ElementType::U8,
+                       use);
 }
 
 /// The 950 has no engine for an SDMA put.
@@ -77,8 +81,11 @@ void put_through_scratch(Core& core, const TensorRef& dst, const TensorRef& src,
     const std::int64_t count = std::min<std::int64_t>(piece, bytes - done);
     const TileRef tile = {&format, session.scratch, 1, static_cast<std::int32_t>(count)};
     const auto part = [&](const TensorRef& tensor) {
-      return TensorRef{static_cast<std::byte*>(tensor.data) + done, ElementType::U8, TensorLayout::ND,
-                       {1, 1, 1, 1, count}, {count, count, count, count, 1}};
+      return TensorRef{static_cast<std::byte*>(tensor.data) + done,
+                       ElementType::U8,
+                       TensorLayout::ND,
+                       {1, 1, 1, 1, count},
+                       {count, count, count, count, 1}};
     };
     load_tile(core, tile, part(src));
     core.flags().report_pair(Pipe::Mte2, Pipe::Mte3, id);
@@ -112,7 +119,8 @@ std::uint64_t post_urma(Core& core, const TensorRef& dst, const TensorRef& src, 
   std::atomic<std::uint32_t>& queue = urma_workspace(core, session.workspace, peer).posts[peer];
   const std::uint64_t handle = std::uint64_t{peer} << kPeerShift | ++queue;
   core.flags().barrier(Pipe::All);
-  core.dma().post({&queue, handle, bytes_of(core, dst, 0, bytes, Use::Write), bytes_of(core, src, 0, bytes, Use::Read)});
+  core.dma().post(
+      {&queue, handle, bytes_of(core, dst, 0, bytes, Use::Write), bytes_of(core, src, 0, bytes, Use::Read)});
   core.flags().barrier(Pipe::All);
   return handle;
 }

@@ -105,7 +105,8 @@ void Core::make_way() {
 void Core::fail_with(const std::string& cause) const {
   const std::string place = site_ != nullptr ? report::line_of_call(site_) + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
-  stop_job(fabric::kFoundError, fmt::format("tilepod: error: {}{}{}\n  in rank {}, {}\n", place, what, cause, rank(), name()));
+  stop_job(fabric::kFoundError,
+           fmt::format("tilepod: error: {}{}{}\n  in rank {}, {}\n", place, what, cause, rank(), name()));
 }
 
 void Core::warn(const std::string& cause) const {

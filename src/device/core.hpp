@@ -44,7 +44,8 @@ class Core : public Fiber {
   /// The core that calls `name`. Stops the job if a host does.
   static Core& calling(const char* name, const void* site) {
     Core* core = current();
-    if (core == nullptr) [[unlikely]] fail_on_host(name, site);
+    if (core == nullptr) [[unlikely]]
+      fail_on_host(name, site);
     core->instruction_ = name;
     core->site_ = site;
     return *core;
@@ -91,10 +92,12 @@ class Core : public Fiber {
   }
   /// Counts towards the next chance for other blocks to run.
   void spend(int cost) {
-    if ((allowance_ -= cost) <= 0) [[unlikely]] make_way();
+    if ((allowance_ -= cost) <= 0) [[unlikely]]
+      make_way();
   }
   void spend_at(const void* site) {
-    if (--allowance_ > 0) [[likely]] return;
+    if (--allowance_ > 0) [[likely]]
+      return;
     site_ = site;
     make_way();
   }

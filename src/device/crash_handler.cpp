@@ -35,10 +35,12 @@ std::string cause_of(const Core& core, int signal, const void* address) {
   if (signal == SIGABRT) return "the kernel aborted";
   if (signal == SIGFPE) return "the kernel divided by zero";
   if (signal != SIGSEGV && signal != SIGBUS) return fmt::format("the kernel trapped ({})", strsignal(signal));
-  if (core.overflows_stack(address)) return fmt::format("the kernel overflowed its stack of {} bytes", Fiber::kStackBytes);
+  if (core.overflows_stack(address))
+    return fmt::format("the kernel overflowed its stack of {} bytes", Fiber::kStackBytes);
   const fabric::Buffer* buffer = core.memory().find(address);
   if (buffer == nullptr) {
-    return fmt::format("out of bounds: the kernel touched address {}, which lies in no device allocation or window", address);
+    return fmt::format("out of bounds: the kernel touched address {}, which lies in no device allocation or window",
+                       address);
   }
   return fmt::format("{}: the kernel touched {}", buffer->is_freed ? "use after free" : "out of bounds",
                      describe_address(core.memory(), address));

@@ -18,7 +18,8 @@ Region whole_boxes(Core& core, const TileRef& tile, std::int64_t rows, std::int6
   const auto rounded = [](std::int64_t count, std::int64_t box, std::int64_t most) {
     return std::max(count, std::min((count + box - 1) / box * box, most));
   };
-  return tile_region(core, tile, rounded(rows, format.box_rows, format.rows), rounded(cols, format.box_cols, format.cols));
+  return tile_region(core, tile, rounded(rows, format.box_rows, format.rows),
+                     rounded(cols, format.box_cols, format.cols));
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ struct PooledStack {
 
 Fiber::State Fiber::run() {
   if (stack_ == nullptr) {
-    own_context_ = {std::allocator_arg, PooledStack{scheduler_.stacks(), stack_}, [this](boost::context::fiber&& worker) {
+    own_context_ = {std::allocator_arg, PooledStack{scheduler_.stacks(), stack_},
+                    [this](boost::context::fiber&& worker) {
                       worker_context_ = std::move(worker);
                       body();
                       end_turn();

@@ -8,7 +8,8 @@
 namespace tilepod::device {
 
 const char* name_of(Pipe pipe) {
-  static constexpr std::array kNames = {"PIPE_S", "PIPE_V", "PIPE_M", "PIPE_MTE1", "PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL"};
+  static constexpr std::array kNames = {"PIPE_S",    "PIPE_V",    "PIPE_M",  "PIPE_MTE1",
+                                        "PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL"};
   if (pipe == Pipe::Fix) return "PIPE_FIX";
   return pipe <= Pipe::All ? kNames[static_cast<int>(pipe)] : "an unknown pipe";
 }
@@ -70,8 +71,8 @@ void Flags::report_wait(Pipe source, Pipe destination, int id) {
 void Flags::hang(const char* at) {
   const Stall& stall = stalls_.front();
   const auto describe = [&] {
-    return fmt::format("wait_flag({}, {}, EVENT_ID{}) has no set_flag, which holds the core at {}", name_of(stall.source),
-                       name_of(stall.destination), stall.id, at);
+    return fmt::format("wait_flag({}, {}, EVENT_ID{}) has no set_flag, which holds the core at {}",
+                       name_of(stall.source), name_of(stall.destination), stall.id, at);
   };
   core_.dma().finish_all();
   core_.await({[] { return false; }, describe, stall.site});

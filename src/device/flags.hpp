@@ -27,7 +27,8 @@ class Flags {
   void barrier(Pipe pipe);
   /// Hangs, as the chip would, if a pipe waits for a flag that was never set.
   void drain_pipes(const char* at) {
-    if (!stalls_.empty()) [[unlikely]] hang(at);
+    if (!stalls_.empty()) [[unlikely]]
+      hang(at);
   }
   void note_work(Pipe pipe) {
     for (Stall& stall : stalls_) stall.has_work_behind |= stall.destination == pipe;

@@ -34,7 +34,8 @@ std::string describe_address(const fabric::Memory& memory, const void* address) 
 const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
   const std::size_t bytes = span.end - span.begin;
   const fabric::Buffer* buffer = core.memory().find(span.begin);
-  if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]] return buffer;
+  if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]]
+    return buffer;
 
   const char* verb = use == Use::Read ? "reads" : "writes";
   if (buffer != nullptr) {
@@ -50,8 +51,8 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
   return nullptr;
 }
 
-Region global_region(Core& core, const simd::MatrixView& view, std::int64_t rows, std::int64_t cols, ElementType element,
-                     Use use) {
+Region global_region(Core& core, const simd::MatrixView& view, std::int64_t rows, std::int64_t cols,
+                     ElementType element, Use use) {
   Region region{view, rows, cols, element, Space::Global};
   if (!region.is_empty()) region.buffer = check_global(core, region.span(), use);
   return region;

@@ -15,14 +15,15 @@ std::string describe_address(const fabric::Memory& memory, const void* address);
 
 /// Returns the allocation that holds the span, or null for a variable of the program. Stops the job if there is none.
 const fabric::Buffer* check_global(Core& core, Region::Span span, events::Use use);
-inline const fabric::Buffer* check_global(Core& core, const volatile void* address, std::size_t bytes, events::Use use) {
+inline const fabric::Buffer* check_global(Core& core, const volatile void* address, std::size_t bytes,
+                                          events::Use use) {
   auto* begin = static_cast<std::byte*>(const_cast<void*>(address));
   return check_global(core, {begin, begin + bytes}, use);
 }
 
 /// A checked region of global memory.
-Region global_region(Core& core, const simd::MatrixView& view, std::int64_t rows, std::int64_t cols, ElementType element,
-                     events::Use use);
+Region global_region(Core& core, const simd::MatrixView& view, std::int64_t rows, std::int64_t cols,
+                     ElementType element, events::Use use);
 
 /// Wakes whoever waits on memory that has just been written.
 void announce_write(Core& core, const Region& region);

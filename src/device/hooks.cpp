@@ -21,17 +21,19 @@ void before_range(const void* address, std::size_t bytes, Use use, const void* s
 #pragma GCC visibility push(default)
 extern "C" {
 
-#define TILEPOD_HOOK(name, bytes, use, path) \
-  void __tsan_##name##bytes(void* address) { before_access(address, bytes, Use::use, ScalarPath::path, TILEPOD_CALLER); }
+#define TILEPOD_HOOK(name, bytes, use, path)                                   \
+  void __tsan_##name##bytes(void* address) {                                   \
+    before_access(address, bytes, Use::use, ScalarPath::path, TILEPOD_CALLER); \
+  }
 
-#define TILEPOD_ACCESS_HOOKS(bytes)                              \
-  TILEPOD_HOOK(read, bytes, Read, Plain)                         \
-  TILEPOD_HOOK(write, bytes, Write, Plain)                       \
-  TILEPOD_HOOK(unaligned_read, bytes, Read, Plain)               \
-  TILEPOD_HOOK(unaligned_write, bytes, Write, Plain)             \
-  TILEPOD_HOOK(volatile_read, bytes, Read, Volatile)             \
-  TILEPOD_HOOK(volatile_write, bytes, Write, Volatile)           \
-  TILEPOD_HOOK(unaligned_volatile_read, bytes, Read, Volatile)   \
+#define TILEPOD_ACCESS_HOOKS(bytes)                            \
+  TILEPOD_HOOK(read, bytes, Read, Plain)                       \
+  TILEPOD_HOOK(write, bytes, Write, Plain)                     \
+  TILEPOD_HOOK(unaligned_read, bytes, Read, Plain)             \
+  TILEPOD_HOOK(unaligned_write, bytes, Write, Plain)           \
+  TILEPOD_HOOK(volatile_read, bytes, Read, Volatile)           \
+  TILEPOD_HOOK(volatile_write, bytes, Write, Volatile)         \
+  TILEPOD_HOOK(unaligned_volatile_read, bytes, Read, Volatile) \
   TILEPOD_HOOK(unaligned_volatile_write, bytes, Write, Volatile)
 
 TILEPOD_ACCESS_HOOKS(1)
@@ -42,37 +44,37 @@ TILEPOD_ACCESS_HOOKS(16)
 
 // The chip has no C++ atomics, but guards of static variables use them, and so may host code that a kernel shares.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define TILEPOD_ATOMIC_UPDATE(bits, Word, name, builtin)                                         \
-  Word __tsan_atomic##bits##_##name(volatile Word* address, Word value, int /*order*/) {         \
-    before_access(address, sizeof(Word), Use::AtomicAdd, ScalarPath::Volatile, TILEPOD_CALLER);  \
-    return builtin(address, value, __ATOMIC_SEQ_CST);                                            \
+#define TILEPOD_ATOMIC_UPDATE(bits, Word, name, builtin)                                        \
+  Word __tsan_atomic##bits##_##name(volatile Word* address, Word value, int /*order*/) {        \
+    before_access(address, sizeof(Word), Use::AtomicAdd, ScalarPath::Volatile, TILEPOD_CALLER); \
+    return builtin(address, value, __ATOMIC_SEQ_CST);                                           \
   }
 
-#define TILEPOD_ATOMIC_HOOKS(bits, Word)                                                                              \
-  Word __tsan_atomic##bits##_load(const volatile Word* address, int /*order*/) {                                      \
-    before_access(address, sizeof(Word), Use::Read, ScalarPath::Volatile, TILEPOD_CALLER);                            \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                                \
-  }                                                                                                                   \
-  void __tsan_atomic##bits##_store(volatile Word* address, Word value, int /*order*/) {                               \
-    before_access(address, sizeof(Word), Use::Write, ScalarPath::Volatile, TILEPOD_CALLER);                           \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                               \
-  }                                                                                                                   \
-  int __tsan_atomic##bits##_compare_exchange_strong(volatile Word* address, Word* expected, Word value, int, int) {   \
-    before_access(address, sizeof(Word), Use::AtomicAdd, ScalarPath::Volatile, TILEPOD_CALLER);                       \
-    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);          \
-  }                                                                                                                   \
-  int __tsan_atomic##bits##_compare_exchange_weak(volatile Word* address, Word* expected, Word value, int, int) {     \
-    return __tsan_atomic##bits##_compare_exchange_strong(address, expected, value, 0, 0);                             \
-  }                                                                                                                   \
-  Word __tsan_atomic##bits##_compare_exchange_val(volatile Word* address, Word expected, Word value, int, int) {      \
-    __tsan_atomic##bits##_compare_exchange_strong(address, &expected, value, 0, 0);                                   \
-    return expected;                                                                                                  \
-  }                                                                                                                   \
-  TILEPOD_ATOMIC_UPDATE(bits, Word, exchange, __atomic_exchange_n)                                                    \
-  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_add, __atomic_fetch_add)                                                    \
-  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_sub, __atomic_fetch_sub)                                                    \
-  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_and, __atomic_fetch_and)                                                    \
-  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_or, __atomic_fetch_or)                                                      \
+#define TILEPOD_ATOMIC_HOOKS(bits, Word)                                                                            \
+  Word __tsan_atomic##bits##_load(const volatile Word* address, int /*order*/) {                                    \
+    before_access(address, sizeof(Word), Use::Read, ScalarPath::Volatile, TILEPOD_CALLER);                          \
+    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                                                              \
+  }                                                                                                                 \
+  void __tsan_atomic##bits##_store(volatile Word* address, Word value, int /*order*/) {                             \
+    before_access(address, sizeof(Word), Use::Write, ScalarPath::Volatile, TILEPOD_CALLER);                         \
+    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                                                             \
+  }                                                                                                                 \
+  int __tsan_atomic##bits##_compare_exchange_strong(volatile Word* address, Word* expected, Word value, int, int) { \
+    before_access(address, sizeof(Word), Use::AtomicAdd, ScalarPath::Volatile, TILEPOD_CALLER);                     \
+    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);        \
+  }                                                                                                                 \
+  int __tsan_atomic##bits##_compare_exchange_weak(volatile Word* address, Word* expected, Word value, int, int) {   \
+    return __tsan_atomic##bits##_compare_exchange_strong(address, expected, value, 0, 0);                           \
+  }                                                                                                                 \
+  Word __tsan_atomic##bits##_compare_exchange_val(volatile Word* address, Word expected, Word value, int, int) {    \
+    __tsan_atomic##bits##_compare_exchange_strong(address, &expected, value, 0, 0);                                 \
+    return expected;                                                                                                \
+  }                                                                                                                 \
+  TILEPOD_ATOMIC_UPDATE(bits, Word, exchange, __atomic_exchange_n)                                                  \
+  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_add, __atomic_fetch_add)                                                  \
+  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_sub, __atomic_fetch_sub)                                                  \
+  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_and, __atomic_fetch_and)                                                  \
+  TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_or, __atomic_fetch_or)                                                    \
   TILEPOD_ATOMIC_UPDATE(bits, Word, fetch_xor, __atomic_fetch_xor)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -23,7 +23,8 @@ Registry& registry() {
 void start_block(Device& device, const std::shared_ptr<Launch>& launch, std::int64_t index, CoreClaim claim) {
   const auto block = std::make_shared<Block>(device, launch, index, std::move(claim));
   Scheduler& scheduler = device.pod().scheduler();
-  for (const int core : block->cores.cube) scheduler.spawn(std::make_unique<Core>(block, entry::CoreKind::Cube, core, 0));
+  for (const int core : block->cores.cube)
+    scheduler.spawn(std::make_unique<Core>(block, entry::CoreKind::Cube, core, 0));
   for (int sub_block = 0; const int core : block->cores.vector) {
     scheduler.spawn(std::make_unique<Core>(block, entry::CoreKind::Vector, core, sub_block++));
   }
@@ -34,7 +35,8 @@ void start_block(Device& device, const std::shared_ptr<Launch>& launch, std::int
 std::string Launch::name() const {
   std::string_view text = kernel.signature;
   for (const std::string_view anonymous : {"(anonymous namespace)::", "{anonymous}::"}) {
-    if (const auto at = text.find(anonymous); at <= text.find('(')) text.remove_prefix(at == text.npos ? 0 : at + anonymous.size());
+    if (const auto at = text.find(anonymous); at <= text.find('('))
+      text.remove_prefix(at == text.npos ? 0 : at + anonymous.size());
   }
   text = text.substr(0, text.find('('));
   return std::string(text.substr(text.rfind(' ') + 1));
@@ -47,7 +49,8 @@ void register_kernel(const char* unit, const char* signature, entry::CoreKind ki
 
 entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind kind) {
   const std::lock_guard guard(registry().mutex);
-  const auto found = registry().bodies.find(std::tuple<std::string_view, std::string_view, entry::CoreKind>(kernel.unit, kernel.signature, kind));
+  const auto found = registry().bodies.find(
+      std::tuple<std::string_view, std::string_view, entry::CoreKind>(kernel.unit, kernel.signature, kind));
   return found != registry().bodies.end() ? found->second : nullptr;
 }
 

@@ -34,9 +34,10 @@ Pieces boxed_pieces(Core& core, const TileRef& tile, const TensorRef& tensor, Us
   Pieces pieces;
   for (std::int64_t batch = 0; batch < shape[0] && width > 0 && batch * width < tile.valid_cols; ++batch) {
     const std::int64_t cols = std::min(width, tile.valid_cols - batch * width);
-    const simd::MatrixView view = {static_cast<std::byte*>(tensor.data) + batch * tensor.stride[0] * size,
-                                   {tensor.stride[3] * size, std::max<std::int64_t>(shape[3], 1), tensor.stride[2] * size},
-                                   {size, shape[4], tensor.stride[1] * size}};
+    const simd::MatrixView view = {
+        static_cast<std::byte*>(tensor.data) + batch * tensor.stride[0] * size,
+        {tensor.stride[3] * size, std::max<std::int64_t>(shape[3], 1), tensor.stride[2] * size},
+        {size, shape[4], tensor.stride[1] * size}};
     pieces.push_back({global_region(core, view, rows, cols, tensor.element, use),
                       tile_region(core, tile, 0, batch * width, rows, cols)});
   }
@@ -89,7 +90,8 @@ void pad_lines(const entry::TileFormat& format, const Region& loaded, bool by_ro
   const std::int64_t missing = (kBlockBytes - lines.cols * size % kBlockBytes) % kBlockBytes / size;
   if (missing == 0) return;
   std::array<std::byte, kBlockBytes> filler{};
-  for (std::int64_t index = 0; !is_boxed && index < missing; ++index) std::memcpy(&filler[index * size], &format.pad_bits, size);
+  for (std::int64_t index = 0; !is_boxed && index < missing; ++index)
+    std::memcpy(&filler[index * size], &format.pad_bits, size);
   simd::copy_matrix(lines.view.from(0, lines.cols), {filler.data(), {0}, {size}}, lines.rows, missing, size);
 }
 
@@ -103,7 +105,8 @@ simd::MatrixView plane_view(const TensorRef& tensor, std::int64_t offset) {
 }
 
 void check_shape(Core& core, const TensorRef& tensor) {
-  if (std::ranges::min(tensor.shape) < 0) core.fail("the tensor's shape ({}) is negative", fmt::join(tensor.shape, ", "));
+  if (std::ranges::min(tensor.shape) < 0)
+    core.fail("the tensor's shape ({}) is negative", fmt::join(tensor.shape, ", "));
 }
 
 void load_tile(Core& core, const TileRef& dst, const TensorRef& src) {

@@ -66,9 +66,8 @@ bool PollSet::note_poll(const void* address, std::size_t bytes, std::uint64_t va
 }
 
 bool PollSet::has_changed() const {
-  return std::ranges::any_of(words_, [](const auto& entry) {
-    return read(entry.first, entry.second.bytes) != entry.second.value;
-  });
+  return std::ranges::any_of(
+      words_, [](const auto& entry) { return read(entry.first, entry.second.bytes) != entry.second.value; });
 }
 
 void PollSet::park() {
@@ -76,7 +75,8 @@ void PollSet::park() {
   publish_stores();
   Scheduler& scheduler = core_.scheduler();
   for (auto& [address, word] : words_) {
-    if (const fabric::Buffer* buffer = core_.memory().find(address)) buffer->watch(address, word.bytes, scheduler.slot());
+    if (const fabric::Buffer* buffer = core_.memory().find(address))
+      buffer->watch(address, word.bytes, scheduler.slot());
     word.rereads = 0;
   }
   const Clock::time_point now = Clock::now();
@@ -140,7 +140,8 @@ void PollSet::publish_stores() {
   if (!std::exchange(has_unpublished_stores_, false)) return;
   // Only the last store is remembered. Waiters find the others at their next look, or when the job goes idle.
   const fabric::Buffer* buffer = core_.memory().find(last_store_);
-  if (buffer != nullptr && buffer->holds(last_store_, 1)) buffer->wake_watchers(last_store_, 1, core_.scheduler().job());
+  if (buffer != nullptr && buffer->holds(last_store_, 1))
+    buffer->wake_watchers(last_store_, 1, core_.scheduler().job());
 }
 
 }  // namespace tilepod::device

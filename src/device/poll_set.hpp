@@ -1,12 +1,12 @@
 // Tells a core that polls from one that works, and lets the first sleep until its memory changes.
 #pragma once
 
-#include <utility>
 #include <array>
 #include <atomic>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "fabric/doorbell.hpp"
 #include "tilepod/entry/comm.hpp"
@@ -47,7 +47,8 @@ class PollSet {
   void publish_stores();
 
   void clear() {
-    if (!words_.empty()) [[unlikely]] forget_words();
+    if (!words_.empty()) [[unlikely]]
+      forget_words();
   }
   bool is_stalled() const { return is_stalled_.load(std::memory_order_relaxed); }
   std::string describe() const;

@@ -39,7 +39,9 @@ void for_each_band(const Region& dst, const Region& src, Visit visit) {
   }
 }
 
-std::int64_t outer_step(const Axis& axis) { return std::abs(axis.box == Axis::kUnboxed ? axis.stride : axis.box_stride); }
+std::int64_t outer_step(const Axis& axis) {
+  return std::abs(axis.box == Axis::kUnboxed ? axis.stride : axis.box_stride);
+}
 
 }  // namespace
 
@@ -95,7 +97,8 @@ void add_to_region(const Region& dst, const Region& src) {
   if (dst.view.cols.box != Axis::kUnboxed) {  // NZ: each column of boxes is a matrix with plain rows
     for (std::int64_t col = 0; col < src.cols; col += dst.view.cols.box) {
       for (std::int64_t row = 0; row < src.rows; row += dst.view.rows.box) {
-        Region box = dst.part(row, col, std::min(dst.view.rows.box, src.rows - row), std::min(dst.view.cols.box, src.cols - col));
+        Region box = dst.part(row, col, std::min(dst.view.rows.box, src.rows - row),
+                              std::min(dst.view.cols.box, src.cols - col));
         box.view = {box.view.at(0, 0), {dst.view.rows.stride}, {dst.view.cols.stride}};
         add_to_region(box, src.part(row, col, box.rows, box.cols));
       }
@@ -112,7 +115,8 @@ void add_to_region(const Region& dst, const Region& src) {
       from = plain;
     }
     const auto row_bytes = static_cast<std::int64_t>(from.cols * size_of(to.element));
-    const std::int64_t rows_at_once = to.view.rows.stride == row_bytes && from.view.rows.stride == row_bytes ? from.rows : 1;
+    const std::int64_t rows_at_once =
+        to.view.rows.stride == row_bytes && from.view.rows.stride == row_bytes ? from.rows : 1;
     for (std::int64_t row = 0; row < from.rows; row += rows_at_once) {
       fabric::atomic_add(to.buffer, to.element, to.view.at(row, 0), from.view.at(row, 0), rows_at_once * from.cols);
     }

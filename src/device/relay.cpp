@@ -15,7 +15,8 @@ Chunking::Chunking(Core& core, const TensorRef& shape, const TileRef& tile)
     : shape_(std::to_array(shape.shape)), rows_(tile.valid_rows), cols_(tile.valid_cols) {
   check_shape(core, shape);
   if (std::ranges::min(shape_) == 0) return;
-  if (rows_ <= 0 || cols_ <= 0) core.fail("the staging tile's valid extents are {}x{}, but must be positive", rows_, cols_);
+  if (rows_ <= 0 || cols_ <= 0)
+    core.fail("the staging tile's valid extents are {}x{}, but must be positive", rows_, cols_);
   is_whole_ = shape_[0] * shape_[1] * shape_[2] * shape_[3] <= rows_ && shape_[4] <= cols_;
   if (is_whole_) {
     count_ = 1;
@@ -23,8 +24,10 @@ Chunking::Chunking(Core& core, const TensorRef& shape, const TileRef& tile)
   }
   const auto check_tail = [&core](bool is_dynamic, const char* axis, std::int64_t length, std::int64_t chunk) {
     if (is_dynamic || length % chunk == 0) return;
-    core.fail("the tensor has {1} {0}s, which is no multiple of the staging tile's {2}; a last, shorter chunk needs a "
-              "tile whose valid {0}s are DYNAMIC", axis, length, chunk);
+    core.fail(
+        "the tensor has {1} {0}s, which is no multiple of the staging tile's {2}; a last, shorter chunk needs a "
+        "tile whose valid {0}s are DYNAMIC",
+        axis, length, chunk);
   };
   check_tail(tile.format->rows_are_dynamic, "row", shape_[3], rows_);
   check_tail(tile.format->cols_are_dynamic, "column", shape_[4], cols_);
@@ -85,7 +88,8 @@ void Relay::carry(std::span<const TensorRef> dsts, const TensorRef& src) {
 }
 
 /// The store of the chunk before overlaps this chunk's load.
-void Relay::pass(std::span<const TensorRef> dsts, const TensorRef& src, const Chunk& chunk, const TileRef& tile, int lane) {
+void Relay::pass(std::span<const TensorRef> dsts, const TensorRef& src, const Chunk& chunk, const TileRef& tile,
+                 int lane) {
   Flags& flags = core_.flags();
   const bool overlaps = has_loaded_;
   if (overlaps) store_loaded();

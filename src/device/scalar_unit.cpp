@@ -39,10 +39,12 @@ void access_global(Core& core, const void* address, std::size_t bytes, Use use, 
   } else if (path != ScalarPath::Plain || polls.is_poll(address)) [[unlikely]] {
     poll(core, address, bytes, site);
   }
-  if (core.is_observed()) [[unlikely]] report(core, address, bytes, use, path, site);
+  if (core.is_observed()) [[unlikely]]
+    report(core, address, bytes, use, path, site);
 }
 
-void access_tile_memory(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
+void access_tile_memory(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path,
+                        const void* site) {
   const std::size_t distance = static_cast<const std::byte*>(address) - core.buffer_base(Space::Ub);
   const auto space = static_cast<Space>(distance / Core::kSpanPerBuffer);
   const std::size_t offset = distance % Core::kSpanPerBuffer;
@@ -51,8 +53,8 @@ void access_tile_memory(Core& core, const void* address, std::size_t bytes, Use 
                                  use == Use::Read ? "reads" : "writes", bytes, offset, name_of(space),
                                  core.buffer_bytes(space), core.chip().name);
   }
-  core.emit(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes),
-                                 reinterpret_cast<std::uintptr_t>(site)});
+  core.emit(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset),
+                                 static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});
 }
 
 }  // namespace tilepod::device
@@ -70,7 +72,8 @@ void clean_cache(const volatile void* at, bool whole_cache) {
   core.polls().note_clean(address, whole_cache);
   if (!core.is_observed()) return;
   const fabric::Buffer* buffer = whole_cache ? nullptr : device::mapped_buffer(core, address, 1);
-  core.emit(events::CacheClean{whole_cache, device::id_of(buffer), whole_cache ? 0 : device::offset_in(buffer, address)});
+  core.emit(
+      events::CacheClean{whole_cache, device::id_of(buffer), whole_cache ? 0 : device::offset_in(buffer, address)});
 }
 
 void memory_barrier(int /*kind*/) {

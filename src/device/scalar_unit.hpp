@@ -6,19 +6,22 @@
 namespace tilepod::device {
 
 /// Called before an access to global memory or to a tile buffer.
-void access_global(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path, const void* site);
+void access_global(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
+                   const void* site);
 void access_tile_memory(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
                         const void* site);
 
 /// Called before every access. Most are to the stack, and cost only this.
-inline void before_access(const volatile void* at, std::size_t bytes, Use use, events::ScalarPath path, const void* site) {
+inline void before_access(const volatile void* at, std::size_t bytes, Use use, events::ScalarPath path,
+                          const void* site) {
   Core* core = Core::current();
   if (core == nullptr) return;
   core->spend_at(site);
   const void* address = const_cast<const void*>(at);
   if (core->memory().contains(address)) {
     access_global(*core, address, bytes, use, path, site);
-  } else if (std::size_t(static_cast<const std::byte*>(address) - core->buffer_base(Space::Ub)) < Core::kTileMemoryBytes) {
+  } else if (std::size_t(static_cast<const std::byte*>(address) - core->buffer_base(Space::Ub)) <
+             Core::kTileMemoryBytes) {
     access_tile_memory(*core, address, bytes, use, path, site);
   }
 }

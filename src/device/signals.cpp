@@ -16,12 +16,18 @@ constexpr auto kSpinBeforeParking = 20us;
 
 bool compares(std::int32_t actual, Comparison comparison, std::int32_t expected) {
   switch (comparison) {
-    case Comparison::Eq: return actual == expected;
-    case Comparison::Ne: return actual != expected;
-    case Comparison::Gt: return actual > expected;
-    case Comparison::Ge: return actual >= expected;
-    case Comparison::Lt: return actual < expected;
-    case Comparison::Le: return actual <= expected;
+    case Comparison::Eq:
+      return actual == expected;
+    case Comparison::Ne:
+      return actual != expected;
+    case Comparison::Gt:
+      return actual > expected;
+    case Comparison::Ge:
+      return actual >= expected;
+    case Comparison::Lt:
+      return actual < expected;
+    case Comparison::Le:
+      return actual <= expected;
   }
   return false;
 }
@@ -42,7 +48,8 @@ class Sweep {
     if (is_empty()) return;
     span_ = {static_cast<std::byte*>(signals.data), static_cast<std::byte*>(signals.data) + sizeof(std::int32_t)};
     for (int dimension = 0; dimension < 5; ++dimension) {
-      const std::int64_t reach = (signals.shape[dimension] - 1) * signals.stride[dimension] * std::int64_t{sizeof(std::int32_t)};
+      const std::int64_t reach =
+          (signals.shape[dimension] - 1) * signals.stride[dimension] * std::int64_t{sizeof(std::int32_t)};
       (reach < 0 ? span_.begin : span_.end) += reach;
     }
     buffer_ = check_global(core, span_, Use::Read);
@@ -116,7 +123,8 @@ void notify(std::int32_t* signal, std::int32_t value, bool add) {
   if (core.is_observed()) {
     const events::CacheClean clean{false, device::id_of(buffer), device::offset_in(buffer, signal)};
     core.emit(clean);
-    core.emit(events::Signal{add ? events::SignalOp::Add : events::SignalOp::Set, clean.buffer, clean.offset, value, *signal});
+    core.emit(events::Signal{add ? events::SignalOp::Add : events::SignalOp::Set, clean.buffer, clean.offset, value,
+                             *signal});
     core.emit(clean);
     core.emit(events::Fence{});
   }

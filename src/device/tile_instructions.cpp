@@ -17,7 +17,9 @@ Pipe pipe_of_move(Space to, Space from) {
   return from == Space::L0C || to == Space::Scaling ? Pipe::Fix : Pipe::Mte1;
 }
 
-std::int64_t in_whole_boxes(std::int64_t count, std::int64_t box) { return box == 0 ? count : (count + box - 1) / box * box; }
+std::int64_t in_whole_boxes(std::int64_t count, std::int64_t box) {
+  return box == 0 ? count : (count + box - 1) / box * box;
+}
 
 void move_region(Core& core, const Region& dst, const Region& src, bool relu) {
   core.step(pipe_of_move(dst.space, src.space), dst.bytes());
@@ -64,7 +66,8 @@ void move(const TileRef& dst, const TileRef& src, bool relu) {
   if (src.format->space == Space::L1) return move_window(core, dst, src, 0, 0);
   std::int64_t rows = std::min(dst.valid_rows, src.valid_rows);
   std::int64_t cols = std::min(dst.valid_cols, src.valid_cols);
-  if (src.format->space == Space::L0C) cols = std::min<std::int64_t>(in_whole_boxes(cols, dst.format->box_cols), dst.format->cols);
+  if (src.format->space == Space::L0C)
+    cols = std::min<std::int64_t>(in_whole_boxes(cols, dst.format->box_cols), dst.format->cols);
   move_region(core, tile_region(core, dst, rows, cols), tile_region(core, src, rows, cols), relu);
 }
 

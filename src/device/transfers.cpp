@@ -27,7 +27,8 @@ bool has_atomic_add(ElementType type) {
 }
 
 std::vector<TensorRef> members_of(Core& core, const GroupRef& group) {
-  if (group.tensors == nullptr || group.size <= 0) core.fail("the group has {} tensors", group.tensors ? group.size : 0);
+  if (group.tensors == nullptr || group.size <= 0)
+    core.fail("the group has {} tensors", group.tensors ? group.size : 0);
   if (group.root < 0 || group.root >= group.size) {
     core.fail("the root is {}, but the group has ranks 0 to {}", group.root, group.size - 1);
   }
@@ -133,7 +134,8 @@ void reduce(const GroupRef& group, const TensorRef& dst, TileRef& accumulator, S
     const Chunk chunk = chunking.at(index);
     Chunking::fit(accumulator, chunk);
     for (TileRef& tile : std::span(staging.tiles, staging.count)) Chunking::fit(tile, chunk);
-    std::ranges::transform(members, parts.begin(), [&](const TensorRef& member) { return chunking.part(member, chunk); });
+    std::ranges::transform(members, parts.begin(),
+                           [&](const TensorRef& member) { return chunking.part(member, chunk); });
     reduce_chunk(core, group, parts, accumulator, staging, kOps[static_cast<int>(reduction)]);
     store_tile(core, chunking.part(dst, chunk), accumulator, false);
     core.flags().report_pair(Pipe::Mte3, Pipe::Mte2, 0);

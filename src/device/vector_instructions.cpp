@@ -24,7 +24,8 @@ Region operand(Core& core, const entry::TileRef& tile, const Region& dst) {
 simd::Input input_of(const Region& region) { return {region.view.data, region.view.rows.stride}; }
 
 void combine(simd::BinaryOp op, const Region& dst, simd::Input a, simd::Input b) {
-  simd::binary(op, dst.element, {std::size_t(dst.rows), std::size_t(dst.cols)}, {dst.view.data, dst.view.rows.stride}, a, b);
+  simd::binary(op, dst.element, {std::size_t(dst.rows), std::size_t(dst.cols)}, {dst.view.data, dst.view.rows.stride},
+               a, b);
 }
 
 }  // namespace

@@ -47,8 +47,8 @@ class Watchdog {
 
   template <typename Predicate>
   bool any_live(Predicate predicate) const {
-    return std::ranges::any_of(job().members(),
-                               [&](const Member& member) { return member.presence == Presence::Live && predicate(member); });
+    return std::ranges::any_of(
+        job().members(), [&](const Member& member) { return member.presence == Presence::Live && predicate(member); });
   }
 
   void stop_with_list(fabric::ExitStatus status, const std::string& headline) {
@@ -95,8 +95,9 @@ class Watchdog {
     const bool a_host_works = any_live([](const Member& member) { return !member.hosts_wait; });
     if (stall < (a_host_works ? kNoticeWhileHostsWork : kNoticeWhileHostsWait)) return;
     if (job()->noticed_stall.exchange(since) == since) return;
-    print_to_stderr(fmt::format("tilepod: notice: polling has made no progress for {:.0f} s; Ctrl-C or --timeout ends it\n{}",
-                                std::chrono::duration<double>(stall).count(), list_job(scheduler_)));
+    print_to_stderr(
+        fmt::format("tilepod: notice: polling has made no progress for {:.0f} s; Ctrl-C or --timeout ends it\n{}",
+                    std::chrono::duration<double>(stall).count(), list_job(scheduler_)));
   }
 
   void check_timeout() {

@@ -18,10 +18,11 @@ void Counter::receive(ActorId actor, std::span<const Event> batch) {
 std::string Counter::summary() const {
   static constexpr std::array kNames = {"fences", "calls",    "pipe steps",   "pipe accesses", "scalar accesses",
                                         "flags",  "barriers", "cache cleans", "signals",       "dma steps",
-                                        "tasks",  "blocks",   "allocations",  "messages", "turns"};
+                                        "tasks",  "blocks",   "allocations",  "messages",      "turns"};
   static_assert(kNames.size() == std::variant_size_v<Event>);
   std::string text = "tilepod: events counted\n";
-  for (std::size_t kind = 0; kind < kNames.size(); ++kind) text += fmt::format("  {:<16}{:>16}\n", kNames[kind], counts_[kind]);
+  for (std::size_t kind = 0; kind < kNames.size(); ++kind)
+    text += fmt::format("  {:<16}{:>16}\n", kNames[kind], counts_[kind]);
   return text + fmt::format("  {:<16}{:016x}\n", "order of turns", mix(turn_digest_));
 }
 

@@ -36,8 +36,9 @@ bool Observer::open_round() {
   if (count == 0) return false;
 
   const std::uint64_t salt = mix(mix(seed_ + 1) + turns.granted);
-  std::ranges::sort(std::span(turns.grants.data(), count), {},
-                    [salt](const TurnBoard::Grant& grant) { return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor)); });
+  std::ranges::sort(std::span(turns.grants.data(), count), {}, [salt](const TurnBoard::Grant& grant) {
+    return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor));
+  });
   const int first = turns.grants[0].slot;
   turns.round_start = turns.granted.load();
   turns.granted += count;

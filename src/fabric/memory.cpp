@@ -29,7 +29,8 @@ std::byte* map_private(void* address, std::size_t bytes, int protection) {
 }
 
 std::shared_ptr<BufferControl> map_control(const SharedFile& file) {
-  return {static_cast<BufferControl*>(file.map(0, kControlBytes)), [](void* control) { unmap(control, kControlBytes); }};
+  return {static_cast<BufferControl*>(file.map(0, kControlBytes)),
+          [](void* control) { unmap(control, kControlBytes); }};
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ void release_at(const Call& call, const void* address, BufferKind kind) {
   release(call, *owner, *buffer);
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
@@ -75,4 +76,6 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* free_bytes, size_t*
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

@@ -11,7 +11,6 @@
 #include "hccl/hccl_types.h"
 
 #define TILEPOD_THIS_CALL (::tilepod::host::CallSite{__func__, __builtin_return_address(0)})
-#define TILEPOD_EXPORT __attribute__((visibility("default")))
 
 namespace tilepod::host {
 

@@ -81,7 +81,8 @@ Offer Communicator::offer_of(void* place) const {
   return buffer != nullptr ? Offer{memory.share(*buffer), buffer->bytes, buffer->offset_of(place)} : Offer{};
 }
 
-fabric::Buffer& Communicator::map_peer(const Call& call, std::uint32_t peer, const Offer& offer, BufferKind kind) const {
+fabric::Buffer& Communicator::map_peer(const Call& call, std::uint32_t peer, const Offer& offer,
+                                       BufferKind kind) const {
   return device_.pod().memory().map_peer({offer.bytes, kind, static_cast<int>(peer), call.site()}, offer.name);
 }
 
@@ -97,7 +98,8 @@ void Communicator::open_all_windows(const Call& call, const std::vector<std::sha
       fabric::Buffer& window = owner->make_window(call);
       const Offer offer = owner->offer_of(window.data);
       for (const auto& user : ranks) {
-        user->windows_[side].push_back(user == owner ? &window : &user->map_peer(call, owner->rank_, offer, window.kind));
+        user->windows_[side].push_back(user == owner ? &window
+                                                     : &user->map_peer(call, owner->rank_, offer, window.kind));
       }
     }
   }
@@ -133,7 +135,8 @@ std::vector<Offer> Communicator::exchange(const Call& call, const Offer& own) {
   call.await([&] { return have_all_reached(kCounter, count); }, [&] { return describe_latecomers(kCounter, count); },
              count == 1 ? deadline_for_strangers(job, ranks_) : fabric::kNever);
   if (!have_all_reached(kCounter, count)) {
-    throw CallError(HCCL_E_TIMEOUT, "{} did not come within HCCL_CONNECT_TIMEOUT", describe_latecomers(kCounter, count));
+    throw CallError(HCCL_E_TIMEOUT, "{} did not come within HCCL_CONNECT_TIMEOUT",
+                    describe_latecomers(kCounter, count));
   }
   call.host().emit(events::Message{false, key_of(kCounter, count)});
   std::vector<Offer> offers(ranks_);

@@ -48,7 +48,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   void open_windows(const Call& call);
   /// The same for all ranks at once, where one thread owns them.
   static void open_all_windows(const Call& call, const std::vector<std::shared_ptr<Communicator>>& ranks);
-  /// Returns every rank's place as this process sees it. Every rank calls it; one that passes null makes it fail for all.
+  /// Returns every rank's place as this process sees it. Every rank calls it; one that passes null makes it fail for
+  /// all.
   std::vector<SharedPlace> share(const Call& call, void* place);
   /// The record in device memory from which kernels learn the windows.
   void* context(const Call& call);

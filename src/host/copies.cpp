@@ -30,7 +30,8 @@ Area checked_area(const Call& call, const char* role, const void* address, std::
   Area area{static_cast<std::byte*>(const_cast<void*>(address)), pitch, width, rows};
   if (address == nullptr) throw CallError(ACL_ERROR_INVALID_PARAM, "the {} is null", role);
   if (width > pitch) {
-    throw CallError(ACL_ERROR_INVALID_PARAM, "{} bytes do not fit the {} that are given for the {}", width, pitch, role);
+    throw CallError(ACL_ERROR_INVALID_PARAM, "{} bytes do not fit the {} that are given for the {}", width, pitch,
+                    role);
   }
   if (rows > 1 && pitch > (SIZE_MAX - width) / (rows - 1)) {
     throw CallError(ACL_ERROR_INVALID_PARAM, "{} rows that are {} bytes apart exceed any memory", rows, pitch);
@@ -132,6 +133,7 @@ struct Fill {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 aclError aclrtMemcpy(void* dst, size_t dst_bytes, const void* src, size_t bytes, aclrtMemcpyKind kind) {
@@ -171,4 +173,6 @@ aclError aclrtMemsetAsync(void* dst, size_t dst_bytes, int32_t value, size_t byt
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

@@ -15,6 +15,7 @@ Handles<Tensor>& tensors() {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 float aclFloat16ToFloat(aclFloat16 value) { return HalfFormat::decode(value); }
@@ -45,15 +46,17 @@ size_t aclDataTypeSize(aclDataType type) {
   }
 }
 
-TILEPOD_EXPORT void* aclCreateTensor(const int64_t* /*view_shape*/, uint64_t /*view_rank*/, aclDataType /*type*/,
-                                     const int64_t* /*strides*/, int64_t /*offset*/, aclFormat /*format*/,
-                                     const int64_t* /*storage_shape*/, uint64_t /*storage_rank*/, void* /*data*/) {
+void* aclCreateTensor(const int64_t* /*view_shape*/, uint64_t /*view_rank*/, aclDataType /*type*/,
+                      const int64_t* /*strides*/, int64_t /*offset*/, aclFormat /*format*/,
+                      const int64_t* /*storage_shape*/, uint64_t /*storage_rank*/, void* /*data*/) {
   return tensors().add(std::make_shared<Tensor>());
 }
 
-TILEPOD_EXPORT int32_t aclDestroyTensor(const void* tensor) {
+int32_t aclDestroyTensor(const void* tensor) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call&) { tensors().take(tensor); });
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

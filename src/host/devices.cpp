@@ -58,6 +58,7 @@ device::Device& device_numbered(int id) {
   return pod.device(id);
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 aclError aclInit(const char* /*config_path*/) {
@@ -73,11 +74,11 @@ aclError aclFinalize() {
 
 aclError aclrtSetDevice(int32_t device) { return set_device(TILEPOD_THIS_CALL, device); }
 
-TILEPOD_EXPORT int32_t rtSetDevice(int32_t device) { return set_device(TILEPOD_THIS_CALL, device); }
+int32_t rtSetDevice(int32_t device) { return set_device(TILEPOD_THIS_CALL, device); }
 
 aclError aclrtResetDevice(int32_t device) { return reset_device(TILEPOD_THIS_CALL, device); }
 
-TILEPOD_EXPORT int32_t rtDeviceReset(int32_t device) { return reset_device(TILEPOD_THIS_CALL, device); }
+int32_t rtDeviceReset(int32_t device) { return reset_device(TILEPOD_THIS_CALL, device); }
 
 aclError aclrtGetDevice(int32_t* device) {
   // Programs ask this to learn whether they have a device, so the answer "none" is not worth a warning.
@@ -130,4 +131,6 @@ aclError aclrtGetCurrentContext(aclrtContext* context) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

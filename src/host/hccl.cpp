@@ -42,7 +42,8 @@ class OpenMeetings {
   std::list<fabric::Shared<Meeting>> meetings_;
 };
 
-std::shared_ptr<Communicator> take_seat(const Call& call, const RootInfo& root, std::uint32_t rank, std::uint32_t ranks) {
+std::shared_ptr<Communicator> take_seat(const Call& call, const RootInfo& root, std::uint32_t rank,
+                                        std::uint32_t ranks) {
   if (root.tag != RootInfo::kTag) {
     throw CallError(HCCL_E_PARA, "the root info does not come from HcclGetRootInfo; were all its {} bytes broadcast?",
                     sizeof(HcclRootInfo));
@@ -67,6 +68,7 @@ HcclComm handle_of_group(const char* group) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 HcclResult HcclGetRootInfo(HcclRootInfo* root_info) {
@@ -96,7 +98,8 @@ HcclResult HcclCommInitAll(uint32_t ranks, int32_t* devices, HcclComm* comms) {
     const fabric::Shared<Meeting> meeting("tilepod-meeting");
     std::vector<std::shared_ptr<Communicator>> made;
     for (std::uint32_t rank = 0; rank < ranks; ++rank) {
-      made.push_back(std::make_shared<Communicator>(meeting.file().name(), rank, ranks, device_numbered(devices[rank])));
+      made.push_back(
+          std::make_shared<Communicator>(meeting.file().name(), rank, ranks, device_numbered(devices[rank])));
     }
     Communicator::open_all_windows(call, made);
     for (std::uint32_t rank = 0; rank < ranks; ++rank) comms[rank] = communicators().add(made[rank]);
@@ -129,15 +132,15 @@ HcclResult HcclBarrier(HcclComm comm, aclrtStream stream) {
 }
 
 const char* HcclGetErrorString(HcclResult result) {
-  static constexpr std::array kTexts = {"no error",       "bad parameter", "null pointer", "out of memory",
-                                        "internal error", "not supported", "not found",    "resource unavailable",
+  static constexpr std::array kTexts = {"no error",           "bad parameter", "null pointer", "out of memory",
+                                        "internal error",     "not supported", "not found",    "resource unavailable",
                                         "system call failed", "timeout"};
   return static_cast<std::size_t>(result) < kTexts.size() ? kTexts[result] : "unknown error";
 }
 
 // Programs declare the next three themselves, with types of their own, so no header may.
 
-TILEPOD_EXPORT HcclResult HcomGetCommHandleByGroup(const char* group, HcclComm* comm) {
+HcclResult HcomGetCommHandleByGroup(const char* group, HcclComm* comm) {
   return hccl_call(TILEPOD_THIS_CALL, [&](Call& call) {
     HcclComm& handle = non_null(comm, "comm") = handle_of_group(group);
     // Where one process holds several ranks of the group, the thread's device tells which is meant.
@@ -148,18 +151,19 @@ TILEPOD_EXPORT HcclResult HcomGetCommHandleByGroup(const char* group, HcclComm* 
   });
 }
 
-TILEPOD_EXPORT HcclResult HcomGetL0TopoTypeEx(const char* group, uint32_t* topology, uint32_t /*flags*/) {
+HcclResult HcomGetL0TopoTypeEx(const char* group, uint32_t* topology, uint32_t /*flags*/) {
   return hccl_call(TILEPOD_THIS_CALL, [&](Call&) {
     handle_of_group(group);
     non_null(topology, "topology") = kMeshTopology;
   });
 }
 
-TILEPOD_EXPORT HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* /*stream*/, void* /*tiling*/,
-                                                       void** context) {
+HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* /*stream*/, void* /*tiling*/, void** context) {
   return hccl_call(TILEPOD_THIS_CALL,
                    [&](Call& call) { non_null(context, "context") = communicators().at(comm)->context(call); });
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

@@ -16,7 +16,8 @@ std::filesystem::path file_of(const void* address) {
 
 }  // namespace
 
-extern "C" TILEPOD_EXPORT void* tilepod_forwarded_mpi_function(const char* name, void* original) {
+extern "C" __attribute__((visibility("default"))) void* tilepod_forwarded_mpi_function(const char* name,
+                                                                                       void* original) {
   const std::filesystem::path library = file_of(original);
   if (library.filename().string().starts_with("libtilepod")) return original;
   // The forwarder names no MPI library, so it finds this one's symbols only if they are global.
@@ -24,8 +25,9 @@ extern "C" TILEPOD_EXPORT void* tilepod_forwarded_mpi_function(const char* name,
   if (mpi == nullptr || dlsym(mpi, "PMPI_Init") == nullptr) return original;
 
   const bool is_open_mpi = dlsym(mpi, "ompi_mpi_comm_world") != nullptr;
-  const std::filesystem::path forwarder = file_of(reinterpret_cast<void*>(&file_of))
-                                              .replace_filename(is_open_mpi ? "libtilepod_openmpi.so" : "libtilepod_mpich.so");
+  const std::filesystem::path forwarder =
+      file_of(reinterpret_cast<void*>(&file_of))
+          .replace_filename(is_open_mpi ? "libtilepod_openmpi.so" : "libtilepod_mpich.so");
   void* forwarders = dlopen(forwarder.c_str(), RTLD_LAZY);
   if (forwarders == nullptr) device::exit_alone(fabric::kBadUsage, dlerror());
   void* forwarded = dlsym(forwarders, name);

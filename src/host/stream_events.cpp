@@ -65,6 +65,7 @@ fabric::Clock::time_point time_of(aclrtEvent event, const char* which) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return create_event(TILEPOD_THIS_CALL, event); }
@@ -140,4 +141,6 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

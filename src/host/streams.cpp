@@ -59,6 +59,7 @@ void await_all_streams(const Call& call, device::Device& device) {
   for (const auto& stream : device.streams()) await_point(call, StreamPoint::end_of(stream));
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 aclError aclrtCreateStream(aclrtStream* stream) { return create_stream(TILEPOD_THIS_CALL, stream); }
@@ -67,17 +68,15 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
   return create_stream(TILEPOD_THIS_CALL, stream);
 }
 
-TILEPOD_EXPORT int32_t rtStreamCreate(void** stream, int32_t /*priority*/) {
-  return create_stream(TILEPOD_THIS_CALL, stream);
-}
+int32_t rtStreamCreate(void** stream, int32_t /*priority*/) { return create_stream(TILEPOD_THIS_CALL, stream); }
 
 aclError aclrtDestroyStream(aclrtStream stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
 
-TILEPOD_EXPORT int32_t rtStreamDestroy(void* stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
+int32_t rtStreamDestroy(void* stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) { return synchronize_stream(TILEPOD_THIS_CALL, stream, -1); }
 
-TILEPOD_EXPORT int32_t rtStreamSynchronize(void* stream) { return synchronize_stream(TILEPOD_THIS_CALL, stream, -1); }
+int32_t rtStreamSynchronize(void* stream) { return synchronize_stream(TILEPOD_THIS_CALL, stream, -1); }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds) {
   return synchronize_stream(TILEPOD_THIS_CALL, stream, milliseconds);
@@ -95,4 +94,6 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::host

@@ -48,6 +48,7 @@ std::size_t largest_part(const int* counts, MPI_Datatype type, MPI_Comm comm) {
 
 int meet(const MpiCall& call, MPI_Comm comm) { return run(call, comm, {}, 0, PMPI_Ibarrier); }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 int MPI_Barrier(MPI_Comm comm) {
@@ -114,8 +115,8 @@ int MPI_Gather(const void* in, int in_count, MPI_Datatype in_type, void* out, in
              in, in_count, in_type, out, out_count, out_type, root);
 }
 
-int MPI_Gatherv(const void* in, int in_count, MPI_Datatype in_type, void* out, const int* out_counts,
-                const int* places, MPI_Datatype out_type, int root, MPI_Comm comm) {
+int MPI_Gatherv(const void* in, int in_count, MPI_Datatype in_type, void* out, const int* out_counts, const int* places,
+                MPI_Datatype out_type, int root, MPI_Comm comm) {
   TILEPOD_MPI_CALL(call);
   const Flow flow = to_root(comm, root);
   return run(call, comm, flow, flow.sends ? bytes_of(in_count, in_type) : largest_part(out_counts, out_type, comm),
@@ -167,4 +168,6 @@ int MPI_Alltoallv(const void* in, const int* in_counts, const int* in_places, MP
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::mpi

@@ -1,9 +1,7 @@
 // What the forwarded MPI functions share. This folder is compiled once for each MPI's header.
 #pragma once
 
-#pragma GCC visibility push(default)
 #include <mpi.h>
-#pragma GCC visibility pop
 
 #include <optional>
 

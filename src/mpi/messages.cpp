@@ -49,6 +49,7 @@ int receive(const MpiCall& call, void* data, int count, MPI_Datatype type, int f
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 int MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
@@ -116,4 +117,6 @@ int MPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status* status) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::mpi

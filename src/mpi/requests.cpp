@@ -82,6 +82,7 @@ void remember(MPI_Request request, const Arrival& arrival, std::size_t bytes) {
   pending()[request] = {arrival, bytes};
 }
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 int MPI_Test(MPI_Request* request, int* is_done, MPI_Status* status) {
@@ -103,7 +104,8 @@ int MPI_Testall(int count, MPI_Request* requests, int* is_done, MPI_Status* stat
 int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   TILEPOD_MPI_CALL(call);
   int index = 0;
-  return wait_with(call, {request, 1}, [&](int* is_done) { return test_any(call, 1, request, &index, is_done, status); });
+  return wait_with(call, {request, 1},
+                   [&](int* is_done) { return test_any(call, 1, request, &index, is_done, status); });
 }
 
 int MPI_Waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
@@ -119,4 +121,6 @@ int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::mpi

@@ -29,13 +29,15 @@ void check_abi([[maybe_unused]] const MpiCall& call, [[maybe_unused]] MPI_Comm c
 #ifdef OPEN_MPI
   constexpr std::uint32_t kWorldOfMpich = 0x44000000;
   if (static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(comm)) == kWorldOfMpich) {
-    call.refuse("the program passes MPICH's handles, but has loaded Open MPI; `tilepod env` sets MPI_LIB_PATH to MPICH");
+    call.refuse(
+        "the program passes MPICH's handles, but has loaded Open MPI; `tilepod env` sets MPI_LIB_PATH to MPICH");
   }
 #endif
 }
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 int MPI_Init(int* argc, char*** argv) {
@@ -90,4 +92,6 @@ int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Com
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
+
 }  // namespace tilepod::mpi

@@ -8,18 +8,18 @@ namespace pto {
 namespace detail {
 
 template <typename TileData, typename GlobalData>
-inline constexpr bool kSameLayout =
-    (kIsND<TileData> && GlobalData::layout == Layout::ND) || (kIsDN<TileData> && GlobalData::layout == Layout::DN) ||
-    (kIsNZ<TileData> && GlobalData::layout == Layout::NZ);
+inline constexpr bool kSameLayout = (kIsND<TileData> && GlobalData::layout == Layout::ND) ||
+                                    (kIsDN<TileData> && GlobalData::layout == Layout::DN) ||
+                                    (kIsNZ<TileData> && GlobalData::layout == Layout::NZ);
 
 template <typename Dst, typename Src, TileType kFrom, TileType... kTo>
 inline constexpr bool kRoute = Src::Loc == kFrom && ((Dst::Loc == kTo) || ...);
 
 /// Whether an accumulator's elements can leave it as `To`.
 template <typename Acc, typename To>
-inline constexpr bool kLeavesAs = tilepod::kIsOneOf<typename Acc::DType, float>
-                                      ? tilepod::kIsOneOf<To, float, half, bfloat16_t>
-                                      : tilepod::kIsOneOf<To, typename Acc::DType>;
+inline constexpr bool kLeavesAs =
+    tilepod::kIsOneOf<typename Acc::DType, float> ? tilepod::kIsOneOf<To, float, half, bfloat16_t>
+                                                  : tilepod::kIsOneOf<To, typename Acc::DType>;
 
 }  // namespace detail
 
@@ -98,8 +98,7 @@ TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... event
                 "TMOV moves Mat to Left, Right, Bias or Scaling; Vec to Vec; and Acc to Mat");
   static_assert(Src::Loc == T::Vec || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
                 "TMOV: both tiles must have the same rows and columns; TEXTRACT copies a part");
-  static_assert(detail::kSameElement<Dst, Src> ||
-                    (Src::Loc == T::Acc && detail::kLeavesAs<Src, typename Dst::DType>) ||
+  static_assert(detail::kSameElement<Dst, Src> || (Src::Loc == T::Acc && detail::kLeavesAs<Src, typename Dst::DType>) ||
                     (Dst::Loc == T::Bias && tilepod::kIsOneOf<typename Src::DType, half> &&
                      tilepod::kIsOneOf<typename Dst::DType, float>),
                 "TMOV keeps the element type, except from a float accumulator or from half to a float Bias tile");
