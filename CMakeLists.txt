@@ -33,3 +33,7 @@ if(TILEPOD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(TILEPOD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

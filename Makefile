@@ -30,7 +30,7 @@ bench: build
 	@scripts/install-packages bench
 	@cmake -B $(BUILD) -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
 	$(BUILD_TARGETS) benchmarks examples
-	bench/run $(BUILD) $(ONLY)
+	python3 -B bench/run.py $(BUILD) $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,137 @@
+"""Measures tilepod against its peers, in one run and with as many threads on each side."""
+
+import argparse
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from measuring import CPUS, Build, best_of, loaded_machine, output_of, peak_bytes, timings_of, wall_seconds
+
+Shape = tuple[int, int, int]
+DEMO_SHAPE = (5416, 1408, 6144)
+DEMO_RANKS = 8
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    tilepod: str
+    peer: str
+    result: str
+
+
+def speed_row(work: str, ours: float, theirs: float, peer: str, show: Callable[[float], str]) -> Row:
+    return Row(work, show(ours), f"{show(theirs)}, {peer}", f"{theirs / ours:.2f}x the speed")
+
+
+def gflops(shape: Shape, count: int, seconds: float) -> str:
+    return f"{2e-9 * shape[0] * shape[1] * shape[2] * count / seconds:.0f} GFLOPS"
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.0f} ms"
+
+
+def sgemm_seconds(build: Build, library: str, shape: Shape) -> float:
+    environment = {"OMP_NUM_THREADS": str(CPUS), "OPENBLAS_NUM_THREADS": str(CPUS)}
+    # OpenBLAS takes its slowest kernels on a CPU that is newer than it is.
+    if "avx512f" in Path("/proc/cpuinfo").read_text():
+        environment["OPENBLAS_CORETYPE"] = "SkylakeX"
+    return min(timings_of([build.folder / "bench/sgemm", library, *shape], environment).values())
+
+
+def against_sgemm(build: Build, work: str, shape: Shape, calls: int, run: Callable[[], float]) -> Row:
+    ours, *peers = best_of(run, *(partial(sgemm_seconds, build, name, shape) for name in ("openblas", "onednn")))
+    theirs, peer = min(zip(peers, ("OpenBLAS", "oneDNN"), strict=True))
+    return speed_row(work, ours, theirs * calls, f"{peer} sgemm", partial(gflops, shape, calls))
+
+
+def text_of(shape: Shape) -> str:
+    return "x".join(map(str, shape))
+
+
+def gemm(build: Build) -> Iterator[Row]:
+    def seconds(shape: Shape) -> float:
+        return timings_of([build.folder / "bench/gemm", *shape])["tilepod"]
+
+    for shape in (2048, 2048, 2048), (5504, 1536, 6144):
+        yield against_sgemm(build, f"half GEMM {text_of(shape)}", shape, 1, partial(seconds, shape))
+
+
+def between_ranks(build: Build) -> Iterator[Row]:
+    def ours(name: str) -> float:
+        return timings_of([build.tilepod, "run", "-n", 2, build.folder / "bench/between_ranks"])[name]
+
+    def open_mpi() -> float:
+        launcher = ["mpiexec.openmpi", "--allow-run-as-root", "--use-hwthread-cpus", "-n", 2]
+        return timings_of([*launcher, build.folder / "bench/mpi_round_trip"])["mpi"]
+
+    put, copy, signal, mpi = best_of(partial(ours, "put"), partial(ours, "memcpy"), partial(ours, "signal"), open_mpi)
+    yield speed_row("TPUT of 16 MiB", put, copy, "memcpy", lambda seconds: f"{(16 << 20) / seconds / 1e9:.1f} GB/s")
+    yield speed_row("signal round trip", signal, mpi, "Open MPI", lambda seconds: f"{seconds * 1e9:.0f} ns")
+
+
+def demo_command(build: Build, *options: object, shape: Shape = DEMO_SHAPE) -> list[object]:
+    return [build.tilepod, "run", "-n", DEMO_RANKS, *options, build.folder / "examples/gemm_allreduce", text_of(shape)]
+
+
+def demo_seconds(build: Build, *options: object) -> float:
+    return float(re.findall(r"([\d.]+) s,", output_of(demo_command(build, *options)))[0])
+
+
+def demo(build: Build) -> Iterator[Row]:
+    yield against_sgemm(build, f"demo {text_of(DEMO_SHAPE)}", DEMO_SHAPE, DEMO_RANKS, partial(demo_seconds, build))
+    m, n, k = DEMO_SHAPE
+    touched = DEMO_RANKS * 2 * (m * k + n * k + 2 * m * n)  # A, B, the product and the sum, in half
+    peak = peak_bytes(demo_command(build))
+    yield Row("demo, peak memory", f"{peak >> 20} MiB", f"{touched >> 20} MiB of matrices", f"{peak / touched:.2f}x")
+
+
+def events(build: Build) -> Iterator[Row]:
+    counted, plain = best_of(partial(demo_seconds, build, "--count-events"), partial(demo_seconds, build))
+    yield Row("demo, counting events", milliseconds(counted), f"{milliseconds(plain)}, plain", f"{counted / plain:.2f}x")
+
+
+def turns(build: Build) -> Iterator[Row]:
+    runs = 20
+    command = demo_command(build, "--count-events", "--seed", 7)
+    with loaded_machine():
+        orders = {re.findall(r"order of turns +(\w+)", output_of(command))[0] for _ in range(runs)}
+    yield Row("demo, orders of turns", f"{len(orders)} in {runs} runs", "one seed, every CPU loaded", "")
+
+
+def headers(build: Build) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        tiles, standard = Path(folder, "tiles.cpp"), Path(folder, "standard.cpp")
+        tiles.write_text("#include <pto/pto-inst.hpp>\n__global__ AICORE void kernel() {}\n")
+        standard.write_text("#include <iostream>\n#include <vector>\nvoid function() {}\n")
+        flags: list[object] = ["-std=c++17", "-O2", "-c", "-o", Path(folder, "out.o")]
+        ours, theirs = best_of(
+            partial(wall_seconds, [build.tilepod, "cc", "-xcce", "--cce-aicore-arch=dav-c220-vec", *flags, tiles]),
+            partial(wall_seconds, ["g++", *flags, standard]),
+            rounds=10,
+        )
+    yield speed_row("compiling pto-inst.hpp", ours, theirs, "<iostream> and <vector>", milliseconds)
+
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (gemm, between_ranks, demo, events, turns, headers)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("only", nargs="*", help=f"some of {', '.join(BENCHMARKS)}")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.only) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
+    print(f"| Work, on {CPUS} threads | tilepod | Peer | Ratio |\n|---|---|---|---|")
+    for name in arguments.only or BENCHMARKS:
+        for row in BENCHMARKS[name](Build(arguments.build.resolve())):
+            print(f"| {row.work} | {row.tilepod} | {row.peer} | {row.result} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
