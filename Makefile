@@ -24,7 +24,7 @@ test: build
 lint:
 	@scripts/install-packages build test bench lint
 	@cmake -S . -B $(BUILD) -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
-	scripts/lint $(BUILD)
+	python3 scripts/lint.py $(BUILD)
 
 bench: build
 	@scripts/install-packages bench

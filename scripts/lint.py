@@ -1,0 +1,101 @@
+"""Runs clang-format and clang-tidy on all C++, and ruff and mypy on Python."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LAUNCH = re.compile(r"<<<(.*?)>>>(?=\s*\()", re.DOTALL)
+# How `tilepod cc` would compile the files that CMake does not.
+PROGRAM_FLAGS = [
+    "-xc++",
+    "-std=c++17",
+    f"-I{ROOT}/include",
+    f"-isystem/usr/include/{sysconfig.get_config_var('MULTIARCH')}/mpich",
+    "-DMPICH_SKIP_MPICXX",
+    "-D__CCE_AICORE__=220",
+    "-D__NPU_ARCH__=2201",
+    "-D__DAV_VEC__",
+    "-include",
+    "tilepod/prelude.hpp",
+]
+
+
+def files(*suffixes: str) -> list[Path]:
+    folders = ("bench", "examples", "include", "scripts", "src", "tests")
+    return sorted(path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in suffixes)
+
+
+def passes(*command: object) -> bool:
+    done = subprocess.run([str(word) for word in command], cwd=ROOT, capture_output=True, text=True)
+    if done.returncode != 0:
+        print(done.stdout + done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def hide_launches(sources: list[Path], folder: Path) -> Path:
+    """clang cannot parse <<<>>>, so it is shown copies that have the same lines without them."""
+    entries = []
+    for number, source in enumerate(sources):
+        text = source.read_text(errors="surrogateescape")
+        if LAUNCH.search(text):
+            copy = folder / str(number)
+            copy.write_text(LAUNCH.sub(lambda launch: "\\\n" * launch[0].count("\n"), text), errors="surrogateescape")
+            entries.append({"type": "file", "name": str(source), "external-contents": str(copy)})
+    overlay = folder / "overlay.json"
+    overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": entries}))
+    return overlay
+
+
+def tidy_passes(build: Path, only: list[Path]) -> bool:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # One entry for each file, also where two libraries share it.
+        entries = {Path(entry["file"]): entry for entry in json.loads((build / "compile_commands.json").read_text())}
+        for entry in entries.values():
+            entry["command"] = re.sub(r"-Winvalid-pch -include \S+", "", entry["command"])
+        (folder / "compile_commands.json").write_text(json.dumps(list(entries.values())))
+        overlay = hide_launches([path for path in files(".cpp", ".hpp", ".asc") if path not in entries], folder)
+
+        def tidy(source: Path) -> bool:
+            if source in entries:
+                return passes("clang-tidy", "--quiet", "-p", folder, source)
+            return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *PROGRAM_FLAGS)
+
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            return all(list(pool.map(tidy, only or files(".cpp", ".asc"))))
+
+
+def ruff_in(build: Path) -> Path:
+    """Debian 12 has no ruff."""
+    ruff = Path(shutil.which("ruff") or build / "ruff/bin/ruff")
+    if not ruff.exists():
+        if not shutil.which("micromamba"):
+            sys.exit("lint needs ruff in PATH, or micromamba to fetch it from conda-forge")
+        subprocess.run(["micromamba", "create", "-qy", "-p", build / "ruff", "-c", "conda-forge", "ruff"], check=True)
+    return ruff
+
+
+def main(build: Path, only: list[Path]) -> int:
+    ruff = ruff_in(build)
+    typed = [path for path in files(".py") if ROOT / "tests" not in path.parents]
+    results = {
+        "clang-format": passes("clang-format", "--dry-run", "--Werror", *files(".cpp", ".hpp", ".h", ".asc")),
+        "ruff": passes(ruff, "check", *files(".py")) & passes(ruff, "format", "--diff", *files(".py")),
+        "mypy": passes("mypy", "--strict", f"--cache-dir={build}/mypy", *typed),
+        "clang-tidy": tidy_passes(build, only),
+    }
+    for tool, has_passed in results.items():
+        print(f"{tool}: {'clean' if has_passed else 'FAILED'}")
+    return 0 if all(results.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(name).resolve() for name in sys.argv[2:]]))
