@@ -92,7 +92,9 @@ def demo(build: Build) -> Iterator[Row]:
 
 def events(build: Build) -> Iterator[Row]:
     counted, plain = best_of(partial(demo_seconds, build, "--count-events"), partial(demo_seconds, build))
-    yield Row("demo, counting events", milliseconds(counted), f"{milliseconds(plain)}, plain", f"{counted / plain:.2f}x")
+    yield Row(
+        "demo, counting events", milliseconds(counted), f"{milliseconds(plain)}, plain", f"{counted / plain:.2f}x"
+    )
 
 
 def turns(build: Build) -> Iterator[Row]:

@@ -2,6 +2,13 @@
 #pragma once
 
 #include "pto/comm/pto_comm_inst.hpp"
+#include "pto/common/debug.h"
 #include "pto/instructions/cube.hpp"
+#include "pto/instructions/cube_phases.hpp"
 #include "pto/instructions/memory.hpp"
+#include "pto/instructions/sync_all.hpp"
 #include "pto/instructions/vector.hpp"
+
+#ifdef __CPU_SIM
+#include "pto/common/cpu_stub.hpp"
+#endif

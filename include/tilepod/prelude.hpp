@@ -13,6 +13,13 @@
     ::tilepod::entry::note_architecture(::tilepod::entry::Architecture::A5);
 #endif
 
+#ifdef __CPU_SIM
+[[maybe_unused]] static const bool tilepod_built_for_cpu_simulator = ::tilepod::entry::allow_instructions_on_hosts();
+#endif
+#ifdef __PTO_AUTO__
+#error "tilepod does not support __PTO_AUTO__: place tiles with TASSIGN"
+#endif
+
 using half = tilepod::Half;
 using bfloat16_t = tilepod::BFloat16;
 
@@ -32,6 +39,7 @@ TILEPOD_INLINE int64_t get_block_num() { return tilepod::entry::block_place().bl
 TILEPOD_INLINE int64_t get_subblockid() { return tilepod::entry::block_place().sub_block; }
 TILEPOD_INLINE int64_t get_subblockdim() { return tilepod::entry::block_place().sub_blocks; }
 TILEPOD_INLINE int64_t get_sys_cnt() { return tilepod::entry::system_counter(); }
+TILEPOD_INLINE void trap() { tilepod::entry::trap("the kernel called trap()"); }
 
 namespace tilepod {
 
@@ -91,3 +99,5 @@ TILEPOD_INLINE T atomicAdd(T* address, std::remove_cv_t<T> value) {
   return value;
 }
 #endif
+
+#include "tilepod/cross_core.hpp"

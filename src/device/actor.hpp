@@ -70,6 +70,9 @@ class Actor {
   /// Called under the scheduler's lock.
   virtual void resume() = 0;
 
+  const Wait& current_wait() const { return *wait_; }
+  void stop_reporting() { is_observed_ = false; }
+
   Scheduler& scheduler_;
   events::ActorId id_;
 
@@ -81,7 +84,7 @@ class Actor {
   void park(const Wait& wait, bool wants_turn);
   void pass_turn();
 
-  const bool is_observed_;
+  bool is_observed_;
   bool has_turn_ = false;
   std::vector<events::Event> log_;
 

@@ -30,6 +30,15 @@ int draw_event_id(Pipe source, Pipe destination) {
 
 void pipe_barrier(Pipe pipe) { Core::issue("pipe_barrier", TILEPOD_CALLER).flags().barrier(pipe); }
 
+void hand_over_accumulator(bool to_cube) {
+  // An id that programs cannot use.
+  Core::calling("", TILEPOD_CALLER)
+      .flags()
+      .report_pair(to_cube ? Pipe::Fix : Pipe::M, to_cube ? Pipe::M : Pipe::Fix, device::Flags::kIds);
+}
+
+void trap(const char* message) { Core::calling("", TILEPOD_CALLER).fail_with(message); }
+
 std::int64_t system_counter() {
   Core& core = Core::issue("get_sys_cnt", TILEPOD_CALLER);
   if (!core.has_turn()) core.take_turn();

@@ -1,7 +1,9 @@
 #include "device/core.hpp"
 
+#include <cstring>
 #include <set>
 
+#include "device/host_core.hpp"
 #include "device/pod.hpp"
 #include "device/stop.hpp"
 #include "report/source_lines.hpp"
@@ -60,7 +62,7 @@ void Core::body() {
   const auto sub_block = static_cast<std::int32_t>(place_.sub_block);
   emit(events::Block{true, launch().stream, launch().task, index, sub_block});
   try {
-    tile_memory_ = block_->device.pod().tile_memory().take();
+    take_tile_memory();
     (kind_ == entry::CoreKind::Cube ? launch().cube_body : launch().vector_body)(block_->launch->arguments.data());
   } catch (const std::exception& error) {
     fail("an exception left the kernel: {}", error.what());
@@ -73,9 +75,20 @@ void Core::body() {
   finish();
 }
 
+void Core::take_tile_memory() {
+  Pod& pod = block_->device.pod();
+  tile_memory_ = pod.tile_memory().take();
+  for (int index = 0; pod.settings().poisons && index < chip::kTileBuffers; ++index) {
+    const auto space = static_cast<Space>(index);
+    if (has_buffer(space)) std::memset(buffer_base(space), kPoison, buffer_bytes(space));
+  }
+}
+
+void Core::give_back_tile_memory() { block_->device.pod().tile_memory().give_back(tile_memory_); }
+
 void Core::finish() {
   Device& device = block_->device;
-  device.pod().tile_memory().give_back(tile_memory_);
+  give_back_tile_memory();
   polls_.publish_stores();
   scheduler_.note_progress();
   if (++block_->cores_finished < block_->cores.cube.size() + block_->cores.vector.size()) return;
@@ -118,7 +131,8 @@ void Core::warn(const std::string& cause) const {
                               instruction_, cause, rank(), name()));
 }
 
-void Core::fail_on_host(const char* name, const void* site) {
+Core& Core::standing_in_on_host(const char* name, const void* site) {
+  if (Core* core = core_of_host_thread()) return *core;
   stop_job(fabric::kFoundError, fmt::format("tilepod: error: {}: {} was called outside a __global__ function\n",
                                             report::line_of_call(site), name));
 }

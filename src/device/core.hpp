@@ -45,7 +45,7 @@ class Core : public Fiber {
   static Core& calling(const char* name, const void* site) {
     Core* core = current();
     if (core == nullptr) [[unlikely]]
-      fail_on_host(name, site);
+      core = &standing_in_on_host(name, site);
     core->instruction_ = name;
     core->site_ = site;
     return *core;
@@ -74,6 +74,7 @@ class Core : public Fiber {
   bool has_buffer(Space space) const { return (buffers_ >> static_cast<int>(space) & 1) != 0; }
 
   Flags& flags() { return flags_; }
+  CrossCoreFlags& cross_core_flags() { return block_->launch->cross_core_flags; }
   PollSet& polls() { return polls_; }
   DmaQueue& dma() { return dma_; }
 
@@ -111,11 +112,15 @@ class Core : public Fiber {
   /// Prints once for each line of the program.
   void warn(const std::string& cause) const;
 
+ protected:
+  void take_tile_memory();
+  void give_back_tile_memory();
+
  private:
   static constexpr int kCostOfInstruction = 256;  // a load or store costs 1
   static constexpr int kAllowance = 1 << 16;
 
-  [[noreturn]] static void fail_on_host(const char* name, const void* site);
+  static Core& standing_in_on_host(const char* name, const void* site);
   void body() override;
   void on_resume() override { slice_start_ = {}; }
   std::string describe_running() const override;

@@ -25,7 +25,8 @@ Region whole_boxes(Core& core, const TileRef& tile, std::int64_t rows, std::int6
 }  // namespace
 
 void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const TileRef& b) {
-  Core& core = Core::issue(addend != nullptr ? "TMATMUL_ACC" : "TMATMUL", TILEPOD_CALLER);
+  const bool has_bias = addend != nullptr && addend->format->space == Space::Bias;
+  Core& core = Core::issue(has_bias ? "TMATMUL_BIAS" : addend != nullptr ? "TMATMUL_ACC" : "TMATMUL", TILEPOD_CALLER);
   const std::int64_t m = a.valid_rows;
   const std::int64_t k = a.valid_cols;
   const std::int64_t n = b.valid_cols;
@@ -38,7 +39,11 @@ void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const T
   core.step(Pipe::M, m * k * n);
   report_access(core, Use::Read, left);
   report_access(core, Use::Read, right);
-  if (addend != nullptr) {
+  if (has_bias) {
+    const Region bias = tile_region(core, *addend, 1, n);
+    report_access(core, Use::Read, bias);
+    for (std::int64_t row = 0; row < m; ++row) copy_region(result.part(row, 0, 1, n), bias);
+  } else if (addend != nullptr) {
     const Region earlier = whole_boxes(core, *addend, m, n);
     report_access(core, Use::Read, earlier);
     if (addend->data != dst.data) copy_region(result, earlier);

@@ -33,7 +33,7 @@ class Fiber : public Actor {
   virtual void body() = 0;
   virtual void on_resume() {}
   /// Lets the other runnable fibers go first.
-  void yield();
+  virtual void yield();
   void suspend() override;
 
  private:

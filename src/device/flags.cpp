@@ -44,6 +44,7 @@ void Flags::set(Pipe source, Pipe destination, int id) {
 }
 
 void Flags::wait(Pipe source, Pipe destination, int id) {
+  if (core_.launch().is_plain_call) return;  // a CPU simulator ignores flags, so its kernels need not pair them
   report_wait(source, destination, id);
   if (--sets(source, destination, id) < 0) stalls_.push_back({source, destination, id, core_.last_site(), false});
   // The scalar unit also stops when the pipe that it waits for is stuck.

@@ -1,6 +1,7 @@
 // Kernels, and their launches as tasks of a stream.
 #pragma once
 
+#include "device/cross_core_flags.hpp"
 #include "device/stream.hpp"
 #include "tilepod/entry/launch.hpp"
 
@@ -22,6 +23,7 @@ struct Launch {
   events::ActorId stream{};
   std::uint64_t task = 0;
   std::atomic<std::int64_t> blocks_finished = 0;
+  CrossCoreFlags cross_core_flags;
 
   std::string name() const;
 };

@@ -91,6 +91,7 @@ std::uint64_t load_uncached(const volatile void* at, std::size_t bytes) {
 
 void store_uncached(volatile void* at, std::uint64_t value, std::size_t bytes) {
   Core& core = Core::issue("st_dev", TILEPOD_CALLER);
+  if (at == &device::flag_register) return send_flag_message(core, Pipe::S, value);
   void* address = const_cast<void*>(at);
   check_global(core, address, bytes, Use::Write);
   core.take_turn();

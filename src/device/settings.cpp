@@ -63,6 +63,7 @@ Settings Settings::from_environment() {
   settings.workers = static_cast<int>(number_from_environment("TILEPOD_THREADS", 1, kMaxWorkers).value_or(fair_share));
   settings.has_spare_cpus = (cpus > 1 || is_bound) && settings.workers * sharers <= cpus;
   settings.timeout_seconds = number_from_environment("TILEPOD_TIMEOUT", 0, kMaxCount).value_or(0);
+  settings.poisons = number_from_environment(kPoisonVariable, 0, 1).value_or(0) != 0;
   return settings;
 }
 

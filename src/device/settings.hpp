@@ -9,6 +9,9 @@
 namespace tilepod::device {
 
 inline constexpr const char* kChipVariable = "TILEPOD_CHIP";
+inline constexpr const char* kPoisonVariable = "TILEPOD_POISON";
+/// Bytes of it are a NaN in every floating type.
+inline constexpr int kPoison = 0xff;
 
 struct Settings {
   /// Throws std::invalid_argument, naming the variable.
@@ -22,6 +25,7 @@ struct Settings {
   int workers = 1;
   bool has_spare_cpus = false;
   double timeout_seconds = 0;
+  bool poisons = false;  // fresh memory
 };
 
 /// The value of a variable that must be a number from `least` to `most`. Throws std::invalid_argument.

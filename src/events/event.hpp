@@ -130,11 +130,12 @@ struct Allocation {
   std::uint64_t bytes;
 };
 
-/// Actors order each other outside device memory: through MPI, a communicator's set-up or its barrier. A receive comes
+/// Actors order each other outside device memory: through MPI, a communicator or cross-core flags. A receive comes
 /// after every earlier send with the same key.
 struct Message {
   bool is_send;
   std::uint64_t key;
+  Pipe pipe = Pipe::S;  // whose earlier work is sent, or whose later work waits
 };
 
 /// The actor got the turn with this number in the job's order.

@@ -1,5 +1,7 @@
 #include "host/allocations.hpp"
 
+#include <cstring>
+
 #include "acl/acl_rt.h"
 #include "device/global_memory.hpp"
 
@@ -13,6 +15,7 @@ aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, 
     void*& result = non_null(pointer, "pointer");
     if (bytes == 0) throw CallError(ACL_ERROR_INVALID_PARAM, "the size is 0");
     result = allocate(call, call.device(), bytes, kind).data;
+    if (kind == BufferKind::Device && call.pod().settings().poisons) std::memset(result, device::kPoison, bytes);
   });
 }
 

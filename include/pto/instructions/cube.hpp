@@ -48,4 +48,17 @@ TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, co
   return TMATMUL_ACC(c, c, a, b, events...);
 }
 
+template <typename Acc, typename Left, typename Right, typename Bias, typename... Events,
+          detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TMATMUL_BIAS(Acc& c, const Left& a, const Right& b, const Bias& bias,
+                                        const Events&... events) {
+  detail::check_product<Acc, Left, Right>();
+  static_assert(Bias::Loc == TileType::Bias && Bias::Rows == 1 && detail::kSameElement<Acc, Bias>,
+                "TMATMUL_BIAS: the bias must be a Bias tile of one row, with the accumulator's element type");
+  TSYNC(events...);
+  const tilepod::entry::TileRef addend = bias.describe();
+  tilepod::entry::matmul(c.describe(), &addend, a.describe(), b.describe());
+  return {};
+}
+
 }  // namespace pto

@@ -9,6 +9,8 @@ namespace tilepod::entry {
 
 /// Lets a build choose the chip when the command line does not.
 bool note_architecture(Architecture architecture);
+/// Lets hosts run instructions, as one block.
+bool allow_instructions_on_hosts();
 
 struct BlockPlace {
   std::int64_t block;
@@ -32,7 +34,11 @@ void store_uncached(volatile void* address, std::uint64_t value, std::size_t byt
 /// Adds `*value` to global memory and leaves the old contents in `*value`.
 void scalar_atomic_add(volatile void* address, void* value, ElementType element);
 
+/// Orders PIPE_M after PIPE_FIX, or the reverse, as the accumulator's own flags do.
+void hand_over_accumulator(bool to_cube);
+
 std::int64_t system_counter();
+[[noreturn]] void trap(const char* message);
 
 }  // namespace tilepod::entry
 #pragma GCC visibility pop

@@ -1,0 +1,8 @@
+// In a kernel, printf puts the kind of core and the block in front of what it prints.
+#pragma once
+
+#include <stdio.h>
+
+namespace cce {
+using ::printf;
+}
