@@ -1,6 +1,11 @@
 // The part of Ascend C that PTO kernels borrow: block queries, barriers and uncached access to global memory.
 #pragma once
 
+// Programs rely on the toolkit's header to bring these in.
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
 #include "tilepod/prelude.hpp"
 #include "utils/debug/asc_printf.h"
 

@@ -3,6 +3,7 @@
 
 #include "pto/comm/pto_comm_inst.hpp"
 #include "pto/common/debug.h"
+#include "pto/common/unqualified_calls.hpp"
 #include "pto/instructions/cube.hpp"
 #include "pto/instructions/cube_phases.hpp"
 #include "pto/instructions/memory.hpp"
