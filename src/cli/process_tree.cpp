@@ -32,7 +32,7 @@ std::multimap<pid_t, pid_t> children_by_parent() {
 
 }  // namespace
 
-pid_t start_child(const toolchain::Arguments& command, int signal_if_orphaned) {
+pid_t start_child(const toolchain::Arguments& command, int signal_if_orphaned, CtrlC ctrl_c) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
@@ -41,6 +41,10 @@ pid_t start_child(const toolchain::Arguments& command, int signal_if_orphaned) {
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command.front());
   if (child > 0) return child;
   prctl(PR_SET_PDEATHSIG, signal_if_orphaned);
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(ctrl_c == CtrlC::Blocked ? SIG_BLOCK : SIG_UNBLOCK, &interrupt, nullptr);
   execvp(words.front(), words.data());
   fmt::print(stderr, "tilepod: cannot run '{}': {}\n", command.front(), std::strerror(errno));
   _exit(kCannotExecute);

@@ -7,8 +7,10 @@
 
 namespace tilepod::cli {
 
+enum class CtrlC { Delivered, Blocked };
+
 /// The child gets `signal_if_orphaned` when this process dies, and its own orphans become ours.
-pid_t start_child(const toolchain::Arguments& command, int signal_if_orphaned);
+pid_t start_child(const toolchain::Arguments& command, int signal_if_orphaned, CtrlC ctrl_c);
 
 void signal_descendants(int signal);
 /// Returns once none is left.

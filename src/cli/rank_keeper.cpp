@@ -36,7 +36,7 @@ int keep_rank(const toolchain::Arguments& arguments) {
   for (const std::string& word : arguments) command.push_back(word.substr(1));
 
   int status = 0;
-  waitpid(start_child(command, SIGKILL), &status, 0);
+  waitpid(start_child(command, SIGKILL, CtrlC::Delivered), &status, 0);
   job->rank_wait_statuses.at(rank) = status;
   if (int none = 0; status != 0) job->first_failed_rank_plus_one.compare_exchange_strong(none, rank + 1);
   ++job->ranks_ended;

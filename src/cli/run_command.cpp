@@ -47,7 +47,6 @@ Arguments on_ranks(const Installation& installation, MpiFlavour flavour, int ran
   Arguments launcher{toolchain::mpi_launcher(flavour)};
   if (flavour == MpiFlavour::OpenMpi) {
     toolchain::append(launcher, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"});
-    set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");
   } else {
     launcher.emplace_back("-disable-auto-cleanup");
   }
@@ -63,10 +62,9 @@ int run_program(const Installation& installation, const RunOptions& options) {
   if (command.empty()) throw UsageError("run needs a program: tilepod run [OPTIONS] PROGRAM [ARGS]");
   command.front() = program_for(installation, command.front(), choose_chip(options.chip));
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
-  if (options.ranks > 0) {
-    set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
-    command = on_ranks(installation, flavour, options.ranks, command);
-  }
+  set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
+  set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks
+  if (options.ranks > 0) command = on_ranks(installation, flavour, options.ranks, command);
 
   fabric::Job job;
   job->timeout_seconds = options.timeout_seconds;

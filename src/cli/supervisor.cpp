@@ -45,11 +45,13 @@ class Supervisor {
   int run() {
     bell = &job_->launcher_bell;
     catch_signals();
+    job_.become_supervisor();
     job_->ranks_kept = command_.kept_ranks;
     job_->launcher_stops_ranks = command_.kept_ranks > 0;
     job_->started = Clock::now();
     setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
-    child_ = start_child(command_.words, SIGTERM);
+    // MPICH's launcher would answer Ctrl-C with advice of its own.
+    child_ = start_child(command_.words, SIGTERM, command_.kept_ranks > 0 ? CtrlC::Blocked : CtrlC::Delivered);
     while (true) {
       const std::uint32_t rings = bell->rings();
       const bool has_ended = child_has_ended();

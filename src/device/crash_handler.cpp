@@ -1,5 +1,6 @@
 #include "device/crash_handler.hpp"
 
+#include <dlfcn.h>
 #include <unwind.h>
 
 #include <cstring>
@@ -7,6 +8,8 @@
 
 #include "device/core.hpp"
 #include "device/global_memory.hpp"
+#include "device/pod.hpp"
+#include "device/stop.hpp"
 #include "report/source_lines.hpp"
 
 namespace tilepod::device {
@@ -15,6 +18,8 @@ namespace {
 /// Reading line tables takes a deep stack.
 constexpr std::size_t kHandlerStackBytes = 2 << 20;
 
+constexpr unsigned kSecondsToFindLine = 5;
+
 std::array<struct sigaction, NSIG> earlier_handlers;
 
 /// The innermost line of the user's, in the form of a return address.
@@ -22,7 +27,8 @@ const void* crash_site() {
   const void* site = nullptr;
   const auto look_at = [](_Unwind_Context* frame, void* found) {
     int was_interrupted = 0;
-    const char* address = reinterpret_cast<const char*>(_Unwind_GetIPInfo(frame, &was_interrupted)) + was_interrupted;
+    const char* address = reinterpret_cast<const char*>(_Unwind_GetIPInfo(frame, &was_interrupted));
+    address += was_interrupted;
     if (!report::is_user_code(address - 1)) return _URC_NO_REASON;
     *static_cast<const void**>(found) = address;
     return _URC_END_OF_STACK;
@@ -46,16 +52,39 @@ std::string cause_of(const Core& core, int signal, const void* address) {
                      describe_address(core.memory(), address));
 }
 
+/// MPI's libraries catch crashes too, but only to print bare addresses.
+bool is_handled_by_program(int signal) {
+  void* handler = reinterpret_cast<void*>(earlier_handlers[signal].sa_handler);
+  Dl_info image{};
+  if (dladdr(handler, &image) == 0) return false;
+  return std::strstr(image.dli_fname, "/libucs.") == nullptr &&
+         std::strstr(image.dli_fname, "/libopen-pal.") == nullptr;
+}
+
+void report_host_crash(int signal) {
+  alarm(kSecondsToFindLine);  // the crash may have left the allocator locked
+  const void* site = crash_site();
+  if (site == nullptr) return;
+  print_to_stderr(fmt::format("tilepod: error: rank {}, host, {}: {}\n", Pod::get().settings().rank,
+                              report::line_of_call(site), strsignal(signal)));
+}
+
 /// It is not safe for a handler in general. But a block holds no lock of the allocator's, and the process ends here.
 void on_crash(int signal, siginfo_t* details, void* /*context*/) {
   const Fiber* fiber = Fiber::current();
   if (fiber == nullptr || fiber->id().kind == events::ActorKind::Stream) {
-    sigaction(signal, &earlier_handlers[signal], nullptr);
+    if (is_handled_by_program(signal)) {
+      sigaction(signal, &earlier_handlers[signal], nullptr);
+    } else {
+      std::signal(signal, SIG_DFL);
+      if (Pod::if_started() != nullptr) report_host_crash(signal);
+    }
     if (details->si_code <= 0) raise(signal);  // a fault comes again by itself
     return;
   }
   const void* site = crash_site();
-  Core& core = Core::calling("", site != nullptr ? site : fiber->last_site());
+  if (site == nullptr) site = fiber->last_site();
+  Core& core = Core::calling("", site != nullptr ? site : Core::current()->launch().site);
   core.fail_with(cause_of(core, signal, details->si_addr));
 }
 

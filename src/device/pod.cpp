@@ -3,8 +3,10 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "device/core.hpp"
+#include "device/crash_handler.hpp"
 #include "device/stop.hpp"
 #include "device/watchdog.hpp"
 #include "simd/dispatch.hpp"
@@ -18,9 +20,14 @@ std::unique_ptr<fabric::Job> job_for(const Settings& settings) {
   return settings.job ? std::make_unique<fabric::Job>(*settings.job) : std::make_unique<fabric::Job>();
 }
 
+int exit_status = 0;
+
 /// Runs after the program's own static destructors, which may still wait for kernels.
 __attribute__((destructor)) void leave_job() {
-  if (Pod* pod = Pod::if_started()) pod->scheduler().job().leave(pod->scheduler().slot());
+  Pod* pod = Pod::if_started();
+  if (pod == nullptr) return;
+  pod->scheduler().job().leave(pod->scheduler().slot());
+  see_other_ranks_out(exit_status);
 }
 
 }  // namespace
@@ -42,6 +49,8 @@ Pod& Pod::start() {
     } catch (const std::exception& error) {
       exit_alone(fabric::kBadUsage, error.what());
     }
+    on_exit([](int status, void*) { exit_status = status; }, nullptr);
+    catch_crashes_on_this_thread();
     start_watchdog(*instance_);
   }
   return *instance_;

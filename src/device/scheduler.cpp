@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 constexpr auto kWorkerSpin = 50us;
 /// Turns wait for every host, but a host that stays blocked where tilepod cannot see may be waiting for a kernel.
 constexpr auto kBlockedHostPatience = 5s;
+constexpr auto kPollingHostPatience = 300ms;
 
 bool is_host(const Actor* actor) { return actor->id().kind == events::ActorKind::Host; }
 
@@ -64,6 +65,12 @@ void Scheduler::start_thread(const char* name, std::function<void()> body) {
 void Scheduler::ignore_threads(const std::set<pid_t>& threads) {
   const std::lock_guard guard(mutex_);
   quiet_threads_.insert(threads.begin(), threads.end());
+}
+
+void Scheduler::forget_ended_threads() {
+  const std::lock_guard guard(mutex_);
+  const std::set<pid_t> living = threads_of_process();
+  std::erase_if(quiet_threads_, [&living](pid_t thread) { return !living.contains(thread); });
 }
 
 void Scheduler::spawn(std::unique_ptr<Fiber> fiber) {
@@ -155,6 +162,7 @@ void Scheduler::park_host(Actor& host) {
     start_thread("tilepod-worker", [this] { work(); });
   }
   quiet_threads_.insert(gettid());
+  a_host_polls_ = host.wait_->is_poll;
   has_acted_ = true;
   add_parked(host);
   settle();
@@ -172,6 +180,7 @@ void Scheduler::reconsider() {
 
 bool Scheduler::can_go_on(const Actor& actor) const {
   const Wait& wait = *actor.wait_;
+  if (holds_polls_ && wait.is_poll) return wait.is_over();
   return wait.is_over() || (wait.is_poll && job()->poll_round != actor.poll_round_) ||
          (wait.deadline != fabric::kNever && Clock::now() >= wait.deadline);
 }
@@ -226,7 +235,7 @@ void Scheduler::pass_turn() { channel()->turns.pass(channel()->turns.current, jo
 bool Scheduler::hosts_are_idle() {
   const bool a_host_is_parked = std::ranges::any_of(parked_, is_host);
   HostActivity activity = HostActivity::Running;
-  if (a_host_is_parked || channel_) activity = activity_of_other_threads(quiet_threads_);
+  if (a_host_is_parked || channel_) activity = activity_of_other_threads(quiet_threads_, mutex_);
   member().hosts_wait = activity == HostActivity::Waiting;
   if (activity != HostActivity::Blocked || !channel_) {
     hosts_blocked_since_ = fabric::kNever;
@@ -269,7 +278,16 @@ bool Scheduler::list_turn_requests() {
 }
 
 std::vector<Listing> Scheduler::list_actors() {
-  const std::lock_guard guard(mutex_);
+  std::unique_lock lock(mutex_);
+  // A polling host says what it polls for only while it is parked, so it is caught at its next poll.
+  holds_polls_ = a_host_polls_;
+  const Clock::time_point deadline = Clock::now() + kPollingHostPatience;
+  while (holds_polls_ && std::ranges::none_of(parked_, is_host) && Clock::now() < deadline) {
+    lock.unlock();
+    std::this_thread::sleep_for(1ms);
+    lock.lock();
+  }
+  holds_polls_ = false;
   std::vector<Listing> listings;
   const auto list = [&listings](const Actor& actor, std::string activity, const void* site) {
     if (!activity.empty()) listings.push_back({actor.id(), actor.rank(), actor.name(), std::move(activity), site});

@@ -49,6 +49,7 @@ class Scheduler {
 
   /// These threads never launch work, so they do not keep the process from being idle.
   void ignore_threads(const std::set<pid_t>& threads);
+  void forget_ended_threads();
   /// Starts such a thread, with asynchronous signals left to the program's own.
   void start_thread(const char* name, std::function<void()> body);
 
@@ -100,6 +101,8 @@ class Scheduler {
   std::optional<std::uint64_t> turn_in_use_;
   std::set<pid_t> quiet_threads_;  // ours, MPI's and hosts that are parked
   fabric::Clock::time_point hosts_blocked_since_ = fabric::kNever;
+  bool a_host_polls_ = false;
+  bool holds_polls_ = false;
   std::atomic<bool> made_progress_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "device/stop.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <thread>
 
@@ -23,6 +25,21 @@ void flush_output() {
   while (true) std::this_thread::sleep_for(1h);
 }
 
+/// Whether a `tilepod run` has taken the failure over, so that it is told once and keeps its status.
+bool leave_to_supervisor(fabric::ExitStatus status, const std::string& message) try {
+  const char* name = std::getenv(fabric::kJobVariable);
+  if (name == nullptr) return false;
+  const fabric::Job job(fabric::SharedName::from_text(name));
+  if (!job.claim_stop()) {
+    while (job->launcher_stops_ranks && job->stop_status == fabric::kClean) std::this_thread::sleep_for(1ms);
+    return job->launcher_stops_ranks;
+  }
+  job.stop(status, message);
+  return job->launcher_stops_ranks;
+} catch (const std::system_error&) {
+  return false;
+}
+
 }  // namespace
 
 void set_abort_function(void (*abort)(int status)) { abort_function = abort; }
@@ -35,12 +52,12 @@ void print_to_stderr(const std::string& text) {
   }
 }
 
-void stop_job(fabric::ExitStatus status, const std::string& message) {
+void stop_job(fabric::ExitStatus status, const std::string& message, std::optional<int> own_status) {
   if (!Pod::get().scheduler().job().claim_stop()) wait_for_the_end();
-  finish_stop(status, message);
+  finish_stop(status, message, own_status);
 }
 
-void finish_stop(fabric::ExitStatus status, const std::string& message) {
+void finish_stop(fabric::ExitStatus status, const std::string& message, std::optional<int> own_status) {
   const fabric::Job& job = Pod::get().scheduler().job();
   flush_output();
   if (job->launcher_stops_ranks) {
@@ -51,9 +68,9 @@ void finish_stop(fabric::ExitStatus status, const std::string& message) {
   job.stop(status, {});
   if (const auto abort = abort_function.load()) {
     std::this_thread::sleep_for(50ms);  // MPI's launcher drops the output that it has not forwarded
-    abort(status);
+    abort(own_status.value_or(status));
   }
-  _exit(status);
+  _exit(own_status.value_or(status));
 }
 
 void follow_stop(int status) {
@@ -63,9 +80,23 @@ void follow_stop(int status) {
   _exit(status);
 }
 
+void see_other_ranks_out(int exit_status) {
+  Pod& pod = Pod::get();
+  fabric::Job& job = pod.scheduler().job();
+  if (abort_function == nullptr || job->launcher_stops_ranks || job.live_members() == 0) return;
+  flush_output();
+  if (exit_status == 0) {
+    while (job.live_members() > 0) std::this_thread::sleep_for(10ms);
+  } else if (job.claim_stop()) {
+    print_to_stderr(fmt::format("tilepod: rank {} exited with status {}; the other ranks are stopped\n",
+                                pod.settings().rank, exit_status));
+  }
+}
+
 void exit_alone(fabric::ExitStatus status, const std::string& cause) {
   flush_output();
-  print_to_stderr("tilepod: " + cause + "\n");
+  const std::string message = "tilepod: " + cause + "\n";
+  if (!leave_to_supervisor(status, message)) print_to_stderr(message);
   _exit(status);
 }
 

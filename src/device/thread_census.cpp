@@ -10,7 +10,7 @@
 namespace tilepod::device {
 namespace {
 
-HostActivity activity_of(pid_t thread) {
+HostActivity activity_of(pid_t thread, const std::mutex& held) {
   // The file holds "running", or the number and arguments of the system call that the thread is blocked in.
   std::ifstream file(fmt::format("/proc/self/task/{}/syscall", thread));
   long call = 0;
@@ -19,6 +19,8 @@ HostActivity activity_of(pid_t thread) {
   std::uint64_t value = 0;
   std::uint64_t timeout = 0;
   if (!(file >> call >> std::hex >> address >> operation >> value >> timeout)) return HostActivity::Running;
+  if (call == SYS_futex && address - reinterpret_cast<std::uintptr_t>(&held) < sizeof held)
+    return HostActivity::Running;
   const std::uint64_t command = operation & FUTEX_CMD_MASK;
   const bool waits = call == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && timeout == 0;
   return waits ? HostActivity::Waiting : HostActivity::Blocked;
@@ -35,7 +37,7 @@ std::set<pid_t> threads_of_process() {
   return threads;
 }
 
-HostActivity activity_of_other_threads(const std::set<pid_t>& known) {
+HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held) {
   // The folder has a link for each thread, which settles the usual case with one system call.
   std::error_code ignored;
   if (std::filesystem::hard_link_count("/proc/self/task", ignored) == known.size() + 2) return HostActivity::Waiting;
@@ -43,7 +45,7 @@ HostActivity activity_of_other_threads(const std::set<pid_t>& known) {
   // Twice, because a thread may wake one that was surveyed already and then go to sleep itself.
   for (int pass = 0; pass < 2 && most == HostActivity::Waiting; ++pass) {
     for (const pid_t thread : threads_of_process()) {
-      if (!known.contains(thread)) most = std::max(most, activity_of(thread));
+      if (!known.contains(thread)) most = std::max(most, activity_of(thread, held));
     }
   }
   return most;

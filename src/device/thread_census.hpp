@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <mutex>
 #include <set>
 
 namespace tilepod::device {
@@ -17,7 +18,7 @@ enum class HostActivity : std::uint8_t {
   Running,
 };
 
-/// Surveys all threads but those in `known`.
-HostActivity activity_of_other_threads(const std::set<pid_t>& known);
+/// Surveys all threads but those in `known`. One that waits for `held`, the caller's lock, is about to go on.
+HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held);
 
 }  // namespace tilepod::device

@@ -35,9 +35,11 @@ class Watchdog {
       answer_list_request(scheduler_);
       scheduler_.reconsider();
       check_roster();
-      check_deadlock();
-      check_progress();
-      check_timeout();
+      if (scheduler_.member().presence == Presence::Live) {
+        check_deadlock();
+        check_progress();
+        check_timeout();
+      }
       job()->watchdog_bell.sleep(rings, Clock::now() + kTick);
     }
   }
@@ -71,6 +73,9 @@ class Watchdog {
     if (Clock::now() < next_roster_check_) return;
     next_roster_check_ = Clock::now() + kRosterInterval;
     job().notice_vanished(scheduler_.slot());
+    if (!job().has_lost_supervisor()) return;
+    if (job().claim_stop()) print_to_stderr("tilepod: `tilepod run` has ended, so its ranks stop\n");
+    _exit(fabric::kProgramFailed);
   }
 
   void check_deadlock() {

@@ -10,6 +10,8 @@
 namespace tilepod::fabric {
 namespace {
 
+constexpr int kSupervisorSlot = kMaxMembers;
+
 flock lock_on(int slot) {
   flock lock{};
   lock.l_type = F_WRLCK;
@@ -25,6 +27,23 @@ bool is_live(const Member& member) { return member.presence == Presence::Live; }
 Job::Job() : page_("tilepod-job") { page_->epoch = 1; }
 
 int Job::live_members() const { return static_cast<int>(std::ranges::count_if(members(), is_live)); }
+
+void Job::lock_slot(int slot) {
+  flock lock = lock_on(slot);
+  fcntl(page_.file().descriptor(), F_SETLK, &lock);
+}
+
+bool Job::is_abandoned(int slot) const {
+  flock lock = lock_on(slot);
+  return fcntl(page_.file().descriptor(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+}
+
+void Job::become_supervisor() {
+  lock_slot(kSupervisorSlot);
+  page_->has_supervisor = true;
+}
+
+bool Job::has_lost_supervisor() const { return page_->has_supervisor && is_abandoned(kSupervisorSlot); }
 
 int Job::join(int rank, int world_size) {
   const std::lock_guard guard(page_->roster_lock);
@@ -42,8 +61,7 @@ int Job::join(int rank, int world_size) {
                        : static_cast<int>(std::ranges::find_if_not(members(), is_live) - members().begin());
   if (slot == kMaxMembers) throw std::runtime_error(fmt::format("a job holds at most {} processes", kMaxMembers));
 
-  flock lock = lock_on(slot);
-  fcntl(page_.file().descriptor(), F_SETLK, &lock);
+  lock_slot(slot);
   Member& member = *new (&page_->members[slot]) Member{};
   member.process = getpid();
   member.rank = rank;
@@ -65,8 +83,7 @@ void Job::leave(int slot) {
 void Job::notice_vanished(int own_slot) {
   for (int slot = 0; slot < page_->slots_used; ++slot) {
     if (slot == own_slot || !is_live(page_->members[slot])) continue;
-    flock lock = lock_on(slot);
-    if (fcntl(page_.file().descriptor(), F_GETLK, &lock) != 0 || lock.l_type != F_UNLCK) continue;
+    if (!is_abandoned(slot)) continue;
     Presence live = Presence::Live;
     if (page_->members[slot].presence.compare_exchange_strong(live, Presence::Vanished)) ++page_->epoch;
   }

@@ -60,6 +60,7 @@ struct alignas(64) Member {
 
 struct JobPage {
   // Set by `tilepod run` before any member starts.
+  bool has_supervisor;
   bool launcher_stops_ranks;
   int ranks_kept;
   bool is_observed;
@@ -94,7 +95,7 @@ struct JobPage {
 
   std::array<Member, kMaxMembers> members;
   SharedText<1 << 20> stop_message;
-  std::array<SharedText<1 << 15>, kMaxMembers> waiter_lists;
+  std::array<SharedText<1 << 18>, kMaxMembers> waiter_lists;
 };
 
 class Job {
@@ -113,6 +114,10 @@ class Job {
   /// Finds members that ended without leaving. Their slots' locks went with them.
   void notice_vanished(int own_slot);
 
+  /// Makes the members depend on this process: they stop when it has gone.
+  void become_supervisor();
+  bool has_lost_supervisor() const;
+
   /// Makes a member look at its waits again. Until it has, it does not count as idle.
   void wake(int slot) const;
   void wake_all() const;
@@ -127,6 +132,9 @@ class Job {
   void stop(ExitStatus status, std::string message) const;
 
  private:
+  void lock_slot(int slot);
+  bool is_abandoned(int slot) const;
+
   Shared<JobPage> page_;
 };
 

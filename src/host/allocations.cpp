@@ -42,7 +42,7 @@ void release_at(const Call& call, const void* address, BufferKind kind) {
                     device::describe_address(call.pod().memory(), address));
   }
   if (owner == nullptr) {
-    throw CallError(ACL_ERROR_INVALID_PARAM, "{} was freed before", device::describe_buffer(*buffer));
+    throw CallError(ACL_ERROR_INVALID_PARAM, "double free: it was given {}", device::describe_buffer(*buffer));
   }
   release(call, *owner, *buffer);
 }

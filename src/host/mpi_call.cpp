@@ -86,6 +86,17 @@ bool succeeds_soon(const device::Scheduler& scheduler, const std::function<bool(
   return false;
 }
 
+/// Each process would take itself for the whole world, and most programs would then pass.
+void refuse_foreign_launcher(const MpiWorld& world) {
+  const device::Settings& settings = device::Pod::get().settings();
+  if (world.size > 1 || settings.world_size == 1) return;
+  const std::string message = fmt::format(
+      "tilepod: the launcher has started {0} ranks, but it is not the launcher of the program's MPI; use "
+      "`tilepod run -n {0}` on the program itself, or mpirun.openmpi for a program built on Open MPI\n",
+      settings.world_size);
+  device::stop_job(fabric::kBadUsage, settings.job || settings.rank == 0 ? message : "");
+}
+
 }  // namespace
 
 MpiCall::MpiCall(const char* name, const void* site) : name_(name), site_(site) { const Call call({name, site}); }
@@ -124,10 +135,21 @@ void MpiCall::refuse(const std::string& cause) const {
   device::stop_job(fabric::kBadUsage, fmt::format("tilepod: {}: {}: {}\n", report::line_of_call(site_), name_, cause));
 }
 
+void MpiCall::abort(int code) const {
+  const std::string message = fmt::format("tilepod: rank {} called MPI_Abort with code {} at {}\n",
+                                          device::Pod::get().settings().rank, code, report::line_of_call(site_));
+  device::stop_job(fabric::kProgramFailed, message, code);
+}
+
 int initialise_mpi(const std::function<int()>& initialise) {
   device::Scheduler& scheduler = device::Pod::get().scheduler();
   const std::set<pid_t> before = device::threads_of_process();
-  const int result = initialise();
+  int result = 0;
+  try {
+    result = initialise();
+  } catch (const std::runtime_error& error) {
+    device::exit_alone(fabric::kBadUsage, error.what());
+  }
   std::set<pid_t> started = device::threads_of_process();
   std::erase_if(started, [&before](pid_t thread) { return before.contains(thread); });
   scheduler.ignore_threads(started);
@@ -136,6 +158,7 @@ int initialise_mpi(const std::function<int()>& initialise) {
 
 void enter_mpi_world(const MpiWorld& world) {
   device::Scheduler& scheduler = device::Pod::get().scheduler();
+  refuse_foreign_launcher(world);
   fabric::SharedName job = scheduler.job().name();
   world.broadcast(&job, sizeof job);
   try {
@@ -147,6 +170,11 @@ void enter_mpi_world(const MpiWorld& world) {
   device::set_abort_function(world.abort);
 }
 
-void leave_mpi_world() { device::set_abort_function(nullptr); }
+int finalise_mpi(int (*finalise)()) {
+  device::set_abort_function(nullptr);
+  const int result = finalise();
+  device::Pod::get().scheduler().forget_ended_threads();
+  return result;
+}
 
 }  // namespace tilepod::host

@@ -24,6 +24,8 @@ class MpiCall {
   /// `detail` completes "waits in MPI_Recv".
   void wait(const std::function<bool()>& test, std::size_t bytes, const std::string& detail = {}) const;
 
+  /// Ends the job as MPI_Abort would.
+  [[noreturn]] void abort(int code) const;
   [[noreturn]] void refuse(const std::string& cause) const;
 
  private:
@@ -42,7 +44,7 @@ struct MpiWorld {
 };
 /// Makes the ranks one job.
 void enter_mpi_world(const MpiWorld& world);
-void leave_mpi_world();
+int finalise_mpi(int (*finalise)());
 
 }  // namespace tilepod::host
 #pragma GCC visibility pop

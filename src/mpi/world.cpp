@@ -1,7 +1,10 @@
 // Starting and ending MPI, and making communicators.
+#include <fcntl.h>
+#include <pmix.h>
 #include <unistd.h>
 
 #include "mpi/forwarding.hpp"
+#include "mpi/pmi_bridge.hpp"
 
 namespace tilepod::mpi {
 namespace {
@@ -16,11 +19,27 @@ void broadcast_before_job(void* bytes, int count) {
   }
 }
 
+/// tilepod has given the cause, and MPI's own words would blame a call of MPI_Abort that the program never made.
+void abort_quietly(int status) {
+#ifdef OPEN_MPI
+  PMIx_Abort(status, "", nullptr, 0);
+#else
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  PMPI_Abort(MPI_COMM_WORLD, status);
+#endif
+}
+
 int start(const std::function<int()>& initialise) {
-  const int result = host::initialise_mpi(initialise);
+  const int result = host::initialise_mpi([&] {
+#ifdef OPEN_MPI
+    setenv("OMPI_MCA_shmem", "sysv", 0);  // such segments go with their processes, unlike files in /dev/shm
+#else
+    bridge_to_open_mpi_launcher();
+#endif
+    return initialise();
+  });
   if (result != MPI_SUCCESS) return result;
-  host::enter_mpi_world(
-      {size_of(MPI_COMM_WORLD), broadcast_before_job, [](int status) { PMPI_Abort(MPI_COMM_WORLD, status); }});
+  host::enter_mpi_world({size_of(MPI_COMM_WORLD), broadcast_before_job, abort_quietly});
   return result;
 }
 
@@ -51,8 +70,12 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
 int MPI_Finalize() {
   TILEPOD_MPI_CALL(call);
   meet(call, MPI_COMM_WORLD);
-  host::leave_mpi_world();
-  return PMPI_Finalize();
+  return host::finalise_mpi(PMPI_Finalize);
+}
+
+int MPI_Abort(MPI_Comm /*comm*/, int code) {
+  TILEPOD_MPI_CALL(call);
+  call.abort(code);
 }
 
 int MPI_Comm_rank(MPI_Comm comm, int* rank) {

@@ -121,7 +121,10 @@ int compile(const Installation& installation, const std::vector<std::string>& ar
   check_sources(line);
   Build build(installation, std::move(line));
   const bool links = build.line.stage == Stage::Link;
-  if (build.line.sources.empty() && (!links || build.line.link_inputs.empty())) return answer_query(build);
+  const bool names_library =
+      std::ranges::any_of(build.line.link_items, [](const std::string& item) { return item.starts_with("-l"); });
+  const bool has_link_inputs = names_library || !build.line.link_inputs.empty();
+  if (build.line.sources.empty() && !(links && has_link_inputs)) return answer_query(build);
   return links ? compile_and_link(build) : compile_each(build);
 }
 

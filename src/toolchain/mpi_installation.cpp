@@ -41,6 +41,11 @@ MpiFlavour mpi_flavour_of(const std::filesystem::path& program) {
       if (const auto flavour = mpi_flavour_of_library(library)) return *flavour;
     }
   }
+  if (const char* loaded = std::getenv("MPI_LIB_PATH")) {
+    for (const ElfFile& file : read_elf_files(loaded)) {
+      if (const auto flavour = mpi_flavour_of_library(file.soname)) return *flavour;
+    }
+  }
   return MpiFlavour::Mpich;
 }
 

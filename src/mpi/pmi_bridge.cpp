@@ -1,0 +1,115 @@
+// MPICH speaks the line protocol PMI-1 on a socket, and Open MPI's launcher speaks PMIx. A thread translates.
+#include "mpi/pmi_bridge.hpp"
+
+#include <pmix.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <cstdio>
+#include <map>
+#include <sstream>
+#include <string>
+#include <system_error>
+#include <thread>
+
+namespace tilepod::mpi {
+namespace {
+
+using Fields = std::map<std::string, std::string>;
+
+constexpr int kLongestLine = 4096;
+
+/// From "name=value name=value ...".
+Fields fields_of(const char* text) {
+  Fields fields;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) fields[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+  return fields;
+}
+
+class Bridge {
+ public:
+  explicit Bridge(int ranks) : ranks_(ranks) {
+    if (const pmix_status_t status = PMIx_Init(&self_, nullptr, 0); status != PMIX_SUCCESS) {
+      throw std::runtime_error(std::string("cannot reach Open MPI's launcher: ") + PMIx_Error_string(status));
+    }
+    known_["PMI_process_mapping"] = "(vector,(0,1," + std::to_string(ranks) + "))";  // all on one host
+  }
+
+  void serve(int socket) {
+    std::FILE* requests = fdopen(socket, "r");
+    for (std::array<char, kLongestLine> line{}; std::fgets(line.data(), line.size(), requests) != nullptr;) {
+      const std::string reply = "cmd=" + answer(fields_of(line.data())) + "\n";
+      send(socket, reply.data(), reply.size(), MSG_NOSIGNAL);
+    }
+    std::fclose(requests);
+    while (true) pause();  // a thread that ended unnoticed would upset the census of threads
+  }
+
+ private:
+  std::string answer(Fields request) {
+    const std::string command = request["cmd"];
+    if (command == "init") return "response_to_init pmi_version=1 pmi_subversion=1 rc=0";
+    if (command == "get_maxes") return "maxes kvsname_max=256 keylen_max=64 vallen_max=1024";
+    if (command == "get_appnum") return "appnum appnum=0";
+    if (command == "get_universe_size") return "universe_size size=-1";
+    if (command == "get_my_kvsname") return "my_kvsname kvsname=tilepod";
+    if (command == "put") {
+      unshared_ += request["key"] + "=" + request["value"] + " ";
+      return "put_result rc=0";
+    }
+    if (command == "get") {
+      const auto found = known_.find(request["key"]);
+      return found != known_.end() ? "get_result rc=0 value=" + found->second : "get_result rc=-1 msg=key_not_found";
+    }
+    if (command == "barrier_in") return share() ? "barrier_out" : "barrier_failed";
+    if (command == "finalize") return PMIx_Finalize(nullptr, 0) == PMIX_SUCCESS ? "finalize_ack" : "finalize_failed";
+    if (command == "abort") PMIx_Abort(std::stoi(request["exitcode"]), "", nullptr, 0);
+    return "not_supported";
+  }
+
+  /// A barrier, after which every rank knows what the others have put.
+  bool share() {
+    const std::string key = "tilepod." + std::to_string(++barriers_);
+    pmix_value_t own{};
+    own.type = PMIX_STRING;
+    own.data.string = unshared_.data();
+    if (PMIx_Put(PMIX_GLOBAL, key.c_str(), &own) != PMIX_SUCCESS || PMIx_Commit() != PMIX_SUCCESS) return false;
+    unshared_ = " ";
+    if (PMIx_Fence(nullptr, 0, nullptr, 0) != PMIX_SUCCESS) return false;
+    pmix_proc_t peer = self_;
+    for (peer.rank = 0; peer.rank < ranks_; ++peer.rank) {
+      pmix_value_t* value = nullptr;
+      if (PMIx_Get(&peer, key.c_str(), nullptr, 0, &value) != PMIX_SUCCESS) return false;
+      for (const auto& [name, text] : fields_of(value->data.string)) known_[name] = text;
+      std::free(value->data.string);
+      std::free(value);
+    }
+    return true;
+  }
+
+  pmix_rank_t ranks_;
+  pmix_proc_t self_{};
+  Fields known_;
+  std::string unshared_ = " ";  // PMIx turns an empty string into none
+  int barriers_ = 0;
+};
+
+}  // namespace
+
+void bridge_to_open_mpi_launcher() {
+  const char* ranks = std::getenv("OMPI_COMM_WORLD_SIZE");
+  const char* rank = std::getenv("OMPI_COMM_WORLD_RANK");
+  if (ranks == nullptr || rank == nullptr || std::getenv("PMI_RANK") != nullptr) return;
+  Bridge bridge(std::stoi(ranks));
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot make a socket for MPICH");
+  }
+  setenv("PMI_FD", std::to_string(sockets[0]).c_str(), 1);
+  setenv("PMI_RANK", rank, 1);
+  setenv("PMI_SIZE", ranks, 1);
+  std::thread(&Bridge::serve, std::move(bridge), sockets[1]).detach();
+}
+
+}  // namespace tilepod::mpi
