@@ -1,0 +1,114 @@
+"""`tilepod cc` and `tilepod env`."""
+
+import codecs
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import SAMPLES, TILEPOD, line_of, output_of, place, run
+
+SMALL = (SAMPLES / "small.cpp").read_text()
+SMALL_OUTPUT = f"[AIV Block 0/1] 42 on line {line_of('small.cpp', 'in_kernel')}\n"
+
+
+@pytest.fixture(params=["g++", "clang++"])
+def compiler(request, monkeypatch):
+    monkeypatch.setenv("TILEPOD_CXX", request.param)
+
+
+def cc(*arguments):
+    output_of(TILEPOD, "cc", *arguments)
+
+
+def test_every_spelling_of_a_launch(compiler):
+    cc("-std=c++17", "-Wall", "-Wextra", "-Werror", SAMPLES / "launches.cpp", SAMPLES / "other_launches.cpp")
+    assert output_of("./a.out") == "42\n"
+
+
+@pytest.mark.parametrize(("arch", "chip"), [("2201", "Ascend910B1"), ("3510", "Ascend950")])
+def test_one_file_holds_cube_vector_and_mixed_kernels(compiler, arch, chip):
+    cc(f"--npu-arch=dav-{arch}", SAMPLES / "core_kinds.asc")
+    *cores, last = output_of("./a.out").splitlines()
+    assert last.startswith(chip)
+    assert sorted(core.split("] ")[1] for core in cores) == [
+        f"{core} {arch}"
+        for core in ["on_both cube 0", "on_both vector 0", "on_both vector 1", "on_cube cube 0", "on_vector vector 0"]
+    ]
+
+
+@pytest.mark.parametrize("marker", ["in_kernel", "after_launch"])
+def test_errors_keep_the_line_and_come_once(compiler, marker):
+    Path("bad.cpp").write_text(SMALL.replace(f"// @{marker}", "no_such_name = 1;"))
+    result = run(TILEPOD, "cc", "-c", "bad.cpp")
+    assert result.returncode == 1
+    (error,) = [line for line in result.stderr.splitlines() if "error:" in line]
+    assert error.startswith(f"bad.cpp:{line_of('small.cpp', marker)}:") and "no_such_name" in error
+    assert not Path("bad.o").exists()
+
+
+@pytest.mark.parametrize(
+    ("launch", "words"),
+    [
+        ("kernel<<<1, nullptr, nullptr>>();", "this launch has no '>>>(arguments)'"),
+        ("kernel<<<1, 0, 0, 0>>>();", "this one has 4"),
+        ("kernel<<<1, 0, 0>>>(5);", "too many arguments"),
+    ],
+)
+def test_a_bad_launch_is_named_with_its_line(launch, words):
+    Path("bad.cpp").write_text(f"__global__ void kernel() {{}}\nint main() {{\n  {launch}\n}}\n")
+    result = run(TILEPOD, "cc", "-c", "bad.cpp")
+    assert result.returncode == 1
+    assert any(line.startswith("bad.cpp:3:") and words in line for line in result.stderr.splitlines())
+
+
+def test_a_file_as_windows_saves_it_in_an_awkward_folder(compiler):
+    source = Path("my kernels, $HOME's (ü)/-a b.cpp")
+    source.parent.mkdir()
+    source.write_bytes(codecs.BOM_UTF8 + SMALL.replace("\n", "\r\n").rstrip().encode())
+    cc(source, "-o", "a program")
+    assert output_of("./a program") == SMALL_OUTPUT
+
+
+def test_an_archive_and_a_dependency_file():
+    shutil.copy(SAMPLES / "small.cpp", ".")
+    Path("forced.h").touch()
+    Path("flags").write_text("-xcce --cce-aicore-arch=dav-c220-vec\r\n-include forced.h\r\n")
+    cc("@flags", "-MMD", "-c", "small.cpp")
+    rule = Path("small.d").read_text().split()
+    assert rule[:2] == ["small.o:", "small.cpp"] and "forced.h" in rule
+    output_of("ar", "rcs", "libsmall.a", "small.o")
+    cc("-L.", "-lsmall", "-lascendcl", "-Wl,--gc-sections")
+    assert output_of("./a.out") == SMALL_OUTPUT
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "no input files"),
+        (["missing.cpp"], "cannot read 'missing.cpp'"),
+        (["--cce-aicore-arch=dav-m200"], "unknown architecture 'dav-m200'"),
+        (["--cce-auto-sync"], "--cce-auto-sync is not supported"),
+        (["--cce-new-flag"], "unknown device flag --cce-new-flag"),
+        (["--mpi=intel"], "unknown MPI 'intel'"),
+        (["-fsanitize=thread"], "-fsanitize=thread is not supported"),
+        (["-o"], "-o needs a value"),
+    ],
+)
+def test_bad_usage(arguments, words):
+    result = run(TILEPOD, "cc", *arguments)
+    assert result.returncode == 2 and words in result.stderr
+
+
+def test_a_cmake_project_builds_unchanged_and_keeps_its_lines_despite_stripping(compiler):
+    script = 'eval "$("$0" env)" && cmake -G Ninja -S "$1" -B "the build" && cmake --build "the build"'
+    output_of("sh", "-c", script, TILEPOD, SAMPLES / "project")
+    assert output_of("the build/program", 11) == "11\n"
+    result = run("the build/program", 12)
+    assert result.returncode == 3
+    assert result.stderr.count(f"{place('project/kernel.cpp', 'wait')}: waits in TWAIT: expected == 12, actual 11") == 2
+
+
+def test_env_offers_mpich():
+    script = 'eval "$("$0" env)" && mpirun --version && ls "$MPI_LIB_PATH"'
+    output = output_of("sh", "-c", script, TILEPOD)
+    assert output.startswith("HYDRA") and output.endswith("/libmpich.so\n")
