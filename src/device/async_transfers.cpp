@@ -24,14 +24,19 @@ constexpr int kPeerShift = 32;
 constexpr std::int64_t kMaxUrmaBytes = std::int64_t{256} << 20;
 
 template <typename Workspace>
-Workspace& workspace_at(Core& core, const void* address, const char* manager) {
+bool is_workspace(const Core& core, const void* address) {
   const fabric::Buffer* buffer = core.memory().find(address);
-  auto* workspace = static_cast<Workspace*>(const_cast<void*>(address));
-  if (buffer == nullptr || !buffer->holds(address, sizeof(Workspace)) || workspace->tag != Workspace::kTag) {
+  return buffer != nullptr && buffer->holds(address, sizeof(Workspace)) &&
+         static_cast<const Workspace*>(address)->tag == Workspace::kTag;
+}
+
+template <typename Workspace>
+Workspace& workspace_at(Core& core, const void* address, const char* manager) {
+  if (!is_workspace<Workspace>(core, address)) {
     core.fail("the workspace at {} is not that of a live {}", device::describe_address(core.memory(), address),
               manager);
   }
-  return *workspace;
+  return *static_cast<Workspace*>(const_cast<void*>(address));
 }
 
 std::atomic<std::uint64_t>& sdma_queue(Core& core, const DmaSession& session) {
@@ -114,9 +119,15 @@ std::uint64_t post_sdma(Core& core, const TensorRef& dst, const TensorRef& src, 
 }
 
 std::uint64_t post_urma(Core& core, const TensorRef& dst, const TensorRef& src, std::int64_t bytes,
-                        const DmaSession& session, std::uint32_t peer) {
+                        const DmaSession& session, std::uint32_t peer, bool is_put) {
   if (bytes > kMaxUrmaBytes) core.fail("URMA moves at most {} bytes at once, not {}", kMaxUrmaBytes, bytes);
-  std::atomic<std::uint32_t>& queue = urma_workspace(core, session.workspace, peer).posts[peer];
+  UrmaWorkspace& workspace = urma_workspace(core, session.workspace, peer);
+  const void* remote = (is_put ? dst : src).data;
+  if (core.memory().find(remote) != core.memory().find(workspace.buffers[peer])) {
+    core.fail("the {} is {}, which is not the buffer that peer {} registered", is_put ? "destination" : "source",
+              device::describe_address(core.memory(), remote), peer);
+  }
+  std::atomic<std::uint32_t>& queue = workspace.posts[peer];
   const std::uint64_t handle = std::uint64_t{peer} << kPeerShift | ++queue;
   core.flags().barrier(Pipe::All);
   core.dma().post(
@@ -137,7 +148,8 @@ bool build_session(DmaSession& session) {
     return false;
   }
   core.dma().finish_all();
-  sdma_queue(core, session) = 0;
+  // The 950's put needs no engine, and programs that only put give it any memory as a workspace.
+  if (!core.chip().is_a5 || is_workspace<SdmaWorkspace>(core, session.workspace)) sdma_queue(core, session) = 0;
   use_scratch(core, session, Pipe::Mte3);
   make_writes_visible(core);
   return session.is_built = true;
@@ -159,7 +171,7 @@ std::uint64_t post(const TensorRef& dst, const TensorRef& src, const DmaSession&
     core.fail("out of bounds: the source has {} elements, but the destination only {}", src.shape[4], dst.shape[4]);
   }
   const auto bytes = static_cast<std::int64_t>(src.shape[4] * size_of(src.element));
-  if (is_urma) return post_urma(core, dst, src, bytes, session, peer);
+  if (is_urma) return post_urma(core, dst, src, bytes, session, peer, is_put);
   if (!is_put || !core.chip().is_a5) return post_sdma(core, dst, src, bytes, session);
   put_through_scratch(core, dst, src, bytes, session);
   return 0;

@@ -29,8 +29,9 @@ std::int32_t& Flags::sets(Pipe source, Pipe destination, int id) {
 }
 
 void Flags::set(Pipe source, Pipe destination, int id) {
+  const bool is_awaited = sets(source, destination, id)++ < 0;
   report_set(source, destination, id);
-  if (sets(source, destination, id)++ >= 0) return;
+  if (!is_awaited) return;
   const auto stall = std::ranges::find_if(stalls_, [&](const Stall& waiting) {
     return waiting.source == source && waiting.destination == destination && waiting.id == id;
   });
@@ -45,8 +46,8 @@ void Flags::set(Pipe source, Pipe destination, int id) {
 
 void Flags::wait(Pipe source, Pipe destination, int id) {
   if (core_.launch().is_plain_call) return;  // a CPU simulator ignores flags, so its kernels need not pair them
-  report_wait(source, destination, id);
   if (--sets(source, destination, id) < 0) stalls_.push_back({source, destination, id, core_.last_site(), false});
+  report_wait(source, destination, id);
   // The scalar unit also stops when the pipe that it waits for is stuck.
   const auto holds_scalar_unit = [&](const Stall& stall) {
     return stall.destination == Pipe::S || stall.destination == source;
@@ -57,6 +58,7 @@ void Flags::wait(Pipe source, Pipe destination, int id) {
 int Flags::draw_id(Pipe source, Pipe destination) { return next_ids_[pair_index(source, destination)]++ % kIds; }
 
 void Flags::barrier(Pipe pipe) {
+  if (pipe > Pipe::All && pipe != Pipe::Fix) core_.fail("{} is no pipe", static_cast<int>(pipe));
   core_.emit(events::Barrier{pipe});
   if (pipe == Pipe::All) drain_pipes("a barrier on PIPE_ALL");
 }

@@ -32,6 +32,12 @@ bool compares(std::int32_t actual, Comparison comparison, std::int32_t expected)
   return false;
 }
 
+void check_alignment(Core& core, const void* signal) {
+  if (reinterpret_cast<std::uintptr_t>(signal) % sizeof(std::int32_t) == 0) [[likely]]
+    return;
+  core.fail("the signal at {} is not aligned to 4 bytes", device::describe_address(core.memory(), signal));
+}
+
 /// A comparison of every word of a tensor with one value.
 class Sweep {
  public:
@@ -46,6 +52,7 @@ class Sweep {
     if (comparison > Comparison::Le) core.fail("{} is no WaitCmp", static_cast<int>(comparison));
     check_shape(core, signals);
     if (is_empty()) return;
+    check_alignment(core, signals.data);
     span_ = {static_cast<std::byte*>(signals.data), static_cast<std::byte*>(signals.data) + sizeof(std::int32_t)};
     for (int dimension = 0; dimension < 5; ++dimension) {
       const std::int64_t reach =
@@ -111,6 +118,7 @@ class Sweep {
 
 void notify(std::int32_t* signal, std::int32_t value, bool add) {
   Core& core = Core::issue("TNOTIFY", TILEPOD_CALLER);
+  check_alignment(core, signal);
   const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
   core.take_turn();
   if (add) {
