@@ -120,7 +120,7 @@ void load_tile(Core& core, const TileRef& dst, const TensorRef& src) {
   }
 }
 
-void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomic_add) {
+void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu) {
   const Use use = atomic_add ? Use::AtomicAdd : Use::Write;
   const bool is_accumulator = src.format->space == Space::L0C;
   const Pieces pieces = pieces_of(core, src, dst, use);
@@ -129,9 +129,9 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
     report_access(core, Use::Read, piece.tile);
     report_access(core, use, piece.global);
     if (atomic_add) {
-      add_to_region(piece.global, piece.tile);
+      add_to_region(piece.global, piece.tile, relu);
     } else if (is_accumulator) {
-      convert_region(piece.global, piece.tile);
+      convert_region(piece.global, piece.tile, relu);
     } else {
       copy_region(piece.global, piece.tile);
     }
@@ -147,8 +147,8 @@ void load(const TileRef& dst, const TensorRef& src) {
   device::load_tile(device::Core::issue("TLOAD", TILEPOD_CALLER), dst, src);
 }
 
-void store(const TensorRef& dst, const TileRef& src, bool atomic_add) {
-  device::store_tile(device::Core::issue("TSTORE", TILEPOD_CALLER), dst, src, atomic_add);
+void store(const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu) {
+  device::store_tile(device::Core::issue("TSTORE", TILEPOD_CALLER), dst, src, atomic_add, relu);
 }
 
 }  // namespace tilepod::entry

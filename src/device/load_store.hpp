@@ -6,7 +6,7 @@
 namespace tilepod::device {
 
 void load_tile(Core& core, const entry::TileRef& dst, const entry::TensorRef& src);
-void store_tile(Core& core, const entry::TensorRef& dst, const entry::TileRef& src, bool atomic_add);
+void store_tile(Core& core, const entry::TensorRef& dst, const entry::TileRef& src, bool atomic_add, bool relu = false);
 
 /// Calls `visit` with the first element of each matrix in the three outer dimensions, as an offset in elements into
 /// each of two tensors that share `a`'s shape.

@@ -92,7 +92,7 @@ void convert_region(const Region& dst, const Region& src, bool relu) {
   });
 }
 
-void add_to_region(const Region& dst, const Region& src) {
+void add_to_region(const Region& dst, const Region& src, bool relu) {
   if (src.is_empty()) return;
   if (dst.view.cols.box != Axis::kUnboxed) {  // NZ: each column of boxes is a matrix with plain rows
     for (std::int64_t col = 0; col < src.cols; col += dst.view.cols.box) {
@@ -100,18 +100,18 @@ void add_to_region(const Region& dst, const Region& src) {
         Region box = dst.part(row, col, std::min(dst.view.rows.box, src.rows - row),
                               std::min(dst.view.cols.box, src.cols - col));
         box.view = {box.view.at(0, 0), {dst.view.rows.stride}, {dst.view.cols.stride}};
-        add_to_region(box, src.part(row, col, box.rows, box.cols));
+        add_to_region(box, src.part(row, col, box.rows, box.cols), relu);
       }
     }
     return;
   }
-  if (!dst.has_plain_rows()) return add_to_region(dst.transposed(), src.transposed());
+  if (!dst.has_plain_rows()) return add_to_region(dst.transposed(), src.transposed(), relu);
 
-  for_each_band(dst, src, [](const Region& to, Region from) {
-    const bool converts = from.space == Space::L0C && from.element != to.element;
+  for_each_band(dst, src, [relu](const Region& to, Region from) {
+    const bool converts = relu || (from.space == Space::L0C && from.element != to.element);
     if (converts || !from.has_plain_rows()) {
       const Region plain = scratch_like(Scratch::Addend, from, to.element);
-      converts ? convert_region(plain, from) : copy_apart(plain, from);
+      converts ? convert_region(plain, from, relu) : copy_apart(plain, from);
       from = plain;
     }
     const auto row_bytes = static_cast<std::int64_t>(from.cols * size_of(to.element));

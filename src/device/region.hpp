@@ -44,6 +44,6 @@ void report_access(Core& core, events::Use use, const Region& region);
 void copy_region(const Region& dst, const Region& src);
 void convert_region(const Region& dst, const Region& src, bool relu = false);
 /// Adds atomically to global memory, converting first if the source is an accumulator of another type.
-void add_to_region(const Region& dst, const Region& src);
+void add_to_region(const Region& dst, const Region& src, bool relu = false);
 
 }  // namespace tilepod::device

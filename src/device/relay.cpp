@@ -18,7 +18,15 @@ Chunking::Chunking(Core& core, const TensorRef& shape, const TileRef& tile)
   if (rows_ <= 0 || cols_ <= 0)
     core.fail("the staging tile's valid extents are {}x{}, but must be positive", rows_, cols_);
   is_whole_ = shape_[0] * shape_[1] * shape_[2] * shape_[3] <= rows_ && shape_[4] <= cols_;
+  // In one chunk, the boxes of an NZ tensor would need more than its last dimension's columns.
+  if (shape.layout == entry::TensorLayout::NZ) is_whole_ &= shape_[0] * shape_[1] * shape_[4] <= cols_;
   if (is_whole_) {
+    if (shape.layout == entry::TensorLayout::ND && shape_[4] < cols_) {
+      core.warn(fmt::format(
+          "the tensor's rows have {0} elements, but like the chip this moves the staging tile's {1} valid columns of "
+          "each; give the tile {0} valid columns",
+          shape_[4], cols_));
+    }
     count_ = 1;
     return;
   }
@@ -148,7 +156,8 @@ bool Relay::copy_directly(std::span<const TensorRef> dsts, const TensorRef& src)
     if (is_source(dst)) continue;
     for_each_plane(from, dst, [&](std::int64_t src_offset, std::int64_t dst_offset) {
       const Region to = plane(dst, dst_offset, use);
-      (options_.atomic_add ? add_to_region : copy_region)(to, plane(from, src_offset, Use::Read));
+      const Region matrix = plane(from, src_offset, Use::Read);
+      options_.atomic_add ? add_to_region(to, matrix) : copy_region(to, matrix);
       announce_write(core_, to);
     });
   }

@@ -10,7 +10,9 @@ namespace pto::detail {
 template <typename Signals>
 constexpr void check_signal() {
   static_assert(kIsTensor<Signals>, "A signal is a Signal, a Signal2D or a GlobalTensor, not a bare pointer");
-  static_assert(tilepod::kIsOneOf<typename Signals::DType, std::int32_t>, "A signal's element type must be int32_t");
+  if constexpr (kIsTensor<Signals>) {
+    static_assert(tilepod::kIsOneOf<typename Signals::DType, std::int32_t>, "A signal's element type must be int32_t");
+  }
 }
 
 }  // namespace pto::detail

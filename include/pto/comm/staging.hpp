@@ -13,6 +13,7 @@ constexpr void check_staged() {
   static_assert(kSameElement<Dst, Src>, "The source and destination of a transfer must have the same element type");
   static_assert(kSameElement<TileData, Src>, "The staging tile of a transfer must have the tensors' element type");
   static_assert(TileData::Loc == TileType::Vec, "The staging tile of a transfer must be a Vec tile");
+  static_assert(kSameLayout<TileData, Src>, "The staging tile of a transfer must have the layout of the tensors");
 }
 
 template <typename Dst, typename Src, typename TileData>

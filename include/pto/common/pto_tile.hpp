@@ -158,6 +158,11 @@ inline constexpr bool kIsNZ = !T::isRowMajor && T::SFractal == SLayout::RowMajor
 template <typename T>
 inline constexpr bool kIsZN = T::isRowMajor&& T::SFractal == SLayout::ColMajor;
 
+template <typename TileData, typename GlobalData>
+inline constexpr bool kSameLayout = (kIsND<TileData> && GlobalData::layout == Layout::ND) ||
+                                    (kIsDN<TileData> && GlobalData::layout == Layout::DN) ||
+                                    (kIsNZ<TileData> && GlobalData::layout == Layout::NZ);
+
 template <typename A, typename B>
 inline constexpr bool kSameElement =
     std::is_same_v<std::remove_cv_t<typename A::DType>, std::remove_cv_t<typename B::DType>>;

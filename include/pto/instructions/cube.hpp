@@ -17,8 +17,8 @@ constexpr void check_product() {
                     ? tilepod::kIsOneOf<Input, half, bfloat16_t, float>
                     : tilepod::kIsOneOf<typename Acc::DType, std::int32_t> && tilepod::kIsOneOf<Input, std::int8_t>,
                 "TMATMUL: half, bfloat16_t and float accumulate in float, and int8_t in int32_t");
-  static_assert(kIsNZ<Acc> && Acc::SFractalSize == TileConfig::fractalCSize && Left::SFractal == SLayout::RowMajor &&
-                    kIsZN<Right>,
+  static_assert(kIsNZ<Acc> && Acc::SFractalSize == TileConfig::fractalCSize &&
+                    (kIsA5 ? kIsNZ<Left> : Left::SFractal == SLayout::RowMajor) && kIsZN<Right>,
                 "TMATMUL: the tiles must have the layouts of TileAcc, TileLeft and TileRight");
 }
 

@@ -28,10 +28,10 @@ TILEPOD_INLINE RecordEvent TMATMUL_BIAS(Operands&&... operands) {
 }
 
 template <STPhase kPhase, typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
-          typename... Events, detail::IfEvents<Events...> = 0>
+          ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
   if constexpr (kPhase != STPhase::Unspecified) tilepod::entry::hand_over_accumulator(false);
-  return TSTORE<TileData, GlobalData, kAtomic>(dst, src, events...);
+  return TSTORE<TileData, GlobalData, kAtomic, kRelu>(dst, src, events...);
 }
 
 }  // namespace pto

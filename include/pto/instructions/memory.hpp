@@ -7,11 +7,6 @@
 namespace pto {
 namespace detail {
 
-template <typename TileData, typename GlobalData>
-inline constexpr bool kSameLayout = (kIsND<TileData> && GlobalData::layout == Layout::ND) ||
-                                    (kIsDN<TileData> && GlobalData::layout == Layout::DN) ||
-                                    (kIsNZ<TileData> && GlobalData::layout == Layout::NZ);
-
 template <typename Dst, typename Src, TileType kFrom, TileType... kTo>
 inline constexpr bool kRoute = Src::Loc == kFrom && ((Dst::Loc == kTo) || ...);
 
@@ -60,8 +55,8 @@ TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, const GlobalData& src, const Eve
   return {};
 }
 
-template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone, typename... Events,
-          detail::IfEvents<Events...> = 0>
+template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
+          ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
   static_assert(detail::kIsTensor<GlobalData> && detail::kIsTile<TileData>, "TSTORE takes a GlobalTensor, then a tile");
   using Stored = typename GlobalData::RawDType;
@@ -79,8 +74,18 @@ TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, co
   }
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<Stored>,
                 "TSTORE: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
+  static_assert(kRelu == ReluPreMode::NoRelu || TileData::Loc == TileType::Acc,
+                "TSTORE: ReLU applies only to an accumulator");
   TSYNC(events...);
-  tilepod::entry::store(dst.describe(), src.describe(), kAtomic == AtomicType::AtomicAdd);
+  tilepod::entry::store(dst.describe(), src.describe(), kAtomic == AtomicType::AtomicAdd,
+                        kRelu == ReluPreMode::NormalRelu);
+  return {};
+}
+
+template <typename TileData, typename GlobalData, AtomicType = AtomicType::AtomicNone,
+          ReluPreMode = ReluPreMode::NoRelu, typename... Events>
+RecordEvent TSTORE(const GlobalData& /*dst*/, const TileData& /*src*/, std::uint64_t /*scale*/, const Events&...) {
+  static_assert(detail::kNever<TileData>, "TSTORE: tilepod does not support quantisation");
   return {};
 }
 
@@ -95,7 +100,8 @@ TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... event
   using T = TileType;
   static_assert(detail::kRoute<Dst, Src, T::Mat, T::Left, T::Right, T::Bias, T::Scaling> ||
                     detail::kRoute<Dst, Src, T::Vec, T::Vec> || detail::kRoute<Dst, Src, T::Acc, T::Mat>,
-                "TMOV moves Mat to Left, Right, Bias or Scaling; Vec to Vec; and Acc to Mat");
+                "TMOV moves Mat to Left, Right, Bias or Scaling; Vec to Vec; and Acc to Mat. tilepod does not support "
+                "the 950's Acc to Vec and Vec to Mat");
   static_assert(Src::Loc == T::Vec || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
                 "TMOV: both tiles must have the same rows and columns; TEXTRACT copies a part");
   static_assert(detail::kSameElement<Dst, Src> || (Src::Loc == T::Acc && detail::kLeavesAs<Src, typename Dst::DType>) ||
@@ -105,6 +111,12 @@ TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... event
   static_assert(kRelu == ReluPreMode::NoRelu || Src::Loc == T::Acc, "TMOV: ReLU applies only to an accumulator");
   TSYNC(events...);
   tilepod::entry::move(dst.describe(), src.describe(), kRelu == ReluPreMode::NormalRelu);
+  return {};
+}
+
+template <typename Dst, typename Src, ReluPreMode = ReluPreMode::NoRelu, typename... Events>
+RecordEvent TMOV(Dst& /*dst*/, const Src& /*src*/, std::uint64_t /*scale*/, const Events&...) {
+  static_assert(detail::kNever<Src>, "TMOV: tilepod does not support quantisation");
   return {};
 }
 

@@ -12,7 +12,7 @@ void* tile_address(Space space, std::uint64_t offset);
 void* tile_element(const TileRef& tile, std::int64_t index);
 
 void load(const TileRef& dst, const TensorRef& src);
-void store(const TensorRef& dst, const TileRef& src, bool atomic_add);
+void store(const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu);
 void move(const TileRef& dst, const TileRef& src, bool relu);
 void extract(const TileRef& dst, const TileRef& src, std::int64_t row, std::int64_t col);
 
