@@ -1,0 +1,25 @@
+# Compiles kernels/rejected.cpp for ARCH twice. Its correct twins must pass. Its wrong uses must fail, each with the
+# words in its `// both:` or `// ARCH:` comment and with the line after that comment.
+cmake_minimum_required(VERSION 3.25)
+set(source ${CMAKE_CURRENT_LIST_DIR}/kernels/rejected.cpp)
+set(compile ${TILEPOD} cc -std=c++17 -xcce --cce-aicore-arch=${ARCH}-vec -ferror-limit=0 -fsyntax-only ${source})
+
+execute_process(COMMAND ${compile} -DTWINS COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${compile} ERROR_VARIABLE errors)
+string(REGEX MATCHALL "error: static.assert[^\n]*" failed_assertions "${errors}")
+
+file(STRINGS ${source} lines)
+set(next_line 1)
+foreach(line IN LISTS lines)
+  math(EXPR next_line "${next_line} + 1")
+  if(line MATCHES "^ *// (both|${ARCH}): (.+)")
+    set(rule "${CMAKE_MATCH_2}")
+    string(FIND "${failed_assertions}" "${rule}" found)
+    if(found EQUAL -1 OR NOT errors MATCHES "rejected.cpp:${next_line}:")
+      list(APPEND missed "line ${next_line}: ${rule}")
+    endif()
+  endif()
+endforeach()
+if(missed)
+  message(FATAL_ERROR "${errors}\nNot rejected as expected: ${missed}")
+endif()
