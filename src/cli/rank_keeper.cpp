@@ -39,6 +39,7 @@ int keep_rank(const toolchain::Arguments& arguments) {
   waitpid(start_child(command, SIGKILL, CtrlC::Delivered), &status, 0);
   job->rank_wait_statuses.at(rank) = status;
   if (int none = 0; status != 0) job->first_failed_rank_plus_one.compare_exchange_strong(none, rank + 1);
+  if (!job->has_entered_mpi[rank]) job->rank_that_skipped_mpi_plus_one = rank + 1;
   ++job->ranks_ended;
   job->launcher_bell.ring();
   job->keeper_bell.ring();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <optional>
 #include <thread>
@@ -75,8 +76,14 @@ class Supervisor {
     if (job_->launcher_stops_ranks && job_->stop_status != fabric::kClean) {
       return stop(job_->stop_status, job_->stop_message.str());
     }
+    const int skipper = job_->rank_that_skipped_mpi_plus_one - 1;  // read first, since it may also have failed
     if (const int rank = job_->first_failed_rank_plus_one - 1; rank >= 0)
       return verdict_on_failed_rank(rank, has_ended);
+    if (skipper >= 0 && std::ranges::any_of(job_->has_entered_mpi, std::identity{})) {
+      return stop(fabric::kFoundError,
+                  fmt::format("tilepod: deadlock: rank {} has exited without MPI_Init, in which others wait for it\n",
+                              skipper));
+    }
     if (has_ended) return verdict_on_command(*child_status_);
     const std::chrono::duration<double> limit(job_->timeout_seconds);
     if (limit > 0s && Clock::now() - job_->started > limit + (job_.live_members() > 0 ? kPatienceAfterTimeout : 0ms)) {

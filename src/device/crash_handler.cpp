@@ -91,7 +91,8 @@ void on_crash(int signal, siginfo_t* details, void* /*context*/) {
 }  // namespace
 
 void catch_crashes_on_this_thread() {
-  const stack_t stack = {std::malloc(kHandlerStackBytes), 0, kHandlerStackBytes};
+  // Kept in a variable, or a leak checker would blame it on the program.
+  thread_local const stack_t stack = {std::malloc(kHandlerStackBytes), 0, kHandlerStackBytes};
   sigaltstack(&stack, nullptr);
   static std::once_flag once;
   std::call_once(once, [] {

@@ -99,7 +99,7 @@ class Watchdog {
     if (stall < kPatienceAfterLoss || stop_if_rank_was_lost()) return;
     const bool a_host_works = any_live([](const Member& member) { return !member.hosts_wait; });
     if (stall < (a_host_works ? kNoticeWhileHostsWork : kNoticeWhileHostsWait)) return;
-    if (job()->noticed_stall.exchange(since) == since) return;
+    if (job()->stop_is_claimed || job()->noticed_stall.exchange(since) == since) return;
     print_to_stderr(
         fmt::format("tilepod: notice: polling has made no progress for {:.0f} s; Ctrl-C or --timeout ends it\n{}",
                     std::chrono::duration<double>(stall).count(), list_job(scheduler_)));

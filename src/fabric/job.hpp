@@ -73,6 +73,9 @@ struct JobPage {
   std::atomic<int> ranks_ended;
   Doorbell keeper_bell;
   std::atomic<int> first_failed_rank_plus_one;
+  std::atomic<int> rank_that_skipped_mpi_plus_one;
+
+  std::array<std::atomic<bool>, kMaxMembers> has_entered_mpi;  // by rank
 
   SpinLock roster_lock;
   std::atomic<int> slots_used;

@@ -16,6 +16,8 @@ using fabric::Member;
 
 constexpr auto kSpinBeforeSleeping = 50us;
 constexpr int kTriesBeforeSleeping = 4;
+/// Programs also test between pieces of work, or to move a long message along, and should not be held up then.
+constexpr int kTestsOfAPoll = 10000;
 /// Calls that are not forwarded ring nobody, so a sleeper still looks now and then.
 constexpr auto kShortestNap = 50us;
 constexpr auto kLongestNap = 10ms;
@@ -131,6 +133,12 @@ void MpiCall::wait(const std::function<bool()>& test, std::size_t bytes, const s
   step.poll_until(test);
 }
 
+void MpiCall::note_test(bool has_succeeded) const {
+  thread_local int fruitless_tests = 0;
+  fruitless_tests = has_succeeded ? 0 : std::min(fruitless_tests + 1, kTestsOfAPoll);
+  if (fruitless_tests == kTestsOfAPoll) Call({name_, site_}).poll([] { return false; }, [] { return "a message"; });
+}
+
 void MpiCall::refuse(const std::string& cause) const {
   device::stop_job(fabric::kBadUsage, fmt::format("tilepod: {}: {}: {}\n", report::line_of_call(site_), name_, cause));
 }
@@ -143,6 +151,7 @@ void MpiCall::abort(int code) const {
 
 int initialise_mpi(const std::function<int()>& initialise) {
   device::Scheduler& scheduler = device::Pod::get().scheduler();
+  scheduler.job()->has_entered_mpi[device::Pod::get().settings().rank % fabric::kMaxMembers] = true;
   const std::set<pid_t> before = device::threads_of_process();
   int result = 0;
   try {
@@ -167,6 +176,7 @@ void enter_mpi_world(const MpiWorld& world) {
     device::exit_alone(fabric::kProgramFailed,
                        fmt::format("cannot reach rank 0, which has ended or is on another host: {}", error.what()));
   }
+  world.barrier();  // rank 0's page can be opened only while it lives
   device::set_abort_function(world.abort);
 }
 

@@ -24,6 +24,9 @@ class MpiCall {
   /// `detail` completes "waits in MPI_Recv".
   void wait(const std::function<bool()>& test, std::size_t bytes, const std::string& detail = {}) const;
 
+  /// For a call that does not wait. A host that keeps testing in vain counts as polling.
+  void note_test(bool has_succeeded) const;
+
   /// Ends the job as MPI_Abort would.
   [[noreturn]] void abort(int code) const;
   [[noreturn]] void refuse(const std::string& cause) const;
@@ -40,6 +43,7 @@ struct MpiWorld {
   int size;
   /// Sends rank 0's bytes to all.
   std::function<void(void* bytes, int count)> broadcast;
+  void (*barrier)();
   void (*abort)(int status);
 };
 /// Makes the ranks one job.

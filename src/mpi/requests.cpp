@@ -64,6 +64,11 @@ int test_any(const MpiCall& call, int count, MPI_Request* requests, int* index, 
   return result;
 }
 
+int noted(const MpiCall& call, int result, const int* is_done) {
+  call.note_test(result != MPI_SUCCESS || *is_done != 0);
+  return result;
+}
+
 int wait_with(const MpiCall& call, const Requests& requests, const std::function<int(int* is_done)>& test) {
   int result = MPI_SUCCESS;
   const auto is_over = [&] {
@@ -88,17 +93,22 @@ extern "C" {
 int MPI_Test(MPI_Request* request, int* is_done, MPI_Status* status) {
   TILEPOD_MPI_CALL(call);
   int index = 0;
-  return test_any(call, 1, request, &index, is_done, status);
+  return noted(call, test_any(call, 1, request, &index, is_done, status), is_done);
 }
 
 int MPI_Testany(int count, MPI_Request* requests, int* index, int* is_done, MPI_Status* status) {
   TILEPOD_MPI_CALL(call);
-  return test_any(call, count, requests, index, is_done, status);
+  return noted(call, test_any(call, count, requests, index, is_done, status), is_done);
 }
 
 int MPI_Testall(int count, MPI_Request* requests, int* is_done, MPI_Status* statuses) {
   TILEPOD_MPI_CALL(call);
-  return test_all(call, count, requests, is_done, statuses);
+  return noted(call, test_all(call, count, requests, is_done, statuses), is_done);
+}
+
+int MPI_Iprobe(int from, int tag, MPI_Comm comm, int* has_come, MPI_Status* status) {
+  TILEPOD_MPI_CALL(call);
+  return noted(call, PMPI_Iprobe(from, tag, comm, has_come, status), has_come);
 }
 
 int MPI_Wait(MPI_Request* request, MPI_Status* status) {

@@ -10,13 +10,23 @@ namespace tilepod::mpi {
 namespace {
 
 /// The ranks are not one job yet, so nobody would wake a sleeper.
-void broadcast_before_job(void* bytes, int count) {
+void complete_before_job(MPI_Request request) {
   constexpr int kNapMicroseconds = 50;
-  MPI_Request request{};
-  PMPI_Ibcast(bytes, count, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
   for (int is_done = 0; PMPI_Test(&request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS && is_done == 0;) {
     usleep(kNapMicroseconds);
   }
+}
+
+void broadcast_before_job(void* bytes, int count) {
+  MPI_Request request{};
+  PMPI_Ibcast(bytes, count, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+  complete_before_job(request);
+}
+
+void barrier_before_job() {
+  MPI_Request request{};
+  PMPI_Ibarrier(MPI_COMM_WORLD, &request);
+  complete_before_job(request);
 }
 
 /// tilepod has given the cause, and MPI's own words would blame a call of MPI_Abort that the program never made.
@@ -39,7 +49,7 @@ int start(const std::function<int()>& initialise) {
     return initialise();
   });
   if (result != MPI_SUCCESS) return result;
-  host::enter_mpi_world({size_of(MPI_COMM_WORLD), broadcast_before_job, abort_quietly});
+  host::enter_mpi_world({size_of(MPI_COMM_WORLD), broadcast_before_job, barrier_before_job, abort_quietly});
   return result;
 }
 

@@ -260,7 +260,7 @@ CommandLine parse_command_line(const Arguments& arguments) { return Parser(expan
 bool has_kernel_extension(std::string_view path) { return is_one_of(extension_of(path), {".asc", ".cce"}); }
 
 bool has_cxx_extension(std::string_view path) {
-  return is_one_of(extension_of(path), {".cpp", ".cc", ".cxx", ".c++", ".C"});
+  return is_one_of(extension_of(path), {".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP"});
 }
 
 }  // namespace tilepod::toolchain

@@ -7,6 +7,7 @@
 #include "toolchain/device_pass.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/source_editor.hpp"
+#include "toolchain/usage_error.hpp"
 
 namespace tilepod::toolchain {
 namespace {
@@ -162,6 +163,10 @@ class KernelFile {
 }  // namespace
 
 int compile_kernel_file(Build& build, const Source& source, Stage stage, const Outputs& outputs) {
+  const std::string& standard = build.line.cxx_standard;
+  if (!standard.empty() && is_one_of(standard.substr(standard.rfind('+') + 1), {"98", "03", "0x", "11", "1y", "14"})) {
+    throw UsageError(fmt::format("{} is a kernel file and needs C++17 or later, but got {}", source.path, standard));
+  }
   try {
     return KernelFile(build, source, outputs).compile(stage);
   } catch (const SourceError& error) {

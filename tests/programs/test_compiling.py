@@ -69,6 +69,13 @@ def test_a_file_as_windows_saves_it_in_an_awkward_folder(compiler):
     assert output_of("./a program") == SMALL_OUTPUT
 
 
+@pytest.mark.parametrize("flags", ["-g -O0", "-std=c++20 -flto --coverage", "-fsanitize=address", "--no-hooks"])
+def test_other_ways_to_build(flags):
+    shutil.copy(SAMPLES / "small.cpp", "SMALL.CPP")
+    cc(*flags.split(), "SMALL.CPP")
+    assert output_of("./a.out") == SMALL_OUTPUT
+
+
 def test_an_archive_and_a_dependency_file():
     shutil.copy(SAMPLES / "small.cpp", ".")
     Path("forced.h").touch()
@@ -91,6 +98,7 @@ def test_an_archive_and_a_dependency_file():
         (["--cce-new-flag"], "unknown device flag --cce-new-flag"),
         (["--mpi=intel"], "unknown MPI 'intel'"),
         (["-fsanitize=thread"], "-fsanitize=thread is not supported"),
+        (["-std=gnu++14", SAMPLES / "small.cpp"], "needs C++17 or later, but got -std=gnu++14"),
         (["-o"], "-o needs a value"),
     ],
 )

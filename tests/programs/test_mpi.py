@@ -53,7 +53,7 @@ def test_a_script_runs_one_job_after_another():
 @pytest.mark.parametrize("options", [[], ["--count-events"]], ids=["run", "turns"])
 @pytest.mark.parametrize("mpi", ["mpich", "openmpi"])
 def test_forwarded_calls_give_the_results_of_mpi(mpi, options):
-    modes = ["reductions", "movements", "messages", "large_messages", "communicators"]
+    modes = ["reductions", "movements", "messages", "large_messages", "test_until_answered", "communicators"]
     result = run(*launcher("tilepod", 3), *options, build("mpi_calls.cpp", *BUILD_FLAGS[mpi]), *modes)
     assert (result.returncode, result.stdout) == (0, "done\n" * 3), result.stderr
 
@@ -66,3 +66,18 @@ def test_a_deadlock_of_messages_alone(mpi):
     assert result.stderr.splitlines()[1:] == [
         f"  rank {rank}, host, {site}: waits in MPI_Recv for tag 7 from rank {(rank - 1) % 3}" for rank in range(3)
     ]
+
+
+def test_a_timeout_lists_hosts_that_poll_mpi():
+    result = run(*launcher("tilepod", 3), "--timeout", 3, build("mpi_calls.cpp"), "probe_forever")
+    assert result.returncode == 3
+    assert all(line.endswith("polls with MPI_Iprobe for a message") for line in result.stderr.splitlines()[-3:])
+
+
+def test_ranks_that_all_skip_mpi_finalize_keep_their_output():
+    assert output_of(*launcher("mpich", 3), build("mpi_calls.cpp"), "exit_at_once").count("left\n") == 3
+
+
+def test_a_rank_that_skips_mpi_init():
+    result = run(*launcher("tilepod", 3), "sh", "-c", '[ $PMI_RANK = 1 ] || exec "$0"', build("mpi_calls.cpp"))
+    assert result.returncode == 3 and "rank 1 has exited without MPI_Init" in result.stderr

@@ -102,6 +102,26 @@ MODE(all_receive_first) {
   MPI_Send(&rank, 1, MPI_INT, next(), 7, MPI_COMM_WORLD);
 }
 
+/// Rank 0 keeps testing, and the others answer only after work on their devices.
+MODE(test_until_answered) {
+  OK(aclrtSetDevice(rank));
+  const int own = rank == 0 ? 1 : 1 + read_word(device_words(1));
+  int sum = 0;
+  MPI_Request request;
+  OK(MPI_Iallreduce(&own, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request));
+  for (int is_done = 0; is_done == 0;) OK(MPI_Test(&request, &is_done, MPI_STATUS_IGNORE));
+  EXPECT_EQ(sum, kRanks);
+}
+
+MODE(probe_forever) {
+  for (int has_come = 0; has_come == 0;) MPI_Iprobe(next(), 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
+}
+
+MODE(exit_at_once) {
+  std::puts("left");
+  std::exit(0);
+}
+
 int main(int argc, char** argv) {
   int provided = 0;
   OK(MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided));
