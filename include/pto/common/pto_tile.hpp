@@ -101,6 +101,14 @@ class Tile {
     SetValidCol(cols);
   }
 
+  /// Tells the chip how k is padded in L0A. Products here read exactly k columns, so no result depends on it.
+  void SetKAligned(bool is_aligned) { is_k_aligned_ = is_aligned; }
+  bool GetKAligned() const { return is_k_aligned_; }
+  template <typename... Mode>
+  void SetMadTF32Mode(Mode...) {
+    static_assert(detail::kNever<Mode...>, "tilepod does not support the TF32 and HF32 modes of TMATMUL");
+  }
+
   TileDType& data() { return data_; }
   TileDType data() const { return data_; }
 
@@ -129,6 +137,7 @@ class Tile {
   }
 
   TileDType data_ = nullptr;
+  bool is_k_aligned_ = false;
 };
 
 template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
@@ -141,6 +150,19 @@ using TileRight = Tile<TileType::Right, T, kRows, kCols, BLayout::RowMajor, kVal
 template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
 using TileAcc = Tile<TileType::Acc, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols, SLayout::RowMajor,
                      TileConfig::fractalCSize>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileLeftCompact =
+    Tile<TileType::Left, T, kRows, kCols, detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor, kValidRows, kValidCols,
+         SLayout::RowMajor, TileConfig::fractalABSize, PadValue::Null, CompactMode::Normal>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileRightCompact = Tile<TileType::Right, T, kRows, kCols, BLayout::RowMajor, kValidRows, kValidCols,
+                              SLayout::ColMajor, TileConfig::fractalABSize, PadValue::Null, CompactMode::Normal>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileAccCompact = Tile<TileType::Acc, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols,
+                            SLayout::RowMajor, TileConfig::fractalCSize, PadValue::Null, CompactMode::Normal>;
 
 namespace detail {
 

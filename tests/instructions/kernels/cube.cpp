@@ -25,7 +25,10 @@ __global__ AICORE void product(Product p) {
   using Sum = std::conditional_t<std::is_integral_v<In>, int32_t, float>;
   NzMat<In, kMaxM, kMaxK, DYNAMIC, DYNAMIC> a(p.m, p.k);
   std::conditional_t<kLayoutOfB == Layout::DN, ZnMat<In>, NzMat<In, kMaxK, kMaxN, DYNAMIC, DYNAMIC>> b(p.k, p.n);
-  TileAcc<Sum, kMaxM, kMaxN, DYNAMIC, DYNAMIC> first(p.m, p.n), second(p.m, p.n);
+  constexpr bool kIsCompact = kLayoutOfB == Layout::DN;
+  std::conditional_t<kIsCompact, TileAccCompact<Sum, kMaxM, kMaxN, DYNAMIC, DYNAMIC>,
+                     TileAcc<Sum, kMaxM, kMaxN, DYNAMIC, DYNAMIC>>
+      first(p.m, p.n), second(p.m, p.n);
   TASSIGN(a, 0);
   TASSIGN(b, 0x10000);
   TASSIGN(first, 0);
@@ -34,8 +37,13 @@ __global__ AICORE void product(Product p) {
   TLOAD(b, tensor_of<In, kLayoutOfB>(p.b));
   for (int done = 0; done < p.k; done += kSliceK) {
     const int k = p.k - done < kSliceK ? p.k - done : kSliceK;
-    TileLeft<In, kMaxM, kSliceK, DYNAMIC, DYNAMIC> left(p.m, k);
-    TileRight<In, kSliceK, kMaxN, DYNAMIC, DYNAMIC> right(k, p.n);
+    std::conditional_t<kIsCompact, TileLeftCompact<In, kMaxM, kSliceK, DYNAMIC, DYNAMIC>,
+                       TileLeft<In, kMaxM, kSliceK, DYNAMIC, DYNAMIC>>
+        left(p.m, k);
+    std::conditional_t<kIsCompact, TileRightCompact<In, kSliceK, kMaxN, DYNAMIC, DYNAMIC>,
+                       TileRight<In, kSliceK, kMaxN, DYNAMIC, DYNAMIC>>
+        right(k, p.n);
+    left.SetKAligned(kIsCompact);
     TASSIGN(left, 0);
     TASSIGN(right, 0);
     pipe_barrier(PIPE_ALL);

@@ -88,6 +88,8 @@ AICORE void cube() {
   TMATMUL(a<Acc<float>>(), a<PICK(Mat<half>, Left<half>)>(), a<Right<half>>());
   // dav-c310: the layouts of TileAcc, TileLeft and TileRight
   TMATMUL(a<Acc<float>>(), a<PICK(ZzLeft, Left<half>)>(), a<Right<half>>());
+  // both: does not support the TF32 and HF32 modes
+  a<Left<float>>().PICK(SetMadTF32Mode(RoundMode::CAST_RINT), SetKAligned(true));
   // dav-c310: the 950 has pipe barriers only for loads and stores
   TSYNC<Op::PICK(TMATMUL, TLOAD)>();
 }
