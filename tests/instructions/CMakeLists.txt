@@ -17,8 +17,9 @@ foreach(arch dav-c220 dav-c310)
     LIBRARIES -Wl,--whole-archive $<TARGET_FILE:instruction_tests> -Wl,--no-whole-archive $<TARGET_FILE:GTest::gtest>)
   add_custom_command(OUTPUT ${program} APPEND DEPENDS instruction_tests)
   add_test(NAME ${name} COMMAND ${program})
-  # With a listener, transfers really pass through their tiles and blocks take turns.
-  add_test(NAME ${name}_observed COMMAND tilepod_cli run --count-events ${program} --gtest_filter=-*DeathTest.*)
+  # With a listener, transfers really pass through their tiles and blocks take turns, so no add can be lost.
+  add_test(NAME ${name}_observed
+    COMMAND tilepod_cli run --count-events ${program} --gtest_filter=-*DeathTest.*:*IsLost*)
 
   add_test(NAME ${name}_rejected
     COMMAND ${CMAKE_COMMAND} -E env TILEPOD_CXX=${TILEPOD_TEST_COMPILER}

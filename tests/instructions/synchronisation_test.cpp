@@ -52,14 +52,15 @@ TEST(Signals, AGridMayBePartOfAWiderOne) {
 }
 
 TEST(Signals, NoAddIsLostBetweenBlocksAndRanks) {
+  constexpr int kRepeats = 100000;  // with far fewer, adds that are not atomic rarely meet
   const Ranks ranks(kMaxRanks);
   upload(ranks.window(0, 0), Words{5, 0, 5}.data(), 12);
   for (int rank = 0; rank < kMaxRanks; ++rank) {
     std::int32_t* counter = ranks.window<std::int32_t>(0, rank) + 1;
-    ranks.on(rank, [&](aclrtStream stream) { launch_notify(counter, rank - 2, true, 500, stream, 4); });
+    ranks.on(rank, [&](aclrtStream stream) { launch_notify(counter, rank - 2, true, kRepeats, stream, 4); });
   }
   ranks.finish();
-  EXPECT_EQ(words_at(ranks.window(0, 0), 3), (Words{5, 12 * 500 * 4, 5}));
+  EXPECT_EQ(words_at(ranks.window(0, 0), 3), (Words{5, 12 * kRepeats * 4, 5}));
 }
 
 TEST(Signals, APayloadTravelsRoundARing) {
