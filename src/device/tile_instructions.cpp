@@ -37,8 +37,9 @@ void move_window(Core& core, const TileRef& dst, const TileRef& src, std::int64_
               dst.valid_cols, row, col, from.rows, from.cols);
   }
   const bool is_boxed = to.box_rows != 0;
-  const std::int64_t rows = is_boxed ? std::min<std::int64_t>(to.rows, from.rows - row) : dst.valid_rows;
-  const std::int64_t cols = is_boxed ? std::min<std::int64_t>(to.cols, from.cols - col) : dst.valid_cols;
+  const device::Extents stored = device::stored_extents(dst);
+  const std::int64_t rows = is_boxed ? std::min(stored.rows, from.rows - row) : dst.valid_rows;
+  const std::int64_t cols = is_boxed ? std::min(stored.cols, from.cols - col) : dst.valid_cols;
   move_region(core, tile_region(core, dst, rows, cols), tile_region(core, src, row, col, rows, cols), false);
 }
 

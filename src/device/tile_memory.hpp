@@ -7,6 +7,13 @@ namespace tilepod::device {
 
 const char* name_of(entry::Space space);
 
+struct Extents {
+  std::int64_t rows;
+  std::int64_t cols;
+};
+/// The rows and columns that take room in the buffer: all of them, or in a compact tile those of the valid boxes.
+Extents stored_extents(const entry::TileRef& tile);
+
 /// A rectangle of the tile, which must lie within the buffer. Stops the job otherwise.
 Region tile_region(Core& core, const entry::TileRef& tile, std::int64_t row, std::int64_t col, std::int64_t rows,
                    std::int64_t cols);

@@ -97,6 +97,12 @@ TEST(Cube, TheBoxesOfATileLeftGoAcrossButDownOnThe950) {
   EXPECT_TRUE(holds(s.c.data(), square_product(s.a, is_950() ? Extents{16, 0} : Extents{0, 16}, s.b, 16)));
 }
 
+TEST(Cube, ACompactTileTakesRoomOnlyForItsValidBoxes) {
+  const Squares s;
+  launch_compact_product(s.c.data<float>(), s.device_a.data(), s.device_b.data());
+  EXPECT_TRUE(holds(s.c.data(), square_product(s.a, is_950() ? Extents{0, 16} : Extents{16, 0}, s.b, 16)));
+}
+
 TEST(Cube, AMatTileCanBeStored) {
   if (is_950()) GTEST_SKIP() << "the 950 has no such store";
   const Elements matrix = Random().bits(ElementType::F32, 256);

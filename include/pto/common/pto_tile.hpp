@@ -118,18 +118,20 @@ class Tile {
   tilepod::entry::TileRef describe() const { return {&kFormat, data_, GetValidRow(), GetValidCol()}; }
 
  private:
-  static constexpr tilepod::entry::TileFormat kFormat = {static_cast<tilepod::entry::Space>(kLoc),
-                                                         tilepod::element_of<Element>(),
-                                                         kRows,
-                                                         kCols,
-                                                         isRowMajor,
-                                                         kBoxOrder == SLayout::RowMajor,
-                                                         isBoxedLayout ? InnerRows : 0,
-                                                         isBoxedLayout ? InnerCols : 0,
-                                                         kValidRows == DYNAMIC,
-                                                         kValidCols == DYNAMIC,
-                                                         kPad != PadValue::Null,
-                                                         detail::pad_bits<Element>(kPad)};
+  static constexpr tilepod::entry::TileFormat kFormat = {
+      static_cast<tilepod::entry::Space>(kLoc),
+      tilepod::element_of<Element>(),
+      kRows,
+      kCols,
+      isRowMajor,
+      kBoxOrder == SLayout::RowMajor,
+      isBoxedLayout ? InnerRows : 0,
+      isBoxedLayout ? InnerCols : 0,
+      kValidRows == DYNAMIC,
+      kValidCols == DYNAMIC,
+      kPad != PadValue::Null,
+      detail::pad_bits<Element>(kPad),
+      kCompact == CompactMode::Normal&& isBoxedLayout&& kLoc != TileType::Vec&& kLoc != TileType::Mat};
 
   TILEPOD_INLINE Element* element(std::int64_t index) const {
     static_assert(kLoc == TileType::Vec, "The scalar unit can read and write only Vec tiles");

@@ -28,6 +28,7 @@ struct TileFormat {
   bool cols_are_dynamic;
   bool pads;
   std::uint64_t pad_bits;
+  bool is_compact = false;  // only the boxes of the valid region take room
 };
 
 struct TileRef {

@@ -102,6 +102,14 @@ __global__ AICORE void second_box_product(float* c, void* a, void* b) {
   multiply_square<16>(c, 512, b);
 }
 
+__global__ AICORE void compact_product(float* c, void* a, void* b) {
+  TileLeftCompact<half, 256, 256, DYNAMIC, DYNAMIC> left(32, 32);
+  constexpr uint64_t kOffset = (64 << 10) - 2048;
+  TASSIGN(left, kOffset);
+  TEXTRACT(left, load_square<32>(a, 0));
+  multiply_square<16>(c, kOffset + 1024, b);
+}
+
 __global__ AICORE void window_product(float* c, void* a, void* b, Extents corner) {
   TileLeft<half, 16, 16> left;
   TASSIGN(left, 0);
@@ -173,6 +181,7 @@ void launch_product(const Product& p) {
 
 void launch_chained_product(float* c, void* a, void* b) { chained_product<<<1, nullptr, nullptr>>>(c, a, b); }
 void launch_second_box_product(float* c, void* a, void* b) { second_box_product<<<1, nullptr, nullptr>>>(c, a, b); }
+void launch_compact_product(float* c, void* a, void* b) { compact_product<<<1, nullptr, nullptr>>>(c, a, b); }
 void launch_window_product(float* c, void* a, void* b, Extents corner) {
   window_product<<<1, nullptr, nullptr>>>(c, a, b, corner);
 }

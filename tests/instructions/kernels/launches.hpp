@@ -74,6 +74,8 @@ void launch_product(const Product& product);
 void launch_chained_product(float* c, void* a, void* b);
 /// c = (the second box of the 32x32 TileLeft that holds a) * b, with b and c 16x16.
 void launch_second_box_product(float* c, void* a, void* b);
+/// The same with the third box of a compact 256x256 tile, whose valid 32x32 elements end where L0A does.
+void launch_compact_product(float* c, void* a, void* b);
 /// Extracts 16x16 halves at `corner` of a 32x32 a, and multiplies them by b.
 void launch_window_product(float* c, void* a, void* b, Extents corner);
 /// Copies 16x16 floats through a Mat tile. Not for the 950.
