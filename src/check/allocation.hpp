@@ -1,0 +1,30 @@
+// What the checker knows of one allocation of global memory.
+#pragma once
+
+#include <unordered_map>
+
+#include "check/byte_set.hpp"
+#include "check/findings.hpp"
+#include "check/shadow.hpp"
+#include "check/signal_word.hpp"
+
+namespace tilepod::check {
+
+inline constexpr std::int64_t kLineBytes = 64;
+
+struct Allocation {
+  events::Allocation facts;
+  ActionPtr made;
+  ActionPtr freed = {};
+  Shadow shadow = {};
+  ByteSet written = {};
+  std::unordered_map<std::int64_t, SignalWord> signals = {};
+
+  bool is_window() const { return facts.kind == fabric::BufferKind::Window; }
+  /// Hosts write pinned memory, and the runtime its own, where the checker cannot see.
+  bool has_unseen_writes() const { return !is_window() && facts.kind != fabric::BufferKind::Device; }
+  /// "the window of rank 1", "the 64-byte allocation made at main.cpp:12".
+  std::string text(const Findings& findings) const;
+};
+
+}  // namespace tilepod::check

@@ -1,0 +1,163 @@
+#include "check/checker.hpp"
+
+#include <fmt/core.h>
+
+#include "check/stopped_job.hpp"
+#include "events/mix.hpp"
+
+namespace tilepod::check {
+namespace {
+
+using events::ActorId;
+using events::ActorKind;
+using events::Event;
+using events::TaskPhase;
+
+/// A wait for an older task learns the oldest that is kept.
+constexpr std::size_t kFinishedTasksKept = 128;
+
+bool is_core(ActorId actor) { return actor.kind == ActorKind::Cube || actor.kind == ActorKind::Vector; }
+int device_of(ActorId actor) { return actor.rank << 8 | actor.device; }
+
+}  // namespace
+
+void Checker::receive(ActorId actor, std::span<const Event> batch) {
+  CoreChecker* core = nullptr;
+  for (const Event& event : batch) {
+    if (std::holds_alternative<events::Turn>(event)) continue;
+    const bool is_common = std::holds_alternative<events::Block>(event) || std::holds_alternative<events::Text>(event) ||
+                           std::holds_alternative<events::Problem>(event);
+    if (!is_core(actor) || is_common) {
+      if (core != nullptr) std::exchange(core, nullptr)->settle();
+      handle(actor, event);
+      continue;
+    }
+    if (core == nullptr) core = &program_->cores.at(actor);
+    core->handle(event);
+  }
+  if (core != nullptr) core->settle();
+}
+
+void Checker::handle(ActorId actor, const Event& event) {
+  if (const auto* text = std::get_if<events::Text>(&event)) {
+    texts_[actor] += text->view();
+  } else if (const auto* problem = std::get_if<events::Problem>(&event)) {
+    report(actor, *problem);
+  } else if (const auto* block = std::get_if<events::Block>(&event)) {
+    start_or_end(actor, *block);
+  } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
+    if (std::exchange(program_number_, start->program) != start->program) program_ = std::make_unique<Program>(findings_);
+  } else if (actor.kind == ActorKind::Host) {
+    handle_on_host(host_of(actor), event);
+  } else {
+    handle_on_stream(actor, event);
+  }
+}
+
+Checker::Host& Checker::host_of(ActorId actor) {
+  if (const auto found = program_->hosts.find(actor.rank); found != program_->hosts.end()) return found->second;
+  const auto who = std::make_shared<Identity>(Identity{actor.rank, -1, "host"});
+  return program_->hosts.emplace(actor.rank, Host{{program_->world.slots.take(-1, nullptr), who, nullptr}}).first->second;
+}
+
+Checker::Stream& Checker::stream_of(ActorId actor) {
+  if (const auto found = program_->streams.find(actor); found != program_->streams.end()) return found->second;
+  const auto who = std::make_shared<Identity>(Identity{actor.rank, -1, fmt::format("stream {}", actor.index), ActorKind::Stream});
+  return program_->streams.emplace(actor, Stream{{program_->world.slots.take(-1, nullptr), who, nullptr}}).first->second;
+}
+
+Timeline& Checker::timeline_of(ActorId actor) {
+  if (const auto core = program_->cores.find(actor); core != program_->cores.end()) return core->second.timeline();
+  return actor.kind == ActorKind::Stream ? stream_of(actor).timeline : host_of(actor).timeline;
+}
+
+void Checker::handle_on_host(Host& host, const Event& event) {
+  bool may_poll = false;
+  if (const auto* call = std::get_if<events::Call>(&event)) {
+    host.timeline.begin_call(*call);
+  } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
+    program_->world.allocate(*allocation, host.timeline);
+  } else if (const auto* task = std::get_if<events::Task>(&event); task != nullptr && task->phase == TaskPhase::Queued) {
+    stream_of(task->stream).queued.push_back(host.timeline.act(kScalar));
+  } else if (const auto* access = std::get_if<events::Access>(&event); access != nullptr && access->use == Use::Read) {
+    may_poll = access->run_bytes * access->runs <= kLineBytes;
+    const std::uint64_t site = host.timeline.call().site;
+    const std::uint64_t read = events::key_of(site, access->buffer, access->offset);
+    if (may_poll && std::exchange(host.last_small_read, read) == read) findings_.note_poll_site(site);
+  }
+  if (std::holds_alternative<events::Task>(event)) host.last_small_read = 0;
+  handle_shared(host.timeline, event, may_poll);
+}
+
+void Checker::handle_on_stream(ActorId actor, const Event& event) {
+  Stream& stream = stream_of(actor);
+  const auto* task = std::get_if<events::Task>(&event);
+  if (const auto* launch = std::get_if<events::Launch>(&event)) {
+    saw_kernels_ = true;
+    stream.launch = *launch;
+    stream.kernel = std::exchange(texts_[actor], {});
+    stream.kernel_start = stream.timeline.release().past;
+  } else if (task != nullptr && task->phase == TaskPhase::Started && !stream.queued.empty()) {
+    stream.timeline.acquire(*stream.queued.front());
+    stream.timeline.begin_call(stream.queued.front()->call);
+    stream.queued.pop_front();
+  } else if (task != nullptr && task->phase == TaskPhase::Finished) {
+    stream.timeline.acquire(std::exchange(stream.blocks_ended, {}));
+    stream.finished.emplace(task->number, stream.timeline.release());
+    if (stream.finished.size() > kFinishedTasksKept) stream.finished.erase(stream.finished.begin());
+  }
+  handle_shared(stream.timeline, event, false);
+}
+
+/// What hosts and streams both do.
+void Checker::handle_shared(Timeline& timeline, const Event& event, bool may_poll) {
+  World& world = program_->world;
+  if (const auto* message = std::get_if<events::Message>(&event)) {
+    message->is_send ? world.mailbox.send(message->key, timeline.release()) : world.mailbox.receive(message->key, timeline);
+  } else if (const auto* task = std::get_if<events::Task>(&event); task != nullptr && task->phase == TaskPhase::Awaited) {
+    const auto& finished = stream_of(task->stream).finished;
+    const auto release = finished.lower_bound(task->number);
+    if (task->number > 0 && release != finished.end()) timeline.acquire(release->second);
+  } else if (const auto* access = std::get_if<events::Access>(&event)) {
+    Allocation* allocation = world.find(access->buffer);
+    if (allocation == nullptr) return;
+    const Extent extent(access->offset, access->run_bytes, access->runs, access->pitch);
+    if (access->use != Use::Read) allocation->written.add(extent);
+    world.conflicts.access(*allocation, extent, {timeline.act(kScalar), access->use, Route::Direct, may_poll});
+    if (!may_poll) return;
+    for (const Record* write : Conflicts::writes_to(*allocation, extent)) timeline.acquire(write->visible());
+  }
+}
+
+void Checker::start_or_end(ActorId core, const events::Block& block) {
+  Stream& stream = stream_of(block.stream);
+  if (!block.is_start) {
+    program_->cores.at(core).finish().past.add_to(stream.blocks_ended);
+    program_->cores.erase(core);
+    return;
+  }
+  std::string part;
+  if (stream.launch.is_mixed) part = core.kind == ActorKind::Cube ? " (cube)" : fmt::format(" (vector {})", block.sub_block);
+  const auto who = std::make_shared<Identity>(Identity{stream.launch.rank, block.index,
+                                                       fmt::format("block {}{} of {}", block.index, part, stream.kernel),
+                                                       core.kind, false, stream.launch.is_on_a5});
+  program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, stream.kernel_start);
+}
+
+void Checker::report(ActorId actor, const events::Problem& problem) {
+  const std::string text = std::exchange(texts_[actor], {});
+  if (problem.kind == Fault::Deadlock) {
+    std::vector<Stuck> stuck;
+    for (auto& [id, core] : program_->cores) stuck.push_back({core.timeline().act(kScalar), core.unmet_signal()});
+    for (auto& [rank, host] : program_->hosts) stuck.push_back({host.timeline.act(kScalar), {}});
+    return findings_.add_single({Fault::Deadlock}, word_deadlock(text, stuck, program_->world));
+  }
+  const auto core = program_->cores.find(actor);
+  if (problem.kind == Fault::Overflow && core != program_->cores.end() && core->second.has_garbage_in_step()) return;
+  Timeline& timeline = timeline_of(actor);
+  const ActionPtr action = timeline.act_at(problem.call, problem.pipe < Pipe::All || problem.pipe == Pipe::Fix ? lane_of(problem.pipe) : kScalar);
+  findings_.add({problem.kind, problem.is_error}, *action, nullptr,
+                [&] { return Wording{text, hint_for(problem.kind), {{action, problem.is_fatal ? "stops the job" : "is called"}}}; });
+}
+
+}  // namespace tilepod::check

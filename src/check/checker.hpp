@@ -1,0 +1,60 @@
+// The listener behind `tilepod check`.
+#pragma once
+
+#include "check/core_checker.hpp"
+#include "events/channel.hpp"
+
+namespace tilepod::check {
+
+class Checker : public events::Listener {
+ public:
+  explicit Checker(Findings::Locate locate) : findings_(std::move(locate)) {}
+
+  void receive(events::ActorId actor, std::span<const events::Event> batch) override;
+
+  std::vector<report::Finding> findings() const { return findings_.all(); }
+  bool saw_kernels() const { return saw_kernels_; }
+
+ private:
+  /// The threads of a process count as one host, since their own synchronisation is not seen.
+  struct Host {
+    Timeline timeline;
+    std::uint64_t last_small_read = 0;
+  };
+  struct Stream {
+    Timeline timeline;
+    std::deque<ActionPtr> queued = {};
+    std::map<std::uint64_t, Release> finished = {};
+    events::Launch launch = {};
+    std::string kernel = {};
+    Past kernel_start = {};
+    Clock blocks_ended = {};
+  };
+  /// A command may run several programs, one after the other.
+  struct Program {
+    explicit Program(Findings& findings) : world(findings) {}
+
+    World world;
+    std::map<int, Host> hosts;
+    std::map<events::ActorId, Stream> streams;
+    std::map<events::ActorId, CoreChecker> cores;
+  };
+
+  void handle(events::ActorId actor, const events::Event& event);
+  void handle_on_host(Host& host, const events::Event& event);
+  void handle_on_stream(events::ActorId actor, const events::Event& event);
+  void handle_shared(Timeline& timeline, const events::Event& event, bool may_poll);
+  void start_or_end(events::ActorId core, const events::Block& block);
+  void report(events::ActorId actor, const events::Problem& problem);
+  Host& host_of(events::ActorId actor);
+  Stream& stream_of(events::ActorId actor);
+  Timeline& timeline_of(events::ActorId actor);
+
+  Findings findings_;
+  std::uint32_t program_number_ = 0;
+  std::unique_ptr<Program> program_ = std::make_unique<Program>(findings_);
+  std::map<events::ActorId, std::string> texts_;
+  bool saw_kernels_ = false;
+};
+
+}  // namespace tilepod::check

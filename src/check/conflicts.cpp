@@ -1,0 +1,214 @@
+#include "check/conflicts.hpp"
+
+#include <fmt/core.h>
+
+namespace tilepod::check {
+namespace {
+
+Extent lines_of(const Extent& extent) {
+  const Range span = extent.span();
+  return Extent(Range{span.begin / kLineBytes * kLineBytes, (span.end + kLineBytes - 1) / kLineBytes * kLineBytes});
+}
+
+bool goes_through_cache(const Record& record) {
+  return record.use == Use::Write && (record.route == Route::Cached || record.route == Route::Signal);
+}
+
+std::string hint_for_race(const Action& writer, const Action& other) {
+  if (writer.who->is_dma || other.who->is_dma) {
+    return "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
+  }
+  if (!writer.who->is_core() || !other.who->is_core()) {
+    return writer.who->rank == other.who->rank
+               ? "synchronise the stream first, or order the two streams with an event"
+               : "put a barrier between the ranks, with their streams synchronised before it";
+  }
+  // The other side may have had a signal from the scalar unit while the pipe was still at work.
+  for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
+    if (first->stamp.lane == kScalar || !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
+    return fmt::format("the signal can overtake the {}: put pipe_barrier(PIPE_ALL){} between it and the signal", op_of(*first),
+                       first == &writer ? " and dsb(DSB_DDR)" : "");
+  }
+  return "order the two: pipe_barrier(PIPE_ALL), dsb(DSB_DDR) and TNOTIFY after the first, and a TWAIT that only this "
+         "signal can satisfy before the second";
+}
+
+}  // namespace
+
+struct Conflicts::Pair {
+  const Allocation& allocation;
+  const Extent& old_extent;
+  const Record& old;
+  const Extent& extent;
+  const Record& record;
+
+  Touch earlier() const { return {old.action, old_extent, old.use}; }
+  Touch later() const { return {record.action, extent, record.use}; }
+  bool is_one_core() const { return old.action->who == record.action->who && old.action->who->is_core(); }
+  std::string place(const Findings& findings) const {
+    return fmt::format("{} of {}", Extent(*extent.overlap(old_extent)).text(), allocation.text(findings));
+  }
+};
+
+void Conflicts::access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line) {
+  if (allocation.freed) return report_use_after_free(allocation, {record.action, extent, record.use});
+  const auto visit = [&](const Extent& old_extent, const Record& old) {
+    if (record.action->is_in_call_of(*old.action)) return;
+    const Pair pair{allocation, old_extent, old, extent, record};
+    // Most are long past, and that is the cheaper test.
+    if (old.is_visible_to(line != nullptr ? line->fetched : record.action->past)) return;
+    if (extent.overlap(old_extent)) return judge(pair, line);
+    if (record.is_write() && old.is_write()) judge_neighbours(pair, line);
+  };
+  allocation.shadow.for_each_write(record.is_write() ? lines_of(extent).span() : extent.span(), visit);
+  if (record.is_write()) allocation.shadow.for_each_read(extent.span(), visit);
+  record.order = next_order();
+  allocation.shadow.add(extent, std::move(record));
+}
+
+void Conflicts::judge(const Pair& pair, const CachedLine* line) {
+  const Record& old = pair.old;
+  const Past& past = pair.record.action->past;
+  if (old.use == Use::AtomicAdd && pair.record.use == Use::AtomicAdd) return;
+  if (pair.is_one_core() && line != nullptr && (old.route == Route::Cached || !old.is_write())) {
+    if (past.knows(old.action->stamp)) return;  // a core sees its own cache
+  }
+  const bool is_stale = line != nullptr && !pair.record.is_write() && old.is_write();
+  if (!past.knows(old.action->stamp)) {
+    return is_stale && line->is_reread && old.order > line->fetch_order ? report_stale_read(pair) : judge_unordered(pair);
+  }
+  if (!old.is_visible_to(past)) {
+    if (!pair.record.may_poll || old.write_back->action || old.write_back->early_reader == nullptr) report_unflushed_write(pair);
+  } else if (is_stale) {
+    report_stale_read(pair);
+  }
+}
+
+void Conflicts::judge_unordered(const Pair& pair) {
+  const bool is_read_first = !pair.old.is_write();
+  const Record& read = is_read_first ? pair.old : pair.record;
+  const Extent& written = is_read_first ? pair.extent : pair.old_extent;
+  std::uint64_t unless_poll_at = 0;
+  if (read.may_poll) {
+    // A poll that succeeds at once cannot be told from a load, except by what it reads: flags are written alone.
+    const bool meets_flag = written.bytes() <= kLineBytes && !pair.is_one_core() && read.action->who->is_core();
+    if (meets_flag && (!is_read_first || read.is_volatile)) return;
+    unless_poll_at = read.action->call.site;
+  }
+  const bool has_equal_values = pair.old.digest != 0 && pair.old.digest == pair.record.digest && pair.old_extent == pair.extent &&
+                                pair.old.use == Use::Write && pair.record.use == Use::Write;
+  if (!pair.is_one_core()) return report_race(pair, {Fault::Race, !has_equal_values, unless_poll_at});
+  if (const std::optional<Verdict> verdict = judge_hazard(pair.earlier(), pair.later())) {
+    findings_.add({verdict->kind, verdict->is_error && !has_equal_values, unless_poll_at}, *pair.record.action,
+                  pair.old.action.get(), [&] { return word_hazard(pair.earlier(), pair.later(), pair.allocation.text(findings_)); });
+  }
+}
+
+void Conflicts::report_race(const Pair& pair, Verdict verdict) {
+  const auto rank_of = [](const Touch& touch) {
+    return std::tuple(touch.use == Use::Read, touch.action->call.site, touch.action->who->rank, touch.action->who->block);
+  };
+  const bool is_old_first = rank_of(pair.earlier()) < rank_of(pair.later());
+  const Touch writer = is_old_first ? pair.earlier() : pair.later();
+  const Touch other = is_old_first ? pair.later() : pair.earlier();
+  const ActionPtr& idle_wait = other.action->idle_wait ? other.action->idle_wait : writer.action->idle_wait;
+  if (idle_wait && verdict.is_error) verdict.kind = Fault::SignalResidue;
+  findings_.add(verdict, *writer.action, other.action.get(), [&] {
+    Wording wording{fmt::format("{} {} {} while {} {} them, and nothing orders the two{}", op_of(*writer.action), verb_of(writer.use),
+                                pair.place(findings_), op_of(*other.action), verb_of(other.use),
+                                verdict.is_error ? "" : "; both write the same values"),
+                    hint_for_race(*writer.action, *other.action),
+                    {{writer.action, writer.deed()}, {other.action, other.deed()}}};
+    if (verdict.kind == Fault::SignalResidue) {
+      wording.message = fmt::format("{} passes on a value that is left from an earlier round, so {}", op_of(*idle_wait), wording.message);
+      wording.hint = "let the signal grow with each round and wait for that round's value, or clear it behind a barrier";
+      wording.sides.insert(wording.sides.begin(), {idle_wait, "does not wait"});
+    }
+    return wording;
+  });
+}
+
+void Conflicts::report_stale_read(const Pair& pair) {
+  findings_.add({Fault::StaleRead}, *pair.record.action, pair.old.action.get(), [&] {
+    return Wording{fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them", pair.place(findings_),
+                               op_of(*pair.old.action)),
+                   "put dcci(address, SINGLE_CACHE_LINE) before the load, behind any wait; volatile does not bypass the cache",
+                   {{pair.record.action, pair.later().deed()}, {pair.old.action, pair.earlier().deed()}}};
+  });
+}
+
+void Conflicts::report_unflushed_write(const Pair& pair) {
+  findings_.add({Fault::UnflushedWrite}, *pair.record.action, pair.old.action.get(), [&] {
+    return Wording{fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
+                               op_of(*pair.record.action), verb_of(pair.record.use)),
+                   "put dcci(address, SINGLE_CACHE_LINE) and dsb(DSB_DDR) after the store; barriers and signals do not flush it",
+                   {{pair.old.action, pair.earlier().deed()}, {pair.record.action, pair.later().deed()}}};
+  });
+}
+
+void Conflicts::write_back(const WriteBack& write_back, const ActionPtr& store) {
+  const ActionPtr& reader = write_back.early_reader;
+  if (!reader || !write_back.action->past.knows(reader->stamp)) return;
+  findings_.add({Fault::UnflushedWrite}, *store, reader.get(), [&] {
+    return Wording{"a store stays in its core's cache while that core waits for one that polls for it; the chip hangs",
+                   "put dcci(address, SINGLE_CACHE_LINE) after the store",
+                   {{store, "writes the word"}, {reader, "polls it"}}};
+  });
+}
+
+/// A core writes a line back whole, with whatever it fetched of the other bytes.
+void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
+  const Record& old = pair.old;
+  const Record& record = pair.record;
+  const bool new_one_clobbers = line != nullptr && lines_of(pair.extent).overlap(pair.old_extent);
+  const bool old_one_clobbers = goes_through_cache(old) && !old.is_visible_to(record.action->past) &&
+                                lines_of(pair.old_extent).overlap(pair.extent);
+  const bool shares_cache = pair.is_one_core() && old.route != Route::Direct && record.route != Route::Direct;
+  if (shares_cache || (!new_one_clobbers && !old_one_clobbers)) return;
+  // A signal's line is dirty for a few cycles only.
+  const auto is_brief = [](const Record& write) { return write.route == Route::Signal; };
+  const bool is_error = !is_brief(old) || !is_brief(record);
+  findings_.add({Fault::FalseSharing, is_error}, *record.action, old.action.get(), [&] {
+    const Extent cache_line = lines_of(new_one_clobbers ? pair.extent : pair.old_extent);
+    std::vector<Side> sides{{record.action, pair.later().deed()}, {old.action, pair.earlier().deed()}};
+    const auto rank_of = [](const Side& side) { return std::tuple(side.action->call.site, side.action->who->rank, side.action->who->block); };
+    if (rank_of(sides[1]) < rank_of(sides[0])) std::swap(sides[0], sides[1]);
+    return Wording{fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
+                               cache_line.text(), pair.allocation.text(findings_)),
+                   "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE", sides};
+  });
+}
+
+void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
+  allocation.freed = action;
+  const auto visit = [&](const Extent& extent, const Record& record) {
+    if (!action->past.knows(record.action->stamp)) report_use_after_free(allocation, {record.action, extent, record.use});
+  };
+  const Range all{0, static_cast<std::int64_t>(allocation.facts.bytes)};
+  allocation.shadow.for_each_write(all, visit);
+  allocation.shadow.for_each_read(all, visit);
+  allocation.shadow = {};
+  allocation.written = {};
+  allocation.written.add(all);
+  allocation.signals.clear();
+}
+
+void Conflicts::report_use_after_free(const Allocation& allocation, const Touch& touch) {
+  findings_.add({Fault::UseAfterFree}, *touch.action, allocation.freed.get(), [&] {
+    return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
+                               allocation.text(findings_), op_of(*allocation.freed)),
+                   allocation.is_window() ? "synchronise the streams of all ranks, and meet in a barrier, before destroying the communicator"
+                                          : "synchronise the stream before freeing: aclrtFree does not wait for kernels",
+                   {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
+  });
+}
+
+std::vector<const Record*> Conflicts::writes_to(Allocation& allocation, const Extent& extent) {
+  std::vector<const Record*> writes;
+  allocation.shadow.for_each_write(extent.span(), [&](const Extent& written, const Record& record) {
+    if (written.overlap(extent)) writes.push_back(&record);
+  });
+  return writes;
+}
+
+}  // namespace tilepod::check

@@ -1,0 +1,132 @@
+#include "check/core_checker.hpp"
+
+namespace tilepod::check {
+namespace {
+
+std::optional<events::ActorKind> only_kind(const events::Launch& launch, const Identity& who) {
+  return launch.kind_is_stated && !launch.is_mixed ? std::optional(who.kind) : std::nullopt;
+}
+
+}  // namespace
+
+CoreChecker::CoreChecker(World& world, int device, std::shared_ptr<const Identity> who, const events::Launch& launch,
+                         const Past& start)
+    : world_(world),
+      device_(device),
+      is_plain_call_(launch.is_plain_call),
+      core_(world.slots.take(device, &start), std::move(who), &start),
+      flags_(core_, world.findings, only_kind(launch, *core_.who())),
+      cache_({core_, world.conflicts, garbage_, world.findings}, launch.cleans_cache_by_itself) {}
+
+void CoreChecker::handle(const events::Event& event) {
+  if (!std::holds_alternative<events::ScalarAccess>(event)) cache_.settle();
+  std::visit([this](const auto& specific) { on(specific); }, event);
+}
+
+void CoreChecker::on(const events::Call& call) {
+  core_.begin_call(call);
+  step_ = nullptr;
+}
+
+void CoreChecker::on(const events::Step& step) {
+  step_ = core_.act(lane_of(step.pipe));
+  garbage_.begin_step();
+  cache_.note_work();
+  unmet_signal_.reset();
+}
+
+void CoreChecker::on(const events::Access& access) {
+  if (!step_) step_ = core_.act(kScalar);
+  const Extent extent(access.offset, access.run_bytes, access.runs, access.pitch);
+  Allocation* allocation = access.space == Space::Global ? world_.find(access.buffer) : nullptr;
+  garbage_.access(access.space, allocation, {step_, extent, access.use});
+  if (access.space != Space::Global) {
+    // An instruction of the scalar unit writes UB as a plain store does.
+    const bool is_scalar_write = step_->stamp.lane == kScalar && access.use != Use::Read;
+    const ActionPtr action = is_scalar_write ? core_.act(kScalarToUb) : step_;
+    return tiles_.access(core_, access.space, {action, extent, access.use}, world_.findings);
+  }
+  if (allocation == nullptr) return;
+  world_.conflicts.access(*allocation, extent, {step_, access.use, Route::Direct, false, false, access.digest});
+  if (access.use != Use::Read && !step_->who->is_dma) signals_.note_store(step_);
+}
+
+void CoreChecker::on(const events::ScalarAccess& access) {
+  if (access.space == Space::Global) {
+    if (Allocation* allocation = world_.find(access.buffer)) cache_.access(*allocation, access);
+    return;
+  }
+  const Lane lane = access.use == Use::Read ? kScalar : kScalarToUb;
+  if (!ub_access_ || ub_access_->call.site != access.site || ub_access_->stamp.time != core_.now()) {
+    events::Call place{access.use == Use::Read ? "scalar load" : "scalar store", nullptr};
+    place.site = access.site;
+    ub_access_ = core_.act_at(place, lane);
+  }
+  const Extent extent(access.offset, access.bytes);
+  garbage_.scalar_access(access.space, nullptr, {ub_access_, extent, access.use});
+  tiles_.access(core_, access.space, {ub_access_, extent, access.use}, world_.findings);
+}
+
+void CoreChecker::on(const events::Fence& fence) {
+  if (fence.orders_ub) core_.publish_ub_writes();
+  if (fence.orders_global) signals_.note_fence();
+}
+
+void CoreChecker::on(const events::Signal& signal) {
+  const bool is_unmet = signal.op == events::SignalOp::Awaited || signal.op == events::SignalOp::Unsatisfied;
+  const bool is_repeat = is_unmet && unmet_signal_ == signal;
+  unmet_signal_ = is_unmet ? std::optional(signal) : std::nullopt;
+  Allocation* allocation = world_.find(signal.buffer);
+  if (allocation != nullptr && !is_repeat) signals_.signal(*allocation, signal);
+}
+
+CoreChecker::DmaQueue& CoreChecker::dma_queue(std::uint64_t name) {
+  if (const auto found = dma_queues_.find(name); found != dma_queues_.end()) return found->second;
+  Identity engine = *core_.who();
+  engine.is_dma = true;
+  const Past start = core_.past_of(kScalar);
+  const Timeline timeline(world_.slots.take(device_, &start), std::make_shared<Identity>(engine), &start);
+  return dma_queues_.emplace(name, DmaQueue{timeline, {}}).first->second;
+}
+
+void CoreChecker::on(const events::Dma& dma) {
+  DmaQueue& queue = dma_queue(dma.queue);
+  if (dma.phase == events::DmaPhase::Posted) {
+    queue.engine.acquire(core_.release());
+    queue.engine.begin_call(core_.call());
+    queue.posts[dma.handle] = queue.engine.act(kScalar);
+    return;
+  }
+  const auto post = queue.posts.find(dma.handle);
+  if (post == queue.posts.end()) return;
+  if (dma.phase == events::DmaPhase::Moved) {
+    step_ = post->second;
+    garbage_.begin_step();
+    return;
+  }
+  core_.acquire(*post->second);
+  queue.posts.erase(queue.posts.begin(), std::next(post));
+}
+
+void CoreChecker::on(const events::Message& message) {
+  if (!message.is_send) return world_.mailbox.receive(message.key, core_);
+  if (message.pipe == Pipe::All) core_.drain_all();
+  const bool is_pipe = message.pipe < Pipe::All || message.pipe == Pipe::Fix;
+  world_.mailbox.send(message.key, core_.release(is_pipe ? lane_of(message.pipe) : kScalar));
+}
+
+Release CoreChecker::finish() {
+  if (!is_plain_call_) flags_.end_kernel();
+  // The pipes drain and the compiler has the cache written back, but nothing waits for a DMA engine.
+  core_.drain_all();
+  cache_.clean({true, 0, 0}, false);
+  for (auto& [name, queue] : dma_queues_) {
+    if (queue.posts.empty()) core_.acquire(queue.engine.release());
+    world_.slots.give_back(device_, {queue.engine.slot(), queue.engine.now() - 1});
+  }
+  Release end = core_.release();
+  world_.slots.give_back(device_, {core_.slot(), end.stamp.time});
+  return end;
+}
+
+}  // namespace tilepod::check

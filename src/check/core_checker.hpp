@@ -1,0 +1,65 @@
+// Follows one core through its part of one block.
+#pragma once
+
+#include "check/pipe_flags.hpp"
+#include "check/signals.hpp"
+#include "check/world.hpp"
+
+namespace tilepod::check {
+
+class CoreChecker {
+ public:
+  CoreChecker(World& world, int device, std::shared_ptr<const Identity> who, const events::Launch& launch, const Past& start);
+  CoreChecker(const CoreChecker&) = delete;
+  CoreChecker& operator=(const CoreChecker&) = delete;
+
+  void handle(const events::Event& event);
+  void settle() { cache_.settle(); }
+  /// Returns what the end of the block tells its stream.
+  Release finish();
+
+  Timeline& timeline() { return core_; }
+  /// Whether the latest step computed on bytes that nobody wrote.
+  bool has_garbage_in_step() const { return garbage_.is_in_step(); }
+  /// The signal that it waits for or polls in vain, if any.
+  const std::optional<events::Signal>& unmet_signal() const { return unmet_signal_; }
+
+ private:
+  struct DmaQueue {
+    Timeline engine;
+    std::map<std::uint64_t, ActionPtr> posts;  // by handle, until they are waited for
+  };
+
+  void on(const events::Call& call);
+  void on(const events::Step& step);
+  void on(const events::Access& access);
+  void on(const events::ScalarAccess& access);
+  void on(const events::Flag& flag) { flags_.flag(flag); }
+  void on(const events::Barrier& barrier) { flags_.barrier(barrier.pipe); }
+  void on(const events::CacheClean& clean) { cache_.clean(clean, op_of_call() == "dcci"); }
+  void on(const events::Fence& fence);
+  void on(const events::Signal& signal);
+  void on(const events::Dma& dma);
+  void on(const events::Message& message);
+  template <typename Other>
+  void on(const Other& /*not_for_cores*/) {}
+
+  std::string_view op_of_call() const { return core_.call().name.data(); }
+  DmaQueue& dma_queue(std::uint64_t name);
+
+  World& world_;
+  int device_;
+  bool is_plain_call_;
+  Timeline core_;
+  PipeFlags flags_;
+  TileBuffers tiles_;
+  GarbageTracker garbage_{world_.findings};
+  ScalarCache cache_;
+  Signals signals_{{core_, world_.conflicts, garbage_, world_.findings}};
+  std::map<std::uint64_t, DmaQueue> dma_queues_;
+  ActionPtr step_;
+  ActionPtr ub_access_;  // the latest plain one, which the next may share
+  std::optional<events::Signal> unmet_signal_;
+};
+
+}  // namespace tilepod::check

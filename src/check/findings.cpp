@@ -1,0 +1,64 @@
+#include "check/findings.hpp"
+
+#include <algorithm>
+
+namespace tilepod::check {
+
+void Findings::add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word) {
+  // Either side of a race may come first, and the report should not depend on which did.
+  const auto order_of = [](const Action* action) { return std::tuple(action->call.site, action->who->rank, action->who->block); };
+  const Action* first = &one;
+  const Action* second = other != nullptr ? other : &one;
+  if (order_of(second) < order_of(first)) std::swap(first, second);
+  const std::array place{first->who->rank, first->who->block, second->who->rank, second->who->block};
+  const auto [found, is_new] =
+      entries_.try_emplace({verdict.kind, !verdict.is_error, first->call.site, second->call.site, verdict.unless_poll_at});
+  Entry& entry = found->second;
+  if (is_new || place < entry.place) {
+    entry.verdict = verdict;
+    entry.place = place;
+    entry.wording = word();
+  }
+  for (const Action* action : {first, second}) {
+    entry.ranks.insert(action->who->rank);
+    if (action->who->block >= 0) entry.blocks.insert(action->who->block);
+  }
+}
+
+report::Finding Findings::finished(const Entry& entry) const {
+  report::Finding finding{entry.verdict.kind, entry.verdict.is_error, entry.wording.message, entry.wording.hint, {},
+                          entry.ranks,        entry.blocks};
+  for (const auto& [action, deed] : entry.wording.sides) {
+    const Identity& who = *action->who;
+    const char* pipe = who.is_dma ? "DMA" : who.is_core() ? name_of(action->stamp.lane) : "";
+    finding.sites.push_back({locate_(action->call.site), who.rank, who.block, who.name, pipe, action->call.name.data(), deed});
+    finding.ranks.insert(who.rank);
+  }
+  return finding;
+}
+
+std::vector<report::Finding> Findings::all() const {
+  std::set<report::SourceLine> poll_lines;
+  for (const std::uint64_t site : poll_sites_) poll_lines.insert(locate_(site));
+  std::vector<report::Finding> findings;
+  for (const auto& [key, entry] : entries_) {
+    const std::uint64_t load = entry.verdict.unless_poll_at;
+    if (load == 0 || !poll_lines.contains(locate_(load))) findings.push_back(finished(entry));
+  }
+  for (const Entry& entry : singles_) findings.push_back(finished(entry));
+
+  // A read that races with the first write finds nothing written in some schedules. The race is the cause.
+  std::set<report::SourceLine> racing;
+  for (const report::Finding& finding : findings) {
+    const bool is_unordered = finding.kind == Fault::Race || finding.kind == Fault::SignalResidue;
+    for (const report::Site& site : finding.sites) {
+      if (is_unordered && finding.is_error) racing.insert(site.source);
+    }
+  }
+  std::erase_if(findings, [&racing](const report::Finding& finding) {
+    return finding.kind == Fault::Uninitialized && racing.contains(finding.sites.back().source);
+  });
+  return findings;
+}
+
+}  // namespace tilepod::check

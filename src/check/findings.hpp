@@ -1,0 +1,65 @@
+// Collects findings as they come, keeping one of each.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "check/timeline.hpp"
+#include "report/finding.hpp"
+
+namespace tilepod::check {
+
+using events::Fault;
+
+struct Side {
+  ActionPtr action;
+  std::string deed;
+};
+
+struct Wording {
+  std::string message;
+  std::string hint;
+  std::vector<Side> sides;
+};
+
+struct Verdict {
+  Fault kind;
+  bool is_error = true;
+  /// The finding is dropped if the load at this site turns out to be a poll.
+  std::uint64_t unless_poll_at = 0;
+};
+
+class Findings {
+ public:
+  using Locate = std::function<report::SourceLine(std::uint64_t site)>;
+
+  explicit Findings(Locate locate) : locate_(std::move(locate)) {}
+
+  /// `word` is called only for the first, and for each in a lower rank or block.
+  void add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word);
+  /// For a finding that has no repeats.
+  void add_single(Verdict verdict, Wording wording) { singles_.push_back({verdict, {}, std::move(wording), {}, {}}); }
+  void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
+  std::string place_of(std::uint64_t site) const { return locate_(site).text(); }
+
+  std::vector<report::Finding> all() const;
+
+ private:
+  struct Entry {
+    Verdict verdict;
+    std::array<int, 4> place;  // ranks and blocks of the one that is worded
+    Wording wording;
+    std::set<int> ranks;
+    std::set<int> blocks;
+  };
+
+  report::Finding finished(const Entry& entry) const;
+
+  Locate locate_;
+  std::map<std::tuple<Fault, bool, std::uint64_t, std::uint64_t, std::uint64_t>, Entry> entries_;
+  std::vector<Entry> singles_;
+  std::set<std::uint64_t> poll_sites_;
+};
+
+}  // namespace tilepod::check

@@ -1,0 +1,101 @@
+#include "check/pipe_flags.hpp"
+
+#include <fmt/core.h>
+
+namespace tilepod::check {
+namespace {
+
+using events::ActorKind;
+
+std::string text_of(const std::tuple<Lane, Lane, int>& name) {
+  const auto [source, destination, id] = name;
+  return fmt::format("(PIPE_{}, PIPE_{}, EVENT_ID{})", name_of(source), name_of(destination), id);
+}
+
+bool is_by_program(const events::Call& call) {
+  const std::string_view name = call.name.data();
+  return name == "set_flag" || name == "wait_flag" || name == "pipe_barrier";
+}
+
+bool is_pipe(Pipe pipe) { return pipe < Pipe::All || pipe == Pipe::Fix; }
+
+}  // namespace
+
+void PipeFlags::report_misuse(const std::string& message, const std::string& hint) {
+  const ActionPtr action = core_.act_at(core_.call(), kScalar);
+  findings_.add({Fault::Misuse}, *action, nullptr, [&] { return Wording{message, hint, {{action, "is called"}}}; });
+}
+
+void PipeFlags::check_pipe(Lane lane, const char* use) {
+  const bool is_cube = kind_ == ActorKind::Cube;
+  const bool is_foreign = is_cube ? lane == kVector : lane == kCube || lane == kMte1 || lane == kFix;
+  if (!kind_ || !is_foreign || !is_by_program(core_.call())) return;
+  report_misuse(fmt::format("{} names PIPE_{}, which a {} core does not have", use, name_of(lane), is_cube ? "cube" : "vector"),
+                is_cube ? "a cube core has M, MTE1, MTE2, MTE3 and FIX" : "a vector core has S, V, MTE2 and MTE3");
+}
+
+void PipeFlags::flag(const events::Flag& flag) {
+  if (!is_pipe(flag.source) || !is_pipe(flag.destination)) return;  // the runtime refuses it
+  const Name name{lane_of(flag.source), lane_of(flag.destination), flag.id};
+  Bit& bit = bits_[name];
+  if (flag.is_set) return set(name, bit);
+  if (bit.sets.empty()) {
+    ++bit.early_waits;
+    return;
+  }
+  core_.order(std::get<1>(name), bit.sets.front().finished);
+  bit.sets.erase(bit.sets.begin());
+}
+
+void PipeFlags::set(const Name& name, Bit& bit) {
+  const Lane source = std::get<0>(name);
+  const Lane destination = std::get<1>(name);
+  check_pipe(source, "the flag");
+  check_pipe(destination, "the flag");
+  const LaneTimes finished = core_.finished_on(source);
+  if (bit.early_waits > 0) {
+    --bit.early_waits;
+    return core_.order(destination, finished);
+  }
+  if (!bit.sets.empty()) {
+    const ActionPtr again = core_.act_at(core_.call(), source);
+    const ActionPtr first = core_.act_at(bit.sets.back().call, source);
+    findings_.add({Fault::UnbalancedFlag}, *again, first.get(), [&] {
+      const bool is_clash = !is_by_program(again->call);
+      return Wording{is_clash ? fmt::format("{} uses the flag {} inside, and the kernel has left it set", again->call.name.data(), text_of(name))
+                              : fmt::format("the flag {} is set twice with no wait in between; the chip has one bit, and may hang", text_of(name)),
+                     is_clash ? "wait for your flag first, or give it another id: transfers use ids 0 to 2"
+                              : "wait for the flag before setting it again, or use a second id",
+                     {{again, "sets it again"}, {first, "sets it"}}};
+    });
+    bit.sets.erase(bit.sets.begin(), bit.sets.end() - 1);
+  }
+  bit.sets.push_back({finished, core_.call()});
+  // After a double set, a wait takes the later one, so that one mistake gives one report.
+  if (bit.sets.size() > 1) bit.sets.front().finished = finished;
+}
+
+void PipeFlags::barrier(Pipe pipe) {
+  if (pipe == Pipe::All) return core_.drain_all();
+  if (!is_pipe(pipe)) return;
+  if (pipe == Pipe::S) {
+    return report_misuse("pipe_barrier(PIPE_S) is a hardware error", "remove it: the scalar unit runs in order");
+  }
+  check_pipe(lane_of(pipe), "the barrier");
+  core_.drain(lane_of(pipe));
+}
+
+void PipeFlags::end_kernel() {
+  for (const auto& entry : bits_) {
+    const Name& name = entry.first;
+    if (entry.second.sets.empty() || !is_by_program(entry.second.sets.back().call)) continue;
+    const ActionPtr set = core_.act_at(entry.second.sets.back().call, std::get<0>(name));
+    findings_.add({Fault::UnbalancedFlag}, *set, nullptr, [&] {
+      return Wording{fmt::format("the flag {} is still set when the kernel ends, and may release a later kernel early", text_of(name)),
+                     fmt::format("add wait_flag{} before the kernel returns", text_of(name)),
+                     {{set, "sets it"}}};
+    });
+  }
+}
+
+}  // namespace tilepod::check

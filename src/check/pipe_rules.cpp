@@ -1,0 +1,59 @@
+#include "check/pipe_rules.hpp"
+
+#include <fmt/core.h>
+
+namespace tilepod::check {
+namespace {
+
+/// The cube unit needs no barrier between products on an accumulator of at least ten boxes.
+constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
+
+}  // namespace
+
+const char* verb_of(Use use) { return use == Use::Read ? "reads" : use == Use::Write ? "writes" : "adds to"; }
+
+std::string_view op_of(const Action& action) { return action.call.name.data(); }
+
+std::string Touch::deed() const { return fmt::format("{} {}", verb_of(use), extent.text()); }
+
+std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
+  constexpr Verdict kError{Fault::PipeHazard, true};
+  constexpr Verdict kWarning{Fault::PipeHazard, false};
+  const Lane lane = later.action->stamp.lane;
+  if (earlier.action->stamp.lane != lane) return kError;
+  switch (lane) {
+    case kVector:
+      if (later.action->who->is_on_a5) return std::nullopt;
+      // Instructions start in order, so only a read of an unfinished result is sure to go wrong.
+      return earlier.use != Use::Read && later.use == Use::Read ? kError : kWarning;
+    case kCube:
+      return std::max(earlier.extent.bytes(), later.extent.bytes()) < kSelfOrderingAccumulatorBytes ? std::optional(kError)
+                                                                                               : std::nullopt;
+    case kMte2:
+    case kMte3:
+      return kError;
+    case kMte1:
+    case kFix:
+      return kWarning;
+    default:
+      return std::nullopt;
+  }
+}
+
+Wording word_hazard(const Touch& earlier, const Touch& later, const std::string& place) {
+  const Lane from = earlier.action->stamp.lane;
+  const Lane to = later.action->stamp.lane;
+  std::string hint = fmt::format("put pipe_barrier(PIPE_{}) between the two", name_of(to));
+  if (from != to) {
+    hint = fmt::format("put set_flag(PIPE_{0}, PIPE_{1}, id) after the {2} and wait_flag(PIPE_{0}, PIPE_{1}, id) before the {3}",
+                       name_of(from), name_of(to), op_of(*earlier.action), op_of(*later.action));
+  }
+  if (from == kScalarToUb) hint += ", or dsb(DSB_UB) between the two";
+  return {fmt::format("{} {} {} of {} while the {} before it may still be {} them", op_of(*later.action), verb_of(later.use),
+                      Extent(*later.extent.overlap(earlier.extent)).text(), place, op_of(*earlier.action),
+                      earlier.use == Use::Read ? "reading" : "writing"),
+          hint,
+          {{later.action, later.deed()}, {earlier.action, earlier.deed()}}};
+}
+
+}  // namespace tilepod::check

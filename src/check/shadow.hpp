@@ -1,0 +1,89 @@
+// The accesses to one allocation that later ones could still conflict with.
+#pragma once
+
+#include <bit>
+#include <map>
+
+#include "check/extent.hpp"
+#include "check/timeline.hpp"
+
+namespace tilepod::check {
+
+using events::Use;
+
+/// The way an access takes to memory.
+enum class Route : std::uint8_t {
+  Direct,    // a pipe, a DMA engine or a host
+  Cached,    // a plain load or store
+  Uncached,  // ld_dev, st_dev and scalar atomics
+  Signal,    // TNOTIFY
+};
+
+/// The return of a dirty cache line to memory.
+struct WriteBack {
+  ActionPtr action;  // null while the line is dirty
+  /// A poll that saw the store before then, which only a CPU allows.
+  ActionPtr early_reader;
+};
+
+struct Record {
+  ActionPtr action;
+  Use use;
+  Route route = Route::Direct;
+  /// For a read: it may be a poll, which is meant to meet writes.
+  bool may_poll = false;
+  bool is_volatile = false;
+  std::uint64_t digest = 0;  // of what was written; 0 if unknown
+  std::shared_ptr<WriteBack> write_back = {};
+  std::uint64_t order = 0;  // among all records
+
+  bool is_write() const { return use != Use::Read; }
+  /// What a reader learns who sees this write.
+  const Action& visible() const { return write_back && write_back->action ? *write_back->action : *action; }
+  bool is_visible_to(const Past& past) const { return (!write_back || write_back->action) && past.knows(visible().stamp); }
+};
+
+class Shadow {
+ public:
+  /// Calls `visit(extent, record)` for every record that may touch `range`, and for some that do not.
+  template <typename Visit>
+  void for_each_write(Range range, Visit visit) {
+    writes_.sweep(range, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
+  }
+  template <typename Visit>
+  void for_each_read(Range range, Visit visit) {
+    reads_.sweep(range, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
+  }
+
+  /// Forgets the records that this one follows and stands in for.
+  void add(const Extent& extent, Record record);
+
+ private:
+  /// Records by the length of their span, so that a search knows how far back one may start.
+  class Index {
+   public:
+    std::vector<Record>& at(const Extent& extent);
+
+    /// Removes the records for which `visit` returns true.
+    template <typename Visit>
+    void sweep(Range range, Visit visit) {
+      for (auto& [length_bits, entries] : by_length_) {
+        auto entry = entries.lower_bound(Extent(range.begin - (std::int64_t{1} << length_bits), 1));
+        while (entry != entries.end() && entry->first.span().begin < range.end) {
+          if (entry->first.span().end > range.begin) {
+            std::erase_if(entry->second, [&](Record& record) { return visit(entry->first, record); });
+          }
+          entry = entry->second.empty() ? entries.erase(entry) : std::next(entry);
+        }
+      }
+    }
+
+   private:
+    std::map<int, std::map<Extent, std::vector<Record>>> by_length_;
+  };
+
+  Index writes_;
+  Index reads_;
+};
+
+}  // namespace tilepod::check

@@ -1,0 +1,52 @@
+// What a wait on one signal may rely on. It is not what the wait happened to see: any writes that would have satisfied
+// it could have been the ones, so it learns only what all such sets of writes have in common.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "check/timeline.hpp"
+#include "tilepod/entry/comm.hpp"
+
+namespace tilepod::check {
+
+class SignalWord {
+ public:
+  /// The word has been given `value` by these writes.
+  void note_write(std::int32_t value, std::vector<ActionPtr> writes);
+  void note_add(std::int32_t amount, std::int32_t value_after, ActionPtr add);
+
+  enum class Outcome : std::uint8_t {
+    Learnt,
+    Initial,   // a value that no kernel wrote was enough
+    Leftover,  // a value that the waiter had seen before was enough
+  };
+  Outcome wait(Timeline& waiter, entry::Comparison comparison, std::int32_t operand) const;
+
+  /// The latest few signals, oldest first.
+  std::vector<ActionPtr> senders() const;
+
+  /// The order of the latest plain write that `note_write` was told of.
+  std::uint64_t synchronised_at = 0;
+
+ private:
+  struct Add {
+    ActionPtr action;
+    std::int64_t amount;
+  };
+  /// From one write that fixes the value to the next.
+  struct Era {
+    std::int64_t value;
+    std::vector<ActionPtr> writes;
+    Clock earlier_adds;  // those that `value` includes
+    std::deque<Add> adds;
+
+    void absorb_oldest(std::size_t count);
+  };
+
+  static bool learn_from_adds(Timeline& waiter, const Era& era, std::int64_t needed);
+
+  std::deque<Era> eras_;
+};
+
+}  // namespace tilepod::check

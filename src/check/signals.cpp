@@ -1,0 +1,109 @@
+#include "check/signals.hpp"
+
+#include <fmt/core.h>
+
+#include "events/mix.hpp"
+
+namespace tilepod::check {
+namespace {
+
+using entry::Comparison;
+using events::SignalOp;
+
+constexpr std::int64_t kWordBytes = sizeof(std::int32_t);
+
+Comparison opposite_of(Comparison comparison) {
+  using enum Comparison;
+  static constexpr std::array kOpposites = {Ne, Eq, Le, Lt, Ge, Gt};
+  return kOpposites.at(static_cast<int>(comparison));
+}
+
+}  // namespace
+
+bool Signals::is_remote(const Allocation& allocation) const {
+  return allocation.facts.rank != parts_.core.who()->rank && allocation.facts.kind != fabric::BufferKind::PinnedHost;
+}
+
+void Signals::note_fence() {
+  if (unfenced_store_ && parts_.core.knows(unfenced_store_->stamp)) unfenced_store_ = nullptr;
+}
+
+void Signals::signal(Allocation& allocation, const events::Signal& signal) {
+  if (signal.offset % kWordBytes != 0) {
+    const ActionPtr action = parts_.core.act(kScalar);
+    parts_.findings.add({Fault::Misaligned}, *action, nullptr, [&] {
+      return Wording{fmt::format("the signal lies at byte {} of {}, which is no multiple of 4", signal.offset, allocation.text(parts_.findings)),
+                     "align the signal's offset to 4 bytes, or better to a 64-byte line of its own",
+                     {{action, "uses it"}}};
+    });
+  }
+  signal.op == SignalOp::Set || signal.op == SignalOp::Add ? send(allocation, signal) : compare(allocation, signal);
+}
+
+/// Any other write since the last signal has given the word `value`.
+SignalWord& Signals::word_at(Allocation& allocation, std::int64_t offset, std::int32_t value) {
+  const auto [entry, is_new] = allocation.signals.try_emplace(offset);
+  SignalWord& word = entry->second;
+  std::vector<ActionPtr> writes;
+  bool has_changed = is_new;
+  const std::uint64_t synchronised_at = word.synchronised_at;
+  for (const Record* write : Conflicts::writes_to(allocation, Extent(offset, kWordBytes))) {
+    const bool is_plain = write->route != Route::Signal;
+    const bool is_written_back = write->write_back && write->write_back->action;
+    writes.push_back(is_written_back ? write->write_back->action : write->action);
+    has_changed = has_changed || (is_plain && write->order > synchronised_at);
+    if (is_plain) word.synchronised_at = std::max(word.synchronised_at, write->order);
+  }
+  if (has_changed) word.note_write(value, std::move(writes));
+  return word;
+}
+
+void Signals::send(Allocation& allocation, const events::Signal& signal) {
+  const ActionPtr action = parts_.core.act(kScalar);
+  if (is_remote(allocation) && unfenced_store_ && parts_.core.knows(unfenced_store_->stamp)) {
+    parts_.findings.add({Fault::MissingFence, false}, *action, unfenced_store_.get(), [&] {
+      return Wording{fmt::format("TNOTIFY signals rank {} with no dsb after the {}; its pipe has drained, but another chip may not see the data yet",
+                                 allocation.facts.rank, op_of(*unfenced_store_)),
+                     "put dsb(DSB_DDR) between the barrier and the TNOTIFY",
+                     {{action, "signals"}, {unfenced_store_, "stores"}}};
+    });
+  }
+  const Extent extent(signal.offset, kWordBytes);
+  const bool is_set = signal.op == SignalOp::Set;
+  SignalWord& word = word_at(allocation, signal.offset, signal.before);
+  is_set ? word.note_write(signal.value, {action}) : word.note_add(signal.operand, signal.value, action);
+
+  const Record record{action, is_set ? Use::Write : Use::AtomicAdd, Route::Signal, false, false,
+                      is_set ? events::key_of(static_cast<std::uint32_t>(signal.value)) : 0};
+  parts_.garbage.scalar_access(Space::Global, &allocation, {action, extent, record.use});
+  const CachedLine line{action->past, parts_.conflicts.next_order(), false};
+  parts_.conflicts.access(allocation, extent, record, is_set ? &line : nullptr);
+}
+
+void Signals::compare(Allocation& allocation, const events::Signal& signal) {
+  Timeline& core = parts_.core;
+  if (is_remote(allocation)) {
+    const ActionPtr action = core.act_at(core.call(), kScalar);
+    parts_.findings.add({Fault::Misuse}, *action, nullptr, [&] {
+      return Wording{fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action), allocation.facts.rank),
+                     "wait on your own window, and let the peer's TNOTIFY write there",
+                     {{action, fmt::format("polls byte {} of {}", signal.offset, allocation.text(parts_.findings))}}};
+    });
+  }
+  if (signal.op == SignalOp::Awaited) return;
+  // A test that fails tells as much as the opposite one that passes.
+  const bool passes = signal.op == SignalOp::Satisfied;
+  const SignalWord::Outcome outcome = word_at(allocation, signal.offset, signal.value)
+                                          .wait(core, passes ? signal.comparison : opposite_of(signal.comparison), signal.operand);
+  if (passes && outcome == SignalWord::Outcome::Leftover) {
+    core.note_idle_wait(nullptr);  // or the waits would hold each other alive
+    core.note_idle_wait(core.act(kScalar));
+  }
+  if (outcome != SignalWord::Outcome::Learnt) return;
+  if (passes) core.note_idle_wait(nullptr);
+  for (const Record* write : Conflicts::writes_to(allocation, Extent(signal.offset, kWordBytes))) {
+    if (write->write_back && !write->write_back->action) write->write_back->early_reader = core.act(kScalar);
+  }
+}
+
+}  // namespace tilepod::check

@@ -1,0 +1,27 @@
+// One core's TNOTIFY, TWAIT and TTEST.
+#pragma once
+
+#include "check/scalar_cache.hpp"
+
+namespace tilepod::check {
+
+class Signals {
+ public:
+  explicit Signals(ScalarCache::Parts parts) : parts_(parts) {}
+
+  void signal(Allocation& allocation, const events::Signal& signal);
+  /// A pipe stores to global memory.
+  void note_store(ActionPtr store) { unfenced_store_ = std::move(store); }
+  void note_fence();
+
+ private:
+  SignalWord& word_at(Allocation& allocation, std::int64_t offset, std::int32_t value);
+  void send(Allocation& allocation, const events::Signal& signal);
+  void compare(Allocation& allocation, const events::Signal& signal);
+  bool is_remote(const Allocation& allocation) const;
+
+  ScalarCache::Parts parts_;
+  ActionPtr unfenced_store_;
+};
+
+}  // namespace tilepod::check

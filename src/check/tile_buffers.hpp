@@ -1,0 +1,27 @@
+// Hazards between the pipes of one core on its own buffers.
+#pragma once
+
+#include "check/pipe_rules.hpp"
+
+namespace tilepod::check {
+
+using events::Space;
+
+inline constexpr int kTileSpaces = static_cast<int>(Space::Global);
+const char* name_of(Space space);
+
+class TileBuffers {
+ public:
+  void access(const Timeline& core, Space space, const Touch& touch, Findings& findings);
+
+ private:
+  struct InFlight {
+    ActionPtr action;
+    Extent extent;
+    Use use;
+  };
+
+  std::array<std::vector<InFlight>, kTileSpaces> in_flight_;
+};
+
+}  // namespace tilepod::check

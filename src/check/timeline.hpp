@@ -1,0 +1,105 @@
+// What one block, stream, DMA queue or host knows, pipe by pipe, and the actions that it takes.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+
+#include "check/clock.hpp"
+
+namespace tilepod::check {
+
+struct Identity {
+  int rank = 0;
+  int block = -1;
+  std::string name;  // "block 3 of gemm", "host"
+  events::ActorKind kind = events::ActorKind::Host;
+  bool is_dma = false;
+  bool is_on_a5 = false;
+
+  bool is_core() const { return kind == events::ActorKind::Cube || kind == events::ActorKind::Vector; }
+};
+
+/// A step of an instruction or of a host's call. Its accesses are ordered after `past`, and with nothing else.
+struct Action : Release {
+  std::shared_ptr<const Identity> who;
+  events::Call call{"", nullptr};
+  std::uint64_t call_number = 0;  // steps of one call share it; 0 for plain loads and stores
+  /// The last wait that passed on an old value, if one did.
+  std::shared_ptr<const Action> idle_wait;
+
+  bool is_in_call_of(const Action& other) const {
+    return call_number != 0 && call_number == other.call_number && stamp.slot == other.stamp.slot;
+  }
+};
+using ActionPtr = std::shared_ptr<const Action>;
+
+/// Slots are used again, so that clocks stay short: by one that starts after the last user's end, which hides nothing.
+class SlotPool {
+ public:
+  struct Lease {
+    Slot slot;
+    Time start;
+  };
+
+  /// `device` keeps ranks from taking each other's slots.
+  Lease take(int device, const Past* known);
+  void give_back(int device, Lease lease);
+
+ private:
+  /// Beyond this, the oldest idle slot is taken, and its last user wrongly counts as earlier.
+  static constexpr std::size_t kMaxIdleSlots = 256;
+
+  std::map<int, std::deque<Lease>> idle_;
+  Slot next_ = 0;
+};
+
+class Timeline {
+ public:
+  /// Starts after `start`, if given.
+  Timeline(SlotPool::Lease lease, std::shared_ptr<const Identity> who, const Past* start);
+
+  const std::shared_ptr<const Identity>& who() const { return who_; }
+  Slot slot() const { return slot_; }
+  Time now() const { return now_; }
+  const events::Call& call() const { return call_; }
+  void begin_call(const events::Call& call);
+
+  /// What work that is issued to `lane` now comes after.
+  Past past_of(Lane lane) const;
+  bool knows(Stamp stamp) const;
+  /// A step of the current call.
+  ActionPtr act(Lane lane);
+  /// A plain load or store. Those between two other events share a time.
+  ActionPtr act_at(const events::Call& place, Lane lane) const;
+  /// Everything so far, on the scalar unit or on one pipe.
+  Release release(Lane lane = kScalar);
+
+  /// Whether it learnt anything.
+  bool acquire(const Release& release);
+  bool acquire(const Clock& clock);
+  void note_idle_wait(ActionPtr wait) { idle_wait_ = std::move(wait); }
+
+  /// The two halves of a flag.
+  LaneTimes finished_on(Lane source);
+  void order(Lane destination, const LaneTimes& finished) { raise(lanes_[destination], finished); }
+  void drain(Lane lane) { order(lane, finished_on(lane)); }
+  void drain_all();
+  void publish_ub_writes();
+
+ private:
+  Time tick();
+  void learn(std::shared_ptr<const Clock> others);
+
+  std::shared_ptr<const Identity> who_;
+  Slot slot_;
+  Time now_;
+  std::shared_ptr<const Clock> others_;
+  /// What each pipe has waited for. All of them also come after what the scalar unit has waited for.
+  std::array<LaneTimes, kLanes> lanes_{};
+  events::Call call_{"", nullptr};
+  std::uint64_t call_number_ = 0;
+  ActionPtr idle_wait_;
+};
+
+}  // namespace tilepod::check

@@ -1,0 +1,35 @@
+// The kinds of mistake that tilepod names.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace tilepod::events {
+
+enum class Fault : std::uint8_t {
+  Deadlock,
+  Race,
+  PipeHazard,
+  StaleRead,
+  UnflushedWrite,
+  FalseSharing,
+  SignalResidue,
+  UnbalancedFlag,
+  OutOfBounds,
+  Misaligned,
+  UseAfterFree,
+  Uninitialized,
+  Overflow,
+  Misuse,
+  MissingFence,
+};
+
+inline constexpr std::array<std::string_view, 15> kFaultNames = {
+    "deadlock",       "race",           "pipe-hazard",     "stale-read",    "unflushed-write",
+    "false-sharing",  "signal-residue", "unbalanced-flag", "out-of-bounds", "misaligned",
+    "use-after-free", "uninitialized",  "overflow",        "misuse",        "missing-fence"};
+
+constexpr std::string_view name_of(Fault fault) { return kFaultNames[static_cast<int>(fault)]; }
+
+}  // namespace tilepod::events

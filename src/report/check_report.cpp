@@ -1,0 +1,115 @@
+#include "report/check_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace tilepod::report {
+namespace {
+
+constexpr int kSchema = 1;
+constexpr std::size_t kLongestQuote = 160;
+
+const char* severity_of(const Finding& finding) { return finding.is_error ? "error" : "warning"; }
+
+std::string counted(std::size_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// "0-3, 7".
+std::string ranges_of(const std::set<int>& numbers) {
+  std::string text;
+  for (auto first = numbers.begin(); first != numbers.end();) {
+    const auto gap = std::adjacent_find(first, numbers.end(), [](int one, int next) { return next != one + 1; });
+    const auto last = gap == numbers.end() ? std::prev(gap) : gap;
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", *first);
+    if (last != first) text += fmt::format("-{}", *last);
+    first = std::next(last);
+  }
+  return text;
+}
+
+/// Empty if the file is not at hand.
+std::string quote(const SourceLine& source) {
+  std::ifstream file(source.file);
+  std::string line;
+  for (int number = 0; number < source.line; ++number) {
+    if (!std::getline(file, line)) return {};
+  }
+  const std::size_t first = line.find_first_not_of(" \t\r");
+  if (first == std::string::npos) return {};
+  line = line.substr(first, line.find_last_not_of(" \t\r") + 1 - first);
+  return line.size() > kLongestQuote ? "" : fmt::format("  {:>6} | {}\n", source.line, line);
+}
+
+std::string text_of(const Finding& finding, bool names_seed) {
+  std::string text = fmt::format("{}: {}: {} [{}]\n", finding.sites.empty() ? "tilepod" : finding.sites[0].source.text(),
+                                 severity_of(finding), finding.message, events::name_of(finding.kind));
+  std::set<int> ranks;
+  std::set<int> blocks;
+  std::set<SourceLine> quoted;
+  for (const Site& site : finding.sites) {
+    ranks.insert(site.rank);
+    if (site.block >= 0) blocks.insert(site.block);
+    if (site.deed.empty()) continue;
+    text += fmt::format("  {}: rank {}, {}{}{}: {} {}\n", site.source.text(), site.rank, site.actor,
+                        site.pipe.empty() ? "" : ", ", site.pipe, site.op, site.deed);
+    if (quoted.insert(site.source).second) text += quote(site.source);
+  }
+  if (finding.ranks.size() > ranks.size() || finding.blocks.size() > blocks.size()) {
+    text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks), finding.blocks.empty() ? "" : "; blocks ",
+                        ranges_of(finding.blocks));
+  }
+  if (names_seed) text += fmt::format("  schedule: --seed {}\n", finding.seed);
+  return text + fmt::format("  fix: {}\n\n", finding.hint);
+}
+
+nlohmann::ordered_json json_of(const Finding& finding) {
+  nlohmann::ordered_json sites = nlohmann::ordered_json::array();
+  for (const Site& site : finding.sites) {
+    sites.push_back({{"file", site.source.file},
+                     {"line", site.source.line},
+                     {"rank", site.rank},
+                     {"block", site.block},
+                     {"pipe", site.pipe},
+                     {"op", site.op},
+                     {"actor", site.actor},
+                     {"detail", site.deed}});
+  }
+  return {{"kind", events::name_of(finding.kind)},
+          {"severity", severity_of(finding)},
+          {"message", finding.message},
+          {"hint", finding.hint},
+          {"sites", sites},
+          {"ranks", finding.ranks},
+          {"blocks", finding.blocks},
+          {"seed", finding.seed}};
+}
+
+}  // namespace
+
+bool CheckReport::has_errors() const { return std::ranges::any_of(findings, &Finding::is_error); }
+
+std::string CheckReport::text() const {
+  std::string text;
+  for (const Finding& finding : findings) text += text_of(finding, schedules > 1);
+  if (!saw_kernels) text += "tilepod: note: no kernel ran; only programs that `tilepod cc` built can be checked\n";
+  const std::size_t errors = std::ranges::count_if(findings, &Finding::is_error);
+  return text + fmt::format("tilepod check: {}, {}{} ({})\n", counted(errors, "error"),
+                            counted(findings.size() - errors, "warning"),
+                            suppressed > 0 ? fmt::format(", {} suppressed", suppressed) : "",
+                            schedules == 1 ? fmt::format("seed {}", first_seed)
+                                           : fmt::format("seeds {} to {}", first_seed, first_seed + schedules - 1));
+}
+
+std::string CheckReport::json() const {
+  nlohmann::ordered_json all = nlohmann::ordered_json::array();
+  for (const Finding& finding : findings) all.push_back(json_of(finding));
+  const nlohmann::ordered_json report = {
+      {"schema", kSchema}, {"seed", first_seed}, {"schedules", schedules}, {"suppressed", suppressed}, {"findings", all}};
+  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace tilepod::report

@@ -1,0 +1,46 @@
+// What the checker found, ready to be shown.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "events/fault.hpp"
+
+namespace tilepod::report {
+
+struct SourceLine {
+  std::string file;  // without line tables, the binary and an offset
+  int line = 0;
+
+  std::string text() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
+  auto operator<=>(const SourceLine&) const = default;
+};
+
+/// One side of a finding.
+struct Site {
+  SourceLine source;
+  int rank = 0;
+  int block = -1;     // -1 outside kernels
+  std::string actor;  // "block 3 of gemm", "host"
+  std::string pipe;
+  std::string op;
+  std::string deed;  // completes a sentence about `op`: "writes bytes 0 to 63"
+};
+
+struct Finding {
+  events::Fault kind;
+  bool is_error = true;
+  std::string message;
+  std::string hint;
+  std::vector<Site> sites;
+  /// Where the same two lines met with the same result.
+  std::set<int> ranks = {};
+  std::set<int> blocks = {};
+  std::uint64_t seed = 0;
+};
+
+/// Repeats become one finding each. The result is sorted, errors first.
+std::vector<Finding> merged(std::vector<Finding> findings);
+
+}  // namespace tilepod::report
