@@ -25,7 +25,8 @@ void Checker::receive(ActorId actor, std::span<const Event> batch) {
   CoreChecker* core = nullptr;
   for (const Event& event : batch) {
     if (std::holds_alternative<events::Turn>(event)) continue;
-    const bool is_common = std::holds_alternative<events::Block>(event) || std::holds_alternative<events::Text>(event) ||
+    const bool is_common = std::holds_alternative<events::Block>(event) ||
+                           std::holds_alternative<events::Text>(event) ||
                            std::holds_alternative<events::Problem>(event);
     if (!is_core(actor) || is_common) {
       if (core != nullptr) std::exchange(core, nullptr)->settle();
@@ -46,7 +47,8 @@ void Checker::handle(ActorId actor, const Event& event) {
   } else if (const auto* block = std::get_if<events::Block>(&event)) {
     start_or_end(actor, *block);
   } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
-    if (std::exchange(program_number_, start->program) != start->program) program_ = std::make_unique<Program>(findings_);
+    if (std::exchange(program_number_, start->program) != start->program)
+      program_ = std::make_unique<Program>(findings_);
   } else if (actor.kind == ActorKind::Host) {
     handle_on_host(host_of(actor), event);
   } else {
@@ -57,13 +59,16 @@ void Checker::handle(ActorId actor, const Event& event) {
 Checker::Host& Checker::host_of(ActorId actor) {
   if (const auto found = program_->hosts.find(actor.rank); found != program_->hosts.end()) return found->second;
   const auto who = std::make_shared<Identity>(Identity{actor.rank, -1, "host"});
-  return program_->hosts.emplace(actor.rank, Host{{program_->world.slots.take(-1, nullptr), who, nullptr}}).first->second;
+  return program_->hosts.emplace(actor.rank, Host{{program_->world.slots.take(-1, nullptr), who, nullptr}})
+      .first->second;
 }
 
 Checker::Stream& Checker::stream_of(ActorId actor) {
   if (const auto found = program_->streams.find(actor); found != program_->streams.end()) return found->second;
-  const auto who = std::make_shared<Identity>(Identity{actor.rank, -1, fmt::format("stream {}", actor.index), ActorKind::Stream});
-  return program_->streams.emplace(actor, Stream{{program_->world.slots.take(-1, nullptr), who, nullptr}}).first->second;
+  const auto who =
+      std::make_shared<Identity>(Identity{actor.rank, -1, fmt::format("stream {}", actor.index), ActorKind::Stream});
+  return program_->streams.emplace(actor, Stream{{program_->world.slots.take(-1, nullptr), who, nullptr}})
+      .first->second;
 }
 
 Timeline& Checker::timeline_of(ActorId actor) {
@@ -77,7 +82,8 @@ void Checker::handle_on_host(Host& host, const Event& event) {
     host.timeline.begin_call(*call);
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
     program_->world.allocate(*allocation, host.timeline);
-  } else if (const auto* task = std::get_if<events::Task>(&event); task != nullptr && task->phase == TaskPhase::Queued) {
+  } else if (const auto* task = std::get_if<events::Task>(&event);
+             task != nullptr && task->phase == TaskPhase::Queued) {
     stream_of(task->stream).queued.push_back(host.timeline.act(kScalar));
   } else if (const auto* access = std::get_if<events::Access>(&event); access != nullptr && access->use == Use::Read) {
     may_poll = access->run_bytes * access->runs <= kLineBytes;
@@ -113,8 +119,10 @@ void Checker::handle_on_stream(ActorId actor, const Event& event) {
 void Checker::handle_shared(Timeline& timeline, const Event& event, bool may_poll) {
   World& world = program_->world;
   if (const auto* message = std::get_if<events::Message>(&event)) {
-    message->is_send ? world.mailbox.send(message->key, timeline.release()) : world.mailbox.receive(message->key, timeline);
-  } else if (const auto* task = std::get_if<events::Task>(&event); task != nullptr && task->phase == TaskPhase::Awaited) {
+    message->is_send ? world.mailbox.send(message->key, timeline.release())
+                     : world.mailbox.receive(message->key, timeline);
+  } else if (const auto* task = std::get_if<events::Task>(&event);
+             task != nullptr && task->phase == TaskPhase::Awaited) {
     const auto& finished = stream_of(task->stream).finished;
     const auto release = finished.lower_bound(task->number);
     if (task->number > 0 && release != finished.end()) timeline.acquire(release->second);
@@ -137,15 +145,17 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
     return;
   }
   std::string part;
-  if (stream.launch.is_mixed) part = core.kind == ActorKind::Cube ? " (cube)" : fmt::format(" (vector {})", block.sub_block);
-  const auto who = std::make_shared<Identity>(Identity{stream.launch.rank, block.index,
-                                                       fmt::format("block {}{} of {}", block.index, part, stream.kernel),
-                                                       core.kind, false, stream.launch.is_on_a5});
+  if (stream.launch.is_mixed)
+    part = core.kind == ActorKind::Cube ? " (cube)" : fmt::format(" (vector {})", block.sub_block);
+  const auto who = std::make_shared<Identity>(
+      Identity{stream.launch.rank, block.index, fmt::format("block {}{} of {}", block.index, part, stream.kernel),
+               core.kind, false, stream.launch.is_on_a5});
   program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, stream.kernel_start);
 }
 
 void Checker::report(ActorId actor, const events::Problem& problem) {
   const std::string text = std::exchange(texts_[actor], {});
+  was_stopped_ = was_stopped_ || problem.is_fatal;
   if (problem.kind == Fault::Deadlock) {
     std::vector<Stuck> stuck;
     for (auto& [id, core] : program_->cores) stuck.push_back({core.timeline().act(kScalar), core.unmet_signal()});
@@ -155,9 +165,11 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
   const auto core = program_->cores.find(actor);
   if (problem.kind == Fault::Overflow && core != program_->cores.end() && core->second.has_garbage_in_step()) return;
   Timeline& timeline = timeline_of(actor);
-  const ActionPtr action = timeline.act_at(problem.call, problem.pipe < Pipe::All || problem.pipe == Pipe::Fix ? lane_of(problem.pipe) : kScalar);
-  findings_.add({problem.kind, problem.is_error}, *action, nullptr,
-                [&] { return Wording{text, hint_for(problem.kind), {{action, problem.is_fatal ? "stops the job" : "is called"}}}; });
+  const ActionPtr action = timeline.act_at(
+      problem.call, problem.pipe < Pipe::All || problem.pipe == Pipe::Fix ? lane_of(problem.pipe) : kScalar);
+  findings_.add({problem.kind}, *action, nullptr, [&] {
+    return Wording{text, hint_for(problem.kind), {{action, problem.is_fatal ? "stops the job" : "is called"}}};
+  });
 }
 
 }  // namespace tilepod::check

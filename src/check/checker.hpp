@@ -14,6 +14,8 @@ class Checker : public events::Listener {
 
   std::vector<report::Finding> findings() const { return findings_.all(); }
   bool saw_kernels() const { return saw_kernels_; }
+  /// Whether one of the findings ended the job.
+  bool was_stopped() const { return was_stopped_; }
 
  private:
   /// The threads of a process count as one host, since their own synchronisation is not seen.
@@ -55,6 +57,7 @@ class Checker : public events::Listener {
   std::unique_ptr<Program> program_ = std::make_unique<Program>(findings_);
   std::map<events::ActorId, std::string> texts_;
   bool saw_kernels_ = false;
+  bool was_stopped_ = false;
 };
 
 }  // namespace tilepod::check

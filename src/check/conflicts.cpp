@@ -26,8 +26,8 @@ std::string hint_for_race(const Action& writer, const Action& other) {
   // The other side may have had a signal from the scalar unit while the pipe was still at work.
   for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
     if (first->stamp.lane == kScalar || !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
-    return fmt::format("the signal can overtake the {}: put pipe_barrier(PIPE_ALL){} between it and the signal", op_of(*first),
-                       first == &writer ? " and dsb(DSB_DDR)" : "");
+    return fmt::format("the signal can overtake the {}: put pipe_barrier(PIPE_ALL){} between it and the signal",
+                       op_of(*first), first == &writer ? " and dsb(DSB_DDR)" : "");
   }
   return "order the two: pipe_barrier(PIPE_ALL), dsb(DSB_DDR) and TNOTIFY after the first, and a TWAIT that only this "
          "signal can satisfy before the second";
@@ -75,10 +75,12 @@ void Conflicts::judge(const Pair& pair, const CachedLine* line) {
   }
   const bool is_stale = line != nullptr && !pair.record.is_write() && old.is_write();
   if (!past.knows(old.action->stamp)) {
-    return is_stale && line->is_reread && old.order > line->fetch_order ? report_stale_read(pair) : judge_unordered(pair);
+    return is_stale && line->is_reread && old.order > line->fetch_order ? report_stale_read(pair)
+                                                                        : judge_unordered(pair);
   }
   if (!old.is_visible_to(past)) {
-    if (!pair.record.may_poll || old.write_back->action || old.write_back->early_reader == nullptr) report_unflushed_write(pair);
+    if (!pair.record.may_poll || old.write_back->action || old.write_back->early_reader == nullptr)
+      report_unflushed_write(pair);
   } else if (is_stale) {
     report_stale_read(pair);
   }
@@ -95,18 +97,21 @@ void Conflicts::judge_unordered(const Pair& pair) {
     if (meets_flag && (!is_read_first || read.is_volatile)) return;
     unless_poll_at = read.action->call.site;
   }
-  const bool has_equal_values = pair.old.digest != 0 && pair.old.digest == pair.record.digest && pair.old_extent == pair.extent &&
-                                pair.old.use == Use::Write && pair.record.use == Use::Write;
+  const bool has_equal_values = pair.old.digest != 0 && pair.old.digest == pair.record.digest &&
+                                pair.old_extent == pair.extent && pair.old.use == Use::Write &&
+                                pair.record.use == Use::Write;
   if (!pair.is_one_core()) return report_race(pair, {Fault::Race, !has_equal_values, unless_poll_at});
   if (const std::optional<Verdict> verdict = judge_hazard(pair.earlier(), pair.later())) {
     findings_.add({verdict->kind, verdict->is_error && !has_equal_values, unless_poll_at}, *pair.record.action,
-                  pair.old.action.get(), [&] { return word_hazard(pair.earlier(), pair.later(), pair.allocation.text(findings_)); });
+                  pair.old.action.get(),
+                  [&] { return word_hazard(pair.earlier(), pair.later(), pair.allocation.text(findings_)); });
   }
 }
 
 void Conflicts::report_race(const Pair& pair, Verdict verdict) {
   const auto rank_of = [](const Touch& touch) {
-    return std::tuple(touch.use == Use::Read, touch.action->call.site, touch.action->who->rank, touch.action->who->block);
+    return std::tuple(touch.use == Use::Read, touch.action->call.site, touch.action->who->rank,
+                      touch.action->who->block);
   };
   const bool is_old_first = rank_of(pair.earlier()) < rank_of(pair.later());
   const Touch writer = is_old_first ? pair.earlier() : pair.later();
@@ -114,14 +119,16 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
   const ActionPtr& idle_wait = other.action->idle_wait ? other.action->idle_wait : writer.action->idle_wait;
   if (idle_wait && verdict.is_error) verdict.kind = Fault::SignalResidue;
   findings_.add(verdict, *writer.action, other.action.get(), [&] {
-    Wording wording{fmt::format("{} {} {} while {} {} them, and nothing orders the two{}", op_of(*writer.action), verb_of(writer.use),
-                                pair.place(findings_), op_of(*other.action), verb_of(other.use),
+    Wording wording{fmt::format("{} {} {} while {} {} them, and nothing orders the two{}", op_of(*writer.action),
+                                verb_of(writer.use), pair.place(findings_), op_of(*other.action), verb_of(other.use),
                                 verdict.is_error ? "" : "; both write the same values"),
                     hint_for_race(*writer.action, *other.action),
                     {{writer.action, writer.deed()}, {other.action, other.deed()}}};
     if (verdict.kind == Fault::SignalResidue) {
-      wording.message = fmt::format("{} passes on a value that is left from an earlier round, so {}", op_of(*idle_wait), wording.message);
-      wording.hint = "let the signal grow with each round and wait for that round's value, or clear it behind a barrier";
+      wording.message = fmt::format("{} passes on a value that is left from an earlier round, so {}", op_of(*idle_wait),
+                                    wording.message);
+      wording.hint =
+          "let the signal grow with each round and wait for that round's value, or clear it behind a barrier";
       wording.sides.insert(wording.sides.begin(), {idle_wait, "does not wait"});
     }
     return wording;
@@ -130,19 +137,21 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
 
 void Conflicts::report_stale_read(const Pair& pair) {
   findings_.add({Fault::StaleRead}, *pair.record.action, pair.old.action.get(), [&] {
-    return Wording{fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them", pair.place(findings_),
-                               op_of(*pair.old.action)),
-                   "put dcci(address, SINGLE_CACHE_LINE) before the load, behind any wait; volatile does not bypass the cache",
-                   {{pair.record.action, pair.later().deed()}, {pair.old.action, pair.earlier().deed()}}};
+    return Wording{
+        fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them", pair.place(findings_),
+                    op_of(*pair.old.action)),
+        "put dcci(address, SINGLE_CACHE_LINE) before the load, behind any wait; volatile does not bypass the cache",
+        {{pair.record.action, pair.later().deed()}, {pair.old.action, pair.earlier().deed()}}};
   });
 }
 
 void Conflicts::report_unflushed_write(const Pair& pair) {
   findings_.add({Fault::UnflushedWrite}, *pair.record.action, pair.old.action.get(), [&] {
-    return Wording{fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
-                               op_of(*pair.record.action), verb_of(pair.record.use)),
-                   "put dcci(address, SINGLE_CACHE_LINE) and dsb(DSB_DDR) after the store; barriers and signals do not flush it",
-                   {{pair.old.action, pair.earlier().deed()}, {pair.record.action, pair.later().deed()}}};
+    return Wording{
+        fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
+                    op_of(*pair.record.action), verb_of(pair.record.use)),
+        "put dcci(address, SINGLE_CACHE_LINE) and dsb(DSB_DDR) after the store; barriers and signals do not flush it",
+        {{pair.old.action, pair.earlier().deed()}, {pair.record.action, pair.later().deed()}}};
   });
 }
 
@@ -171,18 +180,22 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
   findings_.add({Fault::FalseSharing, is_error}, *record.action, old.action.get(), [&] {
     const Extent cache_line = lines_of(new_one_clobbers ? pair.extent : pair.old_extent);
     std::vector<Side> sides{{record.action, pair.later().deed()}, {old.action, pair.earlier().deed()}};
-    const auto rank_of = [](const Side& side) { return std::tuple(side.action->call.site, side.action->who->rank, side.action->who->block); };
+    const auto rank_of = [](const Side& side) {
+      return std::tuple(side.action->call.site, side.action->who->rank, side.action->who->block);
+    };
     if (rank_of(sides[1]) < rank_of(sides[0])) std::swap(sides[0], sides[1]);
-    return Wording{fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
-                               cache_line.text(), pair.allocation.text(findings_)),
-                   "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE", sides};
+    return Wording{
+        fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
+                    cache_line.text(), pair.allocation.text(findings_)),
+        "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE", sides};
   });
 }
 
 void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
   allocation.freed = action;
   const auto visit = [&](const Extent& extent, const Record& record) {
-    if (!action->past.knows(record.action->stamp)) report_use_after_free(allocation, {record.action, extent, record.use});
+    if (!action->past.knows(record.action->stamp))
+      report_use_after_free(allocation, {record.action, extent, record.use});
   };
   const Range all{0, static_cast<std::int64_t>(allocation.facts.bytes)};
   allocation.shadow.for_each_write(all, visit);
@@ -195,11 +208,13 @@ void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
 
 void Conflicts::report_use_after_free(const Allocation& allocation, const Touch& touch) {
   findings_.add({Fault::UseAfterFree}, *touch.action, allocation.freed.get(), [&] {
-    return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
-                               allocation.text(findings_), op_of(*allocation.freed)),
-                   allocation.is_window() ? "synchronise the streams of all ranks, and meet in a barrier, before destroying the communicator"
-                                          : "synchronise the stream before freeing: aclrtFree does not wait for kernels",
-                   {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
+    return Wording{
+        fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
+                    allocation.text(findings_), op_of(*allocation.freed)),
+        allocation.is_window()
+            ? "synchronise the streams of all ranks, and meet in a barrier, before destroying the communicator"
+            : "synchronise the stream before freeing: aclrtFree does not wait for kernels",
+        {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
   });
 }
 

@@ -9,7 +9,8 @@ namespace tilepod::check {
 
 class CoreChecker {
  public:
-  CoreChecker(World& world, int device, std::shared_ptr<const Identity> who, const events::Launch& launch, const Past& start);
+  CoreChecker(World& world, int device, std::shared_ptr<const Identity> who, const events::Launch& launch,
+              const Past& start);
   CoreChecker(const CoreChecker&) = delete;
   CoreChecker& operator=(const CoreChecker&) = delete;
 

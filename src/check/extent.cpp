@@ -7,7 +7,10 @@
 namespace tilepod::check {
 
 Extent::Extent(std::int64_t offset, std::int64_t run_bytes, std::int64_t runs, std::int64_t pitch)
-    : offset_(std::min(offset, offset + (runs - 1) * pitch)), run_bytes_(run_bytes), runs_(runs), pitch_(std::abs(pitch)) {
+    : offset_(std::min(offset, offset + (runs - 1) * pitch)),
+      run_bytes_(run_bytes),
+      runs_(runs),
+      pitch_(std::abs(pitch)) {
   if (runs_ > 1 && pitch_ > run_bytes_) return;
   run_bytes_ += (runs_ - 1) * pitch_;
   runs_ = 1;

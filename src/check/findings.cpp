@@ -6,13 +6,15 @@ namespace tilepod::check {
 
 void Findings::add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word) {
   // Either side of a race may come first, and the report should not depend on which did.
-  const auto order_of = [](const Action* action) { return std::tuple(action->call.site, action->who->rank, action->who->block); };
+  const auto order_of = [](const Action* action) {
+    return std::tuple(action->call.site, action->who->rank, action->who->block);
+  };
   const Action* first = &one;
   const Action* second = other != nullptr ? other : &one;
   if (order_of(second) < order_of(first)) std::swap(first, second);
   const std::array place{first->who->rank, first->who->block, second->who->rank, second->who->block};
-  const auto [found, is_new] =
-      entries_.try_emplace({verdict.kind, !verdict.is_error, first->call.site, second->call.site, verdict.unless_poll_at});
+  const auto [found, is_new] = entries_.try_emplace(
+      {verdict.kind, !verdict.is_error, first->call.site, second->call.site, verdict.unless_poll_at});
   Entry& entry = found->second;
   if (is_new || place < entry.place) {
     entry.verdict = verdict;
@@ -26,12 +28,14 @@ void Findings::add(Verdict verdict, const Action& one, const Action* other, cons
 }
 
 report::Finding Findings::finished(const Entry& entry) const {
-  report::Finding finding{entry.verdict.kind, entry.verdict.is_error, entry.wording.message, entry.wording.hint, {},
-                          entry.ranks,        entry.blocks};
+  report::Finding finding{
+      entry.verdict.kind, entry.verdict.is_error, entry.wording.message, entry.wording.hint, {}, entry.ranks,
+      entry.blocks};
   for (const auto& [action, deed] : entry.wording.sides) {
     const Identity& who = *action->who;
     const char* pipe = who.is_dma ? "DMA" : who.is_core() ? name_of(action->stamp.lane) : "";
-    finding.sites.push_back({locate_(action->call.site), who.rank, who.block, who.name, pipe, action->call.name.data(), deed});
+    finding.sites.push_back(
+        {locate_(action->call.site), who.rank, who.block, who.name, pipe, action->call.name.data(), deed});
     finding.ranks.insert(who.rank);
   }
   return finding;

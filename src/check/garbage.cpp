@@ -11,9 +11,10 @@ namespace {
 /// as garbage only if a whole source is.
 bool is_elementwise(std::string_view op) {
   static constexpr std::array<std::string_view, 31> kOps = {
-      "TABS", "TADD",  "TADDS", "TAXPY", "TBROADCAST", "TCVT",   "TDIV",   "TDIVS", "TEXP", "TGET",  "TGET_ASYNC",
-      "TLOAD", "TLOG", "TMAX",  "TMAXS", "TMIN",       "TMINS",  "TMOV",   "TMUL",  "TMULS", "TNEG", "TPUT",
-      "TPUT_ASYNC", "TRECIP", "TREDUCE", "TRELU", "TRSQRT", "TSQRT", "TSTORE", "TSUB", "TSUBS"};
+      "TABS",    "TADD",  "TADDS",      "TAXPY", "TBROADCAST", "TCVT", "TDIV",       "TDIVS",
+      "TEXP",    "TGET",  "TGET_ASYNC", "TLOAD", "TLOG",       "TMAX", "TMAXS",      "TMIN",
+      "TMINS",   "TMOV",  "TMUL",       "TMULS", "TNEG",       "TPUT", "TPUT_ASYNC", "TRECIP",
+      "TREDUCE", "TRELU", "TRSQRT",     "TSQRT", "TSTORE",     "TSUB", "TSUBS"};
   return std::ranges::find(kOps, op) != kOps.end();
 }
 
@@ -87,7 +88,8 @@ void GarbageTracker::write(Space space, Allocation* allocation, const Touch& tou
     for (const Source& source : sources_) {
       if (carried_into(source, touch).empty()) continue;
       report(touch, *source.origin,
-             fmt::format("{} stores data that comes from {}, which nothing has written", op_of(*touch.action), source.origin->place));
+             fmt::format("{} stores data that comes from {}, which nothing has written", op_of(*touch.action),
+                         source.origin->place));
     }
     return;
   }
@@ -95,7 +97,8 @@ void GarbageTracker::write(Space space, Allocation* allocation, const Touch& tou
   buffer.defined.add(touch.extent);
   for (const Source& source : sources_) {
     const std::vector<Range> carried = carried_into(source, touch);
-    for (const Range range : carried) for_each_piece(touch.extent, range, [&](Range piece) { buffer.defined.remove(piece); });
+    for (const Range range : carried)
+      for_each_piece(touch.extent, range, [&](Range piece) { buffer.defined.remove(piece); });
     if (!carried.empty()) buffer.origins[touch.extent.span().begin] = {touch.extent.span().end, source.origin};
   }
 }
@@ -115,8 +118,9 @@ void GarbageTracker::scalar_access(Space space, Allocation* allocation, const To
 void GarbageTracker::report(const Touch& use, const Origin& origin, const std::string& message) {
   findings_.add({Fault::Uninitialized}, *use.action, origin.action.get(), [&] {
     Wording wording{message,
-                    origin.is_in_tile ? "load or fill the tile first, or shrink its valid region to what was loaded"
-                                      : "write or clear it first: neither aclrtMalloc nor a new window gives zeros on the chip",
+                    origin.is_in_tile
+                        ? "load or fill the tile first, or shrink its valid region to what was loaded"
+                        : "write or clear it first: neither aclrtMalloc nor a new window gives zeros on the chip",
                     {{use.action, use.deed()}}};
     if (origin.action != use.action) wording.sides.push_back({origin.action, "reads " + origin.place});
     return wording;

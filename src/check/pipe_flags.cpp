@@ -30,8 +30,9 @@ void PipeFlags::check_pipe(Lane lane, const char* use) {
   const bool is_cube = kind_ == ActorKind::Cube;
   const bool is_foreign = is_cube ? lane == kVector : lane == kCube || lane == kMte1 || lane == kFix;
   if (!kind_ || !is_foreign || !is_by_program(core_.call())) return;
-  report_misuse(fmt::format("{} names PIPE_{}, which a {} core does not have", use, name_of(lane), is_cube ? "cube" : "vector"),
-                is_cube ? "a cube core has M, MTE1, MTE2, MTE3 and FIX" : "a vector core has S, V, MTE2 and MTE3");
+  report_misuse(
+      fmt::format("{} names PIPE_{}, which a {} core does not have", use, name_of(lane), is_cube ? "cube" : "vector"),
+      is_cube ? "a cube core has M, MTE1, MTE2, MTE3 and FIX" : "a vector core has S, V, MTE2 and MTE3");
 }
 
 void PipeFlags::flag(const events::Flag& flag) {
@@ -62,11 +63,14 @@ void PipeFlags::set(const Name& name, Bit& bit) {
     const ActionPtr first = core_.act_at(bit.sets.back().call, source);
     findings_.add({Fault::UnbalancedFlag}, *again, first.get(), [&] {
       const bool is_clash = !is_by_program(again->call);
-      return Wording{is_clash ? fmt::format("{} uses the flag {} inside, and the kernel has left it set", again->call.name.data(), text_of(name))
-                              : fmt::format("the flag {} is set twice with no wait in between; the chip has one bit, and may hang", text_of(name)),
-                     is_clash ? "wait for your flag first, or give it another id: transfers use ids 0 to 2"
-                              : "wait for the flag before setting it again, or use a second id",
-                     {{again, "sets it again"}, {first, "sets it"}}};
+      return Wording{
+          is_clash ? fmt::format("{} uses the flag {} inside, and the kernel has left it set", again->call.name.data(),
+                                 text_of(name))
+                   : fmt::format("the flag {} is set twice with no wait in between; the chip has one bit, and may hang",
+                                 text_of(name)),
+          is_clash ? "wait for your flag first, or give it another id: transfers use ids 0 to 2"
+                   : "wait for the flag before setting it again, or use a second id",
+          {{again, "sets it again"}, {first, "sets it"}}};
     });
     bit.sets.erase(bit.sets.begin(), bit.sets.end() - 1);
   }
@@ -91,7 +95,8 @@ void PipeFlags::end_kernel() {
     if (entry.second.sets.empty() || !is_by_program(entry.second.sets.back().call)) continue;
     const ActionPtr set = core_.act_at(entry.second.sets.back().call, std::get<0>(name));
     findings_.add({Fault::UnbalancedFlag}, *set, nullptr, [&] {
-      return Wording{fmt::format("the flag {} is still set when the kernel ends, and may release a later kernel early", text_of(name)),
+      return Wording{fmt::format("the flag {} is still set when the kernel ends, and may release a later kernel early",
+                                 text_of(name)),
                      fmt::format("add wait_flag{} before the kernel returns", text_of(name)),
                      {{set, "sets it"}}};
     });

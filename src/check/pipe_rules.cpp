@@ -27,8 +27,9 @@ std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
       // Instructions start in order, so only a read of an unfinished result is sure to go wrong.
       return earlier.use != Use::Read && later.use == Use::Read ? kError : kWarning;
     case kCube:
-      return std::max(earlier.extent.bytes(), later.extent.bytes()) < kSelfOrderingAccumulatorBytes ? std::optional(kError)
-                                                                                               : std::nullopt;
+      return std::max(earlier.extent.bytes(), later.extent.bytes()) < kSelfOrderingAccumulatorBytes
+                 ? std::optional(kError)
+                 : std::nullopt;
     case kMte2:
     case kMte3:
       return kError;
@@ -45,13 +46,14 @@ Wording word_hazard(const Touch& earlier, const Touch& later, const std::string&
   const Lane to = later.action->stamp.lane;
   std::string hint = fmt::format("put pipe_barrier(PIPE_{}) between the two", name_of(to));
   if (from != to) {
-    hint = fmt::format("put set_flag(PIPE_{0}, PIPE_{1}, id) after the {2} and wait_flag(PIPE_{0}, PIPE_{1}, id) before the {3}",
-                       name_of(from), name_of(to), op_of(*earlier.action), op_of(*later.action));
+    hint = fmt::format(
+        "put set_flag(PIPE_{0}, PIPE_{1}, id) after the {2} and wait_flag(PIPE_{0}, PIPE_{1}, id) before the {3}",
+        name_of(from), name_of(to), op_of(*earlier.action), op_of(*later.action));
   }
   if (from == kScalarToUb) hint += ", or dsb(DSB_UB) between the two";
-  return {fmt::format("{} {} {} of {} while the {} before it may still be {} them", op_of(*later.action), verb_of(later.use),
-                      Extent(*later.extent.overlap(earlier.extent)).text(), place, op_of(*earlier.action),
-                      earlier.use == Use::Read ? "reading" : "writing"),
+  return {fmt::format("{} {} {} of {} while the {} before it may still be {} them", op_of(*later.action),
+                      verb_of(later.use), Extent(*later.extent.overlap(earlier.extent)).text(), place,
+                      op_of(*earlier.action), earlier.use == Use::Read ? "reading" : "writing"),
           hint,
           {{later.action, later.deed()}, {earlier.action, earlier.deed()}}};
 }

@@ -16,7 +16,8 @@ constexpr std::size_t kMaxOpenRuns = 4;
 constexpr std::size_t kMaxPolledAddresses = 4096;
 
 std::uint64_t bits_of(const ScalarAccess& access) {
-  return (access.bytes == kLineBytes ? ~std::uint64_t{0} : (std::uint64_t{1} << access.bytes) - 1) << access.offset % kLineBytes;
+  return (access.bytes == kLineBytes ? ~std::uint64_t{0} : (std::uint64_t{1} << access.bytes) - 1)
+         << access.offset % kLineBytes;
 }
 
 events::Call call_of(const ScalarAccess& access, const Timeline& core) {
@@ -30,7 +31,8 @@ events::Call call_of(const ScalarAccess& access, const Timeline& core) {
 
 bool ScalarCache::may_poll(const ScalarAccess& access) const {
   if (access.use != Use::Read || access.bytes > std::int64_t{sizeof(std::uint64_t)}) return false;
-  return access.path != ScalarPath::Plain || is_bypassed_ || has_cleaned_all_ || cleaned_.contains(key_of(access.buffer, access.offset));
+  return access.path != ScalarPath::Plain || is_bypassed_ || has_cleaned_all_ ||
+         cleaned_.contains(key_of(access.buffer, access.offset));
 }
 
 void ScalarCache::access(Allocation& allocation, const ScalarAccess& access) {
@@ -72,13 +74,18 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
   // An uncached write is seen at once, so it needs a time that later accesses do not share.
   const bool is_published = !is_cached && access.use != Use::Read;
   if (is_published) parts_.core.release();
-  Record record{parts_.core.act_at(call_of(access, parts_.core), kScalar), access.use,
-                is_cached ? Route::Cached : Route::Uncached, is_poll, access.path != ScalarPath::Plain, access.digest};
+  Record record{parts_.core.act_at(call_of(access, parts_.core), kScalar),
+                access.use,
+                is_cached ? Route::Cached : Route::Uncached,
+                is_poll,
+                access.path != ScalarPath::Plain,
+                access.digest};
   if (is_published) parts_.core.release();
   const Touch touch{record.action, extent, access.use};
   if (extent.span().end > static_cast<std::int64_t>(allocation.facts.bytes)) {
     parts_.findings.add({Fault::OutOfBounds}, *record.action, nullptr, [&] {
-      return Wording{fmt::format("a {} reaches byte {} of {}", op_of(*record.action), extent.span().end - 1, allocation.text(parts_.findings)),
+      return Wording{fmt::format("a {} reaches byte {} of {}", op_of(*record.action), extent.span().end - 1,
+                                 allocation.text(parts_.findings)),
                      "check the index against the size that was allocated",
                      {{record.action, touch.deed()}}};
     });
@@ -89,7 +96,8 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
   Line* line = nullptr;
   bool is_fresh = false;
   if (is_cached) {
-    const auto entry = lines_.try_emplace(key_of(access.buffer, access.offset), Line{record.action->past, parts_.conflicts.next_order()});
+    const auto entry = lines_.try_emplace(key_of(access.buffer, access.offset),
+                                          Line{record.action->past, parts_.conflicts.next_order()});
     line = &entry.first->second;
     is_fresh = entry.second;
     if (access.use != Use::Read && !line->write_back) {

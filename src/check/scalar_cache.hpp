@@ -47,7 +47,9 @@ class ScalarCache {
     events::ScalarAccess access;
   };
 
-  static LineKey key_of(std::uint32_t buffer, std::int64_t offset) { return LineKey{buffer} << 32 | offset / kLineBytes; }
+  static LineKey key_of(std::uint32_t buffer, std::int64_t offset) {
+    return LineKey{buffer} << 32 | offset / kLineBytes;
+  }
   bool may_poll(const events::ScalarAccess& access) const;
   void judge(const Run& run, bool is_poll);
   void poll(Allocation& allocation, const Extent& extent, const events::ScalarAccess& access);

@@ -40,7 +40,9 @@ struct Record {
   bool is_write() const { return use != Use::Read; }
   /// What a reader learns who sees this write.
   const Action& visible() const { return write_back && write_back->action ? *write_back->action : *action; }
-  bool is_visible_to(const Past& past) const { return (!write_back || write_back->action) && past.knows(visible().stamp); }
+  bool is_visible_to(const Past& past) const {
+    return (!write_back || write_back->action) && past.knows(visible().stamp);
+  }
 };
 
 class Shadow {

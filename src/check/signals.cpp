@@ -29,14 +29,6 @@ void Signals::note_fence() {
 }
 
 void Signals::signal(Allocation& allocation, const events::Signal& signal) {
-  if (signal.offset % kWordBytes != 0) {
-    const ActionPtr action = parts_.core.act(kScalar);
-    parts_.findings.add({Fault::Misaligned}, *action, nullptr, [&] {
-      return Wording{fmt::format("the signal lies at byte {} of {}, which is no multiple of 4", signal.offset, allocation.text(parts_.findings)),
-                     "align the signal's offset to 4 bytes, or better to a 64-byte line of its own",
-                     {{action, "uses it"}}};
-    });
-  }
   signal.op == SignalOp::Set || signal.op == SignalOp::Add ? send(allocation, signal) : compare(allocation, signal);
 }
 
@@ -62,7 +54,8 @@ void Signals::send(Allocation& allocation, const events::Signal& signal) {
   const ActionPtr action = parts_.core.act(kScalar);
   if (is_remote(allocation) && unfenced_store_ && parts_.core.knows(unfenced_store_->stamp)) {
     parts_.findings.add({Fault::MissingFence, false}, *action, unfenced_store_.get(), [&] {
-      return Wording{fmt::format("TNOTIFY signals rank {} with no dsb after the {}; its pipe has drained, but another chip may not see the data yet",
+      return Wording{fmt::format("TNOTIFY signals rank {} with no dsb after the {}; its pipe has drained, but another "
+                                 "chip may not see the data yet",
                                  allocation.facts.rank, op_of(*unfenced_store_)),
                      "put dsb(DSB_DDR) between the barrier and the TNOTIFY",
                      {{action, "signals"}, {unfenced_store_, "stores"}}};
@@ -73,8 +66,9 @@ void Signals::send(Allocation& allocation, const events::Signal& signal) {
   SignalWord& word = word_at(allocation, signal.offset, signal.before);
   is_set ? word.note_write(signal.value, {action}) : word.note_add(signal.operand, signal.value, action);
 
-  const Record record{action, is_set ? Use::Write : Use::AtomicAdd, Route::Signal, false, false,
-                      is_set ? events::key_of(static_cast<std::uint32_t>(signal.value)) : 0};
+  const Record record{action,        is_set ? Use::Write : Use::AtomicAdd,
+                      Route::Signal, false,
+                      false,         is_set ? events::key_of(static_cast<std::uint32_t>(signal.value)) : 0};
   parts_.garbage.scalar_access(Space::Global, &allocation, {action, extent, record.use});
   const CachedLine line{action->past, parts_.conflicts.next_order(), false};
   parts_.conflicts.access(allocation, extent, record, is_set ? &line : nullptr);
@@ -85,7 +79,8 @@ void Signals::compare(Allocation& allocation, const events::Signal& signal) {
   if (is_remote(allocation)) {
     const ActionPtr action = core.act_at(core.call(), kScalar);
     parts_.findings.add({Fault::Misuse}, *action, nullptr, [&] {
-      return Wording{fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action), allocation.facts.rank),
+      return Wording{fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action),
+                                 allocation.facts.rank),
                      "wait on your own window, and let the peer's TNOTIFY write there",
                      {{action, fmt::format("polls byte {} of {}", signal.offset, allocation.text(parts_.findings))}}};
     });
@@ -93,8 +88,9 @@ void Signals::compare(Allocation& allocation, const events::Signal& signal) {
   if (signal.op == SignalOp::Awaited) return;
   // A test that fails tells as much as the opposite one that passes.
   const bool passes = signal.op == SignalOp::Satisfied;
-  const SignalWord::Outcome outcome = word_at(allocation, signal.offset, signal.value)
-                                          .wait(core, passes ? signal.comparison : opposite_of(signal.comparison), signal.operand);
+  const SignalWord::Outcome outcome =
+      word_at(allocation, signal.offset, signal.value)
+          .wait(core, passes ? signal.comparison : opposite_of(signal.comparison), signal.operand);
   if (passes && outcome == SignalWord::Outcome::Leftover) {
     core.note_idle_wait(nullptr);  // or the waits would hold each other alive
     core.note_idle_wait(core.act(kScalar));

@@ -13,7 +13,8 @@ std::string senders_of(const Allocation& allocation, std::int64_t offset, const 
   if (word == allocation.signals.end()) return {};
   std::set<std::string> names;
   for (const ActionPtr& sender : word->second.senders()) {
-    names.insert(fmt::format("rank {}, {} ({})", sender->who->rank, sender->who->name, findings.place_of(sender->call.site)));
+    names.insert(
+        fmt::format("rank {}, {} ({})", sender->who->rank, sender->who->name, findings.place_of(sender->call.site)));
   }
   std::string text;
   for (std::size_t count = 0; const std::string& name : names) {
@@ -28,8 +29,8 @@ std::string history_of(const events::Signal& signal, World& world) {
   const Allocation* allocation = world.find(signal.buffer);
   if (allocation == nullptr) return {};
   const std::string senders = senders_of(*allocation, signal.offset, world.findings);
-  std::string text = fmt::format("\n  byte {} of {} was signalled by {}", signal.offset, allocation->text(world.findings),
-                                 senders.empty() ? "nobody" : senders);
+  std::string text = fmt::format("\n  byte {} of {} was signalled by {}", signal.offset,
+                                 allocation->text(world.findings), senders.empty() ? "nobody" : senders);
   if (!senders.empty() || !allocation->is_window()) return text;
   std::map<int, std::string> elsewhere;
   for (const auto& [id, other] : world.allocations()) {
@@ -37,18 +38,22 @@ std::string history_of(const events::Signal& signal, World& world) {
     if (!others.empty()) elsewhere[other.facts.rank] = others;
   }
   if (elsewhere.empty()) return text;
-  return text + fmt::format("; the same byte of rank {} was, by {}", elsewhere.begin()->first, elsewhere.begin()->second);
+  return text +
+         fmt::format("; the same byte of rank {} was, by {}", elsewhere.begin()->first, elsewhere.begin()->second);
 }
 
 }  // namespace
 
 Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuck, World& world) {
   constexpr std::size_t kMostHistories = 4;
-  Wording wording{waiters.substr(0, waiters.find_last_not_of('\n') + 1), hint_for(Fault::Deadlock), {}};
+  constexpr std::string_view kKind = "deadlock: ";
+  const std::size_t first = waiters.starts_with(kKind) ? kKind.size() : 0;
+  Wording wording{waiters.substr(first, waiters.find_last_not_of('\n') + 1 - first), hint_for(Fault::Deadlock), {}};
   std::set<std::pair<std::uint32_t, std::int64_t>> words;
   for (const Stuck& actor : stuck) {
     wording.sides.push_back({actor.call, ""});
-    if (actor.signal && words.size() < kMostHistories && words.emplace(actor.signal->buffer, actor.signal->offset).second) {
+    if (actor.signal && words.size() < kMostHistories &&
+        words.emplace(actor.signal->buffer, actor.signal->offset).second) {
       wording.message += history_of(*actor.signal, world);
     }
   }

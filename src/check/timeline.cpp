@@ -6,8 +6,9 @@ namespace tilepod::check {
 
 SlotPool::Lease SlotPool::take(int device, const Past* known) {
   std::deque<Lease>& idle = idle_[device];
-  auto found = std::ranges::find_if(
-      idle, [known](const Lease& lease) { return known != nullptr && known->knows({lease.slot, kScalar, lease.start}); });
+  auto found = std::ranges::find_if(idle, [known](const Lease& lease) {
+    return known != nullptr && known->knows({lease.slot, kScalar, lease.start});
+  });
   if (found == idle.end() && idle.size() >= kMaxIdleSlots) found = idle.begin();
   if (found == idle.end()) return {next_++, 0};
   const Lease lease = *found;
@@ -56,7 +57,8 @@ bool Timeline::knows(Stamp stamp) const {
 ActionPtr Timeline::act(Lane lane) {
   Past past = past_of(lane);
   const Time time = past.own[kScalar] = tick();
-  return std::make_shared<Action>(Action{{{slot_, lane, time}, std::move(past)}, who_, call_, call_number_, idle_wait_});
+  return std::make_shared<Action>(
+      Action{{{slot_, lane, time}, std::move(past)}, who_, call_, call_number_, idle_wait_});
 }
 
 ActionPtr Timeline::act_at(const events::Call& place, Lane lane) const {

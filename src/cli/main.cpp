@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/check_command.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/run_command.hpp"
 #include "fabric/job.hpp"
@@ -15,20 +16,41 @@ namespace {
 
 using toolchain::Installation;
 
+constexpr int kMostSchedules = 10'000;
 constexpr double kLongestTimeoutSeconds = 1e9;
 
-CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
-  CLI::App& run = *app.add_subcommand("run", "Run a program or a source file: tilepod run [OPTIONS] PROGRAM [ARGS]");
-  run.prefix_command();
-  run.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
+CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::string& purpose, RunOptions& options) {
+  CLI::App& command = *app.add_subcommand(name, fmt::format("{}: tilepod {} [OPTIONS] PROGRAM [ARGS]", purpose, name));
+  command.prefix_command();
+  command.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
       ->check(CLI::Range(1, fabric::kMaxMembers));
-  run.add_option("--chip", options.chip, "910b1 (default), 910b2, 910b3, 910b4, 910c or 950");
-  run.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
+  command.add_option("--chip", options.chip, "910b1 (default), 910b2, 910b3, 910b4, 910c or 950");
+  command.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
       ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
+  command.add_flag("--poison", options.poisons, "Fill fresh tiles and device memory with NaN patterns");
+  return command;
+}
+
+CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
+  CLI::App& run = add_job_command(app, "run", "Run a program or a source file", options);
   CLI::Option* counts =
       run.add_flag("--count-events", options.counts_events, "Run in repeatable turns, and count what the pod reports");
-  run.add_option("--seed", options.seed, "Choose the order of turns")->needs(counts);
+  run.add_option("--seed", options.seed, "Choose the order of turns")->check(CLI::NonNegativeNumber)->needs(counts);
   return run;
+}
+
+CLI::App& add_check_command(CLI::App& app, CheckOptions& options) {
+  CLI::App& check = add_job_command(app, "check", "Run it and name its synchronisation bugs", options.run);
+  check.add_option("--seed", options.run.seed, "Choose the schedule; one seed repeats exactly")
+      ->check(CLI::NonNegativeNumber);
+  check.add_option("--schedules", options.schedules, "Run this many times, with seeds from --seed up")
+      ->check(CLI::Range(1, kMostSchedules));
+  check.add_option("--json", options.json, "Also write the findings to this file");
+  check
+      .add_option("--suppress,--suppressions", options.suppressions,
+                  "Accept the findings that this file lists, as KIND FILE[:LINE]")
+      ->allow_extra_args(false);
+  return check;
 }
 
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
@@ -45,6 +67,8 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const CLI::App& env = *app.add_subcommand("env", "Print shell exports with which a CMake project builds unchanged");
   RunOptions run_options;
   const CLI::App& run = add_run_command(app, run_options);
+  CheckOptions check_options;
+  const CLI::App& check = add_check_command(app, check_options);
   try {
     app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
@@ -58,6 +82,10 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   if (run.parsed()) {
     run_options.command = run.remaining();
     return run_program(installation, run_options);
+  }
+  if (check.parsed()) {
+    check_options.run.command = check.remaining();
+    return check_program(installation, check_options);
   }
   fmt::print(stderr, "{}", app.help());
   return fabric::kBadUsage;

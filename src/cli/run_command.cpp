@@ -37,7 +37,7 @@ std::filesystem::path program_for(const Installation& installation, const std::s
   }
   if (const auto program = toolchain::find_program(name)) return *program;
   if (const auto program = toolchain::find_program("./" + name)) return *program;
-  if (name.starts_with('-')) throw UsageError(fmt::format("unknown option '{}'; see tilepod run --help", name));
+  if (name.starts_with('-')) throw UsageError(fmt::format("unknown option '{}'; see --help", name));
   const bool exists = std::filesystem::exists(name);
   throw UsageError(fmt::format("cannot run '{}': {}", name,
                                exists ? "it is neither executable nor a source file" : "there is no such file"));
@@ -56,23 +56,28 @@ Arguments on_ranks(const Installation& installation, MpiFlavour flavour, int ran
 
 }  // namespace
 
-int run_program(const Installation& installation, const RunOptions& options) {
+JobCommand job_command(const Installation& installation, const RunOptions& options) {
   Arguments command = options.command;
   if (!command.empty() && command.front() == "--") command.erase(command.begin());
-  if (command.empty()) throw UsageError("run needs a program: tilepod run [OPTIONS] PROGRAM [ARGS]");
+  if (command.empty()) throw UsageError("a program is needed: [OPTIONS] PROGRAM [ARGS]");
   command.front() = program_for(installation, command.front(), choose_chip(options.chip));
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
   set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
   set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks
   if (options.ranks > 0) command = on_ranks(installation, flavour, options.ranks, command);
+  if (options.poisons) setenv(device::kPoisonVariable, "1", 1);
+  const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
+  return {command, options.ranks, launcher_owns_files};
+}
 
+int run_program(const Installation& installation, const RunOptions& options) {
+  const JobCommand command = job_command(installation, options);
   fabric::Job job;
   job->timeout_seconds = options.timeout_seconds;
   events::Counter counter;
   std::optional<events::Observer> observer;
   if (options.counts_events) observer.emplace(job, counter, options.seed);
-  const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
-  const int status = supervise(job, {command, options.ranks, launcher_owns_files}, observer ? &*observer : nullptr);
+  const int status = supervise(job, command, observer ? &*observer : nullptr);
   if (options.counts_events) fmt::print(stderr, "{}", counter.summary());
   return status;
 }

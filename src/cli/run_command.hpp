@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "toolchain/arguments.hpp"
+#include "cli/supervisor.hpp"
 #include "toolchain/installation.hpp"
 
 namespace tilepod::cli {
@@ -12,10 +12,14 @@ struct RunOptions {
   int ranks = 0;  // 0 runs the command as given
   std::string chip;
   double timeout_seconds = 0;
+  bool poisons = false;
   bool counts_events = false;
   std::uint64_t seed = 0;
   toolchain::Arguments command;
 };
+
+/// Builds the program if need be, and sets the environment for it.
+JobCommand job_command(const toolchain::Installation& installation, const RunOptions& options);
 
 /// Returns the exit status. Throws if the program cannot be built or started.
 int run_program(const toolchain::Installation& installation, const RunOptions& options);

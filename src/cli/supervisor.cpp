@@ -29,7 +29,7 @@ volatile std::sig_atomic_t interruption = 0;
 
 void on_signal(int signal) {
   if (signal != SIGCHLD) interruption = signal;
-  bell->ring();
+  if (bell != nullptr) bell->ring();
 }
 
 void catch_signals() {
@@ -128,12 +128,14 @@ class Supervisor {
       while (!child_has_ended() && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
     }
     kill_descendants();
+    if (observer_ != nullptr) observer_->serve();
   }
 
   /// A shell stops its script only if the command itself died of the signal.
   [[noreturn]] void end_as_interrupted() {
     const int signal = interruption;
     end_everything();
+    command_.before_dying();
     std::signal(signal, SIG_DFL);
     std::raise(signal);
     std::_Exit(fabric::kProgramFailed);
@@ -150,7 +152,9 @@ class Supervisor {
 }  // namespace
 
 int supervise(fabric::Job& job, const JobCommand& command, events::Observer* observer) {
-  return Supervisor(job, command, observer).run();
+  const int status = Supervisor(job, command, observer).run();
+  bell = nullptr;
+  return status;
 }
 
 }  // namespace tilepod::cli

@@ -1,6 +1,8 @@
 // Runs a job's command to its end: serves the observer, names what went wrong, and leaves no process behind.
 #pragma once
 
+#include <functional>
+
 #include "events/observer.hpp"
 #include "toolchain/arguments.hpp"
 
@@ -11,6 +13,8 @@ struct JobCommand {
   int kept_ranks;  // 0 unless the command starts a keeper for each rank
   /// It is asked to end before it is killed, since it may have files to remove.
   bool cleans_up;
+  /// Called after Ctrl-C, once the job is gone.
+  std::function<void()> before_dying = [] {};
 };
 
 /// Returns tilepod's exit status. `observer` may be null.

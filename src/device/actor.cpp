@@ -1,19 +1,51 @@
 #include "device/actor.hpp"
 
+#include <cstring>
+
 #include "device/scheduler.hpp"
+#include "events/mix.hpp"
 
 namespace tilepod::device {
 
 Actor::Actor(Scheduler& scheduler, events::ActorId id)
-    : scheduler_(scheduler), id_(id), is_observed_(scheduler.channel() != nullptr) {}
+    : scheduler_(scheduler),
+      id_(id),
+      is_observed_(scheduler.channel() != nullptr),
+      is_checked_(scheduler.job()->is_checked) {}
 
 void Actor::log(const events::Event& event) {
-  log_.push_back(event);
+  read_stored_value();
   if (log_.size() == events::EventRing::kMaxBatch) flush_events();
+  log_.push_back(event);
+}
+
+void Actor::emit_text(std::string_view text) {
+  if (!is_observed_) return;
+  for (const events::Event& piece : events::text_events(text)) log(piece);
+}
+
+void Actor::emit_store(const events::ScalarAccess& store, const void* address) {
+  log(store);
+  if (store.bytes <= std::int64_t{sizeof store.digest}) unread_store_ = address;
+}
+
+void Actor::read_stored_value() {
+  if (unread_store_ == nullptr) return;
+  auto& store = std::get<events::ScalarAccess>(log_.back());
+  std::uint64_t value = 0;
+  std::memcpy(&value, std::exchange(unread_store_, nullptr), store.bytes);
+  store.digest = events::key_of(value);
 }
 
 void Actor::flush_events() {
   if (log_.empty()) return;
+  read_stored_value();
+  events::SiteTable& sites = scheduler_.channel()->sites;
+  for (events::Event& event : log_) {
+    if (auto* call = std::get_if<events::Call>(&event)) call->site = sites.site_of(call->site);
+    if (auto* access = std::get_if<events::ScalarAccess>(&event)) access->site = sites.site_of(access->site);
+    if (auto* problem = std::get_if<events::Problem>(&event)) problem->call.site = sites.site_of(problem->call.site);
+  }
   scheduler_.channel()->ring.write(id_, log_, scheduler_.job()->launcher_bell);
   log_.clear();
 }

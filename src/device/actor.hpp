@@ -44,7 +44,11 @@ class Actor {
     if (is_observed_) [[unlikely]]
       log(events::Call(name, site));
   }
+  void emit_text(std::string_view text);
+  /// The hook comes before the store, so its value is read at the next event.
+  void emit_store(const events::ScalarAccess& store, const void* address);
   void flush_events();
+  bool is_checked() const { return is_observed_ && is_checked_; }
 
   /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
   /// the job runs until `end_turn`.
@@ -52,6 +56,11 @@ class Actor {
   void take_turn() {
     if (is_observed_) [[unlikely]]
       await({[] { return true; }});
+  }
+  /// The same, for one that only looks at memory which others write.
+  void take_turn_to_read() {
+    if (is_observed_ && !has_turn_) [[unlikely]]
+      await({.is_over = [] { return true; }, .is_on_memory = true});
   }
   /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
   void end_turn() {
@@ -81,11 +90,14 @@ class Actor {
   friend class Scheduler;
 
   void log(const events::Event& event);
+  void read_stored_value();
   void park(const Wait& wait, bool wants_turn);
   void pass_turn();
 
   bool is_observed_;
+  bool is_checked_;
   bool has_turn_ = false;
+  const void* unread_store_ = nullptr;
   std::vector<events::Event> log_;
 
   // Set while parked.

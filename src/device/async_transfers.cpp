@@ -190,7 +190,7 @@ bool await_post(std::uint64_t handle, const DmaSession& session, bool blocking) 
     use_scratch(core, session, Pipe::Mte2);
     core.flags().barrier(Pipe::All);
   }
-  if (is_done) core.emit(events::Dma{events::DmaPhase::Awaited, handle});
+  if (is_done) core.emit(events::Dma{events::DmaPhase::Awaited, reinterpret_cast<std::uintptr_t>(queue), handle});
   return is_done;
 }
 

@@ -115,26 +115,38 @@ void Core::make_way() {
   yield();
 }
 
+void Core::report(events::Fault kind, const std::string& text, bool is_fatal) {
+  if (!is_checked()) return;
+  emit_text(text);
+  emit(events::Problem{{*instruction_ != '\0' ? instruction_ : "scalar code", site_}, kind, is_fatal, last_pipe_});
+  if (is_fatal) flush_events();
+}
+
 void Core::fail_with(const std::string& cause) const {
-  const std::string place = site_ != nullptr ? report::line_of_call(site_) + ": " : "";
+  if (is_checked()) {
+    const_cast<Core*>(this)->report(fault_of(cause), cause, true);
+    stop_job(fabric::kFoundError, "");
+  }
+  const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
   stop_job(fabric::kFoundError,
            fmt::format("tilepod: error: {}{}{}\n  in rank {}, {}\n", place, what, cause, rank(), name()));
 }
 
-void Core::warn(const std::string& cause) const {
+void Core::warn(const std::string& cause) {
+  if (is_checked()) return report(events::Fault::Misuse, cause);
   static std::mutex mutex;
   static auto& warned = *new std::set<const void*>;
   const std::lock_guard guard(mutex);
   if (!warned.insert(site_).second) return;
-  print_to_stderr(fmt::format("tilepod: warning: {}: {}: {}\n  in rank {}, {}\n", report::line_of_call(site_),
+  print_to_stderr(fmt::format("tilepod: warning: {}: {}: {}\n  in rank {}, {}\n", tilepod::report::line_of_call(site_),
                               instruction_, cause, rank(), name()));
 }
 
 Core& Core::standing_in_on_host(const char* name, const void* site) {
   if (Core* core = core_of_host_thread()) return *core;
   stop_job(fabric::kFoundError, fmt::format("tilepod: error: {}: {} was called outside a __global__ function\n",
-                                            report::line_of_call(site), name));
+                                            tilepod::report::line_of_call(site), name));
 }
 
 }  // namespace tilepod::device

@@ -48,6 +48,7 @@ class Core : public Fiber {
       core = &standing_in_on_host(name, site);
     core->instruction_ = name;
     core->site_ = site;
+    core->last_pipe_ = Pipe::S;
     return *core;
   }
   /// The same, for an instruction: it is reported, and other blocks may run first.
@@ -82,6 +83,7 @@ class Core : public Fiber {
   void step(Pipe pipe, std::uint64_t amount) {
     end_turn();
     flags_.note_work(pipe);
+    last_pipe_ = pipe;
     polls_.clear();
     has_worked_ |= pipe != Pipe::Mte2;  // a loop that only loads may be a poll
     emit(events::Step{pipe, amount});
@@ -109,8 +111,10 @@ class Core : public Fiber {
     fail_with(fmt::format(format, std::forward<Values>(values)...));
   }
   [[noreturn]] void fail_with(const std::string& cause) const;
+  /// A fault that the program survives here. Only the checker tells of it.
+  void report(events::Fault kind, const std::string& text, bool is_fatal = false);
   /// Prints once for each line of the program.
-  void warn(const std::string& cause) const;
+  void warn(const std::string& cause);
 
  protected:
   void take_tile_memory();
@@ -136,6 +140,7 @@ class Core : public Fiber {
   std::byte* tile_memory_ = nullptr;
   const char* instruction_ = "";
   const void* site_ = nullptr;
+  Pipe last_pipe_ = Pipe::S;  // of the current instruction
 
   int allowance_ = kAllowance;
   bool has_worked_ = false;  // since the allowance was renewed

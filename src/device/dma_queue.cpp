@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/core.hpp"
+#include "device/checking.hpp"
 #include "device/global_memory.hpp"
 
 namespace tilepod::device {
@@ -15,7 +15,7 @@ constexpr std::size_t kMaxPending = 64;
 
 void DmaQueue::post(const Copy& copy) {
   if (pending_.size() == kMaxPending) finish(pending_.front().queue, pending_.front().handle);
-  core_.emit(events::Dma{events::DmaPhase::Posted, copy.handle});
+  core_.emit(events::Dma{events::DmaPhase::Posted, reinterpret_cast<std::uintptr_t>(copy.queue), copy.handle});
   core_.note_scalar_work();
   pending_.push_back(copy);
 }
@@ -30,9 +30,9 @@ void DmaQueue::finish(const void* queue, std::uint64_t handle) {
   const auto is_in_queue = [queue](const Copy& copy) { return copy.queue == queue; };
   for (const Copy& copy : std::span(pending_.begin(), last + 1)) {
     if (!is_in_queue(copy)) continue;
-    core_.emit(events::Dma{events::DmaPhase::Moved, copy.handle});
+    core_.emit(events::Dma{events::DmaPhase::Moved, reinterpret_cast<std::uintptr_t>(queue), copy.handle});
     report_access(core_, Use::Read, copy.src);
-    report_access(core_, Use::Write, copy.dst);
+    report_access(core_, Use::Write, copy.dst, digest_of(core_, copy.src));
     copy_region(copy.dst, copy.src);
     announce_write(core_, copy.dst);
   }

@@ -54,6 +54,10 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
 Region global_region(Core& core, const simd::MatrixView& view, std::int64_t rows, std::int64_t cols,
                      ElementType element, Use use) {
   Region region{view, rows, cols, element, Space::Global};
+  if (core.is_checked() && reinterpret_cast<std::uintptr_t>(view.data) % size_of(element) != 0) [[unlikely]] {
+    core.report(events::Fault::Misaligned, fmt::format("{} uses a tensor of {} that starts at {}", core.instruction(),
+                                                       name_of(element), describe_address(core.memory(), view.data)));
+  }
   if (!region.is_empty()) region.buffer = check_global(core, region.span(), use);
   return region;
 }

@@ -60,6 +60,10 @@ Stream::Task kernel_task(Device& device, std::shared_ptr<Launch> launch) {
     launch->task = number;
     const int cubes = launch->kernel.cube_cores;
     const int vectors = launch->kernel.vector_cores;
+    runner.emit_text(runner.is_observed() ? launch->name() : "");
+    runner.emit(events::Launch{device.rank(), cubes > 0 && vectors > 0, launch->kernel.kind_is_stated,
+                               launch->is_plain_call, device.chip().is_a5, launch->kernel.cleans_cache});
+    runner.flush_events();
     for (std::int64_t next = 0; next < launch->blocks;) {
       if (std::optional<CoreClaim> claim = device.claim_cores(cubes, vectors)) {
         start_block(device, launch, next++, std::move(*claim));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "device/checking.hpp"
 #include "device/global_memory.hpp"
 #include "device/tile_memory.hpp"
 #include "simd/copy.hpp"
@@ -127,7 +128,11 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
   core.step(is_accumulator ? Pipe::Fix : Pipe::Mte3, bytes_of(pieces));
   for (const Piece& piece : pieces) {
     report_access(core, Use::Read, piece.tile);
-    report_access(core, use, piece.global);
+    report_access(core, use, piece.global, atomic_add ? 0 : digest_of(core, piece.tile));
+    std::optional<OverflowWatch> overflow;
+    if (atomic_add || is_accumulator)
+      overflow.emplace(core, piece.global,
+                       std::initializer_list<Region>{piece.tile, atomic_add ? piece.global : piece.tile});
     if (atomic_add) {
       add_to_region(piece.global, piece.tile, relu);
     } else if (is_accumulator) {
@@ -135,6 +140,7 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
     } else {
       copy_region(piece.global, piece.tile);
     }
+    if (overflow) overflow->check();
     announce_write(core, piece.global);
   }
 }

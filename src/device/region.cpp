@@ -51,7 +51,7 @@ Region::Span Region::span() const {
   return {view.data + top + left, view.data + bottom + right + size_of(element)};
 }
 
-void report_access(Core& core, Use use, const Region& region) {
+void report_access(Core& core, Use use, const Region& region, std::uint64_t digest) {
   if (!core.is_observed() || region.is_empty()) return;
   const bool rows_are_outer = region.has_plain_rows() || outer_step(region.view.rows) > outer_step(region.view.cols);
   const Region lines = rows_are_outer ? region : region.transposed();
@@ -63,7 +63,7 @@ void report_access(Core& core, Use use, const Region& region) {
   if (region.space != Space::Global) origin = core.buffer_base(region.space);
   core.emit(events::Access{use, region.space, region.buffer != nullptr ? region.buffer->control->id : 0,
                            run.begin - origin, run.end - run.begin, (outer.first % box + lines.rows + box - 1) / box,
-                           box == 1 ? outer.stride : outer.box_stride});
+                           box == 1 ? outer.stride : outer.box_stride, digest});
 }
 
 void copy_region(const Region& dst, const Region& src) {

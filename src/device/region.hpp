@@ -38,7 +38,7 @@ struct Region {
   Span span() const;
 };
 
-void report_access(Core& core, events::Use use, const Region& region);
+void report_access(Core& core, events::Use use, const Region& region, std::uint64_t digest = 0);
 
 /// These take regions of one shape, which may overlap. A copy moves bits, whatever the types.
 void copy_region(const Region& dst, const Region& src);

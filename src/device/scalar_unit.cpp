@@ -20,14 +20,20 @@ const fabric::Buffer* mapped_buffer(const Core& core, const void* address, std::
 void poll(Core& core, const void* address, std::size_t bytes, const void* site) {
   if (bytes > sizeof(std::uint64_t) || mapped_buffer(core, address, bytes) == nullptr) return;
   Core::calling("", site);
-  if (!core.has_turn()) core.take_turn();
+  core.take_turn_to_read();
   core.polls().note_poll(address, bytes, PollSet::read(address, bytes));
 }
 
 void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
   const fabric::Buffer* buffer = mapped_buffer(core, address, bytes);
-  core.emit(events::ScalarAccess{use, Space::Global, path, id_of(buffer), offset_in(buffer, address),
-                                 static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});
+  const events::ScalarAccess access{use,
+                                    Space::Global,
+                                    path,
+                                    id_of(buffer),
+                                    offset_in(buffer, address),
+                                    static_cast<std::int64_t>(bytes),
+                                    reinterpret_cast<std::uintptr_t>(site)};
+  use == Use::Write&& buffer != nullptr ? core.emit_store(access, address) : core.emit(access);
 }
 
 }  // namespace
@@ -76,8 +82,9 @@ void clean_cache(const volatile void* at, bool whole_cache) {
       events::CacheClean{whole_cache, device::id_of(buffer), whole_cache ? 0 : device::offset_in(buffer, address)});
 }
 
-void memory_barrier(int /*kind*/) {
-  Core::issue("dsb", TILEPOD_CALLER).emit(events::Fence{});
+void memory_barrier(int kind) {
+  enum Kind { kAll, kGlobal, kUb };
+  Core::issue("dsb", TILEPOD_CALLER).emit(events::Fence{kind != kUb, kind != kGlobal});
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -26,7 +26,14 @@ bool is_host(const Actor* actor) { return actor->id().kind == events::ActorKind:
 
 Scheduler::Scheduler(const Settings& settings, std::unique_ptr<fabric::Job> job)
     : settings_(settings), job_(job.release()), slot_(job_.load()->join(settings.rank, settings.world_size_in_job)) {
-  if (this->job()->is_observed) channel_.emplace(this->job()->observation);
+  if (!this->job()->is_observed) return;
+  channel_.emplace(this->job()->observation);
+  emit(events::ProcessStart{this->job()->program});
+}
+
+void Scheduler::emit(const events::Event& event) const {
+  channel()->ring.write({static_cast<std::uint16_t>(settings_.rank), 0, events::ActorKind::Host, 0}, {&event, 1},
+                        job()->launcher_bell);
 }
 
 bool Scheduler::join(const fabric::SharedName& name, int world_size) {
@@ -271,7 +278,7 @@ bool Scheduler::list_turn_requests() {
   std::uint32_t count = 0;
   for (const Actor* actor : parked_) {
     if (!actor->wants_turn_ || !can_go_on(*actor) || count == requests.actors.size()) continue;
-    requests.actors[count++] = actor->id();
+    requests.actors[count++] = {actor->id(), actor->wait_->is_on_memory};
   }
   requests.count = count;
   return count > 0;

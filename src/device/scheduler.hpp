@@ -32,6 +32,8 @@ class Scheduler {
   fabric::Member& member() const { return job()->members[slot_]; }
   /// Null unless the job is observed.
   events::Channel* channel() const { return channel_ ? &**channel_ : nullptr; }
+  /// For the process as a whole, in an observed job.
+  void emit(const events::Event& event) const;
   PagePool& stacks() { return stacks_; }
 
   /// Leaves a job of one for the job of a peer. False if this process already has company elsewhere.

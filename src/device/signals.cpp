@@ -35,7 +35,7 @@ bool compares(std::int32_t actual, Comparison comparison, std::int32_t expected)
 void check_alignment(Core& core, const void* signal) {
   if (reinterpret_cast<std::uintptr_t>(signal) % sizeof(std::int32_t) == 0) [[likely]]
     return;
-  core.fail("the signal at {} is not aligned to 4 bytes", device::describe_address(core.memory(), signal));
+  core.fail("misaligned: the signal at {} is not aligned to 4 bytes", device::describe_address(core.memory(), signal));
 }
 
 /// A comparison of every word of a tensor with one value.
@@ -78,6 +78,13 @@ class Sweep {
     return reading;
   }
 
+  void report_start_of_wait() const {
+    const Reading reading = run();
+    core_.emit(events::Signal{events::SignalOp::Awaited, device::id_of(buffer_),
+                              device::offset_in(buffer_, reading.word), expected_, reading.value, reading.value,
+                              comparison_});
+  }
+
   void watch() const {
     if (buffer_ != nullptr) buffer_->watch(span_.begin, span_.end - span_.begin, core_.scheduler().slot());
   }
@@ -101,7 +108,8 @@ class Sweep {
     if (reports) {
       core_.emit(events::CacheClean{false, device::id_of(buffer_), device::offset_in(buffer_, word)});
       core_.emit(events::Signal{passes ? events::SignalOp::Satisfied : events::SignalOp::Unsatisfied,
-                                device::id_of(buffer_), device::offset_in(buffer_, word), expected_, value});
+                                device::id_of(buffer_), device::offset_in(buffer_, word), expected_, value, value,
+                                comparison_});
     }
     return {word, value, passes};
   }
@@ -121,6 +129,7 @@ void notify(std::int32_t* signal, std::int32_t value, bool add) {
   check_alignment(core, signal);
   const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
   core.take_turn();
+  const std::int32_t before = core.is_observed() ? *signal : 0;
   if (add) {
     fabric::atomic_add(buffer, ElementType::I32, signal, &value, 1);
   } else {
@@ -132,7 +141,7 @@ void notify(std::int32_t* signal, std::int32_t value, bool add) {
     const events::CacheClean clean{false, device::id_of(buffer), device::offset_in(buffer, signal)};
     core.emit(clean);
     core.emit(events::Signal{add ? events::SignalOp::Add : events::SignalOp::Set, clean.buffer, clean.offset, value,
-                             *signal});
+                             *signal, before});
     core.emit(clean);
     core.emit(events::Fence{});
   }
@@ -151,6 +160,7 @@ void wait(const TensorRef& signals, std::int32_t value, Comparison comparison) {
   };
   if (core.is_observed()) {
     core.dma().finish_all();
+    sweep.report_start_of_wait();
     park();
     sweep.note_poll(sweep.run(true));
   } else if (const Sweep::Reading reading = sweep.run(); reading.passes) {
@@ -169,7 +179,7 @@ bool test(const TensorRef& signals, std::int32_t value, Comparison comparison) {
   Core& core = Core::issue("TTEST", TILEPOD_CALLER);
   const Sweep sweep(core, signals, value, comparison);
   if (sweep.is_empty()) return true;
-  if (!core.has_turn()) core.take_turn();
+  core.take_turn_to_read();
   const Sweep::Reading reading = sweep.run(core.is_observed());
   if (!sweep.note_poll(reading) || reading.passes) return reading.passes;
   return sweep.run(core.is_observed()).passes;

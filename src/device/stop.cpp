@@ -44,6 +44,12 @@ bool leave_to_supervisor(fabric::ExitStatus status, const std::string& message) 
 
 void set_abort_function(void (*abort)(int status)) { abort_function = abort; }
 
+events::Fault fault_of(std::string_view cause) {
+  if (cause.starts_with("out of bounds")) return events::Fault::OutOfBounds;
+  if (cause.starts_with("use after free")) return events::Fault::UseAfterFree;
+  return cause.starts_with("misaligned") ? events::Fault::Misaligned : events::Fault::Misuse;
+}
+
 void print_to_stderr(const std::string& text) {
   for (std::size_t done = 0; done < text.size();) {
     const ssize_t written = write(STDERR_FILENO, text.data() + done, text.size() - done);

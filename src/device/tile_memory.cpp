@@ -68,6 +68,13 @@ Region tile_region(Core& core, const entry::TileRef& tile, std::int64_t row, std
               stored.rows, stored.cols, name_of(format.element));
   }
   const Region region{view_of(tile, stored).from(row, col), rows, cols, format.element, format.space};
+  constexpr std::uintptr_t kAlignment = 32;
+  if (reinterpret_cast<std::uintptr_t>(tile.data) % kAlignment != 0 && core.is_checked()) [[unlikely]] {
+    core.report(events::Fault::Misaligned,
+                fmt::format("{} uses a tile at offset {} of {}, which is no multiple of {}; the chip hangs or faults",
+                            core.instruction(), static_cast<std::byte*>(tile.data) - core.buffer_base(format.space),
+                            name_of(format.space), kAlignment));
+  }
   if (!region.is_empty()) check_tile(core, tile, region.view.at(rows - 1, cols - 1) + size_of(format.element));
   return region;
 }

@@ -35,6 +35,12 @@ std::vector<TensorRef> members_of(Core& core, const GroupRef& group) {
   std::vector<TensorRef> members;
   members.reserve(group.size);
   for (int rank = 0; rank < group.size; ++rank) members.push_back(group.describe(group.tensors, rank));
+  const fabric::Buffer* own = core.memory().find(members[group.root].data);
+  if (own != nullptr && own->kind == fabric::BufferKind::Window && own->rank != core.rank()) {
+    core.report(events::Fault::Misuse,
+                fmt::format("only the root may call {}: this is rank {}, and the group's root, entry {}, is rank {}",
+                            core.instruction(), core.rank(), group.root, own->rank));
+  }
   return members;
 }
 

@@ -22,6 +22,8 @@ constexpr auto kRosterInterval = 200ms;
 constexpr auto kDeadlockPatience = 300ms;
 constexpr auto kNoticeWhileHostsWait = 3s;
 constexpr auto kNoticeWhileHostsWork = 30s;
+/// Long enough for a loop that gives up after a million polls.
+constexpr auto kEndlessPoll = 5s;
 constexpr auto kPatienceAfterLoss = 1s;
 
 class Watchdog {
@@ -55,7 +57,12 @@ class Watchdog {
 
   void stop_with_list(fabric::ExitStatus status, const std::string& headline) {
     if (job()->first_failed_rank_plus_one != 0) return;  // that is the cause, and the launcher is about to say so
-    if (job().claim_stop()) finish_stop(status, fmt::format("tilepod: {}\n{}", headline, list_job(scheduler_)));
+    if (!job().claim_stop()) return;
+    const std::string text = fmt::format("{}\n{}", headline, list_job(scheduler_));
+    if (!job()->is_checked || status != fabric::kFoundError) finish_stop(status, "tilepod: " + text);
+    for (const events::Event& piece : events::text_events(text)) scheduler_.emit(piece);
+    scheduler_.emit(events::Problem{{"", nullptr}, events::Fault::Deadlock, true});
+    finish_stop(status, "");
   }
 
   /// A process that ends with _exit looks the same as one that was killed, so a loss counts only if others then stall.
@@ -98,6 +105,11 @@ class Watchdog {
     const Clock::duration stall = Clock::now() - since;
     if (stall < kPatienceAfterLoss || stop_if_rank_was_lost()) return;
     const bool a_host_works = any_live([](const Member& member) { return !member.hosts_wait; });
+    if (job()->is_checked && !a_host_works) {
+      if (stall > kEndlessPoll)
+        stop_with_list(fabric::kFoundError, "deadlock: nothing is left that could end these polls");
+      return;
+    }
     if (stall < (a_host_works ? kNoticeWhileHostsWork : kNoticeWhileHostsWait)) return;
     if (job()->stop_is_claimed || job()->noticed_stall.exchange(since) == since) return;
     print_to_stderr(

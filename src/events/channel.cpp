@@ -5,6 +5,15 @@
 
 namespace tilepod::events {
 
+std::vector<Event> text_events(std::string_view text) {
+  std::vector<Event> pieces;
+  for (Text piece{}; !text.empty(); text.remove_prefix(piece.size)) {
+    piece.size = static_cast<std::uint8_t>(text.copy(piece.bytes.data(), piece.bytes.size()));
+    pieces.emplace_back(piece);
+  }
+  return pieces;
+}
+
 void EventRing::write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader) {
   const auto fills = [&](std::size_t share) {
     return events_written_ + batch.size() - events_read_ > kEvents / share ||

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "events/event.hpp"
+#include "events/site_table.hpp"
 #include "fabric/job.hpp"
 
 namespace tilepod::events {
+
+std::vector<Event> text_events(std::string_view text);
 
 class Listener {
  public:
@@ -49,13 +53,18 @@ struct TurnBoard {
   static constexpr std::size_t kMaxRequests = 8192;  // per process
   static constexpr std::size_t kMaxGrants = kMaxRequests * fabric::kMaxMembers;
 
+  struct Request {
+    ActorId actor;
+    bool only_reads;  // a wait or a poll
+  };
   struct Requests {
     std::atomic<std::uint32_t> count;
-    std::array<ActorId, kMaxRequests> actors;
+    std::array<Request, kMaxRequests> actors;
   };
   struct Grant {
     ActorId actor;
     int slot;
+    bool only_reads;
   };
 
   bool is_round_open() const { return current < granted; }
@@ -73,6 +82,7 @@ struct TurnBoard {
 struct Channel {
   EventRing ring;
   TurnBoard turns;
+  SiteTable sites;
 };
 
 }  // namespace tilepod::events

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <variant>
 
-#include "tilepod/entry/operands.hpp"
+#include "events/fault.hpp"
+#include "fabric/buffer.hpp"
+#include "tilepod/entry/comm.hpp"
 
 namespace tilepod::events {
 
@@ -28,7 +30,7 @@ struct ActorId {
 
 /// An instruction or a host call begins. The events up to the next Call are its internal steps.
 struct Call {
-  std::uintptr_t site;  // return address in the actor's process
+  std::uintptr_t site;  // a return address, which listeners get as a site of the job's SiteTable
   std::array<char, 32> name;
 
   Call(std::string_view called, const void* from) : site(reinterpret_cast<std::uintptr_t>(from)), name{} {
@@ -53,6 +55,7 @@ struct Access {
   std::int64_t run_bytes;
   std::int64_t runs;
   std::int64_t pitch;
+  std::uint64_t digest = 0;  // of the values that a checked job writes to global memory
 };
 
 enum class ScalarPath : std::uint8_t { Plain, Volatile, Uncached };
@@ -66,6 +69,7 @@ struct ScalarAccess {
   std::int64_t offset;
   std::int64_t bytes;
   std::uintptr_t site;
+  std::uint64_t digest = 0;  // of the value that is stored to global memory
 };
 
 struct Flag {
@@ -85,17 +89,24 @@ struct CacheClean {
   std::int64_t offset;
 };
 
-struct Fence {};
+struct Fence {
+  bool orders_global = true;
+  bool orders_ub = false;
+};
 
-enum class SignalOp : std::uint8_t { Set, Add, Satisfied, Unsatisfied };
+enum class SignalOp : std::uint8_t { Set, Add, Awaited, Satisfied, Unsatisfied };
 
-/// One word of a signal was written, or compared by a wait or a test.
+/// One word of a signal was written, or compared by a wait or a test. `Awaited` begins a wait.
 struct Signal {
   SignalOp op;
   std::uint32_t buffer;
   std::int64_t offset;
   std::int32_t operand;
   std::int32_t value;  // afterwards
+  std::int32_t before = 0;
+  entry::Comparison comparison = {};
+
+  bool operator==(const Signal&) const = default;
 };
 
 enum class DmaPhase : std::uint8_t { Posted, Moved, Awaited };
@@ -103,6 +114,7 @@ enum class DmaPhase : std::uint8_t { Posted, Moved, Awaited };
 /// `Moved` is followed by the engine's Accesses.
 struct Dma {
   DmaPhase phase;
+  std::uint64_t queue;
   std::uint64_t handle;
 };
 
@@ -128,6 +140,8 @@ struct Allocation {
   bool is_release;
   std::uint32_t buffer;
   std::uint64_t bytes;
+  fabric::BufferKind kind;
+  int rank;
 };
 
 /// Actors order each other outside device memory: through MPI, a communicator or cross-core flags. A receive comes
@@ -138,13 +152,44 @@ struct Message {
   Pipe pipe = Pipe::S;  // whose earlier work is sent, or whose later work waits
 };
 
+/// A piece of the text that belongs to the actor's next Launch or Problem.
+struct Text {
+  std::uint8_t size;
+  std::array<char, 47> bytes;
+
+  std::string_view view() const { return {bytes.data(), size}; }
+};
+
+/// A stream is about to start the blocks of the kernel that its Text names.
+struct Launch {
+  int rank;
+  bool is_mixed;
+  bool kind_is_stated;
+  bool is_plain_call;
+  bool is_on_a5;
+  bool cleans_cache_by_itself;
+};
+
+/// A fault that the runtime has found in a checked job.
+struct Problem {
+  Call call;
+  Fault kind;
+  bool is_fatal;
+  Pipe pipe = Pipe::S;
+};
+
+/// The number differs between the programs that one command runs in a row.
+struct ProcessStart {
+  std::uint32_t program;
+};
+
 /// The actor got the turn with this number in the job's order.
 struct Turn {
   std::uint64_t number;
 };
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
-                           Allocation, Message, Turn>;
+                           Allocation, Message, Text, Launch, Problem, ProcessStart, Turn>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

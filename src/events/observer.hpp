@@ -13,14 +13,17 @@ class Observer {
 
   /// Call whenever the job's launcher bell rings, and now and then.
   void serve();
+  const SiteTable& sites() const { return channel_->sites; }
 
  private:
   bool open_round();
+  std::size_t hold_back_readers(std::span<TurnBoard::Grant> grants);
 
   fabric::Job& job_;
   Listener& listener_;
   std::uint64_t seed_;
   std::uint64_t served_epoch_ = 0;
+  int rounds_without_readers_ = 0;
   fabric::Shared<Channel> channel_{"tilepod-events"};
 };
 

@@ -50,6 +50,7 @@ int Job::join(int rank, int world_size) {
   notice_vanished(-1);
   const bool is_next_program = live_members() == 0 && page_->joined >= page_->world_size;
   if (is_next_program && !page_->launcher_stops_ranks) {
+    ++page_->program;
     page_->slots_used = 0;
     page_->joined = 0;
     page_->world_size = 0;

@@ -64,6 +64,7 @@ struct JobPage {
   bool launcher_stops_ranks;
   int ranks_kept;
   bool is_observed;
+  bool is_checked;  // faults are then reported as events
   SharedName observation;
   Clock::time_point started;
   double timeout_seconds;  // 0 for none
@@ -80,6 +81,7 @@ struct JobPage {
   SpinLock roster_lock;
   std::atomic<int> slots_used;
   std::atomic<int> joined;
+  std::atomic<std::uint32_t> program;  // counts the programs that a command has run
   std::atomic<int> world_size;
 
   alignas(64) std::atomic<std::uint64_t> epoch;  // moves whenever a member that has done something goes idle

@@ -91,6 +91,12 @@ int Call::report_failure(int code, const char* cause) const {
 }
 
 void Call::stop(const std::string& cause) const {
+  if (host_.is_checked()) {
+    host_.emit_text(cause);
+    host_.emit(events::Problem{{name(), site()}, device::fault_of(cause), true});
+    host_.flush_events();
+    device::stop_job(fabric::kFoundError, "");
+  }
   device::stop_job(fabric::kFoundError, fmt::format("tilepod: error: rank {}, host, {}: {}: {}\n", host_.rank(),
                                                     report::line_of_call(site()), name(), cause));
 }

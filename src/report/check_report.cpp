@@ -45,8 +45,10 @@ std::string quote(const SourceLine& source) {
 }
 
 std::string text_of(const Finding& finding, bool names_seed) {
-  std::string text = fmt::format("{}: {}: {} [{}]\n", finding.sites.empty() ? "tilepod" : finding.sites[0].source.text(),
-                                 severity_of(finding), finding.message, events::name_of(finding.kind));
+  const std::string_view headline = std::string_view(finding.message).substr(0, finding.message.find('\n'));
+  std::string text = fmt::format(
+      "{}: {}: {} [{}]{}\n", finding.sites.empty() ? "tilepod" : finding.sites[0].source.text(), severity_of(finding),
+      headline, events::name_of(finding.kind), finding.message.substr(headline.size()));
   std::set<int> ranks;
   std::set<int> blocks;
   std::set<SourceLine> quoted;
@@ -59,8 +61,8 @@ std::string text_of(const Finding& finding, bool names_seed) {
     if (quoted.insert(site.source).second) text += quote(site.source);
   }
   if (finding.ranks.size() > ranks.size() || finding.blocks.size() > blocks.size()) {
-    text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks), finding.blocks.empty() ? "" : "; blocks ",
-                        ranges_of(finding.blocks));
+    text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks),
+                        finding.blocks.empty() ? "" : "; blocks ", ranges_of(finding.blocks));
   }
   if (names_seed) text += fmt::format("  schedule: --seed {}\n", finding.seed);
   return text + fmt::format("  fix: {}\n\n", finding.hint);
@@ -107,8 +109,11 @@ std::string CheckReport::text() const {
 std::string CheckReport::json() const {
   nlohmann::ordered_json all = nlohmann::ordered_json::array();
   for (const Finding& finding : findings) all.push_back(json_of(finding));
-  const nlohmann::ordered_json report = {
-      {"schema", kSchema}, {"seed", first_seed}, {"schedules", schedules}, {"suppressed", suppressed}, {"findings", all}};
+  const nlohmann::ordered_json report = {{"schema", kSchema},
+                                         {"seed", first_seed},
+                                         {"schedules", schedules},
+                                         {"suppressed", suppressed},
+                                         {"findings", all}};
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

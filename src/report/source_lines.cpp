@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -67,6 +68,28 @@ std::vector<Line> lines_at(Dwfl_Module* module, Dwarf_Addr address) {
   return {};
 }
 
+fs::path path_of(Dwfl_Module* module) {
+  return dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
+}
+
+std::string shortened(const fs::path& file) {
+  std::error_code ignored;
+  const std::string relative = file.lexically_normal().lexically_relative(fs::current_path(ignored));
+  return relative.empty() || relative.starts_with("..") ? file.lexically_normal().string() : relative;
+}
+
+/// The innermost line that is neither the system's nor tilepod's, whose headers lie beside the folder of `own_binary`.
+std::optional<SourceLine> user_line(const std::vector<Line>& lines, const fs::path& own_binary) {
+  std::error_code ignored;
+  const std::string headers = fs::weakly_canonical(own_binary.parent_path() / "../include", ignored) / "";
+  for (const Line& line : lines) {
+    const std::string file = fs::weakly_canonical(line.file, ignored);
+    if (!file.starts_with(headers) && !file.starts_with("/usr/include/"))
+      return SourceLine{shortened(line.file), line.number};
+  }
+  return std::nullopt;
+}
+
 class Locator {
  public:
   struct Place {
@@ -88,26 +111,12 @@ class Locator {
     Dwfl_Module* module = dwfl_addrmodule(session_, address);
     if (module == nullptr) return {fmt::format("{:#x}", address), false};
     Dwfl_Module* runtime = dwfl_addrmodule(session_, reinterpret_cast<Dwarf_Addr>(&no_separate_debug_file));
-    std::error_code ignored;
-    const std::string headers = fs::weakly_canonical(path_of(runtime).parent_path() / "../include", ignored) / "";
-    for (const Line& line : module == runtime ? std::vector<Line>{} : lines_at(module, address)) {
-      const std::string file = fs::weakly_canonical(line.file, ignored);
-      if (file.starts_with(headers) || file.starts_with("/usr/include/")) continue;
-      return {fmt::format("{}:{}", shortened(line.file), line.number), true};
+    if (const auto line = module != runtime ? user_line(lines_at(module, address), path_of(runtime)) : std::nullopt) {
+      return {line->text(), true};
     }
     Dwarf_Addr start = 0;
     dwfl_module_info(module, nullptr, &start, nullptr, nullptr, nullptr, nullptr, nullptr);
     return {fmt::format("{}+{:#x}", path_of(module).filename().string(), address - start), false};
-  }
-
-  static fs::path path_of(Dwfl_Module* module) {
-    return dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
-  }
-
-  static std::string shortened(const fs::path& file) {
-    std::error_code ignored;
-    const std::string relative = file.lexically_normal().lexically_relative(fs::current_path(ignored));
-    return relative.empty() || relative.starts_with("..") ? file.lexically_normal().string() : relative;
   }
 
   static constexpr Dwfl_Callbacks kCallbacks = {dwfl_linux_proc_find_elf, no_separate_debug_file, nullptr, nullptr};
@@ -126,6 +135,23 @@ Locator& locator() {
 
 std::string line_of_call(const void* return_address) {
   return locator().locate(reinterpret_cast<Dwarf_Addr>(return_address) - 1).text;
+}
+
+SourceLine line_of_call_in(const std::string& binary, std::uint64_t return_address) {
+  static constexpr Dwfl_Callbacks kCallbacks = {nullptr, no_separate_debug_file, dwfl_offline_section_address, nullptr};
+  static std::map<std::string, Dwfl_Module*> modules;
+  static std::map<std::pair<std::string, std::uint64_t>, SourceLine> known;
+  const auto [entry, is_new] = known.try_emplace({binary, return_address});
+  if (!is_new) return entry->second;
+  if (!modules.contains(binary)) {
+    Dwfl* session = dwfl_begin(&kCallbacks);
+    modules[binary] = dwfl_report_elf(session, binary.c_str(), binary.c_str(), -1, 0, true);
+    dwfl_report_end(session, nullptr, nullptr);
+  }
+  const std::vector<Line> lines =
+      modules[binary] != nullptr ? lines_at(modules[binary], return_address - 1) : std::vector<Line>{};
+  const SourceLine in_binary{fmt::format("{}+{:#x}", fs::path(binary).filename().string(), return_address - 1)};
+  return entry->second = user_line(lines, fs::canonical("/proc/self/exe")).value_or(in_binary);
 }
 
 bool is_user_code(const void* address) { return locator().locate(reinterpret_cast<Dwarf_Addr>(address)).is_user_code; }

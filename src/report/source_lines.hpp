@@ -3,11 +3,16 @@
 
 #include <string>
 
+#include "report/finding.hpp"
+
 namespace tilepod::report {
 
 /// "file:line" of the call that returns to `return_address`, looking through inlined code of tilepod's headers and the
 /// system's. Without line tables, the file name of the binary and an offset.
 std::string line_of_call(const void* return_address);
+
+/// The same for a return address in a binary that need not be loaded.
+SourceLine line_of_call_in(const std::string& binary, std::uint64_t return_address);
 
 /// Whether the code at `address` has a line outside those headers and is no part of the runtime.
 bool is_user_code(const void* address);

@@ -31,7 +31,8 @@ std::string contents_of(const std::filesystem::path& file) {
   }
   text.resize(stream.read(text.data(), std::ssize(text)).gcount());
   if (text.size() > kMaxBytes || text.find('\0') != std::string::npos) {
-    throw std::invalid_argument(fmt::format("{}: a suppression file is UTF-8 text of at most {} bytes", file.string(), kMaxBytes));
+    throw std::invalid_argument(
+        fmt::format("{}: a suppression file is UTF-8 text of at most {} bytes", file.string(), kMaxBytes));
   }
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
@@ -55,7 +56,8 @@ void Suppressions::read(const std::filesystem::path& file) {
     Rule rule{std::string(line.substr(0, line.find_first_of(kSpace))), {}, {}};
     std::string_view place = trimmed(line.substr(rule.kind.size()));
     if (std::ranges::none_of(events::kFaultNames, [&](std::string_view kind) { return matches(rule.kind, kind); })) {
-      refuse(fmt::format("'{}' is no kind of finding; the kinds are {}", rule.kind, fmt::join(events::kFaultNames, ", ")));
+      refuse(
+          fmt::format("'{}' is no kind of finding; the kinds are {}", rule.kind, fmt::join(events::kFaultNames, ", ")));
     }
     if (place.empty()) refuse(fmt::format("'{}' needs a place: FILE, FILE:LINE or *", rule.kind));
     if (const std::size_t colon = place.rfind(':'); colon != std::string_view::npos) {

@@ -123,7 +123,10 @@ class Parser {
     } else if (is_one_of(word(), {"--asc-aicore-lang", "--cce-aicore-lang"})) {
       device_language_ = true;
     } else if (word() == "-mllvm") {
-      next_word();  // tunes the device's code generator
+      // The others only tune the device's code generator.
+      if (is_one_of(next_word(), {"-cce-aicore-dcci-insert-for-scalar", "-cce-aicore-dcci-insert-for-scalar=true"})) {
+        line_.cleans_cache = true;
+      }
     } else if (is_one_of(word(), {"--cce-pto-auto-enable", "--cce-enable-pto-passes", "--cce-auto-sync",
                                   "--cce-auto-sync=on"})) {
       throw UsageError(fmt::format(

@@ -85,6 +85,7 @@ class KernelFile {
             .target = target_,
             .serves = serves,
             .for_clang = build_.compiler.is_clang,
+            .cleans_cache = build_.line.cleans_cache,
             .own_headers = build_.installation.include_folder() / ""};
   }
 

@@ -18,6 +18,7 @@ struct KernelInfo {
   std::uint8_t vector_cores;  // per block: 0, 1 or 2
   bool kind_is_stated;        // false when neither an attribute nor an arch flag chose the cores
   Architecture architecture;
+  bool cleans_cache = false;  // the compiler was asked to put dcci around scalar accesses
 };
 
 /// Runs one core's share of a kernel on a private copy of the bytes that were given to `launch`.

@@ -1,0 +1,83 @@
+#include "cli/check_command.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <fstream>
+
+#include "check/checker.hpp"
+#include "report/check_report.hpp"
+#include "report/source_lines.hpp"
+#include "report/suppressions.hpp"
+#include "toolchain/usage_error.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+void write_or_throw(const std::string& path, const std::string& text, std::ios::openmode mode) {
+  std::ofstream file(path, mode);
+  if (!(file << text << std::flush)) {
+    throw toolchain::UsageError(fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
+  }
+}
+
+class CheckRun {
+ public:
+  explicit CheckRun(const CheckOptions& options) : options_(options) {
+    for (const std::string& file : options.suppressions) suppressions_.read(file);
+    // Before the run, and without touching an earlier report.
+    if (!options.json.empty()) write_or_throw(options.json, "", std::ios::app);
+  }
+
+  int run_schedule(JobCommand command, std::uint64_t seed) {
+    fabric::Job job;
+    job->timeout_seconds = options_.run.timeout_seconds;
+    job->is_checked = true;
+    std::optional<events::Observer> observer;
+    check::Checker checker([&observer](std::uint64_t site) {
+      const events::SiteTable::Place place = observer->sites().place_of(site);
+      return report::line_of_call_in(place.binary, place.address);
+    });
+    observer.emplace(job, checker, seed);
+    const auto collect = [&] {
+      for (report::Finding& finding : checker.findings()) findings_.emplace_back(std::move(finding)).seed = seed;
+      saw_kernels_ = saw_kernels_ || checker.saw_kernels();
+      ++schedules_;
+    };
+    command.before_dying = [&] { collect(), conclude(fabric::kProgramFailed); };
+    const int status = supervise(job, command, &*observer);
+    collect();
+    // A stop for a fault that the checker has worded is judged with the other findings.
+    return status == fabric::kFoundError && checker.was_stopped() ? fabric::kProgramFailed : status;
+  }
+
+  int conclude(int program_status) {
+    report::CheckReport result{report::merged(findings_), 0, options_.run.seed, schedules_, saw_kernels_};
+    result.suppressed =
+        std::erase_if(result.findings, [this](const auto& finding) { return suppressions_.accepts(finding); });
+    fmt::print(stderr, "{}", result.text());
+    if (!options_.json.empty()) write_or_throw(options_.json, result.json(), std::ios::trunc);
+    return result.has_errors() ? fabric::kFoundError : program_status;
+  }
+
+ private:
+  const CheckOptions& options_;
+  report::Suppressions suppressions_;
+  std::vector<report::Finding> findings_;
+  int schedules_ = 0;
+  bool saw_kernels_ = false;
+};
+
+}  // namespace
+
+int check_program(const toolchain::Installation& installation, const CheckOptions& options) {
+  CheckRun check(options);
+  const JobCommand command = job_command(installation, options.run);
+  int worst = fabric::kClean;
+  for (int schedule = 0; schedule < options.schedules && worst != fabric::kBadUsage; ++schedule) {
+    worst = std::max(worst, check.run_schedule(command, options.run.seed + schedule));
+  }
+  return check.conclude(worst);
+}
+
+}  // namespace tilepod::cli

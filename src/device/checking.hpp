@@ -1,0 +1,25 @@
+// What only the runtime can tell the checker, since it takes the data or an instruction's operands.
+#pragma once
+
+#include "device/core.hpp"
+#include "device/region.hpp"
+
+namespace tilepod::device {
+
+/// Equal for regions of one shape that hold the same values. 0 unless the job is checked.
+std::uint64_t digest_of(const Core& core, const Region& region);
+
+/// Notices when a sum of finite operands leaves the range of half or bfloat16.
+class OverflowWatch {
+ public:
+  /// Make it before the operation.
+  OverflowWatch(Core& core, const Region& result, std::initializer_list<Region> operands);
+  void check() const;
+
+ private:
+  Core& core_;
+  const Region& result_;
+  bool is_armed_;
+};
+
+}  // namespace tilepod::device
