@@ -3,7 +3,9 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "check/clock.hpp"
 
