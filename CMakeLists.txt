@@ -15,6 +15,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# Most of a file's time in the compiler and in clang-tidy goes to the standard headers, so files are taken in batches.
+# Names in the unnamed namespaces of one folder must therefore differ.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 add_compile_options(-Wall -Wextra -Werror -fno-semantic-interposition)
 include_directories(include src)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LAUNCH = re.compile(r"<<<(.*?)>>>(?=\s*\()", re.DOTALL)
+BATCHED = re.compile(r'#include "(/.*\.cpp)"')
 # How `tilepod cc` would compile the files that CMake does not.
 PROGRAM_FLAGS = [
     "-xc++",
@@ -57,20 +58,19 @@ def hide_launches(sources: list[Path], folder: Path) -> Path:
 def tidy_passes(build: Path, only: list[Path]) -> bool:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        # One entry for each file, also where two libraries share it.
-        entries = {Path(entry["file"]): entry for entry in json.loads((build / "compile_commands.json").read_text())}
-        for entry in entries.values():
-            entry["command"] = re.sub(r"-Winvalid-pch -include \S+", "", entry["command"])
-        (folder / "compile_commands.json").write_text(json.dumps(list(entries.values())))
-        overlay = hide_launches([path for path in files(".cpp", ".hpp", ".asc") if path not in entries], folder)
+        # CMake compiles most files in batches, and a batch is checked as a whole.
+        entries = {Path(entry["file"]) for entry in json.loads((build / "compile_commands.json").read_text())}
+        batched = {Path(name) for entry in entries for name in BATCHED.findall(entry.read_text())}
+        programs = [path for path in files(".cpp", ".asc") if path not in entries | batched]
+        overlay = hide_launches(programs + files(".hpp"), folder)
 
         def tidy(source: Path) -> bool:
             if source in entries:
-                return passes("clang-tidy", "--quiet", "-p", folder, source)
+                return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", build, source)
             return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *PROGRAM_FLAGS)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            return all(list(pool.map(tidy, only or files(".cpp", ".asc"))))
+            return all(list(pool.map(tidy, only or sorted(entries) + programs)))
 
 
 def ruff_in(build: Path) -> Path:

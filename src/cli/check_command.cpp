@@ -40,7 +40,7 @@ class CheckRun {
     });
     observer.emplace(job, checker, seed);
     const auto collect = [&] {
-      for (report::Finding& finding : checker.findings()) findings_.emplace_back(std::move(finding)).seed = seed;
+      for (report::Finding& finding : checker.findings()) findings_.emplace_back(std::move(finding)).seeds = {seed};
       saw_kernels_ = saw_kernels_ || checker.saw_kernels();
       ++schedules_;
     };

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using fabric::Clock;
 using fabric::Member;
 
-constexpr auto kSpinBeforeSleeping = 50us;
+constexpr auto kSpinInMpi = 50us;
 constexpr int kTriesBeforeSleeping = 4;
 /// Programs also test between pieces of work, or to move a long message along, and should not be held up then.
 constexpr int kTestsOfAPoll = 10000;
@@ -80,7 +80,7 @@ class LockStep {
 };
 
 bool succeeds_soon(const device::Scheduler& scheduler, const std::function<bool()>& test) {
-  if (scheduler.may_spin()) return fabric::spin_until(kSpinBeforeSleeping, test);
+  if (scheduler.may_spin()) return fabric::spin_until(kSpinInMpi, test);
   for (int tries = 0; tries < kTriesBeforeSleeping; ++tries) {
     if (test()) return true;
     sched_yield();

@@ -64,7 +64,9 @@ std::string text_of(const Finding& finding, bool names_seed) {
     text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks),
                         finding.blocks.empty() ? "" : "; blocks ", ranges_of(finding.blocks));
   }
-  if (names_seed) text += fmt::format("  schedule: --seed {}\n", finding.seed);
+  if (names_seed)
+    text += fmt::format("  found in {}, first with --seed {}\n", counted(finding.seeds.size(), "schedule"),
+                        *finding.seeds.begin());
   return text + fmt::format("  fix: {}\n\n", finding.hint);
 }
 
@@ -87,7 +89,7 @@ nlohmann::ordered_json json_of(const Finding& finding) {
           {"sites", sites},
           {"ranks", finding.ranks},
           {"blocks", finding.blocks},
-          {"seed", finding.seed}};
+          {"seeds", finding.seeds}};
 }
 
 }  // namespace

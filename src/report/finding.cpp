@@ -26,6 +26,7 @@ std::vector<Finding> merged(std::vector<Finding> findings) {
     if (finding.is_error && !kept.is_error) std::swap(kept, finding);
     kept.ranks.merge(finding.ranks);
     kept.blocks.merge(finding.blocks);
+    kept.seeds.merge(finding.seeds);
   }
   std::vector<Finding> result;
   result.reserve(by_key.size());

@@ -37,7 +37,7 @@ struct Finding {
   /// Where the same two lines met with the same result.
   std::set<int> ranks = {};
   std::set<int> blocks = {};
-  std::uint64_t seed = 0;
+  std::set<std::uint64_t> seeds = {};
 };
 
 /// Repeats become one finding each. The result is sorted, errors first.

@@ -8,3 +8,4 @@ target_compile_definitions(tilepod_simd PRIVATE
   HWY_DISABLE_PCLMUL_AES
   HWY_IS_DEBUG_BUILD=0 # its assertions call into libhwy
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+set_target_properties(tilepod_simd PROPERTIES UNITY_BUILD OFF) # each file includes itself once for each target

@@ -1,0 +1,8 @@
+add_tilepod_program(patterns COMPILER ${TILEPOD_TEST_COMPILER}
+  KERNELS patterns/cache.cpp patterns/memory.cpp patterns/pipes.cpp patterns/signals.cpp HOST patterns/main.cpp)
+
+add_executable(check_test bytes_test.cpp)
+target_link_libraries(check_test PRIVATE tilepod_check GTest::gtest_main)
+gtest_discover_tests(check_test)
+
+add_pytests(check "PATTERNS=${CMAKE_CURRENT_BINARY_DIR}/patterns")
