@@ -1,7 +1,10 @@
 # Only Highway's headers are used: loading libhwy 1.0.3 calibrates a timer, which costs every rank about 6 ms.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
-add_library(tilepod_simd STATIC convert.cpp convert_exact.cpp copy.cpp dispatch.cpp elementwise.cpp matmul.cpp)
+add_library(tilepod_simd STATIC
+  convert.cpp convert_exact.cpp copy.cpp dispatch.cpp elementwise.cpp elementwise_scalar.cpp masks.cpp matmul.cpp)
+# A product and a sum must round alike on CPUs with and without a fused instruction.
+set_source_files_properties(elementwise.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(tilepod_simd SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_compile_definitions(tilepod_simd PRIVATE
   HWY_COMPILE_ALL_ATTAINABLE

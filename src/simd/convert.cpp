@@ -75,8 +75,9 @@ HWY_INLINE Ints clamp_to(Floats whole) {
   return hn::Min(hn::Max(to_ints(whole), hn::Set(kInts, Limits::min())), hn::Set(kInts, Limits::max()));
 }
 
-/// Takes away the nearest multiple of 2^32, which is exact. Infinity turns into NaN, and so gives 0.
+/// Takes away the nearest multiple of 2^32, which is exact. Negative infinity turns into NaN, and so gives 0.
 HWY_INLINE Ints wrap_to_ints(Floats whole) {
+  whole = hn::IfThenElse(whole == hn::Set(kFloats, __builtin_inff()), hn::Set(kFloats, -1), whole);
   const Floats period = hn::Set(kFloats, 0x1p32F);
   const Floats rest = whole - period * round_to_whole(whole * hn::Set(kFloats, 0x1p-32F), Rounding::NearestEven);
   return to_ints(hn::IfThenElse(rest == hn::Set(kFloats, 0x1p31F), rest - period, rest));
@@ -113,9 +114,38 @@ void narrow_to_nearest(Conversion /*conversion*/, std::byte* dst, const std::byt
   }
 }
 
+template <class T>
+void keep_low_bits(Conversion /*conversion*/, std::byte* dst, const std::byte* src, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    store_low_bits<T>(load(kWords, src + i * sizeof(std::uint32_t)), dst + i * sizeof(T));
+  }
+}
+
+/// Left to the compiler's vectoriser, since Highway's halves of vectors do not exist on every target.
+template <class To, class From>
+void cast_integers(Conversion /*conversion*/, std::byte* dst, const std::byte* src, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    From from[kLanes];
+    To to[kLanes];
+    std::memcpy(from, src + i * sizeof(From), sizeof from);
+    for (std::size_t lane = 0; lane < kLanes; ++lane) to[lane] = static_cast<To>(from[lane]);
+    std::memcpy(dst + i * sizeof(To), to, sizeof to);
+  }
+}
+
+/// The conversions between integers that cannot go through float, and that kernels use most.
+Pass direct_pass(const Conversion& conversion) {
+  const auto [to, from, rounding, saturate] = conversion;
+  if (from == ElementType::I32 && to == ElementType::I64) return cast_integers<std::int64_t, std::int32_t>;
+  if (saturate) return nullptr;
+  if (from == ElementType::I64 && to == ElementType::I32) return cast_integers<std::int32_t, std::int64_t>;
+  return from == ElementType::I32 && to == ElementType::I16 ? keep_low_bits<std::int16_t> : nullptr;
+}
+
 struct Passes {
   Pass to_float = nullptr;
   Pass from_float = nullptr;
+  Pass direct = nullptr;
 };
 
 template <class T>
@@ -158,6 +188,7 @@ bool float_keeps_enough(const Conversion& conversion) {
 
 void convert_whole_vectors(const Conversion& conversion, Passes passes, std::byte* dst, const std::byte* src,
                            std::size_t count) {
+  if (passes.direct != nullptr) return passes.direct(conversion, dst, src, count);
   if (conversion.from == ElementType::F32) return passes.from_float(conversion, dst, src, count);
   if (conversion.to == ElementType::F32) return passes.to_float(conversion, dst, src, count);
   constexpr std::size_t kChunk = 512;
@@ -173,19 +204,19 @@ void convert_whole_vectors(const Conversion& conversion, Passes passes, std::byt
 
 void convert(const Conversion& conversion, std::byte* dst, const std::byte* src, std::size_t count) {
   const Passes passes{passes_of(conversion.from, conversion.rounding).to_float,
-                      passes_of(conversion.to, conversion.rounding).from_float};
-  if (passes.to_float == nullptr || passes.from_float == nullptr || !float_keeps_enough(conversion)) {
-    return convert_exact(conversion, dst, src, count);
-  }
+                      passes_of(conversion.to, conversion.rounding).from_float, direct_pass(conversion)};
+  const bool through_float =
+      passes.to_float != nullptr && passes.from_float != nullptr && float_keeps_enough(conversion);
+  if (!through_float && passes.direct == nullptr) return convert_exact(conversion, dst, src, count);
   const std::size_t rest = count % kLanes;
   const std::size_t whole = count - rest;
   convert_whole_vectors(conversion, passes, dst, src, whole);
   if (rest == 0) return;
-  HWY_ALIGN std::byte in[sizeof(Floats)] = {};
-  HWY_ALIGN std::byte out[sizeof(Floats)];
-  copy_partial(in, src + whole * size_of(conversion.from), rest * size_of(conversion.from));
+  HWY_ALIGN std::byte in[kLanes * sizeof(std::int64_t)] = {};
+  HWY_ALIGN std::byte out[kLanes * sizeof(std::int64_t)];
+  std::memcpy(in, src + whole * size_of(conversion.from), rest * size_of(conversion.from));
   convert_whole_vectors(conversion, passes, out, in, kLanes);
-  copy_partial(dst + whole * size_of(conversion.to), out, rest * size_of(conversion.to));
+  std::memcpy(dst + whole * size_of(conversion.to), out, rest * size_of(conversion.to));
 }
 
 }  // namespace tilepod::simd::HWY_NAMESPACE

@@ -9,7 +9,9 @@ struct Conversion {
   ElementType to;
   ElementType from;
   Rounding rounding = Rounding::NearestEven;
-  bool saturate = true;  // integer results clamp and NaN gives 0; otherwise they keep their low bits
+  /// Integer results clamp. Otherwise they keep their low bits, which for infinity are ones, and zeros if it is
+  /// negative. NaN gives 0 either way.
+  bool saturate = true;
 };
 
 /// Converts `count` elements with a single rounding. float to float rounds to a whole number.

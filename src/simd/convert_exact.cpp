@@ -82,6 +82,7 @@ int exponent_above(const Number& number) {
 
 Bits encode_integer(const Format& format, const Number& number, const Conversion& conversion) {
   if (number.kind == Kind::NotANumber) return 0;
+  if (number.kind == Kind::Infinite && !conversion.saturate) return number.negative ? 0 : ~Bits{0};
   Bits magnitude = round_to_unit(number, 0, conversion.rounding);
   if (conversion.saturate) {
     const Bits most_negative = format.is_signed ? format.sign_bit() : 0;

@@ -15,7 +15,8 @@ bool is_signed(ElementType type) { return name_of(type)[0] != 'u'; }
 int width_of(ElementType type) { return 8 * static_cast<int>(size_of(type)); }
 
 std::uint64_t integer_bits(ElementType type, Exact whole, bool saturate) {
-  if (std::isnan(whole) || (std::isinf(whole) && !saturate)) return 0;
+  if (std::isnan(whole)) return 0;
+  if (std::isinf(whole) && !saturate) whole = whole > 0 ? -1 : 0;
   const Exact period = std::ldexp(1.0L, width_of(type));
   const Exact lowest = is_signed(type) ? -period / 2 : 0;
   if (saturate) whole = std::clamp(whole, lowest, lowest + period - 1);
