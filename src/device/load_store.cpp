@@ -148,13 +148,34 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
 }  // namespace tilepod::device
 
 namespace tilepod::entry {
+namespace {
+
+/// The 910 moves a Vec tile's valid columns and then skips the gap that the tensor has between its rows. If the
+/// tensor's rows have another length, they therefore do not lie its stride apart.
+TensorRef as_the_chip_walks(const device::Core& core, const TileRef& tile, TensorRef tensor) {
+  const std::int64_t gap = tensor.stride[3] - tensor.shape[4];
+  const bool moves_rows =
+      tile.format->space == Space::Ub && tile.format->row_major && tensor.layout == TensorLayout::ND;
+  if (tile.valid_cols == tensor.shape[4] || !moves_rows || core.chip().is_a5 || gap < 0 || tensor.shape[3] < 2)
+    return tensor;
+  core.warn(
+      fmt::format("the tensor's rows have {} elements and the tile's {}, so like the chip this takes them to lie {} "
+                  "apart, not {}; give both the same number of columns",
+                  tensor.shape[4], tile.valid_cols, tile.valid_cols + gap, tensor.stride[3]));
+  tensor.stride[3] = tile.valid_cols + gap;
+  return tensor;
+}
+
+}  // namespace
 
 void load(const TileRef& dst, const TensorRef& src) {
-  device::load_tile(device::Core::issue("TLOAD", TILEPOD_CALLER), dst, src);
+  device::Core& core = device::Core::issue("TLOAD", TILEPOD_CALLER);
+  device::load_tile(core, dst, as_the_chip_walks(core, dst, src));
 }
 
 void store(const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu) {
-  device::store_tile(device::Core::issue("TSTORE", TILEPOD_CALLER), dst, src, atomic_add, relu);
+  device::Core& core = device::Core::issue("TSTORE", TILEPOD_CALLER);
+  device::store_tile(core, as_the_chip_walks(core, src, dst), src, atomic_add, relu);
 }
 
 }  // namespace tilepod::entry
