@@ -22,6 +22,10 @@
 
 using half = tilepod::Half;
 using bfloat16_t = tilepod::BFloat16;
+// The device compiler's own name for half. On AArch64 it is the host compiler's, whose headers need it as it is.
+#ifndef __aarch64__
+#define __fp16 half
+#endif
 
 enum pipe_t { PIPE_S = 0, PIPE_V = 1, PIPE_M = 2, PIPE_MTE1 = 3, PIPE_MTE2 = 4, PIPE_MTE3 = 5, PIPE_ALL = 6 };
 // Programs define this name themselves unless it is a macro, so it has to be one.
@@ -65,6 +69,9 @@ TILEPOD_INLINE void pipe_barrier(pipe_t pipe) { tilepod::entry::pipe_barrier(til
 TILEPOD_INLINE void dcci(const volatile void* address, uint64_t extent, uint64_t /*destination*/ = CACHELINE_OUT) {
   tilepod::entry::clean_cache(address, extent == ENTIRE_DATA_CACHE);
 }
+/// Hints for the instruction cache, on which no result depends. A preload is over at once.
+TILEPOD_INLINE void preload(const void* /*code*/, int64_t /*lines*/ = 1) {}
+TILEPOD_INLINE int64_t get_icache_prl_st() { return 0; }
 TILEPOD_INLINE void dsb(mem_dsb_t kind) { tilepod::entry::memory_barrier(kind); }
 
 template <typename T>

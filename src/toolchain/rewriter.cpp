@@ -64,14 +64,17 @@ class Rewriter {
            (source_[at + 2] == "[" && source_[at + 3] == "[") || (source_[at - 2] == ")" && source_[at + 2] == "{");
   }
 
-  /// `asm volatile("MOV %0, SYS_CNT" : "+l"(x))` is the one piece of device assembly that programs commonly write.
+  /// `asm volatile("MOV %0, SYS_CNT" : "+l"(x))` and the same with PC are the device assembly that programs write.
   void rewrite_counter_read(std::size_t keyword) {
     const std::size_t open = source_.is_word(keyword + 1) ? keyword + 2 : keyword + 1;
     if (source_[open] != "(" || source_[open + 2] != ":" || source_[open + 4] != "(") return;
     std::string instruction(source_[open + 1]);
     std::erase(instruction, ' ');
-    if (!starts_with_one_of(instruction, {"\"MOV%0,SYS_CNT", "\"mov%0,SYS_CNT"})) return;
-    source_.insert_before(keyword, source_.spelling({open + 4, source_.partner(open + 4) + 1}) + " = ::get_sys_cnt()");
+    const bool reads_clock = starts_with_one_of(instruction, {"\"MOV%0,SYS_CNT", "\"mov%0,SYS_CNT"});
+    if (!reads_clock && !starts_with_one_of(instruction, {"\"MOV%0,PC", "\"mov%0,PC"})) return;
+    const char* value =
+        reads_clock ? " = ::get_sys_cnt()" : " = reinterpret_cast<::uint64_t>(__builtin_return_address(0))";
+    source_.insert_before(keyword, source_.spelling({open + 4, source_.partner(open + 4) + 1}) + value);
     source_.erase({keyword, source_.partner(open) + 1});
   }
 
