@@ -6,7 +6,7 @@ find_library(DW_LIBRARY dw REQUIRED)
 
 # Every .cpp file of a folder belongs to its library.
 function(add_part part kind)
-  file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part}/*.cpp)
   add_library(tilepod_${part} ${kind} ${sources})
   target_link_libraries(tilepod_${part} PUBLIC fmt::fmt Threads::Threads ${ARGN})
 endfunction()

@@ -8,6 +8,7 @@
 #include "pto/instructions/cube_phases.hpp"
 #include "pto/instructions/memory.hpp"
 #include "pto/instructions/sync_all.hpp"
+#include "pto/instructions/unsupported.hpp"
 #include "pto/instructions/vector.hpp"
 
 #ifdef __CPU_SIM

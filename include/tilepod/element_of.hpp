@@ -13,7 +13,7 @@ inline constexpr bool kIsOneOf = (std::is_same_v<std::remove_cv_t<T>, Choices> |
 
 template <typename T>
 constexpr ElementType element_of() {
-  static_assert(std::is_integral_v<T> || kIsOneOf<T, Half, BFloat16, float>,
+  static_assert(std::is_integral_v<T> || kIsOneOf<T, Half, BFloat16, float, Int4Pair>,
                 "An element must be half, bfloat16_t, float or an integer of 8 to 64 bits");
   if (kIsOneOf<T, Half>) return ElementType::F16;
   if (kIsOneOf<T, BFloat16>) return ElementType::BF16;

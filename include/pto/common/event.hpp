@@ -2,18 +2,20 @@
 #pragma once
 
 #include "pto/common/type.hpp"
+#include "tilepod/entry/vector.hpp"
 #include "tilepod/prelude.hpp"
 
 namespace pto {
 
 // The low byte of each value is the pipe that runs the instruction.
 #define TILEPOD_ON(pipe) (__LINE__ << 8 | static_cast<int>(::tilepod::entry::Pipe::pipe))
+#define TILEPOD_VECTOR_OP(name, pipe, ...) \
+  name = (static_cast<int>(::tilepod::entry::VectorOp::name) + 1) << 20 | TILEPOD_ON(pipe),
 enum class Op {
   SCALAR = TILEPOD_ON(S),
   VECTOR = TILEPOD_ON(V),
-  TADD = TILEPOD_ON(V),
-  TADDS = TILEPOD_ON(V),
-  TCVT = TILEPOD_ON(V),
+  TRESHAPE = TILEPOD_ON(S),
+  TEXPANDS_MAT = TILEPOD_ON(Mte2),
   TMOV_V2V = TILEPOD_ON(V),
   TMATMUL = TILEPOD_ON(M),
   TMOV_M2L = TILEPOD_ON(Mte1),
@@ -28,7 +30,9 @@ enum class Op {
   TMOV_A2V = TILEPOD_ON(Fix),
   TMOV_V2M = TILEPOD_ON(Fix),
   TMOV_M2S = TILEPOD_ON(Fix),
+  TILEPOD_VECTOR_INSTRUCTIONS(TILEPOD_VECTOR_OP)
 };
+#undef TILEPOD_VECTOR_OP
 #undef TILEPOD_ON
 
 /// What an instruction returns. Assigning it to an Event records that event.

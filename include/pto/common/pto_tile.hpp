@@ -25,7 +25,7 @@ constexpr std::uint64_t pad_bits(PadValue pad) {
   } else {
     const float value = is_custom ? custom : (pad == PadValue::Max ? __builtin_inff() : -__builtin_inff());
     if constexpr (sizeof(T) == 2) {
-      return T(value).bits;
+      return is_custom && getCustomPadBits(pad) <= 0xffff ? getCustomPadBits(pad) : T(value).bits;
     } else {
       return __builtin_bit_cast(std::uint32_t, value);
     }

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "pto/common/arch_macro.hpp"
+#include "pto/common/vector_modes.hpp"
 #include "tilepod/half.hpp"
 #include "tilepod/language.hpp"
 
@@ -33,13 +34,18 @@ enum class SLayout { NoneBox, RowMajor, ColMajor };
 enum class Layout { ND, DN, NZ };
 enum class CompactMode { Null, Normal };
 
-/// A custom value is CustomBase with the bits of a float in the low half.
+/// A custom value is CustomBase with the bits of a float, half or bfloat16_t in the low half.
 enum class PadValue : std::uint64_t { Null, Zero, Max, Min, CustomBase = std::uint64_t{1} << 32 };
 
 constexpr PadValue PadValueCustom(float value) {
   return static_cast<PadValue>(static_cast<std::uint64_t>(PadValue::CustomBase) |
                                __builtin_bit_cast(std::uint32_t, value));
 }
+template <typename Format>
+constexpr PadValue PadValueCustom(tilepod::SmallFloat<Format> value) {
+  return static_cast<PadValue>(static_cast<std::uint64_t>(PadValue::CustomBase) | value.bits);
+}
+constexpr std::uint32_t getCustomPadBits(PadValue pad) { return static_cast<std::uint32_t>(pad); }
 
 enum class AtomicType : std::uint8_t { AtomicNone, AtomicAdd };
 enum class RoundMode : std::uint8_t { CAST_NONE, CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL, CAST_TRUNC, CAST_ODD };

@@ -19,6 +19,11 @@ constexpr const char* name_of(ElementType type) {
   return kNames[static_cast<int>(type)];
 }
 
+/// The storage of int4b_t: two 4-bit integers, the first in the low bits. To the runtime it is a byte.
+struct Int4Pair {
+  std::uint8_t bits;
+};
+
 enum class Rounding : std::uint8_t { NearestEven, NearestAway, Floor, Ceil, Truncate, Odd };
 
 }  // namespace tilepod

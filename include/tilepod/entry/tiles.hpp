@@ -19,9 +19,5 @@ void extract(const TileRef& dst, const TileRef& src, std::int64_t row, std::int6
 /// dst = a * b, plus `addend` if there is one.
 void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const TileRef& b);
 
-void add(const TileRef& dst, const TileRef& a, const TileRef& b);
-void add_scalar(const TileRef& dst, const TileRef& a, const void* scalar);
-void convert(const TileRef& dst, const TileRef& src, Rounding rounding, bool saturate);
-
 }  // namespace tilepod::entry
 #pragma GCC visibility pop

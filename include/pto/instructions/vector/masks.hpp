@@ -1,0 +1,48 @@
+// Vector instructions that write or read a mask, which has a bit for each element.
+#pragma once
+
+#include "pto/instructions/vector/rules.hpp"
+
+namespace pto {
+
+template <typename Mask, typename A, typename B, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TCMP(Mask& mask, const A& a, const B& b, CmpMode mode, const Events&... events) {
+  TILEPOD_RULES_OF(TCMP)::rows<A, B>();
+  static_assert(detail::kAreRows<Mask>, "TCMP: the mask must be a row-major Vec tile");
+  return TILEPOD_ISSUE(TCMP, {nullptr, 0, static_cast<int>(mode)}, mask, a, b);
+}
+
+template <typename Mask, typename Src, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TCMPS(Mask& mask, const Src& src, typename Src::DType scalar, CmpMode mode,
+                                 const Events&... events) {
+  TILEPOD_RULES_OF(TCMPS)::rows<Src>();
+  static_assert(detail::kAreRows<Mask>, "TCMPS: the mask must be a row-major Vec tile");
+  return TILEPOD_ISSUE(TCMPS, {&scalar, 0, static_cast<int>(mode)}, mask, src);
+}
+
+/// Compares with the first element of `scalar`.
+template <typename Mask, typename Src, typename Scalar, TILEPOD_EVENTS, detail::IfTiles<Scalar> = 0>
+TILEPOD_INLINE RecordEvent TCMPS(Mask& mask, const Src& src, const Scalar& scalar, CmpMode mode,
+                                 const Events&... events) {
+  TILEPOD_RULES_OF(TCMPS)::elements<Src, Scalar>();
+  static_assert(detail::kAreRows<Mask, Src> && detail::kArePlain<Scalar>, "TCMPS takes row-major Vec tiles");
+  return TILEPOD_ISSUE(TCMPS, {nullptr, 0, static_cast<int>(mode)}, mask, src, scalar);
+}
+
+template <typename Dst, typename Mask, typename A, typename B, typename Tmp, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TSEL(Dst& dst, const Mask& mask, const A& a, const B& b, const Tmp& tmp,
+                                const Events&... events) {
+  TILEPOD_RULES_OF(TSEL)::rows<Dst, A, B>();
+  static_assert(detail::kAreRows<Mask>, "TSEL: the mask must be a row-major Vec tile");
+  return TILEPOD_ISSUE(TSEL, detail::kWithTmp, dst, mask, a, b, tmp);
+}
+
+template <typename Dst, typename Mask, typename Src, typename Tmp, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TSELS(Dst& dst, const Mask& mask, const Src& src, const Tmp& tmp, typename Src::DType scalar,
+                                 const Events&... events) {
+  TILEPOD_RULES_OF(TSELS)::rows<Dst, Src>();
+  static_assert(detail::kAreRows<Mask>, "TSELS: the mask must be a row-major Vec tile");
+  return TILEPOD_ISSUE(TSELS, {&scalar, tilepod::entry::kHasTmp}, dst, mask, src, tmp);
+}
+
+}  // namespace pto

@@ -1,0 +1,103 @@
+// What every vector instruction checks at compile time, and how it then reaches the runtime.
+#pragma once
+
+#include "pto/common/event.hpp"
+#include "pto/common/pto_tile.hpp"
+#include "tilepod/entry/vector.hpp"
+
+#define TILEPOD_TYPES_I32 int32_t
+#define TILEPOD_TYPES_FLOATS half, float
+#define TILEPOD_TYPES_ALL_FLOATS half, bfloat16_t, float
+#define TILEPOD_TYPES_I32_FLOAT int32_t, float
+#define TILEPOD_TYPES_I16_FLOATS int16_t, half, float
+#define TILEPOD_TYPES_I32_FLOATS int32_t, half, float
+#define TILEPOD_TYPES_UNSIGNED uint16_t, uint32_t, half, float
+#define TILEPOD_TYPES_SIGNED int16_t, int32_t, half, float
+#define TILEPOD_TYPES_SIGNED_I8 int8_t, TILEPOD_TYPES_SIGNED
+#define TILEPOD_TYPES_SIGNED_U16 uint16_t, TILEPOD_TYPES_SIGNED
+#define TILEPOD_TYPES_SIGNED_B64 TILEPOD_TYPES_SIGNED, int64_t, uint64_t
+#define TILEPOD_TYPES_SIGNED_B8_B64 int8_t, uint8_t, TILEPOD_TYPES_SIGNED_B64
+#define TILEPOD_TYPES_WIDE_INTS int16_t, uint16_t, int32_t, uint32_t
+#define TILEPOD_TYPES_INTS int8_t, uint8_t, TILEPOD_TYPES_WIDE_INTS
+#define TILEPOD_TYPES_ALL_INTS TILEPOD_TYPES_INTS, int64_t, uint64_t
+#define TILEPOD_TYPES_INTS_FLOAT TILEPOD_TYPES_INTS, float
+#define TILEPOD_TYPES_INTS_FLOATS TILEPOD_TYPES_INTS, half, float
+#define TILEPOD_TYPES_NO_BFLOAT TILEPOD_TYPES_WIDE_INTS, half, float
+#define TILEPOD_TYPES_DIVISIBLE TILEPOD_TYPES_WIDE_INTS, int64_t, uint64_t, half, float
+#define TILEPOD_TYPES_B16_B32 TILEPOD_TYPES_WIDE_INTS, TILEPOD_TYPES_ALL_FLOATS
+#define TILEPOD_TYPES_NO_BYTES TILEPOD_TYPES_WIDE_INTS, int64_t, uint64_t, TILEPOD_TYPES_ALL_FLOATS
+#define TILEPOD_TYPES_UP_TO_B32 TILEPOD_TYPES_INTS, TILEPOD_TYPES_ALL_FLOATS
+#define TILEPOD_TYPES_ALL TILEPOD_TYPES_ALL_INTS, TILEPOD_TYPES_ALL_FLOATS
+
+namespace pto::detail {
+
+using tilepod::entry::VectorOp;
+
+template <typename... Tiles>
+using IfTiles = std::enable_if_t<(kIsTile<Tiles> && ...), int>;
+
+template <typename... Tiles>
+inline constexpr bool kArePlain = ((Tiles::Loc == TileType::Vec && !Tiles::isBoxedLayout) && ...);
+template <typename... Tiles>
+inline constexpr bool kAreRows = ((Tiles::Loc == TileType::Vec && kIsND<Tiles>)&&...);
+template <typename... Tiles>
+inline constexpr bool kHoldIndices = (tilepod::kIsOneOf<typename Tiles::DType, TILEPOD_TYPES_WIDE_INTS> && ...);
+
+template <typename A, typename B>
+inline constexpr bool kSameElementSize = sizeof(typename A::DType) == sizeof(typename B::DType);
+
+/// Has one specialisation for each instruction, so that the messages can name it. `elements` checks that tiles share a
+/// type that the instruction takes, and `rows` that they are row-major Vec tiles too.
+template <VectorOp>
+struct Rules;
+
+#define TILEPOD_RULES_WITH(name, chip, ...)                                                                     \
+  template <>                                                                                                   \
+  struct Rules<VectorOp::name> {                                                                                \
+    template <typename First, typename... Others>                                                               \
+    static constexpr void elements() {                                                                          \
+      static_assert(tilepod::kIsOneOf<typename First::DType, __VA_ARGS__>,                                      \
+                    #name " on the " chip " takes these element types: " #__VA_ARGS__);                         \
+      static_assert((kSameElement<First, Others> && ...), #name ": the tiles must have the same element type"); \
+    }                                                                                                           \
+    template <typename... Tiles>                                                                                \
+    static constexpr void rows() {                                                                              \
+      elements<Tiles...>();                                                                                     \
+      static_assert(kAreRows<Tiles...>, #name " takes row-major Vec tiles");                                    \
+    }                                                                                                           \
+  };
+#define TILEPOD_RULES_EXPANDING(name, chip, types) TILEPOD_RULES_WITH(name, chip, types)
+#ifdef PTO_NPU_ARCH_A5
+#define TILEPOD_RULES(name, pipe, form, a3, a5, action) TILEPOD_RULES_EXPANDING(name, "950", TILEPOD_TYPES_##a5)
+#else
+#define TILEPOD_RULES(name, pipe, form, a3, a5, action) TILEPOD_RULES_EXPANDING(name, "910", TILEPOD_TYPES_##a3)
+#endif
+TILEPOD_VECTOR_INSTRUCTIONS(TILEPOD_RULES)
+#undef TILEPOD_RULES
+#undef TILEPOD_RULES_EXPANDING
+#undef TILEPOD_RULES_WITH
+
+/// An instruction's arguments other than tiles.
+struct Extras {
+  const void* scalar = nullptr;
+  int flags = 0;
+  int mode = 0;
+};
+
+template <VectorOp kOp, typename... Tiles>
+TILEPOD_INLINE RecordEvent issue(Extras extras, const Tiles&... tiles) {
+  const tilepod::entry::TileRef described[] = {tiles.describe()...};
+  tilepod::entry::run_vector_instruction(
+      {kOp, sizeof...(Tiles), static_cast<std::uint8_t>(extras.flags), static_cast<std::uint8_t>(extras.mode)},
+      described, extras.scalar);
+  return {};
+}
+
+inline constexpr Extras kWithTmp = {nullptr, tilepod::entry::kHasTmp};
+
+}  // namespace pto::detail
+
+// The parts that every instruction's template has.
+#define TILEPOD_EVENTS typename... Events, ::pto::detail::IfEvents<Events...> = 0
+#define TILEPOD_RULES_OF(name) ::pto::detail::Rules<::tilepod::entry::VectorOp::name>
+#define TILEPOD_ISSUE(name, ...) (TSYNC(events...), ::pto::detail::issue<::tilepod::entry::VectorOp::name>(__VA_ARGS__))
