@@ -152,7 +152,7 @@ namespace {
 
 /// The 910 moves a Vec tile's valid columns and then skips the gap that the tensor has between its rows. If the
 /// tensor's rows have another length, they therefore do not lie its stride apart.
-TensorRef as_the_chip_walks(const device::Core& core, const TileRef& tile, TensorRef tensor) {
+TensorRef as_the_chip_walks(device::Core& core, const TileRef& tile, TensorRef tensor) {
   const std::int64_t gap = tensor.stride[3] - tensor.shape[4];
   const bool moves_rows =
       tile.format->space == Space::Ub && tile.format->row_major && tensor.layout == TensorLayout::ND;

@@ -12,7 +12,6 @@ namespace {
 static_assert(std::numeric_limits<Exact>::digits >= 64);
 
 bool is_signed(ElementType type) { return name_of(type)[0] != 'u'; }
-int width_of(ElementType type) { return 8 * static_cast<int>(size_of(type)); }
 
 std::uint64_t integer_bits(ElementType type, Exact whole, bool saturate) {
   if (std::isnan(whole)) return 0;

@@ -17,6 +17,7 @@ inline constexpr std::array kAllTypes = {ElementType::I8,  ElementType::U8,   El
                                          ElementType::F16, ElementType::BF16, ElementType::F32};
 
 constexpr bool is_float(ElementType type) { return type >= ElementType::F16; }
+constexpr int width_of(ElementType type) { return 8 * static_cast<int>(size_of(type)); }
 
 inline std::string name_of_parameter(const testing::TestParamInfo<ElementType>& info) { return name_of(info.param); }
 

@@ -8,7 +8,6 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-int width_of(ElementType type) { return 8 * static_cast<int>(size_of(type)); }
 Exact rounded(ElementType type, Exact value) { return value_of(type, bits_of(type, value)); }
 Exact wrapped(ElementType type, Wide value) {
   return value_of(type, static_cast<std::uint64_t>(value & ((Wide{1} << width_of(type)) - 1)));

@@ -14,7 +14,6 @@ using enum BinaryOp;
 
 int round_up(int value, int unit) { return (value + unit - 1) / unit * unit; }
 int elements(const Scene& s) { return s.shape().rows * s.shape().cols; }
-bool is_empty(const Scene& s) { return elements(s) == 0; }
 
 void expect_each(Scene& s, const std::function<Exact(int, int)>& value_at, int tolerance = 0) {
   for_each_element(s.shape(), [&](int r, int c) { s.expect(0, r, c, value_at(r, c), tolerance); });
@@ -35,7 +34,7 @@ void binary(Scene& s, BinaryOp op) {
     return s.is("reversed") ? result_of(op, s.type(0), b, a) : result_of(op, s.type(0), a, b);
   };
   expect_each(s, value_at, tolerance_of(op, s.type(0)));
-  if (!s.is("tmp") || is_empty(s)) return;
+  if (!s.is("tmp") || s.is_empty()) return;
   const auto [rows, cols] = s.shape();
   if (op == Xor || (op == Pow && is_float(s.type(0)))) s.expect_scratch_on_910(rows * cols * s.size(0));
   if (op == Rem) s.expect_scratch_on_910(cols * 4 + (s.tiles() == 3 ? round_up(cols, 64) / 8 : 0));
@@ -122,7 +121,7 @@ void convert(Scene& s) {
     const Exact value = is_pair(F32, F32) ? round_to_whole(s.get(1, r, c), roundings[mode]) : s.get(1, r, c);
     return value_of(to, bits_of(to, value, roundings[mode], saturates));
   });
-  if (!s.is("tmp") || saturates || !takes_detour || is_empty(s)) return;
+  if (!s.is("tmp") || saturates || !takes_detour || s.is_empty()) return;
   const auto [rows, cols] = s.shape();
   if (from == F32) s.expect_scratch_on_910(32 * ((rows - 1) * s.format(1).cols / 8 + round_up(cols % 64, 8) / 8));
   if (from == F16)
@@ -167,7 +166,7 @@ void choose(Scene& s) {
     const std::array choices = {s.tiles() == 4 ? s.get(3, r, c) : scalar, s.get(2, r, c)};
     return choices[static_cast<int>(s.get(1, r, c / 8)) >> c % 8 & 1];
   });
-  if (!is_empty(s)) s.expect_scratch_on_910(s.tiles() == 4 ? 32 / s.size(0) : s.size(0));
+  if (!s.is_empty()) s.expect_scratch_on_910(s.tiles() == 4 ? 32 / s.size(0) : s.size(0));
 }
 
 void reduce_rows(Scene& s, BinaryOp op) {
@@ -178,7 +177,7 @@ void reduce_rows(Scene& s, BinaryOp op) {
                      [&](int r, int c) { s.put(1, r, c, s.random(0, 20) == 0 ? 3 : 2 * s.random(0, 1) - 1); });
   }
   s.run();
-  if (is_empty(s)) return;
+  if (s.is_empty()) return;
   for (int r = 0; r < rows; ++r) {
     Exact result = s.get(1, r, 0);
     for (int c = 1; c < cols; ++c)
@@ -192,7 +191,7 @@ void reduce_columns(Scene& s, BinaryOp op) {
   const bool in_pairs = s.is("tmp") && s.random(0, 3) != 0;
   s.set_mode(in_pairs ? 1 : 0);
   s.run();
-  if (is_empty(s)) return;
+  if (s.is_empty()) return;
   for (int c = 0; c < s.shape().cols; ++c) {
     std::vector<Exact> left(s.shape().rows);
     for (int r = 0; r < s.shape().rows; ++r) left[r] = s.get(1, r, c);
@@ -212,7 +211,7 @@ void locate(Scene& s, BinaryOp op) {
   const int src = s.tiles() - 1;
   const auto [rows, cols] = s.shape();
   s.run();
-  if (is_empty(s)) return;
+  if (s.is_empty()) return;
   for (int line = 0; line < (by_row ? rows : cols); ++line) {
     const auto at = [&](int i) { return by_row ? s.get(src, line, i) : s.get(src, i, line); };
     int best = 0;
@@ -254,7 +253,7 @@ void expand_and_combine(Scene& s, BinaryOp op) {
     return s.is("EXPDIF") ? result_of(UnaryOp::Exp, s.type(0), result) : result;
   };
   expect_each(s, value_at, s.is("EXPDIF") ? 1 : 0);
-  if (by_value && !is_empty(s)) s.expect_scratch_on_910(32 * round_up(rows, 8));
+  if (by_value && !s.is_empty()) s.expect_scratch_on_910(32 * round_up(rows, 8));
 }
 
 template <typename Op>

@@ -10,7 +10,6 @@ namespace {
 using namespace simd::test;
 
 Shape whole(const Scene& s, int tile) { return {s.format(tile).rows, s.format(tile).cols}; }
-bool is_empty(const Scene& s) { return s.shape().rows * s.shape().cols == 0; }
 
 void expand(Scene& s) {
   const Exact scalar = s.pick_scalar(s.type(0));
@@ -110,7 +109,7 @@ void gather_positions(Scene& s) {
   s.set_mode(first);
   for (int r = 0; r < rows; ++r) s.put(2, r, 0, s.random(0, 7));
   s.run();
-  if (is_empty(s)) return;
+  if (s.is_empty()) return;
   for (int r = 0; r < rows; ++r) {
     int found = 0;
     for (int c = 0; c < cols; ++c) {

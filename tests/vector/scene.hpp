@@ -30,6 +30,7 @@ class Scene {
   Scene(const Variant& variant, Shape shape, int overlaid, unsigned seed);
 
   Shape shape() const { return shape_; }
+  bool is_empty() const { return shape_.rows * shape_.cols == 0; }
   /// Without the tile for scratch.
   int tiles() const { return variant_.tiles - (is("tmp") ? 1 : 0); }
   const entry::TileFormat& format(int tile) const { return *variant_.formats[tile]; }
