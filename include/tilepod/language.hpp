@@ -1,6 +1,11 @@
 // The device compiler's language extensions. Plain C++ files may include this too.
 #pragma once
 
+// The device compiler's own name for half. On AArch64 it is the host compiler's, whose headers need it as it is.
+#ifndef __aarch64__
+#define __fp16 tilepod::Half
+#endif
+
 // Address spaces: a CPU has only one.
 #ifndef __gm__
 #define __gm__

@@ -22,10 +22,6 @@
 
 using half = tilepod::Half;
 using bfloat16_t = tilepod::BFloat16;
-// The device compiler's own name for half. On AArch64 it is the host compiler's, whose headers need it as it is.
-#ifndef __aarch64__
-#define __fp16 half
-#endif
 
 enum pipe_t { PIPE_S = 0, PIPE_V = 1, PIPE_M = 2, PIPE_MTE1 = 3, PIPE_MTE2 = 4, PIPE_MTE3 = 5, PIPE_ALL = 6 };
 // Programs define this name themselves unless it is a macro, so it has to be one.

@@ -57,9 +57,6 @@ __global__ __cube__ void fill_and_pad_in_l1([[maybe_unused]] __gm__ float* data)
 
 /// Turns the first of 16 halves into a row of 16 that is padded with -1, after warming the instruction cache.
 __global__ __vector__ void pad_with_halves(__gm__ half* data) {
-#ifndef __aarch64__
-  static_assert(std::is_same_v<__fp16, half>);
-#endif
   uint64_t here = 0;
   asm volatile("MOV %0, PC\n" : "+l"(here));
   preload(reinterpret_cast<void*>(here), 2);

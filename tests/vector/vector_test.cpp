@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "../../examples/common/acl_support.hpp"
+#include "pto/common/type.hpp"
 #include "scene.hpp"
 #include "tilepod/entry/vector_table.hpp"
 
@@ -10,6 +11,10 @@ namespace tilepod::test {
 namespace {
 
 using entry::Pipe;
+
+#ifndef __aarch64__
+static_assert(std::is_same_v<__fp16, pto::float16_t>, "host files use this spelling too");
+#endif
 
 class Instruction : public testing::TestWithParam<const char*> {};
 
