@@ -124,9 +124,8 @@ void convert(Scene& s) {
   if (!s.is("tmp") || saturates || !takes_detour || s.is_empty()) return;
   const auto [rows, cols] = s.shape();
   if (from == F32) s.expect_scratch_on_910(32 * ((rows - 1) * s.format(1).cols / 8 + round_up(cols % 64, 8) / 8));
-  if (from == F16)
-    s.expect_scratch_on_910(to == I16 ? 4 * round_up(std::min(cols, 64), 8)
-                                      : 128 + 2 * round_up(std::min(cols, 64), 16));
+  const int at_once = std::min(cols, 64);
+  if (from == F16) s.expect_scratch_on_910(to == I16 ? 4 * round_up(at_once, 8) : 128 + 2 * round_up(at_once, 16));
 }
 
 void narrowing(Scene& s, BinaryOp op) {

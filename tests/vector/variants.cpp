@@ -61,6 +61,7 @@ void for_each_of(Visit visit) {
   (visit(Types{}), ...);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and parameter lists
 #define TILES(...) ([[maybe_unused]] X x, __VA_ARGS__)
 #define ADD(name, tiles, ...) \
   add(                        \
@@ -145,6 +146,8 @@ void for_each_of(Visit visit) {
 #define OWN_TSCATTER                                                            \
   ADD("TSCATTER", (Narrow<T> d, Narrow<T> a, Wide<Index> i), TSCATTER(d, a, i)) \
   add_patterns<T, false>();
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <typename T>
 void add_conversions_from() {
