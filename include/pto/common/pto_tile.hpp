@@ -63,6 +63,7 @@ class Tile {
   static constexpr int InnerRows = !isBoxedLayout ? 1 : (kBoxOrder == SLayout::RowMajor ? 16 : kBoxDepth);
   static constexpr int InnerCols = !isBoxedLayout ? 1 : (kBoxOrder == SLayout::RowMajor ? kBoxDepth : 16);
 
+  // NOLINTBEGIN(bugprone-branch-clone): the branches are equal only for some tiles
   static_assert(kRows > 0 && kCols > 0, "A tile's rows and columns must be positive constants");
   static_assert(kValidRows >= DYNAMIC && kValidRows <= kRows && kValidCols >= DYNAMIC && kValidCols <= kCols,
                 "A tile's valid region must lie inside the tile");
@@ -75,6 +76,7 @@ class Tile {
 
   int RowMaskInternal = kValidRows == DYNAMIC ? kRows : kValidRows;
   int ColMaskInternal = kValidCols == DYNAMIC ? kCols : kValidCols;
+  // NOLINTEND(bugprone-branch-clone)
 
   Tile() = default;
   Tile(std::int64_t valid_rows, std::int64_t valid_cols) {
