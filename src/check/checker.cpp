@@ -155,11 +155,15 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
 
 void Checker::report(ActorId actor, const events::Problem& problem) {
   const std::string text = std::exchange(texts_[actor], {});
-  was_stopped_ = was_stopped_ || problem.is_fatal;
+  const bool is_fatal = problem.gravity == events::Gravity::Fatal;
+  was_stopped_ = was_stopped_ || is_fatal;
   if (problem.kind == Fault::Deadlock) {
     std::vector<Stuck> stuck;
-    for (auto& [id, core] : program_->cores) stuck.push_back({core.timeline().act(kScalar), core.unmet_signal()});
-    for (auto& [rank, host] : program_->hosts) stuck.push_back({host.timeline.act(kScalar), {}});
+    for (auto& [id, core] : program_->cores) stuck.push_back({core.whereabouts(), core.unmet_signal()});
+    for (auto& [rank, host] : program_->hosts) {
+      const bool is_waiting = text.find(findings_.place_of(host.timeline.call().site) + ":") != std::string::npos;
+      if (is_waiting) stuck.push_back({host.timeline.act(kScalar), {}});
+    }
     return findings_.add_single({Fault::Deadlock}, word_deadlock(text, stuck, program_->world));
   }
   const auto core = program_->cores.find(actor);
@@ -167,8 +171,8 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
   Timeline& timeline = timeline_of(actor);
   const ActionPtr action = timeline.act_at(
       problem.call, problem.pipe < Pipe::All || problem.pipe == Pipe::Fix ? lane_of(problem.pipe) : kScalar);
-  findings_.add({problem.kind}, *action, nullptr, [&] {
-    return Wording{text, hint_for(problem.kind), {{action, problem.is_fatal ? "stops the job" : "is called"}}};
+  findings_.add({problem.kind, problem.gravity != events::Gravity::Warning}, *action, nullptr, [&] {
+    return Wording{text, hint_for(problem.kind), {{action, is_fatal ? "stops the job" : "is called"}}};
   });
 }
 

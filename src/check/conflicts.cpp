@@ -75,8 +75,8 @@ void Conflicts::judge(const Pair& pair, const CachedLine* line) {
   }
   const bool is_stale = line != nullptr && !pair.record.is_write() && old.is_write();
   if (!past.knows(old.action->stamp)) {
-    return is_stale && line->is_reread && old.order > line->fetch_order ? report_stale_read(pair)
-                                                                        : judge_unordered(pair);
+    return is_stale && line->has_spun && old.order > line->fetch_order ? report_stale_read(pair)
+                                                                       : judge_unordered(pair);
   }
   if (!old.is_visible_to(past)) {
     if (!pair.record.may_poll || old.write_back->action || old.write_back->early_reader == nullptr)

@@ -10,7 +10,7 @@ namespace tilepod::check {
 struct CachedLine {
   Past fetched;
   std::uint64_t fetch_order;
-  bool is_reread;  // the same bytes have been loaded since the fetch
+  bool has_spun;  // the same bytes have been loaded again and again since the fetch
 };
 
 class Conflicts {

@@ -25,6 +25,8 @@ void CoreChecker::handle(const events::Event& event) {
 
 void CoreChecker::on(const events::Call& call) {
   core_.begin_call(call);
+  const bool is_between_polls = op_of_call() == "dcci" || op_of_call() == "dsb";
+  if (!is_between_polls) place_ = call;
   step_ = nullptr;
 }
 
@@ -53,6 +55,7 @@ void CoreChecker::on(const events::Access& access) {
 
 void CoreChecker::on(const events::ScalarAccess& access) {
   if (access.space == Space::Global) {
+    if (access.use == Use::Read && place_.site != access.site) (place_ = {"scalar load", nullptr}).site = access.site;
     if (Allocation* allocation = world_.find(access.buffer)) cache_.access(*allocation, access);
     return;
   }

@@ -20,6 +20,8 @@ class CoreChecker {
   Release finish();
 
   Timeline& timeline() { return core_; }
+  /// Its latest call, or the load that it polls with.
+  ActionPtr whereabouts() const { return core_.act_at(place_, kScalar); }
   /// Whether the latest step computed on bytes that nobody wrote.
   bool has_garbage_in_step() const { return garbage_.is_in_step(); }
   /// The signal that it waits for or polls in vain, if any.
@@ -58,6 +60,7 @@ class CoreChecker {
   ScalarCache cache_;
   Signals signals_{{core_, world_.conflicts, garbage_, world_.findings}};
   std::map<std::uint64_t, DmaQueue> dma_queues_;
+  events::Call place_{"", nullptr};
   ActionPtr step_;
   ActionPtr ub_access_;  // the latest plain one, which the next may share
   std::optional<events::Signal> unmet_signal_;

@@ -12,13 +12,10 @@ namespace {
 using events::ScalarAccess;
 using events::ScalarPath;
 
+/// A loop that cleans the line after its load re-reads a stale word once, and recovers.
+constexpr int kRereadsOfASpin = 4;
 constexpr std::size_t kMaxOpenRuns = 4;
 constexpr std::size_t kMaxPolledAddresses = 4096;
-
-std::uint64_t bits_of(const ScalarAccess& access) {
-  return (access.bytes == kLineBytes ? ~std::uint64_t{0} : (std::uint64_t{1} << access.bytes) - 1)
-         << access.offset % kLineBytes;
-}
 
 events::Call call_of(const ScalarAccess& access, const Timeline& core) {
   events::Call call = core.call();
@@ -105,8 +102,9 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
       line->first_store = record.action;
     }
     if (access.use != Use::Read) record.write_back = line->write_back;
-    const CachedLine cached{line->fetched, line->fetch_order, (line->read_bytes & bits_of(access)) != 0};
-    if (access.use == Use::Read) line->read_bytes |= bits_of(access);
+    if (access.use == Use::Read)
+      line->rereads = std::exchange(line->last_read, access.offset) == access.offset ? line->rereads + 1 : 0;
+    const CachedLine cached{line->fetched, line->fetch_order, line->rereads >= kRereadsOfASpin};
     parts_.conflicts.access(allocation, extent, std::move(record), &cached);
   } else {
     parts_.conflicts.access(allocation, extent, std::move(record));
@@ -116,7 +114,9 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
   const Time before = parts_.core.now();
   poll(allocation, extent, access);
   // What a poll has seen is in its line.
-  if (line != nullptr && (is_fresh || parts_.core.now() != before)) line->fetched = parts_.core.past_of(kScalar);
+  if (line == nullptr || (!is_fresh && parts_.core.now() == before)) return;
+  line->fetched = parts_.core.past_of(kScalar);
+  line->rereads = 0;
 }
 
 void ScalarCache::poll(Allocation& allocation, const Extent& extent, const ScalarAccess& access) {

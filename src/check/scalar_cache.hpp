@@ -37,7 +37,8 @@ class ScalarCache {
   struct Line {
     Past fetched;
     std::uint64_t fetch_order;
-    std::uint64_t read_bytes = 0;  // a bit for each
+    std::int64_t last_read = -1;
+    int rereads = 0;
     std::shared_ptr<WriteBack> write_back = {};
     ActionPtr first_store = {};
   };

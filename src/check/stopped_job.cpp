@@ -70,6 +70,8 @@ const char* hint_for(Fault fault) {
       return "free the memory only after the streams that use it have been synchronised";
     case Fault::Misaligned:
       return "give TASSIGN a multiple of 32 bytes, and a tensor a multiple of its element's size";
+    case Fault::PipeHazard:
+      return "give each tile its own range of UB with TASSIGN";
     case Fault::Overflow:
       return "accumulate in float, or scale the values down first";
     default:

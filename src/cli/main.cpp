@@ -33,6 +33,9 @@ CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::str
 
 CLI::App& add_run_command(CLI::App& app, RunOptions& options) {
   CLI::App& run = add_job_command(app, "run", "Run a program or a source file", options);
+  run.add_option("--gdb", options.debugged_rank,
+                 "When tilepod stops the job, open this rank's faulting or waiting block in gdb")
+      ->check(CLI::Range(0, fabric::kMaxMembers - 1));
   CLI::Option* counts =
       run.add_flag("--count-events", options.counts_events, "Run in repeatable turns, and count what the pod reports");
   run.add_option("--seed", options.seed, "Choose the order of turns")->check(CLI::NonNegativeNumber)->needs(counts);

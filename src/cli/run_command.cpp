@@ -60,6 +60,12 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   Arguments command = options.command;
   if (!command.empty() && command.front() == "--") command.erase(command.begin());
   if (command.empty()) throw UsageError("a program is needed: [OPTIONS] PROGRAM [ARGS]");
+  if (options.debugged_rank && !toolchain::find_program("gdb"))
+    throw UsageError("--gdb needs gdb in PATH; install the package gdb");
+  if (options.ranks > 0 && options.debugged_rank >= options.ranks) {
+    throw UsageError(fmt::format("--gdb {} names no rank; -n {} gives ranks 0 to {}", *options.debugged_rank,
+                                 options.ranks, options.ranks - 1));
+  }
   command.front() = program_for(installation, command.front(), choose_chip(options.chip));
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
   set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
@@ -67,7 +73,7 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   if (options.ranks > 0) command = on_ranks(installation, flavour, options.ranks, command);
   if (options.poisons) setenv(device::kPoisonVariable, "1", 1);
   const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
-  return {command, options.ranks, launcher_owns_files};
+  return {command, options.ranks, launcher_owns_files, options.debugged_rank};
 }
 
 int run_program(const Installation& installation, const RunOptions& options) {

@@ -13,6 +13,7 @@ struct RunOptions {
   std::string chip;
   double timeout_seconds = 0;
   bool poisons = false;
+  std::optional<int> debugged_rank;
   bool counts_events = false;
   std::uint64_t seed = 0;
   toolchain::Arguments command;

@@ -22,6 +22,7 @@ constexpr auto kPatienceAfterFailure = 1s;
 /// The ranks time out by themselves and list their waiters, unless none of them is tilepod's.
 constexpr auto kPatienceAfterTimeout = 1500ms;
 constexpr auto kTimeToForwardOutput = 60ms;
+constexpr auto kPatienceForDebuggedRank = 5s;
 constexpr auto kTimeToCleanUp = 1s;
 
 fabric::Doorbell* bell = nullptr;
@@ -48,7 +49,9 @@ class Supervisor {
     catch_signals();
     job_.become_supervisor();
     job_->ranks_kept = command_.kept_ranks;
-    job_->launcher_stops_ranks = command_.kept_ranks > 0;
+    job_->launcher_stops_ranks = command_.kept_ranks > 0 || command_.debugged_rank;
+    job_->supervisor = getpid();
+    job_->debugged_rank_plus_one = command_.debugged_rank.value_or(-1) + 1;
     job_->started = Clock::now();
     setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
     // MPICH's launcher would answer Ctrl-C with advice of its own.
@@ -74,7 +77,10 @@ class Supervisor {
   std::optional<int> verdict(bool has_ended) {
     if (interruption != 0) end_as_interrupted();
     if (job_->launcher_stops_ranks && job_->stop_status != fabric::kClean) {
-      return stop(job_->stop_status, job_->stop_message.str());
+      if (!command_.debugged_rank) return stop(job_->stop_status, job_->stop_message.str());
+      fmt::print(stderr, "{}", job_->stop_message.str());
+      run_debugger();
+      return stop(job_->stop_status, "");
     }
     const int skipper = job_->rank_that_skipped_mpi_plus_one - 1;  // read first, since it may also have failed
     if (const int rank = job_->first_failed_rank_plus_one - 1; rank >= 0)
@@ -119,6 +125,22 @@ class Supervisor {
     end_everything();
     fmt::print(stderr, "{}", message);
     return status;
+  }
+
+  void run_debugger() {
+    const Clock::time_point deadline = Clock::now() + kPatienceForDebuggedRank;
+    while (job_->debugged_process == 0 && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
+    if (job_->debugged_process == 0)
+      return fmt::print(stderr, "tilepod: rank {} has ended, so gdb has nothing to show\n", *command_.debugged_rank);
+    toolchain::Arguments gdb{"gdb",  "-q",
+                             "-iex", "set debuginfod enabled off",
+                             "-iex", "set print thread-events off",
+                             "-p",   std::to_string(job_->debugged_process),
+                             "-ex",  "continue",
+                             "-ex",  "backtrace"};
+    if (isatty(STDIN_FILENO) == 0) gdb.emplace_back("-batch");
+    const pid_t debugger = start_child(gdb, SIGKILL, CtrlC::Delivered);
+    while (waitpid(debugger, nullptr, 0) < 0 && errno == EINTR) continue;
   }
 
   void end_everything() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "events/observer.hpp"
 #include "toolchain/arguments.hpp"
@@ -13,6 +14,7 @@ struct JobCommand {
   int kept_ranks;  // 0 unless the command starts a keeper for each rank
   /// It is asked to end before it is killed, since it may have files to remove.
   bool cleans_up;
+  std::optional<int> debugged_rank = {};
   /// Called after Ctrl-C, once the job is gone.
   std::function<void()> before_dying = [] {};
 };

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "device/debugger.hpp"
 #include "device/scheduler.hpp"
 #include "events/mix.hpp"
 
@@ -58,6 +59,7 @@ void Actor::await(const Wait& wait) {
   if (has_turn_) pass_turn();
   park(wait, true);
   has_turn_ = true;
+  has_stored_since_turn_ = false;
   log(events::Turn{scheduler_.channel()->turns.current});
 }
 
@@ -67,12 +69,20 @@ void Actor::park(const Wait& wait, bool wants_turn) {
   wants_turn_ = wants_turn;
   poll_round_ = scheduler_.job()->poll_round;
   suspend();
+  if (is_wanted_by_debugger_) hold_for_debugger();
 }
 
 void Actor::pass_turn() {
   flush_events();
   has_turn_ = false;
   scheduler_.pass_turn();
+}
+
+void Actor::let_polls_go_first() {
+  if (has_stored_since_turn_) return;
+  take_turn(events::Precedence::Write);
+  end_turn();
+  has_stored_since_turn_ = true;
 }
 
 void Actor::let_round_end() {

@@ -21,6 +21,7 @@ struct Wait {
   /// A poll also ends when nothing else in the job can progress.
   bool is_poll = false;
   fabric::Clock::time_point deadline = fabric::kNever;
+  events::Precedence precedence = events::Precedence::Ordinary;
 };
 
 class Actor {
@@ -53,14 +54,9 @@ class Actor {
   /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
   /// the job runs until `end_turn`.
   void await(const Wait& wait);
-  void take_turn() {
+  void take_turn(events::Precedence precedence = events::Precedence::Ordinary) {
     if (is_observed_) [[unlikely]]
-      await({[] { return true; }});
-  }
-  /// The same, for one that only looks at memory which others write.
-  void take_turn_to_read() {
-    if (is_observed_ && !has_turn_) [[unlikely]]
-      await({.is_over = [] { return true; }, .is_on_memory = true});
+      await({.is_over = [] { return true; }, .precedence = precedence});
   }
   /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
   void end_turn() {
@@ -69,6 +65,8 @@ class Actor {
     pass_turn();
     let_round_end();
   }
+  /// Before the first plain store since the last turn, which may be to a flag.
+  void let_polls_go_first();
   /// For an actor that another started in its turn.
   void let_round_end();
   bool has_turn() const { return has_turn_; }
@@ -97,12 +95,14 @@ class Actor {
   bool is_observed_;
   bool is_checked_;
   bool has_turn_ = false;
+  bool has_stored_since_turn_ = false;
   const void* unread_store_ = nullptr;
   std::vector<events::Event> log_;
 
   // Set while parked.
   const Wait* wait_ = nullptr;
   bool wants_turn_ = false;
+  bool is_wanted_by_debugger_ = false;
   std::uint64_t poll_round_ = 0;
 };
 

@@ -104,7 +104,8 @@ std::uint64_t post_sdma(Core& core, const TensorRef& dst, const TensorRef& src, 
   const std::uint64_t pieces = session.block_bytes == 0 ? 1 : (bytes + session.block_bytes - 1) / session.block_bytes;
   if ((pieces + session.queues - 1) / session.queues + 1 > kQueueDepth) {
     core.warn(fmt::format("nothing is copied: {} pieces of {} bytes overflow {} queues of depth {}", pieces,
-                          session.block_bytes, session.queues, kQueueDepth));
+                          session.block_bytes, session.queues, kQueueDepth),
+              events::Gravity::Error);
     return 0;
   }
   std::atomic<std::uint64_t>& queue = sdma_queue(core, session);
@@ -164,7 +165,8 @@ std::uint64_t post(const TensorRef& dst, const TensorRef& src, const DmaSession&
   if (std::ranges::min(src.shape) == 0) return 0;
   if (!is_flat(src) || !is_flat(dst)) {
     core.warn(fmt::format("nothing is copied: both tensors must be flat and packed, but their shapes are ({}) and ({})",
-                          fmt::join(dst.shape, ", "), fmt::join(src.shape, ", ")));
+                          fmt::join(dst.shape, ", "), fmt::join(src.shape, ", ")),
+              events::Gravity::Error);
     return 0;
   }
   if (dst.shape[4] < src.shape[4]) {

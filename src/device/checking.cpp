@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/tile_memory.hpp"
 #include "events/mix.hpp"
 
 namespace tilepod::device {
 namespace {
+
+bool is_short_float(const Region& region) {
+  return region.element == ElementType::F16 || region.element == ElementType::BF16;
+}
 
 /// Shows `visit` the region's bytes, row by row.
 template <typename Visit>
@@ -23,7 +28,10 @@ void for_each_row(const Region& region, Visit visit) {
     visit(std::string_view(reinterpret_cast<char*>(rows.view.at(row, 0)), row_bytes));
 }
 
+}  // namespace
+
 bool is_finite(const Region& region) {
+  if (region.is_empty()) return true;
   // Adding one to a full exponent carries into the sign's place, for several elements in a word at once.
   const bool is_float = region.element == ElementType::F32;
   const std::uint64_t ones = is_float ? 0x0000000100000001 : 0x0001000100010001;
@@ -42,8 +50,6 @@ bool is_finite(const Region& region) {
   return (carries & (exponent + unit) * ones) == 0;
 }
 
-}  // namespace
-
 std::uint64_t digest_of(const Core& core, const Region& region) {
   std::uint64_t digest = 0;
   if (!core.is_checked() || region.is_empty()) return digest;
@@ -55,14 +61,33 @@ std::uint64_t digest_of(const Core& core, const Region& region) {
 OverflowWatch::OverflowWatch(Core& core, const Region& result, std::initializer_list<Region> operands)
     : core_(core),
       result_(result),
-      is_armed_(core.is_checked() && (result.element == ElementType::F16 || result.element == ElementType::BF16) &&
-                std::ranges::all_of(operands, is_finite)) {}
+      is_armed_(core.is_checked() && is_short_float(result) && std::ranges::all_of(operands, is_finite)) {}
 
 void OverflowWatch::check() const {
-  if (!is_armed_ || is_finite(result_)) return;
-  core_.report(events::Fault::Overflow,
-               fmt::format("{} turns finite values into Inf or NaN: the sum leaves the range of {}",
-                           core_.instruction(), name_of(result_.element)));
+  if (is_armed_) report_overflow_in(core_, result_);
+}
+
+void report_overflow_in(Core& core, const Region& result) {
+  if (!is_short_float(result) || is_finite(result)) return;
+  core.report(events::Fault::Overflow,
+              fmt::format("{} turns finite values into Inf or NaN: the sum leaves the range of {}", core.instruction(),
+                          name_of(result.element)));
+}
+
+void check_apart(Core& core, const entry::TileRef& one, const entry::TileRef& other) {
+  if (!core.is_checked()) return;
+  const Region first = valid_region(core, one);
+  const Region second = valid_region(core, other);
+  const auto extent_of = [&core](const Region& tile) {
+    return std::pair(tile.span().begin - core.buffer_base(tile.space),
+                     tile.span().end - core.buffer_base(tile.space) - 1);
+  };
+  if (first.is_empty() || second.is_empty() || !first.span().overlaps(second.span())) return;
+  core.report(events::Fault::PipeHazard,
+              fmt::format("the tiles of {} overlap: one holds bytes {} to {} of UB and the other {} to {}, and one is "
+                          "loaded while the other is in use",
+                          core.instruction(), extent_of(first).first, extent_of(first).second, extent_of(second).first,
+                          extent_of(second).second));
 }
 
 }  // namespace tilepod::device

@@ -115,16 +115,16 @@ void Core::make_way() {
   yield();
 }
 
-void Core::report(events::Fault kind, const std::string& text, bool is_fatal) {
+void Core::report(events::Fault kind, const std::string& text, events::Gravity gravity) {
   if (!is_checked()) return;
   emit_text(text);
-  emit(events::Problem{{*instruction_ != '\0' ? instruction_ : "scalar code", site_}, kind, is_fatal, last_pipe_});
-  if (is_fatal) flush_events();
+  emit(events::Problem{{*instruction_ != '\0' ? instruction_ : "scalar code", site_}, kind, gravity, last_pipe_});
+  if (gravity == events::Gravity::Fatal) flush_events();
 }
 
 void Core::fail_with(const std::string& cause) const {
   if (is_checked()) {
-    const_cast<Core*>(this)->report(fault_of(cause), cause, true);
+    const_cast<Core*>(this)->report(fault_of(cause), cause, events::Gravity::Fatal);
     stop_job(fabric::kFoundError, "");
   }
   const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
@@ -133,8 +133,8 @@ void Core::fail_with(const std::string& cause) const {
            fmt::format("tilepod: error: {}{}{}\n  in rank {}, {}\n", place, what, cause, rank(), name()));
 }
 
-void Core::warn(const std::string& cause) {
-  if (is_checked()) return report(events::Fault::Misuse, cause);
+void Core::warn(const std::string& cause, events::Gravity gravity) {
+  if (is_checked()) return report(events::Fault::Misuse, cause, gravity);
   static std::mutex mutex;
   static auto& warned = *new std::set<const void*>;
   const std::lock_guard guard(mutex);

@@ -79,6 +79,8 @@ class Core : public Fiber {
   PollSet& polls() { return polls_; }
   DmaQueue& dma() { return dma_; }
 
+  /// Names the pipe for a fault in the operands, which are checked before the step.
+  void aim_at(Pipe pipe) { last_pipe_ = pipe; }
   /// Queues work on a pipe.
   void step(Pipe pipe, std::uint64_t amount) {
     end_turn();
@@ -112,9 +114,9 @@ class Core : public Fiber {
   }
   [[noreturn]] void fail_with(const std::string& cause) const;
   /// A fault that the program survives here. Only the checker tells of it.
-  void report(events::Fault kind, const std::string& text, bool is_fatal = false);
-  /// Prints once for each line of the program.
-  void warn(const std::string& cause);
+  void report(events::Fault kind, const std::string& text, events::Gravity gravity = events::Gravity::Error);
+  /// Prints once for each line of the program. `gravity` is what the checker makes of it.
+  void warn(const std::string& cause, events::Gravity gravity = events::Gravity::Warning);
 
  protected:
   void take_tile_memory();

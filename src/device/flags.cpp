@@ -78,6 +78,7 @@ void Flags::hang(const char* at) {
                        name_of(stall.source), name_of(stall.destination), stall.id, at);
   };
   core_.dma().finish_all();
+  core_.emit_call("wait_flag", stall.site);
   core_.await({[] { return false; }, describe, stall.site});
 }
 

@@ -111,6 +111,7 @@ void check_shape(Core& core, const TensorRef& tensor) {
 }
 
 void load_tile(Core& core, const TileRef& dst, const TensorRef& src) {
+  core.aim_at(Pipe::Mte2);
   const Pieces pieces = pieces_of(core, dst, src, Use::Read);
   core.step(Pipe::Mte2, bytes_of(pieces));
   for (const Piece& piece : pieces) {
@@ -124,8 +125,10 @@ void load_tile(Core& core, const TileRef& dst, const TensorRef& src) {
 void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu) {
   const Use use = atomic_add ? Use::AtomicAdd : Use::Write;
   const bool is_accumulator = src.format->space == Space::L0C;
+  const Pipe pipe = is_accumulator ? Pipe::Fix : Pipe::Mte3;
+  core.aim_at(pipe);
   const Pieces pieces = pieces_of(core, src, dst, use);
-  core.step(is_accumulator ? Pipe::Fix : Pipe::Mte3, bytes_of(pieces));
+  core.step(pipe, bytes_of(pieces));
   for (const Piece& piece : pieces) {
     report_access(core, Use::Read, piece.tile);
     report_access(core, use, piece.global, atomic_add ? 0 : digest_of(core, piece.tile));

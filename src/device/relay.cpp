@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "device/checking.hpp"
 #include "device/global_memory.hpp"
 #include "device/load_store.hpp"
 
@@ -100,6 +101,7 @@ void Relay::pass(std::span<const TensorRef> dsts, const TensorRef& src, const Ch
                  int lane) {
   Flags& flags = core_.flags();
   const bool overlaps = has_loaded_;
+  if (overlaps && staging_.count == 2 && chunks_done_ == 2) check_apart(core_, loaded_.tile, tile);
   if (overlaps) store_loaded();
   load_tile(core_, tile, chunking_.part(src, chunk));
   if (overlaps) flags.report_set(Pipe::Mte3, Pipe::Mte2, loaded_.lane);

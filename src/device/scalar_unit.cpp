@@ -20,7 +20,7 @@ const fabric::Buffer* mapped_buffer(const Core& core, const void* address, std::
 void poll(Core& core, const void* address, std::size_t bytes, const void* site) {
   if (bytes > sizeof(std::uint64_t) || mapped_buffer(core, address, bytes) == nullptr) return;
   Core::calling("", site);
-  core.take_turn_to_read();
+  if (!core.has_turn()) core.take_turn();
   core.polls().note_poll(address, bytes, PollSet::read(address, bytes));
 }
 
@@ -41,6 +41,8 @@ void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarP
 void access_global(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
   PollSet& polls = core.polls();
   if (use != Use::Read) {
+    if (core.is_checked() && path != ScalarPath::Uncached) [[unlikely]]
+      core.let_polls_go_first();
     if (polls.is_new_store(address)) core.note_scalar_work();
   } else if (path != ScalarPath::Plain || polls.is_poll(address)) [[unlikely]] {
     poll(core, address, bytes, site);
@@ -101,7 +103,7 @@ void store_uncached(volatile void* at, std::uint64_t value, std::size_t bytes) {
   if (at == &device::flag_register) return send_flag_message(core, Pipe::S, value);
   void* address = const_cast<void*>(at);
   check_global(core, address, bytes, Use::Write);
-  core.take_turn();
+  core.take_turn(events::Precedence::Write);
   access_global(core, address, bytes, Use::Write, ScalarPath::Uncached, TILEPOD_CALLER);
   std::atomic_thread_fence(std::memory_order_release);
   std::memcpy(address, &value, bytes);
@@ -113,7 +115,7 @@ void scalar_atomic_add(volatile void* at, void* value, ElementType element) {
   Core& core = Core::issue("atomic add", TILEPOD_CALLER);
   void* address = const_cast<void*>(at);
   const fabric::Buffer* buffer = check_global(core, address, size_of(element), Use::AtomicAdd);
-  core.take_turn();
+  core.take_turn(events::Precedence::Write);
   access_global(core, address, size_of(element), Use::AtomicAdd, ScalarPath::Uncached, TILEPOD_CALLER);
   std::uint64_t old = 0;
   fabric::atomic_add(buffer, element, address, value, 1, &old);

@@ -278,10 +278,23 @@ bool Scheduler::list_turn_requests() {
   std::uint32_t count = 0;
   for (const Actor* actor : parked_) {
     if (!actor->wants_turn_ || !can_go_on(*actor) || count == requests.actors.size()) continue;
-    requests.actors[count++] = {actor->id(), actor->wait_->is_on_memory};
+    requests.actors[count++] = {actor->id(), actor->wait_->precedence};
   }
   requests.count = count;
   return count > 0;
+}
+
+bool Scheduler::send_block_to_debugger(int rank) {
+  const std::lock_guard guard(mutex_);
+  const auto is_other = [rank](const Actor* actor) {
+    return actor->id().kind < events::ActorKind::Cube || actor->rank() != rank;
+  };
+  const auto first = std::ranges::min_element(
+      parked_, {}, [&](const Actor* actor) { return std::pair(is_other(actor), actor->id()); });
+  if (first == parked_.end() || is_other(*first)) return false;
+  (*first)->is_wanted_by_debugger_ = true;
+  wake(first - parked_.begin());
+  return true;
 }
 
 std::vector<Listing> Scheduler::list_actors() {

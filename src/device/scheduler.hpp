@@ -55,6 +55,9 @@ class Scheduler {
   /// Starts such a thread, with asynchronous signals left to the program's own.
   void start_thread(const char* name, std::function<void()> body);
 
+  /// Resumes the first waiting block of `rank`, only to hold it for the debugger. False if there is none.
+  bool send_block_to_debugger(int rank);
+
   std::vector<Listing> list_actors();
   struct Pulse {
     bool has_progressed;  // since the last pulse

@@ -128,7 +128,7 @@ void notify(std::int32_t* signal, std::int32_t value, bool add) {
   Core& core = Core::issue("TNOTIFY", TILEPOD_CALLER);
   check_alignment(core, signal);
   const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
-  core.take_turn();
+  core.take_turn(events::Precedence::Write);
   const std::int32_t before = core.is_observed() ? *signal : 0;
   if (add) {
     fabric::atomic_add(buffer, ElementType::I32, signal, &value, 1);
@@ -156,7 +156,8 @@ void wait(const TensorRef& signals, std::int32_t value, Comparison comparison) {
   const auto passes = [&sweep] { return sweep.run().passes; };
   const auto park = [&] {
     sweep.watch();
-    core.await({passes, [&sweep] { return sweep.describe(); }, core.last_site(), true});
+    core.await({passes, [&sweep] { return sweep.describe(); }, core.last_site(), true, false, fabric::kNever,
+                events::Precedence::SignalWait});
   };
   if (core.is_observed()) {
     core.dma().finish_all();
@@ -179,7 +180,7 @@ bool test(const TensorRef& signals, std::int32_t value, Comparison comparison) {
   Core& core = Core::issue("TTEST", TILEPOD_CALLER);
   const Sweep sweep(core, signals, value, comparison);
   if (sweep.is_empty()) return true;
-  core.take_turn_to_read();
+  if (!core.has_turn()) core.take_turn(events::Precedence::SignalWait);
   const Sweep::Reading reading = sweep.run(core.is_observed());
   if (!sweep.note_poll(reading) || reading.passes) return reading.passes;
   return sweep.run(core.is_observed()).passes;

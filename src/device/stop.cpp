@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "device/debugger.hpp"
 #include "device/pod.hpp"
 
 namespace tilepod::device {
@@ -68,6 +69,7 @@ void finish_stop(fabric::ExitStatus status, const std::string& message, std::opt
   flush_output();
   if (job->launcher_stops_ranks) {
     job.stop(status, message);
+    offer_to_debugger();
     wait_for_the_end();
   }
   print_to_stderr(message);
@@ -81,6 +83,11 @@ void finish_stop(fabric::ExitStatus status, const std::string& message, std::opt
 
 void follow_stop(int status) {
   flush_output();
+  if (Pod::get().scheduler().job()->debugged_rank_plus_one != 0) {
+    std::this_thread::sleep_for(100ms);  // a thread that is at fault goes first
+    offer_to_debugger();
+    wait_for_the_end();
+  }
   // Whichever launcher there is ends this process. Leaving first would make it report a crash.
   if (Pod::get().scheduler().job()->launcher_stops_ranks || abort_function != nullptr) std::this_thread::sleep_for(1s);
   _exit(status);

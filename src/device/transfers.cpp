@@ -1,4 +1,5 @@
 // TPUT, TGET and the four collectives.
+#include "device/checking.hpp"
 #include "device/load_store.hpp"
 #include "device/relay.hpp"
 #include "device/vector_instructions.hpp"
@@ -57,6 +58,8 @@ void reduce_chunk(Core& core, const GroupRef& group, std::span<const TensorRef> 
   flags.report_pair(Pipe::Mte2, group.size == 1 ? Pipe::Mte3 : Pipe::V, 0);
   if (group.size == 1) return;
   const int others = group.size - 1;
+  for (int lane = 0; lane < std::min(others, staging.count); ++lane) check_apart(core, sum, staging.tiles[lane]);
+  if (others > 1 && staging.count == 2) check_apart(core, staging.tiles[0], staging.tiles[1]);
   const auto receive = [&](int other) {
     load_tile(core, staging.tiles[other % staging.count], parts[other < group.root ? other : other + 1]);
     flags.report_set(Pipe::Mte2, Pipe::V, 1 + other % staging.count);

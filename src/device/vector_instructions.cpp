@@ -9,6 +9,7 @@ void combine_tiles(Core& core, simd::BinaryOp op, const entry::TileRef& dst, con
   const entry::TileRef tiles[] = {dst, a, b};
   vector::Call call(core, Pipe::V, {entry::VectorOp::TADD, 3, 0, 0}, tiles, nullptr);
   combine(call, op);
+  call.finish();
 }
 
 }  // namespace tilepod::device
@@ -32,6 +33,7 @@ void run_vector_instruction(VectorCall given, const TileRef* tiles, const void* 
   const Row& row = kRows[static_cast<int>(given.op)];
   Call call(device::Core::issue(row.name, TILEPOD_CALLER), row.pipe, given, tiles, scalar);
   row.run(call);
+  call.finish();
 }
 
 }  // namespace tilepod::entry

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/debugger.hpp"
 #include "device/pod.hpp"
 #include "device/stop.hpp"
 #include "device/waiter_list.hpp"
@@ -61,7 +62,7 @@ class Watchdog {
     const std::string text = fmt::format("{}\n{}", headline, list_job(scheduler_));
     if (!job()->is_checked || status != fabric::kFoundError) finish_stop(status, "tilepod: " + text);
     for (const events::Event& piece : events::text_events(text)) scheduler_.emit(piece);
-    scheduler_.emit(events::Problem{{"", nullptr}, events::Fault::Deadlock, true});
+    scheduler_.emit(events::Problem{{"", nullptr}, events::Fault::Deadlock, events::Gravity::Fatal});
     finish_stop(status, "");
   }
 
@@ -137,7 +138,10 @@ class Watchdog {
 }  // namespace
 
 void start_watchdog(Pod& pod) {
-  pod.scheduler().start_thread("tilepod-watch", [&pod] { Watchdog(pod).run(); });
+  pod.scheduler().start_thread("tilepod-watch", [&pod] {
+    note_watchdog_thread();
+    Watchdog(pod).run();
+  });
 }
 
 }  // namespace tilepod::device

@@ -47,6 +47,10 @@ class EventRing {
   std::array<Event, kEvents + kMaxBatch> events_;  // a batch runs past the end rather than wrap
 };
 
+/// In a checked job, later kinds let earlier ones go first. So a hand-written poll spins before its flag is written,
+/// which shows whether it cleans its line, and a wait sees as many as possible of the signals that could end it.
+enum class Precedence : std::uint8_t { Ordinary, Write, SignalWait };
+
 /// Turns come in rounds. Once the whole job is idle, each member has listed its actors that could go on. The tilepod
 /// process orders them, and they pass the turn along that order by themselves.
 struct TurnBoard {
@@ -55,7 +59,7 @@ struct TurnBoard {
 
   struct Request {
     ActorId actor;
-    bool only_reads;  // a wait or a poll
+    Precedence precedence;
   };
   struct Requests {
     std::atomic<std::uint32_t> count;
@@ -64,7 +68,7 @@ struct TurnBoard {
   struct Grant {
     ActorId actor;
     int slot;
-    bool only_reads;
+    Precedence precedence;
   };
 
   bool is_round_open() const { return current < granted; }

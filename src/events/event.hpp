@@ -170,11 +170,13 @@ struct Launch {
   bool cleans_cache_by_itself;
 };
 
+enum class Gravity : std::uint8_t { Warning, Error, Fatal };
+
 /// A fault that the runtime has found in a checked job.
 struct Problem {
   Call call;
   Fault kind;
-  bool is_fatal;
+  Gravity gravity;
   Pipe pipe = Pipe::S;
 };
 

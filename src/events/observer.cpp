@@ -25,18 +25,18 @@ void Observer::serve() {
   }
 }
 
-/// Waits go last and few at a time, so that each has seen as many as possible of the signals that could end it.
 /// Returns how many of the grants, from the front, make up the round.
-std::size_t Observer::hold_back_readers(std::span<TurnBoard::Grant> grants) {
-  constexpr int kMostRoundsHeld = 32;  // a writer may be in a loop that only a reader ends
-  constexpr std::size_t kFewReaders = 8;
-  const std::size_t readers =
-      std::ranges::stable_partition(grants, std::logical_not(), &TurnBoard::Grant::only_reads).size();
-  const std::size_t writers = grants.size() - readers;
-  const bool holds = readers > 0 && writers > 0 && ++rounds_without_readers_ <= kMostRoundsHeld;
-  if (holds) return writers;
-  rounds_without_readers_ = 0;
-  return writers + (readers <= kFewReaders ? std::min<std::size_t>(readers, 1) : readers / 2);
+std::size_t Observer::hold_back(std::span<TurnBoard::Grant> grants) {
+  constexpr int kMostRoundsHeld = 32;  // the earlier kind may be in a loop that only the later one ends
+  constexpr std::size_t kFewWaits = 8;
+  std::ranges::stable_sort(grants, {}, &TurnBoard::Grant::precedence);
+  const Precedence first = grants.front().precedence;
+  const std::size_t alike = std::ranges::count(grants, first, &TurnBoard::Grant::precedence);
+  if (alike < grants.size() && ++rounds_held_ <= kMostRoundsHeld) return alike;
+  rounds_held_ = 0;
+  if (first != Precedence::SignalWait) return grants.size();
+  // Those that go first may send signals that the others then see.
+  return alike <= kFewWaits ? 1 : alike / 2;
 }
 
 bool Observer::open_round() {
@@ -46,7 +46,7 @@ bool Observer::open_round() {
     if (job_->members[slot].presence != fabric::Presence::Live) continue;
     const TurnBoard::Requests& requests = turns.requests[slot];
     for (const TurnBoard::Request& request : std::span(requests.actors.data(), requests.count)) {
-      turns.grants[count++] = {request.actor, slot, request.only_reads};
+      turns.grants[count++] = {request.actor, slot, request.precedence};
     }
   }
   if (count == 0) return false;
@@ -55,7 +55,7 @@ bool Observer::open_round() {
   std::ranges::sort(std::span(turns.grants.data(), count), {}, [salt](const TurnBoard::Grant& grant) {
     return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor));
   });
-  if (job_->is_checked) count = hold_back_readers({turns.grants.data(), count});
+  if (job_->is_checked) count = hold_back({turns.grants.data(), count});
   const int first = turns.grants[0].slot;
   turns.round_start = turns.granted.load();
   turns.granted += count;

@@ -17,13 +17,13 @@ class Observer {
 
  private:
   bool open_round();
-  std::size_t hold_back_readers(std::span<TurnBoard::Grant> grants);
+  std::size_t hold_back(std::span<TurnBoard::Grant> grants);
 
   fabric::Job& job_;
   Listener& listener_;
   std::uint64_t seed_;
   std::uint64_t served_epoch_ = 0;
-  int rounds_without_readers_ = 0;
+  int rounds_held_ = 0;
   fabric::Shared<Channel> channel_{"tilepod-events"};
 };
 

@@ -63,6 +63,9 @@ struct JobPage {
   bool has_supervisor;
   bool launcher_stops_ranks;
   int ranks_kept;
+  pid_t supervisor;
+  int debugged_rank_plus_one;
+  std::atomic<pid_t> debugged_process;  // set by that rank once it holds still
   bool is_observed;
   bool is_checked;  // faults are then reported as events
   SharedName observation;

@@ -93,7 +93,7 @@ int Call::report_failure(int code, const char* cause) const {
 void Call::stop(const std::string& cause) const {
   if (host_.is_checked()) {
     host_.emit_text(cause);
-    host_.emit(events::Problem{{name(), site()}, device::fault_of(cause), true});
+    host_.emit(events::Problem{{name(), site()}, device::fault_of(cause), events::Gravity::Fatal});
     host_.flush_events();
     device::stop_job(fabric::kFoundError, "");
   }

@@ -6,12 +6,12 @@
 namespace tilepod::report {
 namespace {
 
-using Key = std::pair<events::Fault, std::set<std::pair<SourceLine, std::string>>>;
+using Key = std::pair<events::Fault, std::set<SourceLine>>;
 
 Key key_of(const Finding& finding) {
   Key key{finding.kind, {}};
-  for (const Site& site : finding.sites) key.second.emplace(site.source, site.op);
-  if (finding.sites.empty()) key.second.emplace(SourceLine{}, finding.message);
+  for (const Site& site : finding.sites) key.second.insert(site.source);
+  if (finding.sites.empty()) key.second.insert({finding.message});
   return key;
 }
 

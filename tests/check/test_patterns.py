@@ -15,7 +15,7 @@ ERRORS = {
     "pipe-hazard": """add_before_load load_overwrites_operand put_after_store fill_races_with_scalar
         scalar_write_is_not_fenced flag_on_wrong_pipe no_vector_barrier ping_overlaps_pong
         small_products_need_a_barrier""",
-    "stale-read": "payload_is_stale poll_has_no_dcci",
+    "stale-read": "payload_is_stale poll_has_no_dcci volatile_is_no_dcci",
     "unflushed-write": "result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum",
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
     "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window",
@@ -24,7 +24,7 @@ ERRORS = {
     "misaligned": "signal_is_misaligned tile_is_misaligned",
     "use-after-free": "free_does_not_wait",
     "uninitialized": "tile_is_never_loaded padding_is_stored load_of_fresh_memory put_of_fresh_memory sum_is_not_cleared",
-    "overflow": "half_sum_overflows",
+    "overflow": "half_sum_overflows half_reduction_overflows",
     "misuse": """waits_on_remote barrier_on_foreign_pipe barrier_on_scalar_unit async_tensor_is_not_flat
         collective_off_its_root group_entry_is_unset""",
 }

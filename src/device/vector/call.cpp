@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "device/core.hpp"
+#include "device/checking.hpp"
 #include "device/tile_memory.hpp"
 
 namespace tilepod::device::vector {
@@ -18,10 +18,20 @@ std::byte* first_byte(const Region& region) {
 
 bool overlap(const Region& a, const Region& b) { return !a.is_empty() && !b.is_empty() && a.span().overlaps(b.span()); }
 
+bool accumulates(entry::VectorOp op) {
+  using enum entry::VectorOp;
+  return op == TADD || op == TADDS || op == TAXPY || op == TROWSUM || op == TCOLSUM;
+}
+
 }  // namespace
 
 Call::Call(Core& core, Pipe pipe, entry::VectorCall call, const TileRef* tiles, const void* scalar)
-    : core_(core), pipe_(pipe), call_(call), tiles_(tiles), scalar_(scalar) {}
+    : core_(core),
+      pipe_(pipe),
+      call_(call),
+      tiles_(tiles),
+      scalar_(scalar),
+      sums_finite_values_(core.is_checked() && accumulates(call.op)) {}
 
 bool Call::is_a5() const { return core_.chip().is_a5; }
 bool Call::is_observed() const { return core_.is_observed(); }
@@ -34,7 +44,14 @@ void Call::begin(Shape work, Pipe pipe) {
       core_.fail("the valid region of operand {} is {}x{}, which is negative", tile + 1, rows, cols);
     }
   }
+  finish();
   core_.step(pipe, work.rows * work.cols);
+}
+
+void Call::finish() {
+  for (const Region& region : unreported_writes_) report_access(core_, Use::Write, region);
+  if (sums_finite_values_ && !unreported_writes_.empty()) report_overflow_in(core_, unreported_writes_.front());
+  unreported_writes_.clear();
 }
 
 Region Call::region(int tile, Shape shape) const { return tile_region(core_, tiles_[tile], shape.rows, shape.cols); }
@@ -51,11 +68,12 @@ Region Call::row_bytes(int tile, Shape shape) const {
 
 Region Call::read(const Region& region) const {
   report_access(core_, Use::Read, region);
+  sums_finite_values_ = sums_finite_values_ && is_finite(region);
   return region;
 }
 
 Region Call::write(const Region& region) const {
-  report_access(core_, Use::Write, region);
+  if (is_observed()) unreported_writes_.push_back(region);
   return region;
 }
 

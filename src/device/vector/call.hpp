@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "device/region.hpp"
 #include "simd/convert.hpp"
@@ -52,6 +53,9 @@ class Call {
   void begin(Shape work) { begin(work, pipe_); }
   void begin(Shape work, entry::Pipe pipe);
 
+  /// Reports the writes, which come after all reads.
+  void finish();
+
   /// The top left corner of a tile, checked against its buffer.
   Region region(int tile, Shape shape) const;
   /// The same, for rows of bytes that start `offset` bytes into the tile and lie `pitch` apart.
@@ -93,6 +97,8 @@ class Call {
   const TileRef* tiles_;
   const void* scalar_;
   std::pmr::monotonic_buffer_resource scratch_;
+  mutable std::vector<Region> unreported_writes_;
+  mutable bool sums_finite_values_;
 };
 
 // The arithmetic below takes regions whose rows are contiguous.

@@ -60,6 +60,14 @@ PATTERN(poll_has_no_dcci, 1, 2) {
   }
 }
 
+PATTERN(volatile_is_no_dcci, 1, 2) {
+  volatile int32_t* flag = env.word(0);
+  if (get_block_idx() == 0) return *flag = 1, CLEAN(flag);
+  while (*flag == 0) {  // @volatile_is_no_dcci
+    if (env.mended) CLEAN(flag);
+  }
+}
+
 PATTERN(blocks_share_a_line, 1, 4) {
   env.word(0)[get_block_idx() * (env.mended ? kLineWords : 1)] = get_block_idx() + 1;  // @blocks_share_a_line
   dcci(nullptr, ENTIRE_DATA_CACHE);

@@ -132,8 +132,8 @@ PATTERN(group_entry_is_unset, 2, 1) {
 
 PATTERN(put_beyond_allocation, 1, 1) {
   RowTile tile(0);
-  TPUT(Rows<2>(env.local + (kRows - (env.mended ? 2 : 1)) * kRowFloats), Rows<2>(env.own()),
-       tile);  // @put_beyond_allocation
+  const int row = kRows - (env.mended ? 2 : 1);
+  TPUT(Rows<2>(env.local + row * kRowFloats), Rows<2>(env.own()), tile);  // @put_beyond_allocation
 }
 
 PATTERN(put_of_fresh_memory, 2, 1) {
@@ -153,6 +153,23 @@ PATTERN(half_sum_overflows, 3, 1) {
   ORDER(PIPE_MTE2, PIPE_V);
   TADDS(tile, tile, half(env.mended ? 20000 : 30000));
   ORDER(PIPE_V, PIPE_MTE3);
-  TSTORE<RowTileOf<half>, Halves, AtomicType::AtomicAdd>(Halves(reinterpret_cast<half*>(env.on(0))),
-                                                         tile);  // @half_sum_overflows
+  const Halves sum(reinterpret_cast<half*>(env.on(0)));
+  TSTORE<RowTileOf<half>, Halves, AtomicType::AtomicAdd>(sum, tile);  // @half_sum_overflows
+}
+
+PATTERN(half_reduction_overflows, 3, 1) {
+  using Halves = Rows<1, half>;
+  const auto halves = [](float* data) { return Halves(reinterpret_cast<half*>(data)); };
+  RowTileOf<half> sum(0);
+  RowTileOf<half> received(256);
+  TEXPANDS(sum, half(30000));
+  ORDER(PIPE_V, PIPE_MTE3);
+  TSTORE(halves(env.own()), sum);
+  DRAIN();
+  TNOTIFY(env.signal(0), 1, NotifyOp::AtomicAdd);
+  if (env.rank != 0) return;
+  TWAIT(env.signal(0), env.ranks, WaitCmp::EQ);
+  Halves members[] = {halves(env.on(0)), halves(env.on(1)), halves(env.on(2))};
+  const ParallelGroup<Halves> group(members, env.mended ? 2 : 3, 0);
+  TREDUCE(group, halves(env.local), sum, received, ReduceOp::Sum);  // @half_reduction_overflows
 }

@@ -32,8 +32,12 @@ PATTERN(flag_clashes_with_put, 2, 1) {
 }
 
 PATTERN(fill_races_with_scalar, 1, 1) {
-  RowTile tile = loaded_tile(env);
-  TADDS(tile, tile, 1.0F);  // @fill_races_with_scalar
+  Tile<TileType::Vec, float, 1, kRowFloats, BLayout::RowMajor, 1, 60> part;
+  Tile<TileType::Vec, float, 1, kRowFloats, BLayout::RowMajor, 1, kRowFloats, SLayout::NoneBox, 512, PadValue::Min>
+      tile;
+  loaded_tile(env);
+  TASSIGN(part, 0), TASSIGN(tile, 0);
+  TFILLPAD_INPLACE(tile, part);  // @fill_races_with_scalar
   if (env.mended) ORDER(PIPE_V, PIPE_S);
   for (int index = 60; index < kRowFloats; ++index) tile.SetValue(index, 2);  // @fill_races_with_scalar
 }
@@ -45,11 +49,15 @@ PATTERN(scalar_write_is_not_fenced, 1, 1) {
   TADDS(tile, tile, 1.0F);  // @scalar_write_is_not_fenced
 }
 
+/// With a scratch tile, TCI runs on the vector pipe.
 PATTERN(flag_on_wrong_pipe, 1, 1) {
-  RowTile tile = loaded_tile(env);
-  TADDS(tile, tile, 1.0F);  // @flag_on_wrong_pipe
+  using Numbers = RowTileOf<int32_t>;
+  Numbers numbers(0);
+  Tile<TileType::Vec, float, 1, 512> scratch;
+  TASSIGN(scratch, 1024);
+  TCI<Numbers, decltype(scratch), int32_t, 1>(numbers, 100, scratch);  // @flag_on_wrong_pipe
   env.mended ? ORDER(PIPE_V, PIPE_MTE3) : ORDER(PIPE_S, PIPE_MTE3);
-  TSTORE(Row(env.own()), tile);  // @flag_on_wrong_pipe
+  TSTORE(Rows<1, int32_t>(env.word(0)), numbers);  // @flag_on_wrong_pipe
 }
 
 PATTERN(no_vector_barrier, 1, 1) {
