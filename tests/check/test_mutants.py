@@ -24,6 +24,8 @@ SHAPE = "1552x272x768"
 FLAG = re.compile(r"\b(?:set|wait)_flag\((PIPE_\w+, PIPE_\w+),.*?\);")
 SINGLE = re.compile(r"(?<!void )\b(?:pipe_barrier|dsb|dcci|wait_for|TWAIT)\(.*?\);")
 REDUNDANT = {
+    ("common/block_gemm.hpp", "PIPE_FIX, PIPE_M"): "this caller drains all pipes after each block, to signal it",
+    ("gemm_allreduce/reduce.cpp", "wait_for(delivered, blocks);"): "these hosts meet in a barrier before they read",
     ("gemm_allreduce/multiply.cpp", "dsb(DSB_DDR);"): "the signal stays on the chip, where draining the pipe is enough",
 }
 
