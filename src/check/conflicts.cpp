@@ -207,14 +207,13 @@ void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
 }
 
 void Conflicts::report_use_after_free(const Allocation& allocation, const Touch& touch) {
+  // A peer has a mapping of its own, which holds the window until it destroys its own communicator.
+  if (allocation.is_window() && touch.action->who->rank != allocation.facts.rank) return;
   findings_.add({Fault::UseAfterFree}, *touch.action, allocation.freed.get(), [&] {
-    return Wording{
-        fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
-                    allocation.text(findings_), op_of(*allocation.freed)),
-        allocation.is_window()
-            ? "synchronise the streams of all ranks, and meet in a barrier, before destroying the communicator"
-            : "synchronise the stream before freeing: aclrtFree does not wait for kernels",
-        {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
+    return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
+                               allocation.text(findings_), op_of(*allocation.freed)),
+                   "synchronise the stream first: freeing does not wait for kernels",
+                   {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
   });
 }
 

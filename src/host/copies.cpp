@@ -12,6 +12,8 @@ using events::Use;
 
 /// Larger reads are results, not flags that a host might poll.
 constexpr std::size_t kLargestPolledRead = 4096;
+/// Only a read of a flag steers the program, so only that takes a turn in an observed job.
+constexpr std::size_t kLargestFlag = 64;
 
 /// `rows` stretches of `width` bytes, `pitch` apart.
 struct Area {
@@ -90,12 +92,12 @@ void pace_read(const Call& call, const Area& area) {
   thread_local const void* last_site = nullptr;
   thread_local const std::byte* last_address = nullptr;
   thread_local std::array<std::byte, kLargestPolledRead> last_bytes;
-  if (area.buffer == nullptr || area.span() > kLargestPolledRead) return call.host().take_turn();
+  if (area.buffer == nullptr || area.span() > kLargestPolledRead) return;
   const bool is_repeat = std::exchange(last_site, call.site()) == call.site();
   if (std::exchange(last_address, area.data) == area.data && is_repeat) {
     call.poll([&area, seen = last_bytes.data()] { return std::memcmp(area.data, seen, area.span()) != 0; },
               [&] { return "a change of " + device::describe_address(call.pod().memory(), area.data); });
-  } else {
+  } else if (area.span() <= kLargestFlag) {
     call.host().take_turn();
   }
   std::memcpy(last_bytes.data(), area.data, area.span());
