@@ -3,8 +3,9 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 TILEPOD := $(BUILD)/bin/tilepod
 BUILD_TARGETS = cmake --build $(BUILD) --parallel $(JOBS) --target
+CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-.PHONY: build demo test lint bench clean
+.PHONY: build demo test test-clang test-narrow-simd test-aarch64 lint bench clean
 
 build:
 	@scripts/install-packages build
@@ -17,9 +18,29 @@ demo: build
 
 test: build
 	@scripts/install-packages test
-	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON --log-level=WARNING
+	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER= --log-level=WARNING
 	$(BUILD_TARGETS) all
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	$(CTEST)
+
+# The tests' kernels, compiled by clang.
+test-clang: build
+	@scripts/install-packages test
+	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER=clang++ --log-level=WARNING
+	$(BUILD_TARGETS) all
+	TILEPOD_TEST_COMPILER=clang++ $(CTEST)
+
+# The tests again, as on older CPUs.
+test-narrow-simd: test
+	TILEPOD_SIMD=avx2 $(CTEST)
+	TILEPOD_SIMD=baseline $(CTEST)
+
+test-aarch64:
+	@scripts/install-packages build test aarch64
+	cmake -S tests/simd/cross -B $(BUILD)/aarch64 -G Ninja --log-level=WARNING -DCMAKE_SYSTEM_NAME=Linux \
+	  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+	  "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;/usr/aarch64-linux-gnu"
+	cmake --build $(BUILD)/aarch64 --parallel $(JOBS)
+	ctest --test-dir $(BUILD)/aarch64 --parallel $(JOBS) --output-on-failure
 
 lint:
 	@scripts/install-packages build test bench lint

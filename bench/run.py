@@ -87,13 +87,21 @@ def demo(build: Build) -> Iterator[Row]:
     m, n, k = DEMO_SHAPE
     touched = DEMO_RANKS * 2 * (m * k + n * k + 2 * m * n)  # A, B, the product and the sum, in half
     peak = peak_bytes(demo_command(build))
-    yield Row("demo, peak memory", f"{peak >> 20} MiB", f"{touched >> 20} MiB of matrices", f"{peak / touched:.2f}x")
+    yield Row(
+        "demo, peak memory",
+        f"{peak >> 20} MiB",
+        f"{touched >> 20} MiB of matrices",
+        f"{peak / touched:.2f}x the memory",
+    )
 
 
 def events(build: Build) -> Iterator[Row]:
     counted, plain = best_of(partial(demo_seconds, build, "--count-events"), partial(demo_seconds, build))
     yield Row(
-        "demo, counting events", milliseconds(counted), f"{milliseconds(plain)}, plain", f"{counted / plain:.2f}x"
+        "demo, counting events",
+        milliseconds(counted),
+        f"{milliseconds(plain)}, plain",
+        f"{counted / plain:.2f}x the time",
     )
 
 
@@ -103,6 +111,32 @@ def turns(build: Build) -> Iterator[Row]:
     with loaded_machine():
         orders = {re.findall(r"order of turns +(\w+)", output_of(command))[0] for _ in range(runs)}
     yield Row("demo, orders of turns", f"{len(orders)} in {runs} runs", "one seed, every CPU loaded", "")
+
+
+def elementwise(build: Build) -> Iterator[Row]:
+    seconds = timings_of([build.folder / "bench/elementwise"])
+    for name in (name for name in seconds if not name.endswith("-loop")):
+        ours, loop = seconds[name], seconds[f"{name}-loop"]
+        yield Row(
+            f"{name} on 60 KiB tiles",
+            f"{ours * 1e9:.0f} ns",
+            f"{loop * 1e9:.0f} ns, native loop",
+            f"{ours / loop:.2f}x the time",
+        )
+
+
+def cost_rows(work: str, command: list[object], base: list[object], base_name: str) -> Iterator[Row]:
+    ours, theirs = best_of(partial(wall_seconds, command), partial(wall_seconds, base), rounds=2)
+    yield Row(work, milliseconds(ours), f"{milliseconds(theirs)}, {base_name}", f"{ours / theirs:.2f}x the time")
+    peak, base_peak = peak_bytes(command), peak_bytes(base)
+    yield Row(work, f"{peak >> 20} MiB", f"{base_peak >> 20} MiB, {base_name}", f"{peak / base_peak:.2f}x the memory")
+
+
+def checker(build: Build) -> Iterator[Row]:
+    run = demo_command(build)
+    yield from cost_rows("check of the demo", [run[0], "check", *run[2:]], run, "run")
+    launches: list[object] = [build.tilepod, "check", "-n", 2, build.folder / "bench/launches"]
+    yield from cost_rows("check of 20,000 launches", [*launches, 20_000], [*launches, 2_000], "2,000 launches")
 
 
 def headers(build: Build) -> Iterator[Row]:
@@ -119,7 +153,10 @@ def headers(build: Build) -> Iterator[Row]:
     yield speed_row("compiling pto-inst.hpp", ours, theirs, "<iostream> and <vector>", milliseconds)
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (gemm, between_ranks, demo, events, turns, headers)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (gemm, between_ranks, demo, elementwise, events, turns, checker, headers)
+}
 
 
 def main() -> None:

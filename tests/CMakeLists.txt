@@ -1,6 +1,8 @@
+set(CMAKE_UNITY_BUILD OFF)
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+set(TILEPOD_TEST_COMPILER "" CACHE STRING "The compiler of the tests' kernels; empty for the default of `tilepod cc`")
 find_program(PYTEST pytest-3 REQUIRED)
 
 # One test for each test_*.py of the current folder. Further arguments are environment settings.

@@ -7,10 +7,13 @@ pytest.register_assert_rewrite("harness")
 
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
-    """Nothing is written outside temporary folders, and no setting of the developer's reaches a test."""
+    """Nothing is written outside temporary folders, and only the choice of compiler and SIMD reaches a test."""
+    compiler = os.environ.get("TILEPOD_TEST_COMPILER")
     for name in list(os.environ):
-        if name.startswith(("TILEPOD_", "HCCL_", "MPI_LIB_PATH")):
+        if name.startswith(("TILEPOD_", "HCCL_", "MPI_LIB_PATH")) and name != "TILEPOD_SIMD":
             del os.environ[name]
+    if compiler:
+        os.environ["TILEPOD_CXX"] = compiler
     os.environ["TMPDIR"] = str(tmp_path_factory.mktemp("tmp"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 

@@ -1,5 +1,3 @@
-set(TILEPOD_TEST_COMPILER "" CACHE STRING "The compiler of the tests' kernels; empty for the default of `tilepod cc`")
-
 # The host side asks at run time which chip it has, so one copy serves both programs.
 add_library(instruction_tests STATIC
   async_test.cpp cube_test.cpp support.cpp synchronisation_test.cpp tile_test.cpp transfer_test.cpp)

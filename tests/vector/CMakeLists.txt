@@ -1,5 +1,3 @@
-set(TILEPOD_TEST_COMPILER "" CACHE STRING "The compiler of the tests' kernels; empty for the default of `tilepod cc`")
-
 # The models ask at run time which chip they have, so one copy serves both programs.
 add_library(vector_tests STATIC arithmetic_models.cpp movement_models.cpp observation.cpp scene.cpp vector_test.cpp)
 target_compile_options(vector_tests PRIVATE -O0)

@@ -135,6 +135,11 @@ PATTERN(clear_races_with_add, 2, 1) {
   }
 }
 
+/// Each Set is a cached store, and the chip keeps whichever line is written back last.
+PATTERN(sets_race, 2, 1) {
+  TNOTIFY(env.signal(0, env.mended ? env.rank : 0), 1 + env.rank, NotifyOp::Set);  // @sets_race
+}
+
 PATTERN(sets_share_a_line, 3, 1) {
   TNOTIFY(Signal(env.word(0) + env.rank * (env.mended ? kLineWords : 1)), 1, NotifyOp::Set);  // @sets_share_a_line
 }
