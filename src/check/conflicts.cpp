@@ -117,7 +117,9 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
   const Touch writer = is_old_first ? pair.earlier() : pair.later();
   const Touch other = is_old_first ? pair.later() : pair.earlier();
   const ActionPtr& idle_wait = other.action->idle_wait ? other.action->idle_wait : writer.action->idle_wait;
-  if (idle_wait && verdict.is_error) verdict.kind = Fault::SignalResidue;
+  const bool is_payload = writer.action->who->is_core() && other.action->who->is_core() &&
+                          pair.old.route != Route::Signal && pair.record.route != Route::Signal;
+  if (idle_wait && verdict.is_error && is_payload) verdict.kind = Fault::SignalResidue;
   findings_.add(verdict, *writer.action, other.action.get(), [&] {
     Wording wording{fmt::format("{} {} {} while {} {} them, and nothing orders the two{}", op_of(*writer.action),
                                 verb_of(writer.use), pair.place(findings_), op_of(*other.action), verb_of(other.use),

@@ -7,6 +7,8 @@ namespace {
 
 /// The cube unit needs no barrier between products on an accumulator of at least ten boxes.
 constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
+/// The 910's library keeps the end of UB for itself, and orders its own uses of it.
+constexpr std::int64_t kLibraryReserve = 184 << 10;
 
 }  // namespace
 
@@ -24,6 +26,8 @@ std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
   switch (lane) {
     case kVector:
       if (later.action->who->is_on_a5) return std::nullopt;
+      if (earlier.extent.span().begin == kLibraryReserve && later.extent.span().begin == kLibraryReserve)
+        return std::nullopt;
       // Instructions start in order, so only a read of an unfinished result is sure to go wrong.
       return earlier.use != Use::Read && later.use == Use::Read ? kError : kWarning;
     case kCube:

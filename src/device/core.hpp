@@ -8,6 +8,7 @@
 #include "device/kernel.hpp"
 #include "device/poll_set.hpp"
 #include "fabric/memory.hpp"
+#include "simd/lookahead.hpp"
 #include "tilepod/entry/core.hpp"
 
 /// The user's line, in a function that the inlined instructions call.
@@ -77,6 +78,7 @@ class Core : public Fiber {
   Flags& flags() { return flags_; }
   CrossCoreFlags& cross_core_flags() { return block_->launch->cross_core_flags; }
   PollSet& polls() { return polls_; }
+  simd::Lookahead& lookahead() { return lookahead_; }
   DmaQueue& dma() { return dma_; }
 
   /// Names the pipe for a fault in the operands, which are checked before the step.
@@ -152,6 +154,7 @@ class Core : public Fiber {
   Flags flags_{*this};
   PollSet polls_{*this};
   DmaQueue dma_{*this};
+  simd::Lookahead lookahead_;
 };
 
 }  // namespace tilepod::device

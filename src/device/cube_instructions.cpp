@@ -49,7 +49,7 @@ void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const T
     if (addend->data != dst.data) copy_region(result, earlier);
   }
   report_access(core, Use::Write, result);
-  simd::matmul({left.element, result.view, left.view, right.view, m, k, n, addend != nullptr});
+  simd::matmul({left.element, result.view, left.view, right.view, m, k, n, addend != nullptr, &core.lookahead()});
 }
 
 }  // namespace tilepod::entry

@@ -118,6 +118,11 @@ void load_tile(Core& core, const TileRef& dst, const TensorRef& src) {
     report_access(core, Use::Read, piece.global);
     report_access(core, Use::Write, piece.tile);
     copy_region(piece.tile, piece.global);
+    if (dst.format->space == Space::L1 && src.layout != TensorLayout::NZ) {
+      const Region lines = src.layout == TensorLayout::ND ? piece.global : piece.global.transposed();
+      core.lookahead().note_load(core.last_site(), lines.view.data, lines.cols * lines.view.cols.stride, lines.rows,
+                                 lines.view.rows.stride);
+    }
     if (src.layout != TensorLayout::NZ) pad_lines(*dst.format, piece.tile, src.layout == TensorLayout::ND);
   }
 }
@@ -133,9 +138,10 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
     report_access(core, Use::Read, piece.tile);
     report_access(core, use, piece.global, atomic_add ? 0 : digest_of(core, piece.tile));
     std::optional<OverflowWatch> overflow;
-    if (atomic_add || is_accumulator)
+    if (atomic_add || is_accumulator) {
       overflow.emplace(core, piece.global,
                        std::initializer_list<Region>{piece.tile, atomic_add ? piece.global : piece.tile});
+    }
     if (atomic_add) {
       add_to_region(piece.global, piece.tile, relu);
     } else if (is_accumulator) {

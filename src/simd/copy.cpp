@@ -61,7 +61,33 @@ HWY_INLINE void copy_pieces(std::byte* dst, const std::byte* src, Loop rows, Loo
   }
 }
 
+#if HWY_TARGET == HWY_AVX3
+constexpr std::int64_t kBoxBand = 16;
+
+/// From rows into columns of 32-byte boxes, two pieces by two, so that every load and store is a whole cache line.
+HWY_INLINE void copy_into_boxes(std::byte* dst, const std::byte* src, Loop rows, Loop cols) {
+  for (std::int64_t row = 0; row < rows.count; row += kBoxBand) {
+    for (std::int64_t col = 0; col < cols.count; col += 2) {
+      std::byte* to = dst + row * rows.dst + col * cols.dst;
+      const std::byte* from = src + row * rows.src + col * cols.src;
+#pragma GCC unroll 8
+      for (std::int64_t i = 0; i < kBoxBand; i += 2, to += kLineBytes, from += 2 * rows.src) {
+        const Words upper = load(kWords, from);
+        const Words lower = load(kWords, from + rows.src);
+        store(hn::ConcatLowerLower(kWords, lower, upper), to);
+        store(hn::ConcatUpperUpper(kWords, lower, upper), to + cols.dst);
+      }
+    }
+  }
+}
+#endif
+
 HWY_INLINE void copy_grid(std::byte* dst, const std::byte* src, Loop rows, Loop cols, std::int64_t piece_bytes) {
+#if HWY_TARGET == HWY_AVX3
+  if (piece_bytes == 32 && rows.dst == 32 && cols.src == 32 && rows.count % kBoxBand == 0 && cols.count % 2 == 0) {
+    return copy_into_boxes(dst, src, rows, cols);
+  }
+#endif
   if (piece_bytes == 32) return copy_pieces<32>(dst, src, rows, cols);
   if (piece_bytes == 64) return copy_pieces<64>(dst, src, rows, cols);
   for (std::int64_t row = 0; row < rows.count; ++row) {

@@ -50,6 +50,7 @@ struct Slice {
   std::int64_t first_term;
   std::int64_t depth;
   bool accumulate;
+  Lookahead* lookahead;
 };
 
 template <class T>
@@ -144,6 +145,7 @@ void multiply_panel(const MatrixView& c, const Slice& slice, std::int64_t first_
   const bool accumulate = slice.accumulate;
 
   for (std::int64_t row = 0; row < rows; row += kTileRows) {
+    if (slice.lookahead != nullptr) slice.lookahead->advance();
     Floats sums[kTileRows][kVectors];
 #pragma GCC unroll 8
     for (int r = 0; r < kTileRows; ++r) {
@@ -204,8 +206,12 @@ void multiply(const Product& product) {
   const std::int64_t rows = (product.m + kTileRows - 1) / kTileRows * kTileRows;
   for (std::int64_t row = 0; row < rows; row += kSliceRows) {
     for (std::int64_t term = 0; term < product.k; term += kSliceDepth) {
-      const Slice slice{row, std::min(kSliceRows, rows - row), term, std::min(kSliceDepth, product.k - term),
-                        product.accumulate || term > 0};
+      const Slice slice{row,
+                        std::min(kSliceRows, rows - row),
+                        term,
+                        std::min(kSliceDepth, product.k - term),
+                        product.accumulate || term > 0,
+                        product.lookahead};
       multiply_slice<T, Sum>(product, slice, scratch);
     }
   }

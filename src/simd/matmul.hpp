@@ -1,6 +1,7 @@
 // The cube unit's matrix product, on operands in the chip's boxed layouts.
 #pragma once
 
+#include "simd/lookahead.hpp"
 #include "simd/matrix_view.hpp"
 #include "tilepod/entry/element.hpp"
 
@@ -17,6 +18,7 @@ struct Product {
   std::int64_t k;
   std::int64_t n;
   bool accumulate;
+  Lookahead* lookahead = nullptr;
 };
 
 /// c = a * b, or c += a * b. Only the first k terms count. The rest of a box that m or n cuts may be overwritten.

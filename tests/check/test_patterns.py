@@ -11,7 +11,7 @@ ERRORS = {
     "race": """notify_overtakes_store sets_race notify_overtakes_put notify_overtakes_read counts_too_few counter_mixes_rounds
         epoch_barrier clear_races_with_add test_is_ignored blocks_increment plain_poll_orders_data payload_is_the_flag
         column_strips_overlap sum_is_not_atomic barrier_is_missing cross_core_flag_on_wrong_pipe streams_are_unordered
-        host_does_not_wait cube_hands_over async_put_is_not_awaited""",
+        host_does_not_wait host_clears_too_early cube_hands_over async_put_is_not_awaited""",
     "pipe-hazard": """add_before_load load_overwrites_operand put_after_store fill_races_with_scalar
         scalar_write_is_not_fenced flag_on_wrong_pipe no_vector_barrier ping_overlaps_pong
         small_products_need_a_barrier""",
@@ -23,7 +23,8 @@ ERRORS = {
     "out-of-bounds": "tile_beyond_ub index_beyond_allocation put_beyond_allocation",
     "misaligned": "signal_is_misaligned tile_is_misaligned",
     "use-after-free": "free_does_not_wait",
-    "uninitialized": "tile_is_never_loaded padding_is_stored load_of_fresh_memory put_of_fresh_memory sum_is_not_cleared",
+    "uninitialized": """tile_is_never_loaded padding_is_stored load_of_fresh_memory put_of_fresh_memory
+        sum_is_not_cleared""",
     "overflow": "half_sum_overflows half_reduction_overflows",
     "misuse": """waits_on_remote barrier_on_foreign_pipe barrier_on_scalar_unit async_tensor_is_not_flat
         collective_off_its_root group_entry_is_unset""",

@@ -72,6 +72,17 @@ HOST_PATTERN(free_does_not_wait, 1) {
   aclrtFree(ranks->env.local);  // @free_does_not_wait
 }
 
+__global__ __vector__ void store_to_peer(Env env) {
+  TSTORE(Row(env.on(1 - env.rank)), loaded_tile(env));  // @host_clears_too_early
+}
+
+/// A stream is done when its own kernel is. Nothing holds back a peer's stores into the window.
+HOST_PATTERN(host_clears_too_early, 2) {
+  for (int rank = 0; rank < 2; ++rank) store_to_peer<<<1, nullptr, ranks[rank].stream>>>(ranks[rank].env);
+  synchronize(ranks, ranks->env.mended ? 2 : 1);
+  aclrtMemset(ranks->env.own(), 256, 0, 256);  // @host_clears_too_early
+}
+
 __global__ __cube__ void store_from_cube(Env env) {
   Tile<TileType::Mat, float, 1, kRowFloats> row;
   TASSIGN(row, 0);
