@@ -64,9 +64,10 @@ std::string text_of(const Finding& finding, bool names_seed) {
     text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks),
                         finding.blocks.empty() ? "" : "; blocks ", ranges_of(finding.blocks));
   }
-  if (names_seed)
+  if (names_seed) {
     text += fmt::format("  found in {}, first with --seed {}\n", counted(finding.seeds.size(), "schedule"),
                         *finding.seeds.begin());
+  }
   return text + fmt::format("  fix: {}\n\n", finding.hint);
 }
 

@@ -31,7 +31,7 @@ std::vector<Finding> merged(std::vector<Finding> findings) {
   std::vector<Finding> result;
   result.reserve(by_key.size());
   for (auto& [key, finding] : by_key) result.push_back(std::move(finding));
-  std::ranges::stable_partition(result, &Finding::is_error);
+  std::stable_partition(result.begin(), result.end(), [](const Finding& finding) { return finding.is_error; });
   return result;
 }
 

@@ -74,7 +74,7 @@ def test_standard_input_reaches_rank_0(ranks):
         (["sh", "-c", "exit 3"], 1, "the program exited with status 3"),
         (["-n", 2, "sh", "-c", "exit $PMI_RANK"], 1, "rank 1 exited with status 1"),
         (["--timeout", 0.2, "sleep", 1000], 3, "timeout: the program has not finished after 0.2 s"),
-        ([], 2, "run needs a program"),
+        ([], 2, "a program is needed"),
         (["./missing"], 2, "cannot run './missing': there is no such file"),
         (["missing.cpp"], 2, "cannot read 'missing.cpp'"),
         ([SAMPLES / "modes.hpp"], 2, "neither executable nor a source file"),
