@@ -111,9 +111,11 @@ bool Job::is_quiet(std::uint64_t epoch) const {
     return is_live(member) && (member.idle_at == 0 || (member.waits_in_mpi && member.mpi_settled_at != mpi_epoch));
   };
   if (std::ranges::any_of(members(), is_busy)) return false;
+  // The caller itself may be behind, if the epoch moved while it looked at its waits.
+  const std::uint64_t latest = page_->epoch;
   bool all_agree = true;
   for (int slot = 0; slot < page_->slots_used; ++slot) {
-    if (!is_live(page_->members[slot]) || page_->members[slot].idle_at >= epoch) continue;
+    if (!is_live(page_->members[slot]) || page_->members[slot].idle_at >= latest) continue;
     all_agree = false;
     wake(slot);
   }
