@@ -1,0 +1,113 @@
+// The collectives that combine: AllReduce in its five algorithms, ReduceScatter and Reduce.
+#pragma once
+
+#include "tilepod/ops/collectives/moves.hpp"
+
+namespace tilepod::ops::internal {
+
+template <typename T>
+inline constexpr bool kHasBuiltInReduce =
+#ifdef PTO_NPU_ARCH_A5
+    true;
+#else
+    !std::is_same_v<T, bfloat16_t>;
+#endif
+
+template <typename T>
+class Reductions {
+ public:
+  AICORE explicit Reductions(const Collective& work) : work_(work), peers_(work.links.peers) {}
+
+  /// Peers add into the owner's slice, which starts as the owner's own part.
+  AICORE void prepare(const Piece<T>& piece) const {
+    if (work_.algorithm != Algorithm::MeshAtomic) return;
+    const Range own = piece.block_share(peers_.rank, peers_.ranks);
+    copy_elements(piece.dst + own.first, piece.src + own.first, own.count);
+  }
+
+  AICORE void run(const Piece<T>& piece, RankBarrier& barrier) const {
+    if (work_.algorithm == Algorithm::Ring) return ring(piece);
+    if (work_.algorithm == Algorithm::MeshAtomic) return mesh_with_atomics(piece, barrier);
+    if (work_.algorithm == Algorithm::BuiltIn) return built_in(piece);
+    if (work_.algorithm == Algorithm::MeshReduce) {
+      // Only the owner touches a slice, on any rank, so the all-gather needs no barrier of its own.
+      const Range own = piece.block_share(peers_.rank, peers_.ranks);
+      return reduce({peers_, piece.dst + own.first, peers_.rank}, {peers_, piece.src + own.first}, own.count);
+    }
+    if (work_.operation == kReduce && peers_.rank != work_.root) return;
+    const Range own = piece.block_share();
+    const int64_t array = work_.operation == kReduceScatter ? peers_.rank : 0;
+    reduce(Places<T>(piece.dst + own.first), {peers_, piece.src + array * piece.src_pitch + own.first}, own.count);
+  }
+
+ private:
+  AICORE void reduce(const Places<T>& targets, const Places<T>& sources, int64_t count) const {
+    Reducer<T> reducer(work_.reduction);
+    reducer.reduce(targets, sources, count);
+    reducer.finish();
+  }
+
+  /// Each block forms a ring with its namesakes, and fetches from the rank before once that has done the step before.
+  AICORE void ring(const Piece<T>& piece) const {
+    const int ranks = peers_.ranks;
+    const int before = (peers_.rank + ranks - 1) % ranks;
+    const int steps = 2 * (ranks - 1);
+    auto* steps_before = reinterpret_cast<__gm__ int32_t*>(work_.links.ring) + get_block_idx() * kSignalWords;
+    for (int step = 0; step < steps; ++step) {
+      if (step > 0) {
+        finish_transfers();
+        add_to_signal(on_peer(peers_, steps_before, (peers_.rank + 1) % ranks), 1);
+        await_signal(steps_before, WaitCmp::GE, step);
+      }
+      const Range own = piece.block_share((before + 2 * ranks - step) % ranks, ranks);
+      __gm__ T* so_far = on_peer(peers_, (step == 0 ? piece.src : piece.dst) + own.first, before);
+      if (step < ranks - 1) {
+        Places<T> terms(so_far);
+        terms.add(piece.src + own.first);
+        reduce(Places<T>(piece.dst + own.first), terms, own.count);
+      } else {
+        copy_elements<Transfer::Get>(piece.dst + own.first, so_far, own.count);
+      }
+    }
+    add_to_signal(steps_before, 1 - steps);
+  }
+
+  AICORE void mesh_with_atomics(const Piece<T>& piece, RankBarrier& barrier) const {
+    for (int step = 0; step + 1 < peers_.ranks; ++step) {
+      const int owner =
+          static_cast<int>((peers_.rank + 1 + (get_block_idx() + step) % (peers_.ranks - 1)) % peers_.ranks);
+      const Range share = piece.block_share(owner, peers_.ranks);
+      copy_elements<Transfer::AtomicAdd>(on_peer(peers_, piece.dst + share.first, owner), piece.src + share.first,
+                                         share.count);
+    }
+    barrier.wait();
+    const Range own = piece.block_share(peers_.rank, peers_.ranks);
+    send_to_all(peers_, piece.dst + own.first, piece.dst + own.first, own.count);
+  }
+
+  /// All data passes through rank 0.
+  AICORE void built_in(const Piece<T>& piece) const {
+    if constexpr (kHasBuiltInReduce<T>) {
+      const Range own = piece.block_share();
+      if (peers_.rank != 0 || own.count == 0) return;
+      using Tiles = CopyTiles<T, 1>;
+      Tiles received(1, own.count);
+      typename Tiles::Chunk sum = received.ping;
+      UbPlanAt<Tiles::Plan::kEnd, typename Tiles::Chunk>::template place<0>(sum);
+      Group<T> sources(peers_, piece.src + own.first, own.count);
+      Rows<T> result = row_at(piece.dst + own.first, own.count);
+      pto::comm::TREDUCE(sources.group, result, sum, received.ping, received.pong, work_.reduction);
+      send_to_all(peers_, piece.dst + own.first, piece.dst + own.first, own.count);
+    }
+  }
+
+  const Collective& work_;
+  const Peers& peers_;
+};
+
+template <typename T>
+__global__ __vector__ AICORE void reduce_collective(Collective work) {
+  run_in_pieces<T>(work, Reductions<T>(work));
+}
+
+}  // namespace tilepod::ops::internal

@@ -1,0 +1,45 @@
+// The flags of a double buffer between two pipes.
+#pragma once
+
+#include <pto/pto-inst.hpp>
+
+namespace tilepod::ops {
+
+/// Each use of a side is claim, fill, publish, take, use, release. A pipe may claim one side ahead of the other pipe.
+template <pipe_t kProducer, pipe_t kConsumer>
+class PingPong {
+ public:
+  /// Uses `first_event` and the next id, in both directions between the two pipes.
+  AICORE explicit PingPong(int first_event = 0) : first_event_(first_event) {
+    release(0);
+    release(1);
+  }
+
+  /// Holds the producer until the next side is free, and returns that side.
+  AICORE int claim() {
+    side_ ^= 1;
+    wait_flag(kConsumer, kProducer, event(side_));
+    return side_;
+  }
+  AICORE void publish(int side) const { set_flag(kProducer, kConsumer, event(side)); }
+  AICORE void take(int side) const { wait_flag(kProducer, kConsumer, event(side)); }
+  AICORE void hand_over(int side) const {
+    publish(side);
+    take(side);
+  }
+  AICORE void release(int side) const { set_flag(kConsumer, kProducer, event(side)); }
+
+  /// Takes back the flags that stand for free sides. A kernel must not end with flags set.
+  AICORE void finish() {
+    claim();
+    claim();
+  }
+
+ private:
+  AICORE event_t event(int side) const { return static_cast<event_t>(first_event_ + side); }
+
+  int first_event_;
+  int side_ = 1;
+};
+
+}  // namespace tilepod::ops

@@ -1,0 +1,44 @@
+// Sharing rows or elements out, for hosts and kernels alike.
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CCE_AICORE__
+#define OPS_HOST_AND_DEVICE __host__ __aicore__
+#else
+#define OPS_HOST_AND_DEVICE
+#endif
+
+namespace tilepod::ops {
+
+OPS_HOST_AND_DEVICE constexpr int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+OPS_HOST_AND_DEVICE constexpr int64_t larger(int64_t a, int64_t b) { return a < b ? b : a; }
+OPS_HOST_AND_DEVICE constexpr int64_t ceil_div(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
+OPS_HOST_AND_DEVICE constexpr int64_t round_up(int64_t count, int64_t unit) { return ceil_div(count, unit) * unit; }
+
+struct Range {
+  int64_t first;
+  int64_t count;
+
+  OPS_HOST_AND_DEVICE constexpr int64_t end() const { return first + count; }
+};
+
+OPS_HOST_AND_DEVICE constexpr Range intersect(Range a, Range b) {
+  const int64_t first = larger(a.first, b.first);
+  return {first, larger(smaller(a.end(), b.end()) - first, 0)};
+}
+
+/// Share `part` of `parts`. Shares start at multiples of `unit` and differ by at most one unit, the longer ones first.
+OPS_HOST_AND_DEVICE constexpr Range split_evenly(int64_t count, int64_t parts, int64_t part, int64_t unit = 1) {
+  const int64_t each = ceil_div(count, unit) / parts;
+  const int64_t longer = ceil_div(count, unit) % parts;
+  const int64_t first = smaller((part * each + smaller(part, longer)) * unit, count);
+  return {first, smaller((each + (part < longer ? 1 : 0)) * unit, count - first)};
+}
+
+OPS_HOST_AND_DEVICE constexpr Range split_evenly(Range whole, int64_t parts, int64_t part, int64_t unit = 1) {
+  const Range share = split_evenly(whole.count, parts, part, unit);
+  return {whole.first + share.first, share.count};
+}
+
+}  // namespace tilepod::ops

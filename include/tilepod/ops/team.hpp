@@ -1,0 +1,146 @@
+// One rank's handle on a group that runs operators together: its stream, and its share of the windows.
+#pragma once
+
+#include <hccl/hccl.h>
+
+#include "tilepod/ops/device.hpp"
+#include "tilepod/ops/parts/peers.hpp"
+
+extern "C" HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* stream, void* tiling, void** context);
+
+namespace tilepod::ops {
+
+/// Opens the communicator's windows. All ranks call it.
+inline Peers open_windows(HcclComm comm, aclrtStream stream) {
+  struct Tiling {
+    uint32_t version = 100;
+    uint32_t groups = 1;
+    uint32_t first_offset = 64;
+    char reserved[52 + 16] = {};
+    char group[128] = {};
+    char algorithm[128] = "BatchWrite=level0:fullmesh";
+    uint32_t operation = 18;
+    uint32_t reduction = 0;
+  } tiling;
+  struct MeshContext {
+    uint64_t workspace[2];
+    Peers peers;
+  };
+  void* context = nullptr;
+  uint32_t ranks = 0;
+  check(HcclGetRankSize(comm, &ranks), "HcclGetRankSize");
+  check(HcclGetCommName(comm, tiling.group), "HcclGetCommName");
+  check(HcclAllocComResourceByTiling(comm, stream, &tiling, &context), "HcclAllocComResourceByTiling");
+  const Peers peers = download(static_cast<const MeshContext*>(context), 1).front().peers;
+  if (peers.ranks != static_cast<int32_t>(ranks)) internal::refuse("the ", ranks, " ranks are not connected as a mesh");
+  return peers;
+}
+
+/// What is left of the windows after their first `offset` bytes, for a program that uses those itself.
+inline Peers windows_after(Peers peers, uint64_t offset) {
+  if (offset > peers.window_bytes || offset % 512 != 0) {
+    internal::refuse("the offset ", offset, " is not a multiple of 512 within the window's ", peers.window_bytes,
+                     " bytes");
+  }
+  peers.window_bytes -= offset;
+  for (int peer = 0; peer < peers.ranks; ++peer) peers.windows[peer] += offset;
+  return peers;
+}
+
+namespace internal {
+
+constexpr int kMaxBlocks = 72;
+constexpr int kCallFields = 16;
+constexpr int64_t kInboxBytes = 128 << 10;
+
+/// The places in this rank's window that the operators' kernels share.
+struct Links {
+  Peers peers;
+  uint64_t barrier;
+  uint64_t ring;     // a signal for each block
+  uint64_t calls;    // two sets of every rank's arguments
+  uint64_t inboxes;  // two
+  uint64_t staging;  // two halves
+  int64_t staging_half_bytes;
+};
+
+}  // namespace internal
+
+/// Every rank makes its team, allocates from it and calls operators on it in the same order.
+class Team {
+ public:
+  Team(HcclComm comm, aclrtStream stream) : Team(comm, stream, open_windows(comm, stream)) {}
+
+  Team(HcclComm comm, aclrtStream stream, const Peers& windows) : comm_(comm), stream_(stream) {
+    constexpr int64_t kBarrierWords = (2 + kMaxRanks) * kSignalWords;
+    constexpr int64_t kMostStagingHalfBytes = 2 << 20;
+    links_.peers = windows;
+    links_.barrier = address_of(allocate_signals(kBarrierWords + internal::kMaxBlocks * kSignalWords));
+    links_.ring = links_.barrier + kBarrierWords * sizeof(int32_t);
+    links_.calls = address_of(allocate<int64_t>(2 * kMaxRanks * internal::kCallFields));
+    links_.inboxes = address_of(allocate<char>(2 * internal::kInboxBytes));
+    links_.staging_half_bytes = smaller(windows.window_bytes / 8 / kAlignment * kAlignment, kMostStagingHalfBytes);
+    links_.staging = address_of(allocate<char>(2 * links_.staging_half_bytes));
+  }
+
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  int rank() const { return links_.peers.rank; }
+  int size() const { return links_.peers.ranks; }
+  HcclComm comm() const { return comm_; }
+  const Peers& peers() const { return links_.peers; }
+  const internal::Links& links() const { return links_; }
+  aclrtStream stream() const { return stream_; }
+  /// The new stream must be ordered after what the team has queued on the old one.
+  void set_stream(aclrtStream stream) { stream_ = stream; }
+
+  /// Uninitialised room at the same place in every rank's window. It lasts as long as the team.
+  template <typename T>
+  T* allocate(size_t count) {
+    const uint64_t left = peers().window_bytes - used_;
+    if (count > left / sizeof(T)) {
+      internal::refuse("the window is too small: ", count, " elements of ", sizeof(T), " bytes are asked for, and ",
+                       left, " of its ", peers().window_bytes, " bytes are left; raise HCCL_BUFFSIZE, which counts MB");
+    }
+    T* place = reinterpret_cast<T*>(peers().windows[rank()] + used_);
+    used_ = smaller(round_up(used_ + count * sizeof(T), kAlignment), peers().window_bytes);
+    return place;
+  }
+
+  /// The same, and zero on all ranks for whatever is queued on the stream from now on.
+  int32_t* allocate_signals(size_t words) {
+    auto* signals = allocate<int32_t>(words);
+    const size_t bytes = words * sizeof(int32_t);
+    check(aclrtMemsetAsync(signals, bytes, 0, bytes, stream_), "aclrtMemsetAsync");
+    check(HcclBarrier(comm_, stream_), "HcclBarrier");
+    return signals;
+  }
+
+  /// From the start of the window, or -1 if the bytes do not lie in it.
+  int64_t offset_in_window(const void* place, uint64_t bytes) const {
+    const uint64_t offset = address_of(place) - peers().windows[rank()];
+    const bool is_inside = offset < peers().window_bytes && bytes <= peers().window_bytes - offset;
+    return is_inside ? static_cast<int64_t>(offset) : -1;
+  }
+
+  void synchronize() const { check(aclrtSynchronizeStream(stream_), "aclrtSynchronizeStream"); }
+
+  /// Returns once every rank has come here and its stream has drained.
+  void barrier() const {
+    check(HcclBarrier(comm_, stream_), "HcclBarrier");
+    synchronize();
+  }
+
+ private:
+  static constexpr int64_t kAlignment = 512;
+
+  static uint64_t address_of(const void* place) { return reinterpret_cast<uint64_t>(place); }
+
+  HcclComm comm_;
+  aclrtStream stream_;
+  internal::Links links_{};
+  uint64_t used_ = 0;
+};
+
+}  // namespace tilepod::ops

@@ -1,0 +1,4 @@
+add_tilepod_program(ops_test KERNELS collectives_test.cpp fused_test.cpp gemm_test.cpp
+  COMPILER ${TILEPOD_TEST_COMPILER} LIBRARIES -lgmock -lgtest_main -lgtest)
+add_test(NAME ops COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ops_test)
+add_test(NAME ops.checked COMMAND tilepod_cli check ${CMAKE_CURRENT_BINARY_DIR}/ops_test)

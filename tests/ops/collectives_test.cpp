@@ -1,0 +1,154 @@
+#include "tilepod/ops/collectives.hpp"
+
+#include "support.hpp"
+
+namespace {
+
+using ops::Algorithm;
+using ops::ReduceOp;
+
+constexpr int kRankCounts[] = {1, 2, 3, 8};
+constexpr int64_t kMostElements = 70'001;
+
+struct Case {
+  int64_t count;
+  int blocks;
+  bool is_in_window;
+  bool is_in_place;
+};
+constexpr Case kCases[] = {{0, 0, true, false},    {1, 24, true, false},           {7, 1, false, true},
+                           {1000, 4, true, true},  {4099, 8, false, false},        {kMostElements, 24, true, false},
+                           {333, 0, false, false}, {kMostElements, 0, false, true}};
+
+std::vector<float> input_of(int rank, int64_t count) { return small_integers(count, rank, 15); }
+
+std::vector<float> slice(const std::vector<float>& values, int64_t number, int64_t count) {
+  return {values.begin() + number * count, values.begin() + (number + 1) * count};
+}
+
+std::vector<float> reduced(int ranks, int64_t count, ReduceOp reduction) {
+  std::vector<float> result = input_of(0, count);
+  for (int rank = 1; rank < ranks; ++rank) {
+    const std::vector<float> terms = input_of(rank, count);
+    std::transform(result.begin(), result.end(), terms.begin(), result.begin(), [&](float a, float b) {
+      if (reduction == ReduceOp::Sum) return a + b;
+      return reduction == ReduceOp::Max ? std::max(a, b) : std::min(a, b);
+    });
+  }
+  return result;
+}
+
+/// The buffers of one case. In place, the smaller lies at this rank's place in the larger.
+template <typename T>
+struct Trial : Case {
+  void fill(int src_arrays, int dst_arrays) {
+    const int64_t own = team.rank() * count;
+    src = first + (is_in_place && dst_arrays > src_arrays ? own : 0);
+    dst = is_in_place ? first + (src_arrays > dst_arrays ? own : 0) : second;
+    ops::upload(src, converted<T>(input_of(team.rank(), count * src_arrays)));
+  }
+
+  testing::AssertionResult gives(const std::vector<float>& expected) const {
+    team.synchronize();
+    return equals_rounded(ops::download(dst, expected.size()), expected);
+  }
+
+  ops::CollectiveOptions options(Algorithm algorithm = Algorithm::Auto) const { return {algorithm, blocks}; }
+
+  const ops::Team& team;
+  T* first;
+  T* second;
+  T* src = nullptr;
+  T* dst = nullptr;
+};
+
+template <typename T>
+void in_every_case(const std::function<void(Trial<T>&, const ops::Team&)>& body) {
+  for (const int ranks : kRankCounts) {
+    on_ranks(ranks, [&](ops::Team& team) {
+      const int64_t room = kMostElements * ranks;
+      T* window = team.allocate<T>(2 * room);
+      const ops::DeviceArray<T> plain(2 * room);
+      for (const Case& one : kCases) {
+        SCOPED_TRACE("case " + std::to_string(&one - kCases));
+        T* memory = one.is_in_window ? window : plain.data();
+        Trial<T> trial{one, team, memory, memory + room};
+        body(trial, team);
+      }
+    });
+  }
+}
+
+template <typename T>
+class CollectivesOf : public testing::Test {};
+using Elements = testing::Types<half, bfloat16_t, float, int32_t>;
+TYPED_TEST_SUITE(CollectivesOf, Elements, );
+
+TYPED_TEST(CollectivesOf, AllReduceInEveryAlgorithm) {
+  in_every_case<TypeParam>([](auto& trial, const ops::Team& team) {
+    for (const ReduceOp reduction : {ReduceOp::Sum, ReduceOp::Max, ReduceOp::Min}) {
+      const std::vector<float> expected = reduced(team.size(), trial.count, reduction);
+      for (const Algorithm algorithm : {Algorithm::Auto, Algorithm::Ring, Algorithm::MeshAtomic, Algorithm::MeshReduce,
+                                        Algorithm::OneShot, Algorithm::BuiltIn}) {
+        if (algorithm == Algorithm::MeshAtomic && reduction != ReduceOp::Sum) continue;
+        if (algorithm == Algorithm::BuiltIn && std::is_same_v<TypeParam, bfloat16_t>) continue;
+        trial.fill(1, 1);
+        ops::all_reduce(team, trial.src, trial.dst, trial.count, reduction, trial.options(algorithm));
+        EXPECT_TRUE(trial.gives(expected))
+            << "algorithm " << static_cast<int>(algorithm) << ", reduction " << static_cast<int>(reduction);
+      }
+    }
+  });
+}
+
+TYPED_TEST(CollectivesOf, ReduceScatterAndReduce) {
+  in_every_case<TypeParam>([](auto& trial, const ops::Team& team) {
+    const int root = team.size() - 1;
+    for (const ReduceOp reduction : {ReduceOp::Sum, ReduceOp::Max, ReduceOp::Min}) {
+      trial.fill(team.size(), 1);
+      ops::reduce_scatter(team, trial.src, trial.dst, trial.count, reduction, trial.options());
+      EXPECT_TRUE(
+          trial.gives(slice(reduced(team.size(), trial.count * team.size(), reduction), team.rank(), trial.count)));
+      trial.fill(1, 1);
+      ops::reduce(team, trial.src, trial.dst, trial.count, root, reduction, trial.options());
+      EXPECT_TRUE(trial.gives(reduced(team.size(), team.rank() == root ? trial.count : 0, reduction)));
+    }
+  });
+}
+
+TYPED_TEST(CollectivesOf, AllGatherAllToAllAndBroadcast) {
+  in_every_case<TypeParam>([](auto& trial, const ops::Team& team) {
+    std::vector<float> gathered;
+    std::vector<float> exchanged;
+    for (int peer = 0; peer < team.size(); ++peer) {
+      const std::vector<float> theirs = input_of(peer, trial.count * team.size());
+      for (const float value : slice(theirs, 0, trial.count)) gathered.push_back(value);
+      for (const float value : slice(theirs, team.rank(), trial.count)) exchanged.push_back(value);
+    }
+    trial.fill(1, team.size());
+    ops::all_gather(team, trial.src, trial.dst, trial.count, trial.options());
+    EXPECT_TRUE(trial.gives(gathered));
+    trial.fill(team.size(), team.size());
+    ops::all_to_all(team, trial.src, trial.dst, trial.count, trial.options());
+    EXPECT_TRUE(trial.gives(exchanged));
+    trial.fill(1, 1);
+    ops::broadcast(team, trial.src, trial.dst, trial.count, team.size() / 2, trial.options());
+    EXPECT_TRUE(trial.gives(input_of(team.size() / 2, trial.count)));
+  });
+}
+
+TEST(Collectives, NameBadArguments) {
+  on_ranks(2, [](ops::Team& team) {
+    auto* data = team.allocate<float>(64);
+    EXPECT_REFUSED(ops::all_reduce(team, data, data, -1), "AllReduce: the count is -1");
+    EXPECT_REFUSED(ops::all_reduce(team, data, data + 1, 8), "the destination is 4 bytes after the source");
+    EXPECT_REFUSED(ops::all_reduce(team, data, data, 8, ReduceOp::Max, {Algorithm::MeshAtomic}),
+                   "the reduction is Max");
+    EXPECT_REFUSED(ops::all_reduce(team, data, data, 8, ReduceOp::Sum, {Algorithm::Auto, 49}), "49 vector blocks");
+    EXPECT_REFUSED(ops::broadcast(team, data, data, 8, 2), "the root is 2, but there are 2 ranks");
+    EXPECT_REFUSED(ops::all_gather<float>(team, data, nullptr, 8), "the destination is null");
+    EXPECT_REFUSED(team.allocate<float>(1 << 30), "the window is too small: 1073741824 elements of 4 bytes");
+  });
+}
+
+}  // namespace
