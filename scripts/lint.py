@@ -12,7 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAUNCH = re.compile(r"<<<(.*?)>>>(?=\s*\()", re.DOTALL)
+# Comments, strings and operator<< come first, so that a <<< in them starts no launch.
+LAUNCH = re.compile(r'(//[^\n]*|"[^"\n]*"|operator<<)|<<<.*?>>>(?=\s*\()', re.DOTALL)
 BATCHED = re.compile(r'#include "(/.*\.cpp)"')
 # How `tilepod cc` would compile the files that CMake does not.
 PROGRAM_FLAGS = [
@@ -21,12 +22,9 @@ PROGRAM_FLAGS = [
     f"-I{ROOT}/include",
     f"-isystem/usr/include/{sysconfig.get_config_var('MULTIARCH')}/mpich",
     "-DMPICH_SKIP_MPICXX",
-    "-D__CCE_AICORE__=220",
-    "-D__NPU_ARCH__=2201",
-    "-D__DAV_VEC__",
-    "-include",
-    "tilepod/prelude.hpp",
 ]
+DEVICE_FLAGS = ["-D__CCE_AICORE__=220", "-D__NPU_ARCH__=2201", "-D__DAV_VEC__", "-include", "tilepod/prelude.hpp"]
+HOST_ONLY = {ROOT / "tests/programs/samples/project/main.cpp"}
 
 
 def files(*suffixes: str) -> list[Path]:
@@ -46,9 +44,10 @@ def hide_launches(sources: list[Path], folder: Path) -> Path:
     entries = []
     for number, source in enumerate(sources):
         text = source.read_text(errors="surrogateescape")
-        if LAUNCH.search(text):
+        if "<<<" in text:
             copy = folder / str(number)
-            copy.write_text(LAUNCH.sub(lambda launch: "\\\n" * launch[0].count("\n"), text), errors="surrogateescape")
+            hidden = LAUNCH.sub(lambda found: found[1] or "\\\n" * found[0].count("\n"), text)
+            copy.write_text(hidden, errors="surrogateescape")
             entries.append({"type": "file", "name": str(source), "external-contents": str(copy)})
     overlay = folder / "overlay.json"
     overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": entries}))
@@ -67,7 +66,8 @@ def tidy_passes(build: Path, only: list[Path]) -> bool:
         def tidy(source: Path) -> bool:
             if source in entries:
                 return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", build, source)
-            return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *PROGRAM_FLAGS)
+            flags = PROGRAM_FLAGS if source in HOST_ONLY else PROGRAM_FLAGS + DEVICE_FLAGS
+            return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *flags)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             return all(list(pool.map(tidy, only or sorted(entries) + programs)))

@@ -1,7 +1,7 @@
 // What the device compiler accepts beyond C++17, and what its headers bring along. There is no `using namespace` here.
 #include <kernel_operator.h>
 
-static_assert(sizeof(std::vector<int>) > 0);
+static_assert(std::is_class_v<std::vector<int>>);
 
 #include <pto/pto-inst.hpp>
 

@@ -4,8 +4,8 @@ cmake_minimum_required(VERSION 3.25)
 set(source ${CMAKE_CURRENT_LIST_DIR}/kernels/rejected.cpp)
 set(compile ${TILEPOD} cc -std=c++17 -xcce --cce-aicore-arch=${ARCH}-vec -ferror-limit=0 -fsyntax-only ${source})
 
-execute_process(COMMAND ${compile} -DTWINS COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${compile} ERROR_VARIABLE errors)
+execute_process(COMMAND ${compile} COMMAND_ERROR_IS_FATAL ANY)
+execute_process(COMMAND ${compile} -DWRONG ERROR_VARIABLE errors)
 string(REGEX MATCHALL "error: static.assert[^\n]*" failed_assertions "${errors}")
 
 file(STRINGS ${source} lines)

@@ -1,10 +1,10 @@
 // Uses that must not compile, each beside its correct twin. A comment gives the rule that the next line breaks.
 #include "typed.hpp"
 
-#ifdef TWINS
-#define PICK(wrong, right) right
-#else
+#ifdef WRONG
 #define PICK(wrong, right) wrong
+#else
+#define PICK(wrong, right) right
 #endif
 
 template <typename T>

@@ -195,6 +195,7 @@ static void pass_round_ring(HcclComm comm, int32_t awaited) {
 template <typename Body>
 static void on_a_thread_each(Body body) {
   std::vector<std::thread> threads;
+  threads.reserve(kDevices);
   for (int rank = 0; rank < kDevices; ++rank) threads.emplace_back(body, rank);
   for (std::thread& thread : threads) thread.join();
 }
