@@ -1,10 +1,10 @@
 // The device compiler finds `TSTORE<A, B>(tensor, tile)` in the namespace of its arguments. Before C++20, g++ looks
-// there only if it sees some template of that name, so these are declared and can never be chosen.
+// there only if it sees some template of that name, and clang warns. So these are declared and can never be chosen.
 #pragma once
 
 #include "tilepod/entry/vector_table.hpp"
 
-#if !defined(__clang__) && __cplusplus < 202002L
+#if __cplusplus < 202002L
 #define TILEPOD_FIND_BY_ARGUMENTS(name) \
   template <typename tilepod_never>     \
   void name(typename tilepod_never::tilepod_never);

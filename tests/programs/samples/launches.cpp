@@ -88,6 +88,7 @@ int main() {
   Arguments arguments{1, 2.0, {0, 0, 20}};
   GIVES(45, by_value<<<1, nullptr, stream>>>(out, arguments, half(3.0F)); arguments.scale = 0);
 
+  // NOLINTBEGIN(readability-braces-around-statements): a launch must stay one statement
   if (out == nullptr)
     local<<<1, nullptr, stream>>>(out);
   else
@@ -97,6 +98,7 @@ int main() {
            nullptr, /* >>> */ stream
         >>>
         (out, 1'000);
+  // NOLINTEND(readability-braces-around-statements)
   GIVES(3000, EXPECT_EQ(std::strlen("<<<1>>>()" R"(__global__ "<<<)"), 24));
   std::cout << Box<int>{42} << '\n';
 }
