@@ -1,6 +1,7 @@
 """`tilepod cc` and `tilepod env`."""
 
 import codecs
+import re
 import shutil
 from pathlib import Path
 
@@ -49,16 +50,16 @@ def test_errors_keep_the_line_and_come_once(compiler, marker):
 @pytest.mark.parametrize(
     ("launch", "words"),
     [
-        ("kernel<<<1, nullptr, nullptr>>();", "this launch has no '>>>(arguments)'"),
+        ("kernel<<<1, nullptr, nullptr>>();", r"this launch has no '>>>\(arguments\)'"),
         ("kernel<<<1, 0, 0, 0>>>();", "this one has 4"),
-        ("kernel<<<1, 0, 0>>>(5);", "too many arguments"),
+        ("kernel<<<1, 0, 0>>>(5);", "too many arguments|no matching function"),
     ],
 )
-def test_a_bad_launch_is_named_with_its_line(launch, words):
+def test_a_bad_launch_is_named_with_its_line(compiler, launch, words):
     Path("bad.cpp").write_text(f"__global__ void kernel() {{}}\nint main() {{\n  {launch}\n}}\n")
     result = run(TILEPOD, "cc", "-c", "bad.cpp")
     assert result.returncode == 1
-    assert any(line.startswith("bad.cpp:3:") and words in line for line in result.stderr.splitlines())
+    assert re.search(f"^bad.cpp:3:.*({words})", result.stderr, re.MULTILINE)
 
 
 def test_a_file_as_windows_saves_it_in_an_awkward_folder(compiler):
