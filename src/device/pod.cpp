@@ -23,11 +23,8 @@ std::unique_ptr<fabric::Job> job_for(const Settings& settings) {
 int exit_status = 0;
 
 /// Runs after the program's own static destructors, which may still wait for kernels.
-__attribute__((destructor)) void leave_job() {
-  Pod* pod = Pod::if_started();
-  if (pod == nullptr) return;
-  pod->scheduler().job().leave(pod->scheduler().slot());
-  see_other_ranks_out(exit_status);
+__attribute__((destructor)) void leave_at_exit() {
+  if (Pod::if_started() != nullptr) leave_job(exit_status);
 }
 
 }  // namespace

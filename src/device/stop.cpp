@@ -93,11 +93,12 @@ void follow_stop(int status) {
   _exit(status);
 }
 
-void see_other_ranks_out(int exit_status) {
+void leave_job(int exit_status) {
   Pod& pod = Pod::get();
   fabric::Job& job = pod.scheduler().job();
+  flush_output();  // once all have left, the launcher may kill this process
+  job.leave(pod.scheduler().slot());
   if (abort_function == nullptr || job->launcher_stops_ranks || job.live_members() == 0) return;
-  flush_output();
   if (exit_status == 0) {
     while (job.live_members() > 0) std::this_thread::sleep_for(10ms);
   } else if (job.claim_stop()) {

@@ -25,7 +25,7 @@ void set_abort_function(void (*abort)(int status));
 
 /// For a process that exits. MPI's launchers kill the other ranks, MPICH's without a word, once one has gone without
 /// MPI_Finalize. So such a rank says that it has failed, or else stays until the others have ended.
-void see_other_ranks_out(int exit_status);
+void leave_job(int exit_status);
 
 /// A cause starts with its kind, unless it is a broken rule of an instruction.
 events::Fault fault_of(std::string_view cause);
