@@ -118,6 +118,8 @@ MODE(probe_forever) {
 }
 
 MODE(exit_at_once) {
+  static char buffer[BUFSIZ];
+  std::setvbuf(stdout, buffer, _IOFBF, sizeof buffer);  // MPICH has turned buffering off
   std::puts("left");
   std::exit(0);
 }
