@@ -39,8 +39,9 @@ struct TransposeTile {
     hn::Vec<Tag> lines[kRows];
 #pragma GCC unroll 16
     for (int i = 0; i < kRows; ++i) lines[i] = load(tag, src + i * src_pitch);
+    constexpr int kRounds = std::countr_zero(16 / sizeof(T));
 #pragma GCC unroll 4
-    for (int round = 0; round < std::countr_zero(16 / sizeof(T)); ++round) {
+    for (int round = 0; round < kRounds; ++round) {
       hn::Vec<Tag> mixed[kRows];
 #pragma GCC unroll 8
       for (int i = 0; i < kRows / 2; ++i) {
