@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Comments, strings and operator<< come first, so that a <<< in them starts no launch.
-LAUNCH = re.compile(r'(//[^\n]*|"[^"\n]*"|operator<<)|<<<[^;]*?>>>(?=\s*\()|\[aicore]')
+LAUNCH = re.compile(r'(//[^\n]*|"[^"\n]*"|operator<<)|<<<(?:(?!<<<)[^;])*>>>(?=\s*\()|\[aicore]')
 BATCHED = re.compile(r'#include "(/.*\.cpp)"')
 # How `tilepod cc` would compile the files that CMake does not.
 PROGRAM_FLAGS = [
