@@ -5,9 +5,8 @@
 #include <mpi.h>
 
 #include "acl_support.hpp"
+#include "tilepod/ops/window_request.hpp"
 #include "windows.hpp"
-
-extern "C" HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* stream, void* tiling, void** context);
 
 class Rank {
  public:
@@ -63,19 +62,8 @@ class Rank {
   }
 
  private:
-  struct Tiling {
-    uint32_t version = 100;
-    uint32_t groups = 1;
-    uint32_t first_offset = 64;
-    char reserved[52 + 16] = {};
-    char group[128] = {};
-    char algorithm[128] = "BatchWrite=level0:fullmesh";
-    uint32_t operation = 18;
-    uint32_t reduction = 0;
-  };
-
   void open_windows() {
-    Tiling tiling;
+    tilepod::ops::WindowRequest tiling;
     CHECK(HcclGetCommName(comm_, tiling.group));
     barrier();
     CHECK(HcclAllocComResourceByTiling(comm_, stream_, &tiling, reinterpret_cast<void**>(&device_windows_)));

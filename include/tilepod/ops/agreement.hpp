@@ -64,6 +64,10 @@ OPS_HOST_AND_DEVICE inline const __gm__ char* name_of_value(int field, int64_t v
   return field == kAlgorithm ? algorithms[value] : nullptr;
 }
 
+AICORE inline RankBarrier barrier_of(const Links& links) {
+  return {links.peers, reinterpret_cast<__gm__ int32_t*>(links.barrier)};
+}
+
 /// Each rank leaves its arguments with all ranks before a barrier, so comparing them costs no further round.
 class Agreement {
  public:

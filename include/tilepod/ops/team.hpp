@@ -5,23 +5,13 @@
 
 #include "tilepod/ops/device.hpp"
 #include "tilepod/ops/parts/peers.hpp"
-
-extern "C" HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* stream, void* tiling, void** context);
+#include "tilepod/ops/window_request.hpp"
 
 namespace tilepod::ops {
 
 /// Opens the communicator's windows. All ranks call it.
 inline Peers open_windows(HcclComm comm, aclrtStream stream) {
-  struct Tiling {
-    uint32_t version = 100;
-    uint32_t groups = 1;
-    uint32_t first_offset = 64;
-    char reserved[52 + 16] = {};
-    char group[128] = {};
-    char algorithm[128] = "BatchWrite=level0:fullmesh";
-    uint32_t operation = 18;
-    uint32_t reduction = 0;
-  } tiling;
+  WindowRequest tiling;
   struct MeshContext {
     uint64_t workspace[2];
     Peers peers;
@@ -49,7 +39,6 @@ inline Peers windows_after(Peers peers, uint64_t offset) {
 
 namespace internal {
 
-constexpr int kMaxBlocks = 72;
 constexpr int kCallFields = 16;
 constexpr int64_t kInboxBytes = 128 << 10;
 
@@ -72,11 +61,10 @@ class Team {
   Team(HcclComm comm, aclrtStream stream) : Team(comm, stream, open_windows(comm, stream)) {}
 
   Team(HcclComm comm, aclrtStream stream, const Peers& windows) : comm_(comm), stream_(stream) {
-    constexpr int64_t kBarrierWords = (2 + kMaxRanks) * kSignalWords;
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
     links_.peers = windows;
-    links_.barrier = address_of(allocate_signals(kBarrierWords + internal::kMaxBlocks * kSignalWords));
-    links_.ring = links_.barrier + kBarrierWords * sizeof(int32_t);
+    links_.barrier = address_of(allocate_signals(internal::kRankBarrierWords + internal::kMaxBlocks * kSignalWords));
+    links_.ring = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
     links_.calls = address_of(allocate<int64_t>(2 * kMaxRanks * internal::kCallFields));
     links_.inboxes = address_of(allocate<char>(2 * internal::kInboxBytes));
     links_.staging_half_bytes = smaller(windows.window_bytes / 8 / kAlignment * kAlignment, kMostStagingHalfBytes);

@@ -52,7 +52,7 @@ struct Piece {
 template <typename T, typename Exchange>
 AICORE void run_in_pieces(const Collective& work, Exchange exchange) {
   const Links& links = work.links;
-  RankBarrier barrier(links.peers, reinterpret_cast<__gm__ int32_t*>(links.barrier));
+  RankBarrier barrier = barrier_of(links);
   const Agreement agreement(links, work.call, barrier);
   const bool is_one_shot = work.algorithm == Algorithm::OneShot;
   const int64_t pieces = larger(ceil_div(work.count, work.piece_count), 1);

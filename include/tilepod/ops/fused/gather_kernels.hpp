@@ -26,7 +26,7 @@ __global__ __vector__ AICORE void gather_operand(OperandGather work) {
   const Peers& peers = work.links.peers;
   const GemmSchedule& schedule = work.multiplication.schedule;
   const int64_t pitch = schedule.problem.k;
-  RankBarrier barrier(peers, reinterpret_cast<__gm__ int32_t*>(work.links.barrier));
+  RankBarrier barrier = barrier_of(work.links);
   const Agreement agreement(work.links, work.call, barrier);
   barrier.wait([&] { agreement.verify(); });
   for (int64_t number = get_block_idx(); number < schedule.blocks_down(); number += get_block_num()) {

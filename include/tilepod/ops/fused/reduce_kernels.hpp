@@ -123,7 +123,7 @@ class ProductReducer {
 
 template <typename T>
 __global__ __vector__ AICORE void reduce_products(ProductReduction work) {
-  RankBarrier barrier(work.links.peers, reinterpret_cast<__gm__ int32_t*>(work.links.barrier));
+  RankBarrier barrier = barrier_of(work.links);
   const Agreement agreement(work.links, work.call, barrier);
   barrier.wait([&] { agreement.verify(); });
   ProductReducer<T>(work).run();

@@ -25,7 +25,7 @@ class CounterBarrier {
   static constexpr int kGroup = 8;
 
  public:
-  static constexpr int kMaxBlocks = 72;
+  static constexpr int kMaxBlocks = internal::kMaxBlocks;
   /// Zeroed once.
   static constexpr int kWords = (2 + kFlatCounters + kMaxBlocks / kGroup + 2 * kMaxBlocks) * kPitch;
 

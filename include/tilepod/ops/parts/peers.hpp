@@ -9,6 +9,14 @@ constexpr int kMaxRanks = 64;
 /// A signal has a cache line to itself, since a Set writes its whole line back.
 constexpr int kSignalWords = 16;
 
+namespace internal {
+
+// Hosts size the signals by these, and kernels index them.
+constexpr int kMaxBlocks = 72;
+constexpr int kRankBarrierWords = (2 + kMaxRanks) * kSignalWords;
+
+}  // namespace internal
+
 struct Peers {
   int32_t rank;
   int32_t ranks;

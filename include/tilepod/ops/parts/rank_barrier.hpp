@@ -10,7 +10,7 @@ namespace tilepod::ops {
 class RankBarrier {
  public:
   /// Zeroed once, at the same place in every window.
-  static constexpr int kWords = (2 + kMaxRanks) * kSignalWords;
+  static constexpr int kWords = internal::kRankBarrierWords;
 
   AICORE RankBarrier(const Peers& peers, __gm__ int32_t* signals)
       : peers_(peers),
