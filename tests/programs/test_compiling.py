@@ -15,6 +15,7 @@ SMALL_OUTPUT = f"[AIV Block 0/1] 42 on line {line_of('small.cpp', 'in_kernel')}\
 @pytest.fixture(params=["g++", "clang++"])
 def compiler(request, monkeypatch):
     monkeypatch.setenv("TILEPOD_CXX", request.param)
+    return request.param
 
 
 def cc(*arguments):
@@ -52,14 +53,15 @@ def test_errors_keep_the_line_and_come_once(compiler, marker):
     [
         ("kernel<<<1, nullptr, nullptr>>();", r"this launch has no '>>>\(arguments\)'"),
         ("kernel<<<1, 0, 0, 0>>>();", "this one has 4"),
-        ("kernel<<<1, 0, 0>>>(5);", "too many arguments|no matching function"),
+        ("kernel<<<1, 0, 0>>>(5);", {"g++": "too many arguments", "clang++": "no matching function"}),
     ],
 )
 def test_a_bad_launch_is_named_with_its_line(compiler, launch, words):
     Path("bad.cpp").write_text(f"__global__ void kernel() {{}}\nint main() {{\n  {launch}\n}}\n")
     result = run(TILEPOD, "cc", "-c", "bad.cpp")
     assert result.returncode == 1
-    assert re.search(f"^bad.cpp:3:.*({words})", result.stderr, re.MULTILINE)
+    expected = words[compiler] if isinstance(words, dict) else words
+    assert re.search(f"^bad.cpp:3:.*{expected}", result.stderr, re.MULTILINE)
 
 
 def test_a_file_as_windows_saves_it_in_an_awkward_folder(compiler):

@@ -75,8 +75,9 @@ def test_a_timeout_lists_hosts_that_poll_mpi():
 
 
 def test_ranks_that_all_skip_mpi_finalize_keep_their_output():
-    # The status is the launcher's: 9 if it kills a rank that is still on its way out.
-    assert run(*launcher("mpich", 3), build("mpi_calls.cpp"), "exit_at_once").stdout.count("left\n") == 3
+    # The status is the launcher's, and is not 0 if it kills a rank that is still on its way out.
+    result = run(*launcher("mpich", 3), build("mpi_calls.cpp"), "exit_at_once")
+    assert (result.stdout.count("left\n"), result.stderr) == (3, "")
 
 
 def test_a_rank_that_skips_mpi_init():
