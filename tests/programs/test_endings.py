@@ -24,6 +24,10 @@ def processes_with(mark):
     return [process for process in os.listdir("/proc") if process.isdigit() and mark in read_from(process, "environ")]
 
 
+def shared_segments():
+    return {line.split()[1] for line in Path("/proc/sysvipc/shm").read_text().splitlines()}
+
+
 @contextlib.contextmanager
 def paused_job(*command):
     """A job in full swing, and the process of its rank 1. All that it holds must be gone afterwards."""
@@ -40,8 +44,8 @@ def paused_job(*command):
             for process in processes_with(mark):
                 os.kill(int(process), signal.SIGKILL)
     assert [name for name in re.findall(r"/dev/shm/\S+", maps) if os.path.exists(name)] == []
-    segments = {line.split()[1] for line in Path("/proc/sysvipc/shm").read_text().splitlines()}
-    assert segments.isdisjoint(re.findall(r"(\d+) +/SYSV", maps))
+    # A process's environment vanishes before the kernel has detached its memory.
+    eventually(lambda: shared_segments().isdisjoint(re.findall(r"(\d+) +/SYSV", maps)))
 
 
 @pytest.mark.parametrize("mpi", BOTH)
