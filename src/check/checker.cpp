@@ -49,6 +49,8 @@ void Checker::handle(ActorId actor, const Event& event) {
   } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
     if (std::exchange(program_number_, start->program) != start->program)
       program_ = std::make_unique<Program>(findings_);
+  } else if (const auto* abandonment = std::get_if<events::Abandonment>(&event)) {
+    findings_.mute(abandonment->begins);
   } else if (actor.kind == ActorKind::Host) {
     handle_on_host(host_of(actor), event);
   } else {

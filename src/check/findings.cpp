@@ -5,6 +5,7 @@
 namespace tilepod::check {
 
 void Findings::add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word) {
+  if (is_muted_) return;
   // Either side of a race may come first, and the report should not depend on which did.
   const auto order_of = [](const Action* action) {
     return std::tuple(action->call.site, action->who->rank, action->who->block);

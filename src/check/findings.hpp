@@ -40,6 +40,8 @@ class Findings {
   void add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word);
   /// For a finding that has no repeats.
   void add_single(Verdict verdict, Wording wording) { singles_.push_back({verdict, {}, std::move(wording), {}, {}}); }
+  /// Blocks that are cut short break every rule.
+  void mute(bool is_muted) { is_muted_ = is_muted; }
   void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
   std::string place_of(std::uint64_t site) const { return locate_(site).text(); }
 
@@ -60,6 +62,7 @@ class Findings {
   std::map<std::tuple<Fault, bool, std::uint64_t, std::uint64_t, std::uint64_t>, Entry> entries_;
   std::vector<Entry> singles_;
   std::set<std::uint64_t> poll_sites_;
+  bool is_muted_ = false;
 };
 
 }  // namespace tilepod::check

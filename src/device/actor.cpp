@@ -52,15 +52,16 @@ void Actor::flush_events() {
 }
 
 void Actor::await(const Wait& wait) {
-  if (!is_observed_) {
-    if (!wait.is_over()) park(wait, false);
-    return;
+  if (is_observed_) {
+    if (has_turn_) pass_turn();
+    park(wait, true);
+    has_turn_ = true;
+    has_stored_since_turn_ = false;
+    log(events::Turn{scheduler_.channel()->turns.current});
+  } else if (!wait.is_over()) {
+    park(wait, false);
   }
-  if (has_turn_) pass_turn();
-  park(wait, true);
-  has_turn_ = true;
-  has_stored_since_turn_ = false;
-  log(events::Turn{scheduler_.channel()->turns.current});
+  if (scheduler_.abandons_blocks()) give_up();
 }
 
 void Actor::park(const Wait& wait, bool wants_turn) {

@@ -77,6 +77,9 @@ class Actor {
   /// Called under the scheduler's lock.
   virtual void resume() = 0;
 
+  /// Called after a wait while the scheduler abandons blocks. A block does not return from it.
+  virtual void give_up() {}
+
   const Wait& current_wait() const { return *wait_; }
   void stop_reporting() { is_observed_ = false; }
 

@@ -37,7 +37,12 @@ void hand_over_accumulator(bool to_cube) {
       .report_pair(to_cube ? Pipe::Fix : Pipe::M, to_cube ? Pipe::M : Pipe::Fix, device::Flags::kIds);
 }
 
-void trap(const char* message) { Core::calling("", TILEPOD_CALLER).fail_with(message); }
+void trap(const char* message) {
+  Core& core = Core::calling("", TILEPOD_CALLER);
+  const std::string& printed = core.last_printed();
+  if (printed.empty()) core.fail_with(message);
+  core.fail("{} after printing: {}", message, printed.substr(0, printed.find_last_not_of('\n') + 1));
+}
 
 std::int64_t system_counter() {
   Core& core = Core::issue("get_sys_cnt", TILEPOD_CALLER);

@@ -61,18 +61,33 @@ void Core::body() {
   const auto index = static_cast<std::int32_t>(place_.block);
   const auto sub_block = static_cast<std::int32_t>(place_.sub_block);
   emit(events::Block{true, launch().stream, launch().task, index, sub_block});
-  try {
-    take_tile_memory();
-    (kind_ == entry::CoreKind::Cube ? launch().cube_body : launch().vector_body)(block_->launch->arguments.data());
-  } catch (const std::exception& error) {
-    fail("an exception left the kernel: {}", error.what());
+  sigjmp_buf way_out;
+  if (!scheduler_.abandons_blocks() && sigsetjmp(way_out, 0) == 0) {
+    way_out_ = &way_out;
+    run_kernel();
   }
-  flags_.drain_pipes("the end of the kernel");
-  dma_.finish_all();
+  way_out_ = nullptr;
   end_turn();
   emit(events::Block{false, launch().stream, launch().task, index, sub_block});
   flush_events();
   finish();
+}
+
+void Core::run_kernel() {
+  std::optional<std::string> exception;
+  try {
+    take_tile_memory();
+    (kind_ == entry::CoreKind::Cube ? launch().cube_body : launch().vector_body)(block_->launch->arguments.data());
+  } catch (const std::exception& error) {
+    exception = error.what();
+  }
+  if (exception) fail("an exception left the kernel: {}", *exception);
+  flags_.drain_pipes("the end of the kernel");
+  dma_.finish_all();
+}
+
+void Core::give_up() {
+  if (way_out_ != nullptr) siglongjmp(*way_out_, 1);
 }
 
 void Core::take_tile_memory() {
@@ -88,7 +103,7 @@ void Core::give_back_tile_memory() { block_->device.pod().tile_memory().give_bac
 
 void Core::finish() {
   Device& device = block_->device;
-  give_back_tile_memory();
+  if (tile_memory_ != nullptr) give_back_tile_memory();
   polls_.publish_stores();
   scheduler_.note_progress();
   if (++block_->cores_finished < block_->cores.cube.size() + block_->cores.vector.size()) return;
@@ -97,6 +112,7 @@ void Core::finish() {
 }
 
 void Core::make_way() {
+  if (scheduler_.abandons_blocks()) give_up();
   allowance_ = kAllowance;
   const bool has_worked = std::exchange(has_worked_, false);
   if (has_worked) scheduler_.note_progress();
@@ -123,14 +139,20 @@ void Core::report(events::Fault kind, const std::string& text, events::Gravity g
 }
 
 void Core::fail_with(const std::string& cause) const {
+  Core& self = const_cast<Core&>(*this);
+  if (scheduler_.abandons_blocks()) self.give_up();
   if (is_checked()) {
-    const_cast<Core*>(this)->report(fault_of(cause), cause, events::Gravity::Fatal);
+    self.report(fault_of(cause), cause, events::Gravity::Fatal);
     stop_job(fabric::kFoundError, "");
   }
   const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
-  stop_job(fabric::kFoundError,
-           fmt::format("tilepod: error: {}{}{}\n  in rank {}, {}\n", place, what, cause, rank(), name()));
+  const std::string text = fmt::format("{}{}{}\n  in rank {}, {}\n", place, what, cause, rank(), name());
+  if (Trial& trial = block_->device.pod().trial(); trial.takes_faults() && way_out_ != nullptr) {
+    trial.abandon(text);
+    self.give_up();
+  }
+  stop_job(fabric::kFoundError, "tilepod: error: " + text);
 }
 
 void Core::warn(const std::string& cause, events::Gravity gravity) {

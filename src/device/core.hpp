@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <csetjmp>
+
 #include "device/dma_queue.hpp"
 #include "device/flags.hpp"
 #include "device/kernel.hpp"
@@ -81,6 +83,9 @@ class Core : public Fiber {
   simd::Lookahead& lookahead() { return lookahead_; }
   DmaQueue& dma() { return dma_; }
 
+  /// Kernels print the cause and then trap.
+  std::string& last_printed() { return last_printed_; }
+
   /// Names the pipe for a fault in the operands, which are checked before the step.
   void aim_at(Pipe pipe) { last_pipe_ = pipe; }
   /// Queues work on a pipe.
@@ -109,7 +114,7 @@ class Core : public Fiber {
     make_way();
   }
 
-  /// Reports an error in the current instruction, and stops the job.
+  /// Reports an error in the current instruction, and stops the job or abandons the trial.
   template <typename... Values>
   [[noreturn]] void fail(fmt::format_string<Values...> format, Values&&... values) const {
     fail_with(fmt::format(format, std::forward<Values>(values)...));
@@ -133,6 +138,8 @@ class Core : public Fiber {
   void on_resume() override { slice_start_ = {}; }
   std::string describe_running() const override;
   bool makes_progress() const override { return !polls_.is_stalled(); }
+  void give_up() override;
+  void run_kernel();
   void make_way();
   void finish();
 
@@ -145,6 +152,9 @@ class Core : public Fiber {
   const char* instruction_ = "";
   const void* site_ = nullptr;
   Pipe last_pipe_ = Pipe::S;  // of the current instruction
+  std::string last_printed_;
+  /// While the kernel runs. An exception could not pass a signal handler, nor code built without exceptions.
+  sigjmp_buf* way_out_ = nullptr;
 
   int allowance_ = kAllowance;
   bool has_worked_ = false;  // since the allowance was renewed

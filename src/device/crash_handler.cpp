@@ -69,8 +69,8 @@ void report_host_crash(int signal) {
                               report::line_of_call(site), strsignal(signal)));
 }
 
-/// It is not safe for a handler in general. But a block holds no lock of the allocator's, and the process ends here.
-void on_crash(int signal, siginfo_t* details, void* /*context*/) {
+/// It is not safe for a handler in general. But a block holds no lock of the allocator's, and it ends here.
+void on_crash(int signal, siginfo_t* details, void* context) {
   const Fiber* fiber = Fiber::current();
   if (fiber == nullptr || fiber->id().kind == events::ActorKind::Stream) {
     if (is_handled_by_program(signal)) {
@@ -85,7 +85,10 @@ void on_crash(int signal, siginfo_t* details, void* /*context*/) {
   const void* site = crash_site();
   if (site == nullptr) site = fiber->last_site();
   Core& core = Core::calling("", site != nullptr ? site : Core::current()->launch().site);
-  core.fail_with(cause_of(core, signal, details->si_addr));
+  const std::string cause = cause_of(core, signal, details->si_addr);
+  // In a trial the thread lives on, without returning from here.
+  pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
+  core.fail_with(cause);
 }
 
 }  // namespace

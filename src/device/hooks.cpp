@@ -113,14 +113,18 @@ void* __tsan_memset(void*, int, std::size_t) __attribute__((alias("tilepod_devic
 int tilepod_device_printf(const char* format, ...) {
   std::va_list values;
   va_start(values, format);
-  flockfile(stdout);
-  if (const Core* core = Core::current()) {
-    fmt::print("[{} Block {}/{}] ", core->kind() == tilepod::entry::CoreKind::Cube ? "AIC" : "AIV", core->place().block,
-               core->place().blocks);
-  }
-  const int written = std::vprintf(format, values);
-  funlockfile(stdout);
+  char* text = nullptr;
+  const int written = vasprintf(&text, format, values);
   va_end(values);
+  if (written < 0) return written;
+  std::string prefix;
+  if (Core* core = Core::current()) {
+    prefix = fmt::format("[{} Block {}/{}] ", core->kind() == tilepod::entry::CoreKind::Cube ? "AIC" : "AIV",
+                         core->place().block, core->place().blocks);
+    core->last_printed() = text;
+  }
+  std::fwrite((prefix + std::string(text, written)).data(), 1, prefix.size() + written, stdout);
+  std::free(text);
   return written;
 }
 

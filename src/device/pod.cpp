@@ -59,7 +59,7 @@ const chip::Chip& Pod::chip() const {
   return prefers_a5_ ? a5 : chip::all_chips().front();
 }
 
-int Pod::device_count() const { return std::max(kDevicesInAServer, settings_.world_size); }
+int Pod::device_count() const { return std::max({kDevicesInAServer, settings_.world_size, devices_provided_.load()}); }
 
 Device* Pod::owner_of(fabric::Buffer& buffer) {
   const std::lock_guard guard(mutex_);

@@ -5,6 +5,7 @@
 
 #include "device/device.hpp"
 #include "device/scheduler.hpp"
+#include "device/trial.hpp"
 #include "fabric/memory.hpp"
 
 namespace tilepod::device {
@@ -24,9 +25,11 @@ class Pod {
   const chip::Chip& chip() const;
   fabric::Memory& memory() { return memory_; }
   Scheduler& scheduler() { return scheduler_; }
+  Trial& trial() { return trial_; }
   PagePool& tile_memory() { return tile_memory_; }
 
   int device_count() const;
+  void provide_devices(int count) { devices_provided_ = std::max(devices_provided_.load(), count); }
   Device& device(int id);
   /// Null for a buffer that is freed, or is a peer's.
   Device* owner_of(fabric::Buffer& buffer);
@@ -41,7 +44,9 @@ class Pod {
   Settings settings_;
   fabric::Memory memory_;
   Scheduler scheduler_;
+  Trial trial_{scheduler_};
   PagePool tile_memory_;
+  std::atomic<int> devices_provided_ = 0;
   std::mutex mutex_;
   std::map<int, Device> devices_;
 };

@@ -149,7 +149,11 @@ void Scheduler::add_parked(Actor& actor) {
 
 void Scheduler::remove_parked(std::size_t index) {
   if (parked_[index]->wait_->is_on_memory) --member().memory_waiters;
-  if (is_host(parked_[index])) quiet_threads_.erase(static_cast<HostThread*>(parked_[index])->thread());
+  if (is_host(parked_[index])) {
+    const pid_t thread = static_cast<HostThread*>(parked_[index])->thread();
+    quiet_threads_.erase(thread);
+    woken_hosts_.insert(thread);
+  }
   parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(index));
   member().idle_at = 0;
   has_acted_ = true;
@@ -168,7 +172,9 @@ void Scheduler::park_host(Actor& host) {
     ++workers_;
     start_thread("tilepod-worker", [this] { work(); });
   }
-  quiet_threads_.insert(gettid());
+  const pid_t thread = static_cast<HostThread&>(host).thread();
+  quiet_threads_.insert(thread);
+  woken_hosts_.erase(thread);
   a_host_polls_ = host.wait_->is_poll;
   has_acted_ = true;
   add_parked(host);
@@ -182,11 +188,18 @@ void Scheduler::withdraw_host(Actor& host) {
 
 void Scheduler::reconsider() {
   const std::lock_guard guard(mutex_);
+  woken_hosts_.clear();
   settle();
+}
+
+void Scheduler::abandon_blocks(bool abandons) {
+  abandons_blocks_ = abandons;
+  poke();
 }
 
 bool Scheduler::can_go_on(const Actor& actor) const {
   const Wait& wait = *actor.wait_;
+  if (abandons_blocks() && actor.id().kind >= events::ActorKind::Cube) return true;
   if (holds_polls_ && wait.is_poll) return wait.is_over();
   return wait.is_over() || (wait.is_poll && job()->poll_round != actor.poll_round_) ||
          (wait.deadline != fabric::kNever && Clock::now() >= wait.deadline);
@@ -242,7 +255,8 @@ void Scheduler::pass_turn() { channel()->turns.pass(channel()->turns.current, jo
 bool Scheduler::hosts_are_idle() {
   const bool a_host_is_parked = std::ranges::any_of(parked_, is_host);
   HostActivity activity = HostActivity::Running;
-  if (a_host_is_parked || channel_) activity = activity_of_other_threads(quiet_threads_, mutex_);
+  if (woken_hosts_.empty() && (a_host_is_parked || channel_))
+    activity = activity_of_other_threads(quiet_threads_, mutex_);
   member().hosts_wait = activity == HostActivity::Waiting;
   if (activity != HostActivity::Blocked || !channel_) {
     hosts_blocked_since_ = fabric::kNever;

@@ -45,6 +45,10 @@ class Scheduler {
   /// Wakes the waiters that can go on, and tells the job if there is none.
   void reconsider();
 
+  /// While set, no wait holds a block.
+  void abandon_blocks(bool abandons);
+  bool abandons_blocks() const { return abandons_blocks_.load(std::memory_order_relaxed); }
+
   bool has_runnable_fibers() const { return runnable_count_.load(std::memory_order_relaxed) > 0; }
   /// Whether a waiter may spin briefly without taking the CPU from the one it waits for.
   bool may_spin() const { return settings_.has_spare_cpus && !channel_; }
@@ -105,10 +109,12 @@ class Scheduler {
   bool has_acted_ = true;  // since it last moved the job's epoch
   std::optional<std::uint64_t> turn_in_use_;
   std::set<pid_t> quiet_threads_;  // ours, MPI's and hosts that are parked
+  std::set<pid_t> woken_hosts_;    // taken to be running until the next `reconsider`, which spares a census
   fabric::Clock::time_point hosts_blocked_since_ = fabric::kNever;
   bool a_host_polls_ = false;
   bool holds_polls_ = false;
   std::atomic<bool> made_progress_ = false;
+  std::atomic<bool> abandons_blocks_ = false;
 };
 
 }  // namespace tilepod::device

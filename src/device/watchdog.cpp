@@ -29,7 +29,8 @@ constexpr auto kPatienceAfterLoss = 1s;
 
 class Watchdog {
  public:
-  explicit Watchdog(Pod& pod) : scheduler_(pod.scheduler()), timeout_seconds_(pod.settings().timeout_seconds) {}
+  explicit Watchdog(Pod& pod)
+      : scheduler_(pod.scheduler()), trial_(pod.trial()), timeout_seconds_(pod.settings().timeout_seconds) {}
 
   [[noreturn]] void run() {
     while (true) {
@@ -66,6 +67,13 @@ class Watchdog {
     finish_stop(status, "");
   }
 
+  void end_deadlock(const std::string& headline) {
+    if (!trial_.takes_faults() || trial_.is_abandoned()) return stop_with_list(fabric::kFoundError, headline);
+    trial_.abandon(fmt::format("{}\n{}", headline, list_job(scheduler_)));
+    stuck_epoch_ = 0;
+    job()->last_progress = Clock::now();
+  }
+
   /// A process that ends with _exit looks the same as one that was killed, so a loss counts only if others then stall.
   bool stop_if_rank_was_lost() {
     job().notice_vanished(scheduler_.slot());
@@ -94,7 +102,7 @@ class Watchdog {
       stuck_epoch_ = is_stuck ? epoch : 0;
       stuck_since_ = Clock::now();
     } else if (Clock::now() - stuck_since_ >= kDeadlockPatience && !stop_if_rank_was_lost()) {
-      stop_with_list(fabric::kFoundError, "deadlock: everything waits, and nothing is left that could end the waits");
+      end_deadlock("deadlock: everything waits, and nothing is left that could end the waits");
     }
   }
 
@@ -106,9 +114,8 @@ class Watchdog {
     const Clock::duration stall = Clock::now() - since;
     if (stall < kPatienceAfterLoss || stop_if_rank_was_lost()) return;
     const bool a_host_works = any_live([](const Member& member) { return !member.hosts_wait; });
-    if (job()->is_checked && !a_host_works) {
-      if (stall > kEndlessPoll)
-        stop_with_list(fabric::kFoundError, "deadlock: nothing is left that could end these polls");
+    if ((job()->is_checked || trial_.takes_faults()) && !a_host_works) {
+      if (stall > kEndlessPoll) end_deadlock("deadlock: nothing is left that could end these polls");
       return;
     }
     if (stall < (a_host_works ? kNoticeWhileHostsWork : kNoticeWhileHostsWait)) return;
@@ -128,6 +135,7 @@ class Watchdog {
   }
 
   Scheduler& scheduler_;
+  Trial& trial_;
   double timeout_seconds_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_roster_check_;

@@ -185,13 +185,18 @@ struct ProcessStart {
   std::uint32_t program;
 };
 
+/// A test has given up, so the process's blocks end wherever they are; or the last of them has ended.
+struct Abandonment {
+  bool begins;
+};
+
 /// The actor got the turn with this number in the job's order.
 struct Turn {
   std::uint64_t number;
 };
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
-                           Allocation, Message, Text, Launch, Problem, ProcessStart, Turn>;
+                           Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

@@ -30,6 +30,7 @@ struct Buffer {
   BufferKind kind = BufferKind::Device;
   int rank = 0;
   const void* site = nullptr;  // the call that made it
+  int holders = 1;             // the devices of this process that must release it
   std::atomic<bool> is_freed = false;
   std::shared_ptr<BufferControl> control;
   std::unique_ptr<SharedFile> file;  // set if this process offers the buffer to others

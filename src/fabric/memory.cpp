@@ -118,6 +118,7 @@ Buffer& Memory::map_peer(const Request& request, const SharedName& name) {
 
 void Memory::release(Buffer& buffer) {
   const std::lock_guard guard(mutex_);
+  if (--buffer.holders > 0) return;
   buffer.is_freed = true;
   map_private(buffer.data, buffer.mapped_bytes, PROT_NONE);
   buffer.file.reset();

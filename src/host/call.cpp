@@ -62,6 +62,10 @@ void Call::await(const std::function<bool()>& is_over, const std::function<std::
   host_.await({.is_over = is_over, .describe = describe, .site = site(), .deadline = deadline});
 }
 
+void Call::refuse_if_abandoned() const {
+  if (pod().trial().is_abandoned()) throw CallError(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the test has failed elsewhere");
+}
+
 bool Call::poll(const std::function<bool()>& is_ready, const std::function<std::string()>& awaited) const {
   if (fruitless_queries < kFreeQueries) {
     host_.take_turn();
@@ -86,7 +90,7 @@ void Call::warn(const std::string& text) const {
 int Call::report_failure(int code, const char* cause) const {
   *fmt::format_to_n(recent_failure.data(), recent_failure.size() - 1, "{}: {}", name(), cause).out = '\0';
   has_recent_failure = true;
-  warn(fmt::format("fails with {}: {}", code, cause));
+  if (!pod().trial().is_abandoned()) warn(fmt::format("fails with {}: {}", code, cause));
   return code;
 }
 

@@ -96,11 +96,8 @@ void Communicator::open_all_windows(const Call& call, const std::vector<std::sha
   for (const auto& owner : ranks) {
     for (std::size_t side = 0; side < owner->windows_.size(); ++side) {
       fabric::Buffer& window = owner->make_window(call);
-      const Offer offer = owner->offer_of(window.data);
-      for (const auto& user : ranks) {
-        user->windows_[side].push_back(user == owner ? &window
-                                                     : &user->map_peer(call, owner->rank_, offer, window.kind));
-      }
+      window.holders = static_cast<int>(ranks.size());
+      for (const auto& user : ranks) user->windows_[side].push_back(&window);
     }
   }
 }
@@ -132,8 +129,9 @@ std::vector<Offer> Communicator::exchange(const Call& call, const Offer& own) {
   seat.exchanges = count;
   job.wake_all();
 
-  call.await([&] { return have_all_reached(kCounter, count); }, [&] { return describe_latecomers(kCounter, count); },
+  call.await([&] { return may_go_on(kCounter, count); }, [&] { return describe_latecomers(kCounter, count); },
              count == 1 ? deadline_for_strangers(job, ranks_) : fabric::kNever);
+  call.refuse_if_abandoned();
   if (!have_all_reached(kCounter, count)) {
     throw CallError(HCCL_E_TIMEOUT, "{} did not come within HCCL_CONNECT_TIMEOUT",
                     describe_latecomers(kCounter, count));
@@ -147,6 +145,10 @@ std::vector<Offer> Communicator::exchange(const Call& call, const Offer& own) {
 bool Communicator::have_all_reached(Counter counter, std::uint64_t count) const {
   return std::all_of(meeting_->seats.begin(), meeting_->seats.begin() + ranks_,
                      [&](const Meeting::Seat& seat) { return seat.*counter >= count; });
+}
+
+bool Communicator::may_go_on(Counter counter, std::uint64_t count) const {
+  return have_all_reached(counter, count) || device_.pod().trial().is_abandoned();
 }
 
 std::string Communicator::describe_latecomers(Counter counter, std::uint64_t count) const {
@@ -180,7 +182,7 @@ device::Stream::Task Communicator::barrier_task(const void* site) {
     const std::uint64_t count = ++self->meeting_->seats[self->rank_].barriers;
     runner.emit(events::Message{true, self->key_of(kCounter, count)});
     self->device_.pod().scheduler().job().wake_all();
-    runner.await({[&] { return self->have_all_reached(kCounter, count); },
+    runner.await({[&] { return self->may_go_on(kCounter, count); },
                   [&] { return "waits in HcclBarrier for " + self->describe_latecomers(kCounter, count); }, site});
     runner.emit(events::Message{false, self->key_of(kCounter, count)});
   };

@@ -64,6 +64,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   fabric::Buffer& map_peer(const Call& call, std::uint32_t peer, const Offer& offer, fabric::BufferKind kind) const;
   std::vector<Offer> exchange(const Call& call, const Offer& own);
   bool have_all_reached(Counter counter, std::uint64_t count) const;
+  bool may_go_on(Counter counter, std::uint64_t count) const;
   std::string describe_latecomers(Counter counter, std::uint64_t count) const;
   std::uint64_t key_of(Counter counter, std::uint64_t count) const;
 

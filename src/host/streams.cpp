@@ -29,6 +29,7 @@ aclError destroy_stream(CallSite site, void* handle) {
 aclError synchronize_stream(CallSite site, void* handle, int milliseconds) {
   return acl_call(site, [&](Call& call) {
     await_point(call, StreamPoint::end_of(stream_of(call, handle)), milliseconds, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+    call.refuse_if_abandoned();
   });
 }
 
@@ -83,7 +84,10 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseco
 }
 
 aclError aclrtSynchronizeDevice() {
-  return acl_call(TILEPOD_THIS_CALL, [](Call& call) { await_all_streams(call, call.device()); });
+  return acl_call(TILEPOD_THIS_CALL, [](Call& call) {
+    await_all_streams(call, call.device());
+    call.refuse_if_abandoned();
+  });
 }
 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {

@@ -9,7 +9,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -42,9 +41,9 @@ bool find_inlined(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>&
 }
 
 int number_of(Dwarf_Die& entry, unsigned name) {
-  Dwarf_Attribute attribute;
+  Dwarf_Attribute found;
   Dwarf_Word value = 0;
-  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
+  dwarf_formudata(dwarf_attr(&entry, name, &found), &value);
   return static_cast<int>(value);
 }
 
@@ -78,16 +77,31 @@ std::string shortened(const fs::path& file) {
   return relative.empty() || relative.starts_with("..") ? file.lexically_normal().string() : relative;
 }
 
-/// The innermost line that is neither the system's nor tilepod's, whose headers lie beside the folder of `own_binary`.
-std::optional<SourceLine> user_line(const std::vector<Line>& lines, const fs::path& own_binary) {
+/// What a line belongs to. Reports show the first kind that a call has.
+enum class Origin : std::uint8_t { User, Operator, OperatorPart, Other };
+
+struct Attribution {
+  SourceLine line;
+  Origin origin = Origin::Other;
+};
+
+Origin origin_of(const std::string& file, const std::string& headers) {
+  if (file.starts_with(headers + "tilepod/ops/parts/")) return Origin::OperatorPart;
+  if (file.starts_with(headers + "tilepod/ops/") || file.starts_with(headers + "tilepod/testing"))
+    return Origin::Operator;
+  return file.starts_with(headers) || file.starts_with("/usr/include/") ? Origin::Other : Origin::User;
+}
+
+/// tilepod's headers lie beside the folder of `own_binary`.
+Attribution attribute(const std::vector<Line>& lines, const fs::path& own_binary) {
   std::error_code ignored;
   const std::string headers = fs::weakly_canonical(own_binary.parent_path() / "../include", ignored) / "";
+  Attribution best;
   for (const Line& line : lines) {
-    const std::string file = fs::weakly_canonical(line.file, ignored);
-    if (!file.starts_with(headers) && !file.starts_with("/usr/include/"))
-      return SourceLine{shortened(line.file), line.number};
+    const Origin origin = origin_of(fs::weakly_canonical(line.file, ignored), headers);
+    if (origin < best.origin) best = {{shortened(line.file), line.number}, origin};
   }
-  return std::nullopt;
+  return best;
 }
 
 class Locator {
@@ -111,9 +125,9 @@ class Locator {
     Dwfl_Module* module = dwfl_addrmodule(session_, address);
     if (module == nullptr) return {fmt::format("{:#x}", address), false};
     Dwfl_Module* runtime = dwfl_addrmodule(session_, reinterpret_cast<Dwarf_Addr>(&no_separate_debug_file));
-    if (const auto line = module != runtime ? user_line(lines_at(module, address), path_of(runtime)) : std::nullopt) {
-      return {line->text(), true};
-    }
+    const Attribution found =
+        module != runtime ? attribute(lines_at(module, address), path_of(runtime)) : Attribution{};
+    if (found.origin != Origin::Other) return {found.line.text(), found.origin == Origin::User};
     Dwarf_Addr start = 0;
     dwfl_module_info(module, nullptr, &start, nullptr, nullptr, nullptr, nullptr, nullptr);
     return {fmt::format("{}+{:#x}", path_of(module).filename().string(), address - start), false};
@@ -151,7 +165,8 @@ SourceLine line_of_call_in(const std::string& binary, std::uint64_t return_addre
   const std::vector<Line> lines =
       modules[binary] != nullptr ? lines_at(modules[binary], return_address - 1) : std::vector<Line>{};
   const SourceLine in_binary{fmt::format("{}+{:#x}", fs::path(binary).filename().string(), return_address - 1)};
-  return entry->second = user_line(lines, fs::canonical("/proc/self/exe")).value_or(in_binary);
+  const Attribution found = attribute(lines, fs::canonical("/proc/self/exe"));
+  return entry->second = found.origin != Origin::Other ? found.line : in_binary;
 }
 
 bool is_user_code(const void* address) { return locator().locate(reinterpret_cast<Dwarf_Addr>(address)).is_user_code; }

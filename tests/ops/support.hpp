@@ -1,37 +1,21 @@
-// Ranks as threads, and inputs for which every type's arithmetic is exact.
+// Inputs for which every type's arithmetic is exact.
 #pragma once
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <functional>
-#include <numeric>
 #include <random>
-#include <thread>
 
-#include "tilepod/ops/team.hpp"
+#include "tilepod/testing.hpp"
 
 namespace ops = tilepod::ops;
+using tilepod::testing::is_close;
+using tilepod::testing::Rank;
+using tilepod::testing::run_on_ranks;
 
 inline void on_ranks(int count, const std::function<void(ops::Team&)>& body) {
-  std::vector<int32_t> devices(count);
-  std::iota(devices.begin(), devices.end(), 0);
-  std::vector<HcclComm> comms(count);
-  ops::check(HcclCommInitAll(count, devices.data(), comms.data()), "HcclCommInitAll");
-  std::vector<std::thread> threads;
-  threads.reserve(count);
-  for (const int rank : devices) {
-    threads.emplace_back([&, rank] {
-      SCOPED_TRACE("rank " + std::to_string(rank) + " of " + std::to_string(count));
-      ops::check(aclrtSetDevice(rank), "aclrtSetDevice");
-      const ops::Stream stream;
-      ops::Team team(comms[rank], stream.get());
-      body(team);
-      team.barrier();
-      ops::check(HcclCommDestroy(comms[rank]), "HcclCommDestroy");
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
+  run_on_ranks(count, [&body](Rank& rank) { body(rank.team()); });
 }
 
 /// Whole numbers from -bound to bound.
@@ -61,6 +45,19 @@ testing::AssertionResult equals_rounded(const std::vector<T>& actual, const std:
                                        << expected[index];
   }
   return testing::AssertionSuccess();
+}
+
+/// The failures that `action` reports, one on each line, which then do not count.
+inline std::string failures_of(const std::function<void()>& action) {
+  testing::TestPartResultArray results;
+  {
+    const testing::ScopedFakeTestPartResultReporter reporter(&results);
+    action();
+  }
+  std::string text;
+  for (int index = 0; index < results.size(); ++index)
+    text += results.GetTestPartResult(index).message() + std::string("\n");
+  return text;
 }
 
 #define EXPECT_REFUSED(call, words) \

@@ -8,17 +8,18 @@
 #include <vector>
 
 #include "tilepod/ops/error.hpp"
+#include "tilepod/ops/parts/split.hpp"
 
 namespace tilepod::ops {
 
 template <typename T>
-void upload(T* device, const std::vector<T>& values) {
+OPS_INLINE void upload(T* device, const std::vector<T>& values) {
   const size_t bytes = values.size() * sizeof(T);
   if (bytes > 0) check(aclrtMemcpy(device, bytes, values.data(), bytes, ACL_MEMCPY_HOST_TO_DEVICE), "aclrtMemcpy");
 }
 
 template <typename T>
-std::vector<T> download(const T* device, size_t count) {
+OPS_INLINE std::vector<T> download(const T* device, size_t count) {
   std::vector<T> values(count);
   const size_t bytes = count * sizeof(T);
   if (bytes > 0) check(aclrtMemcpy(values.data(), bytes, device, bytes, ACL_MEMCPY_DEVICE_TO_HOST), "aclrtMemcpy");
@@ -26,7 +27,7 @@ std::vector<T> download(const T* device, size_t count) {
 }
 
 template <typename T>
-void clear(T* device, size_t count) {
+OPS_INLINE void clear(T* device, size_t count) {
   if (count > 0) check(aclrtMemset(device, count * sizeof(T), 0, count * sizeof(T)), "aclrtMemset");
 }
 
@@ -79,7 +80,7 @@ class Stream {
   }
 
   aclrtStream get() const { return stream_.get(); }
-  void synchronize() const { check(aclrtSynchronizeStream(get()), "aclrtSynchronizeStream"); }
+  OPS_INLINE void synchronize() const { check(aclrtSynchronizeStream(get()), "aclrtSynchronizeStream"); }
 
  private:
   std::unique_ptr<void, internal::Releaser<aclrtDestroyStream>> stream_;

@@ -97,7 +97,7 @@ class Team {
   }
 
   /// The same, and zero on all ranks for whatever is queued on the stream from now on.
-  int32_t* allocate_signals(size_t words) {
+  OPS_INLINE int32_t* allocate_signals(size_t words) {
     auto* signals = allocate<int32_t>(words);
     const size_t bytes = words * sizeof(int32_t);
     check(aclrtMemsetAsync(signals, bytes, 0, bytes, stream_), "aclrtMemsetAsync");
@@ -112,10 +112,10 @@ class Team {
     return is_inside ? static_cast<int64_t>(offset) : -1;
   }
 
-  void synchronize() const { check(aclrtSynchronizeStream(stream_), "aclrtSynchronizeStream"); }
+  OPS_INLINE void synchronize() const { check(aclrtSynchronizeStream(stream_), "aclrtSynchronizeStream"); }
 
   /// Returns once every rank has come here and its stream has drained.
-  void barrier() const {
+  OPS_INLINE void barrier() const {
     check(HcclBarrier(comm_, stream_), "HcclBarrier");
     synchronize();
   }

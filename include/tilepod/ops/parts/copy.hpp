@@ -30,7 +30,7 @@ struct CopyTiles {
   }
 
   template <Transfer kHow>
-  AICORE void move(Rows<T> dst, Rows<T> src) {
+  AICORE OPS_INLINE void move(Rows<T> dst, Rows<T> src) {
     if constexpr (kHow == Transfer::Get) {
       pto::comm::TGET(dst, src, ping, pong);
     } else if constexpr (kHow == Transfer::Put) {
@@ -48,14 +48,14 @@ struct CopyTiles {
 
 /// Like TPUT, these return with their last store in flight. They use the first 65 KiB of UB.
 template <Transfer kHow = Transfer::Put, typename T>
-AICORE inline void copy_elements(__gm__ T* dst, __gm__ T* src, int64_t count) {
+AICORE OPS_INLINE void copy_elements(__gm__ T* dst, __gm__ T* src, int64_t count) {
   if (count <= 0 || (dst == src && kHow != Transfer::AtomicAdd)) return;
   internal::CopyTiles<T, 1>(1, count).template move<kHow>(row_at(dst, count), row_at(src, count));
 }
 
 template <Transfer kHow = Transfer::Put, typename T>
-AICORE inline void copy_rows(__gm__ T* dst, int64_t dst_pitch, __gm__ T* src, int64_t src_pitch, int64_t rows,
-                             int64_t cols) {
+AICORE OPS_INLINE void copy_rows(__gm__ T* dst, int64_t dst_pitch, __gm__ T* src, int64_t src_pitch, int64_t rows,
+                                 int64_t cols) {
   if (rows <= 0 || cols <= 0) return;
   internal::CopyTiles<T, 16>(rows, cols)
       .template move<kHow>(rows_at(dst, rows, cols, dst_pitch), rows_at(src, rows, cols, src_pitch));

@@ -38,7 +38,7 @@ class CounterBarrier {
         layout_(layout),
         round_(ld_dev(passed_, 0)) {}
 
-  AICORE void wait() {
+  AICORE OPS_INLINE void wait() {
     const auto block = static_cast<int32_t>(get_block_idx());
     const auto blocks = static_cast<int32_t>(get_block_num());
     const auto round = static_cast<int32_t>(++round_);
@@ -63,13 +63,13 @@ class CounterBarrier {
   }
 
  private:
-  AICORE static void collect(__gm__ int32_t* counter, int32_t arrivals) {
+  AICORE static OPS_INLINE void collect(__gm__ int32_t* counter, int32_t arrivals) {
     if (arrivals == 0) return;
     await_signal(counter, WaitCmp::GE, arrivals);
     add_to_signal(counter, -arrivals);
   }
 
-  AICORE void climb_tree(int32_t block, int32_t blocks) const {
+  AICORE OPS_INLINE void climb_tree(int32_t block, int32_t blocks) const {
     __gm__ int32_t* group = groups_ + block / kGroup * kPitch;
     if (block % kGroup != 0) return add_to_signal(group, 1);
     collect(group, static_cast<int32_t>(smaller(kGroup, blocks - block) - 1));

@@ -3,6 +3,8 @@
 
 #include <pto/pto-inst.hpp>
 
+#include "tilepod/ops/parts/split.hpp"
+
 namespace tilepod::ops {
 
 /// Each use of a side is claim, fill, publish, take, use, release. A pipe may claim one side ahead of the other pipe.
@@ -16,21 +18,21 @@ class PingPong {
   }
 
   /// Holds the producer until the next side is free, and returns that side.
-  AICORE int claim() {
+  AICORE OPS_INLINE int claim() {
     side_ ^= 1;
     wait_flag(kConsumer, kProducer, event(side_));
     return side_;
   }
-  AICORE void publish(int side) const { set_flag(kProducer, kConsumer, event(side)); }
-  AICORE void take(int side) const { wait_flag(kProducer, kConsumer, event(side)); }
-  AICORE void hand_over(int side) const {
+  AICORE OPS_INLINE void publish(int side) const { set_flag(kProducer, kConsumer, event(side)); }
+  AICORE OPS_INLINE void take(int side) const { wait_flag(kProducer, kConsumer, event(side)); }
+  AICORE OPS_INLINE void hand_over(int side) const {
     publish(side);
     take(side);
   }
-  AICORE void release(int side) const { set_flag(kConsumer, kProducer, event(side)); }
+  AICORE OPS_INLINE void release(int side) const { set_flag(kConsumer, kProducer, event(side)); }
 
   /// Takes back the flags that stand for free sides. A kernel must not end with flags set.
-  AICORE void finish() {
+  AICORE OPS_INLINE void finish() {
     claim();
     claim();
   }

@@ -23,13 +23,13 @@ class RankBarrier {
   AICORE uint32_t round() const { return round_; }
 
   /// What any block has loaded or stored before is then complete for all.
-  AICORE void wait() {
+  AICORE OPS_INLINE void wait() {
     wait([] {});
   }
 
   /// Block 0 calls `when_all_are_here` before it releases the rank's other blocks.
   template <typename Action>
-  AICORE void wait(Action when_all_are_here) {
+  AICORE OPS_INLINE void wait(Action when_all_are_here) {
     // Waiting for a change, not for a greater value, survives the round's wrapping.
     const auto last = static_cast<int32_t>(round_);
     const auto next = static_cast<int32_t>(++round_);

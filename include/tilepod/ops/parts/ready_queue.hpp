@@ -24,7 +24,7 @@ class QueueProducer {
   AICORE explicit QueueProducer(ReadyQueue queue) : queue_(queue), pushed_(ld_dev(queue.pushed(), 0)) {}
 
   /// Whoever pops the item sees all that this core has stored. Waits while the queue is full.
-  AICORE void push(int32_t item) {
+  AICORE OPS_INLINE void push(int32_t item) {
     await_signal(queue_.popped(), WaitCmp::NE, static_cast<int32_t>(pushed_ - queue_.capacity));
     st_dev(item, queue_.slot(pushed_), 0);
     finish_transfers();
@@ -42,7 +42,7 @@ class QueueConsumer {
   AICORE explicit QueueConsumer(ReadyQueue queue) : queue_(queue), popped_(ld_dev(queue.popped(), 0)) {}
 
   /// Never waits, so that the core can do other work meanwhile.
-  AICORE bool try_pop(int32_t& item) {
+  AICORE OPS_INLINE bool try_pop(int32_t& item) {
     if (!test_signal(queue_.pushed(), WaitCmp::NE, static_cast<int32_t>(popped_))) return false;
     item = ld_dev(queue_.slot(popped_), 0);
     set_signal(queue_.popped(), static_cast<int32_t>(++popped_));

@@ -10,29 +10,29 @@ namespace tilepod::ops {
 using pto::comm::WaitCmp;
 
 /// Call it before a signal that speaks for this core's loads and stores. A signal can overtake them otherwise.
-AICORE inline void finish_transfers() {
+AICORE OPS_INLINE void finish_transfers() {
   pipe_barrier(PIPE_ALL);
   dsb(DSB_DDR);
 }
 
-AICORE inline void set_signal(__gm__ int32_t* word, int32_t value) {
+AICORE OPS_INLINE void set_signal(__gm__ int32_t* word, int32_t value) {
   pto::comm::Signal signal(word);
   pto::comm::TNOTIFY(signal, value, pto::comm::NotifyOp::Set);
 }
 
-AICORE inline void add_to_signal(__gm__ int32_t* word, int32_t value) {
+AICORE OPS_INLINE void add_to_signal(__gm__ int32_t* word, int32_t value) {
   pto::comm::Signal signal(word);
   pto::comm::TNOTIFY(signal, value, pto::comm::NotifyOp::AtomicAdd);
 }
 
-AICORE inline bool test_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value) {
+AICORE OPS_INLINE bool test_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value) {
   pto::comm::Signal signal(word);
   return pto::comm::TTEST(signal, value, comparison);
 }
 
 /// Waits for `count` signals that lie `pitch` words apart.
-AICORE inline void await_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value, int count = 1,
-                                int pitch = kSignalWords) {
+AICORE OPS_INLINE void await_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value, int count = 1,
+                                    int pitch = kSignalWords) {
   using Shape = pto::Shape<1, 1, 1, pto::DYNAMIC, 1>;
   using Stride = pto::Stride<1, 1, 1, pto::DYNAMIC, 1>;
   pto::GlobalTensor<int32_t, Shape, Stride> signals(word, Shape(count), Stride(pitch));

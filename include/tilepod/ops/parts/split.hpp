@@ -9,6 +9,9 @@
 #define OPS_HOST_AND_DEVICE
 #endif
 
+/// Inlined whatever the flags, so that a report can name the caller's line.
+#define OPS_INLINE inline __attribute__((always_inline))
+
 namespace tilepod::ops {
 
 OPS_HOST_AND_DEVICE constexpr int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
