@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Wait {
   bool is_poll = false;
   fabric::Clock::time_point deadline = fabric::kNever;
   events::Precedence precedence = events::Precedence::Ordinary;
+  /// The wait lasts until this stream has got somewhere, so a host may as well do the stream's work.
+  std::optional<events::ActorId> stream = {};
 };
 
 class Actor {

@@ -64,6 +64,7 @@ class Core : public Fiber {
 
   int rank() const override { return block_->device.rank(); }
   std::string name() const override;
+  events::ActorId stream() const override { return launch().stream; }
   const chip::Chip& chip() const { return block_->device.chip(); }
   const Launch& launch() const { return *block_->launch; }
   const entry::BlockPlace& place() const { return place_; }

@@ -22,6 +22,20 @@ constexpr unsigned kSecondsToFindLine = 5;
 
 std::array<struct sigaction, NSIG> earlier_handlers;
 
+class HandlerStack {
+ public:
+  HandlerStack() { sigaltstack(&stack_, nullptr); }
+  ~HandlerStack() {
+    stack_.ss_flags = SS_DISABLE;
+    if (sigaltstack(&stack_, nullptr) == 0) std::free(stack_.ss_sp);
+  }
+  HandlerStack(const HandlerStack&) = delete;
+  HandlerStack& operator=(const HandlerStack&) = delete;
+
+ private:
+  stack_t stack_ = {std::malloc(kHandlerStackBytes), 0, kHandlerStackBytes};
+};
+
 /// The innermost line of the user's, in the form of a return address.
 const void* crash_site() {
   const void* site = nullptr;
@@ -94,9 +108,7 @@ void on_crash(int signal, siginfo_t* details, void* context) {
 }  // namespace
 
 void catch_crashes_on_this_thread() {
-  // Kept in a variable, or a leak checker would blame it on the program.
-  thread_local const stack_t stack = {std::malloc(kHandlerStackBytes), 0, kHandlerStackBytes};
-  sigaltstack(&stack, nullptr);
+  thread_local const HandlerStack stack;
   static std::once_flag once;
   std::call_once(once, [] {
     struct sigaction action {};

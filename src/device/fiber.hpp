@@ -21,6 +21,8 @@ class Fiber : public Actor {
   static Fiber* current() { return current_; }
 
   bool overflows_stack(const void* address) const;
+  /// The stream whose work this is.
+  virtual events::ActorId stream() const = 0;
   /// Streams go ahead of blocks: their work is short, and hosts wait for it.
   virtual bool is_urgent() const { return false; }
   /// Completes a sentence about a fiber that is not parked. Empty if it is not worth listing.

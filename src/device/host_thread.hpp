@@ -13,6 +13,7 @@ class HostThread : public Actor {
 
   int rank() const override;
   std::string name() const override { return "host"; }
+  bool is_resumed() const { return is_resumed_; }
   pid_t thread() const { return thread_; }
 
   /// Null until the thread has chosen one.

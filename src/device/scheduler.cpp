@@ -16,6 +16,12 @@ using fabric::Clock;
 using namespace std::chrono_literals;
 
 constexpr auto kWorkerSpin = 50us;
+/// Enough for every rank that shares the CPU to have had it a few times.
+constexpr int kHelpersYields = 32;
+/// Waking a worker costs more than a small kernel does. So a host that keeps waiting this soon after its launches is
+/// trusted to do so again. If it does not, the watchdog's next tick sends a worker.
+constexpr auto kPromptWait = 100us;
+constexpr int kPromptWaitsForTrust = 3;
 /// Turns wait for every host, but a host that stays blocked where tilepod cannot see may be waiting for a kernel.
 constexpr auto kBlockedHostPatience = 5s;
 constexpr auto kPollingHostPatience = 300ms;
@@ -82,20 +88,51 @@ void Scheduler::forget_ended_threads() {
 
 void Scheduler::spawn(std::unique_ptr<Fiber> fiber) {
   const std::lock_guard guard(mutex_);
-  make_runnable(*fiber.release());
+  const bool starts_stream = fiber->is_urgent();
+  if (starts_stream) stream_started_ = Clock::now();
+  if (starts_stream && prompt_waits_ >= kPromptWaitsForTrust && runnable_.empty()) {
+    enqueue(*fiber.release());
+  } else {
+    make_runnable(*fiber.release());
+  }
 }
 
-void Scheduler::make_runnable(Fiber& fiber) {
+void Scheduler::enqueue(Fiber& fiber) {
   runnable_.insert(fiber.is_urgent() ? runnable_.begin() : runnable_.end(), &fiber);
   runnable_count_ = runnable_.size();
   member().idle_at = 0;
-  const int awake_and_free = workers_ - idle_workers_ - static_cast<int>(running_.size());
-  if (static_cast<int>(runnable_.size()) <= awake_and_free) return;
+}
+
+void Scheduler::make_runnable(Fiber& fiber) {
+  enqueue(fiber);
+  summon_worker();
+}
+
+bool Scheduler::has_room_for_worker() const { return busy_workers_ + (has_helper_ ? 1 : 0) < settings_.workers; }
+
+void Scheduler::summon_worker() {
+  const Fiber* helped = helpers_fiber_;
+  const bool helper_is_free = has_helper_ && (helped == nullptr || helped->is_urgent());
+  const int awake_and_free = workers_ - idle_workers_ - busy_workers_ + (helper_is_free ? 1 : 0);
+  if (static_cast<int>(runnable_.size()) <= awake_and_free || !has_room_for_worker()) return;
   if (idle_workers_ > 0) {
     member().doorbell.ring(1);
   } else if (workers_ < settings_.workers) {
-    ++workers_;
-    start_thread("tilepod-worker", [this] { work(); });
+    start_worker();
+  }
+}
+
+void Scheduler::start_worker() {
+  ++workers_;
+  start_thread("tilepod-worker", [this] { work(); });
+}
+
+void Scheduler::poke() const {
+  const Fiber* helped = helpers_fiber_.load(std::memory_order_relaxed);
+  if (helped != nullptr && helped == Fiber::current()) {
+    member().doorbell.ring_silently();
+  } else {
+    job().wake(slot_);
   }
 }
 
@@ -106,13 +143,14 @@ void Scheduler::work() {
     fabric::Doorbell& doorbell = member().doorbell;
     const std::uint32_t rings = doorbell.rings();
     if (runnable_.empty() || rings != scanned_rings_) settle();
-    if (!runnable_.empty()) {
-      run_next(lock);
+    if (!runnable_.empty() && has_room_for_worker()) {
+      run_next(lock, false);
       continue;
     }
     ++idle_workers_;
+    const bool spins = may_spin() && has_room_for_worker() && prompt_waits_ < kPromptWaitsForTrust;
     lock.unlock();
-    if (!may_spin() || !fabric::spin_until(kWorkerSpin, [&] { return doorbell.rings() != rings; })) {
+    if (!spins || !fabric::spin_until(kWorkerSpin, [&] { return doorbell.rings() != rings; })) {
       doorbell.sleep(rings);
     }
     lock.lock();
@@ -120,15 +158,46 @@ void Scheduler::work() {
   }
 }
 
-void Scheduler::run_next(std::unique_lock<std::mutex>& lock) {
+/// Leaves as soon as another stream's fiber is next, which could hold the host for long after its own wait is over.
+void Scheduler::help(HostThread& host, events::ActorId stream, std::unique_lock<std::mutex>& lock) {
+  catch_crashes_on_this_thread();
+  fabric::Doorbell& doorbell = member().doorbell;
+  has_helper_ = true;
+  doorbell.attend(true);
+  for (int yields = 0; !host.is_resumed() && yields < kHelpersYields;) {
+    if (doorbell.rings() != scanned_rings_) scan();
+    if (host.is_resumed() || (!runnable_.empty() && runnable_.front()->stream() != stream)) break;
+    if (runnable_.empty()) {
+      ++yields;
+      lock.unlock();
+      sched_yield();
+      lock.lock();
+      continue;
+    }
+    yields = 0;
+    if (settings_.workers > 1) doorbell.attend(false);  // a worker could use what a ring brings meanwhile
+    run_next(lock, true);
+    doorbell.attend(true);
+  }
+  doorbell.attend(false);
+  has_helper_ = false;
+  if (doorbell.rings() != scanned_rings_) scan();
+  summon_worker();
+}
+
+void Scheduler::run_next(std::unique_lock<std::mutex>& lock, bool as_helper) {
   Fiber* fiber = runnable_.front();
   runnable_.pop_front();
   runnable_count_ = runnable_.size();
   running_.push_back(fiber);
+  if (as_helper) helpers_fiber_ = fiber;
+  busy_workers_ += as_helper ? 0 : 1;
   lock.unlock();
   const Fiber::State state = fiber->run();
   lock.lock();
   std::erase(running_, fiber);
+  if (as_helper) helpers_fiber_ = nullptr;
+  busy_workers_ -= as_helper ? 0 : 1;
   has_acted_ = true;
   if (state == Fiber::State::Finished) {
     delete fiber;
@@ -165,19 +234,22 @@ void Scheduler::wake(std::size_t index) {
   actor.resume();
 }
 
-void Scheduler::park_host(Actor& host) {
-  const std::lock_guard guard(mutex_);
-  // Someone has to answer the doorbell.
-  if (workers_ == 0) {
-    ++workers_;
-    start_thread("tilepod-worker", [this] { work(); });
-  }
-  const pid_t thread = static_cast<HostThread&>(host).thread();
-  quiet_threads_.insert(thread);
-  woken_hosts_.erase(thread);
+void Scheduler::park_host(HostThread& host) {
+  std::unique_lock lock(mutex_);
+  if (workers_ == 0) start_worker();  // someone has to answer the doorbell
+  quiet_threads_.insert(host.thread());
+  woken_hosts_.erase(host.thread());
   a_host_polls_ = host.wait_->is_poll;
   has_acted_ = true;
   add_parked(host);
+  const std::optional<events::ActorId> stream = host.wait_->stream;
+  if (stream && !channel_ && !has_helper_) {
+    const bool is_prompt = Clock::now() - stream_started_ < kPromptWait;
+    prompt_waits_ = is_prompt ? std::min(prompt_waits_ + 1, kPromptWaitsForTrust) : 0;
+    if (has_room_for_worker()) help(host, *stream, lock);
+    if (host.is_resumed()) return;
+  }
+  if (!runnable_.empty() && !stream) prompt_waits_ = 0;
   settle();
 }
 
@@ -189,6 +261,7 @@ void Scheduler::withdraw_host(Actor& host) {
 void Scheduler::reconsider() {
   const std::lock_guard guard(mutex_);
   woken_hosts_.clear();
+  if (!runnable_.empty() && !has_helper_ && Clock::now() - stream_started_ > kPromptWait) prompt_waits_ = 0;
   settle();
 }
 
@@ -219,6 +292,7 @@ void Scheduler::scan() {
 /// A member is idle in an epoch only if it looked at its waits after that epoch began, and every member moves the
 /// epoch after its last write. So if all are idle in one epoch, nobody has missed anything.
 void Scheduler::settle() {
+  summon_worker();  // for a stream that was left to a host that has not come
   const auto is_at_rest = [this] { return running_.empty() && runnable_.empty(); };
   if (is_at_rest() && std::exchange(has_acted_, false)) ++job()->epoch;
   const std::uint64_t epoch = job()->epoch;

@@ -13,6 +13,8 @@
 
 namespace tilepod::device {
 
+class HostThread;
+
 /// One line of the list of who waits for what.
 struct Listing {
   events::ActorId actor;
@@ -41,7 +43,7 @@ class Scheduler {
 
   void spawn(std::unique_ptr<Fiber> fiber);
   /// Call after a change that may end a wait in this process.
-  void poke() const { job().wake(slot_); }
+  void poke() const;
   /// Wakes the waiters that can go on, and tells the job if there is none.
   void reconsider();
 
@@ -73,13 +75,19 @@ class Scheduler {
   // For actors.
   void make_runnable(Fiber& fiber);
   /// Registers the calling thread as waiting, until the actor is resumed or `withdraw_host` is called.
-  void park_host(Actor& host);
+  /// If it waits for a stream, it first runs that stream's fibers for as long as that pays.
+  void park_host(HostThread& host);
   void withdraw_host(Actor& host);
   void pass_turn();
 
  private:
   void work();
-  void run_next(std::unique_lock<std::mutex>& lock);
+  void enqueue(Fiber& fiber);
+  bool has_room_for_worker() const;
+  void summon_worker();
+  void start_worker();
+  void help(HostThread& host, events::ActorId stream, std::unique_lock<std::mutex>& lock);
+  void run_next(std::unique_lock<std::mutex>& lock, bool as_helper);
   void settle();
   void scan();
   bool can_go_on(const Actor& actor) const;
@@ -105,6 +113,11 @@ class Scheduler {
   std::vector<Actor*> parked_;
   int workers_ = 0;
   int idle_workers_ = 0;
+  int busy_workers_ = 0;
+  bool has_helper_ = false;  // a waiting host, which stands in for one worker
+  std::atomic<Fiber*> helpers_fiber_ = nullptr;
+  fabric::Clock::time_point stream_started_;
+  int prompt_waits_ = 0;  // how often in a row a host has come to help right after it started a stream
   std::uint32_t scanned_rings_ = 0;
   bool has_acted_ = true;  // since it last moved the job's epoch
   std::optional<std::uint64_t> turn_in_use_;

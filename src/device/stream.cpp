@@ -14,6 +14,7 @@ class Stream::Runner : public Fiber {
 
   int rank() const override { return stream_->device_.rank(); }
   std::string name() const override { return fmt::format("stream {}", id_.index); }
+  events::ActorId stream() const override { return id_; }
   bool is_urgent() const override { return true; }
 
  private:

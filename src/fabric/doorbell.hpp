@@ -26,6 +26,15 @@ class Doorbell {
     if (sleepers_.load() > 0) syscall(SYS_futex, &rings_, FUTEX_WAKE, wake, nullptr, nullptr, 0);
   }
 
+  /// Lets the sleepers sleep if someone attends.
+  void ring_for_anyone() {
+    rings_.fetch_add(1);
+    if (sleepers_.load() > 0 && !is_attended_.load()) syscall(SYS_futex, &rings_, FUTEX_WAKE, 1, nullptr, nullptr, 0);
+  }
+  void ring_silently() { rings_.fetch_add(1); }
+  /// An attendant promises to look at `rings()` soon, and once more after it has left.
+  void attend(bool attends) { is_attended_.store(attends); }
+
   void sleep(std::uint32_t seen, Clock::time_point deadline = kNever) {
     const std::int64_t nanoseconds = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
     const timespec until{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
@@ -38,6 +47,7 @@ class Doorbell {
  private:
   std::atomic<std::uint32_t> rings_{0};
   std::atomic<std::uint32_t> sleepers_{0};
+  std::atomic<bool> is_attended_{false};
 };
 
 inline void relax_cpu() {

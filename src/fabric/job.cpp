@@ -93,14 +93,14 @@ void Job::notice_vanished(int own_slot) {
 void Job::wake(int slot) const {
   Member& member = page_->members[slot];
   member.idle_at = 0;
-  member.doorbell.ring(1);
+  member.doorbell.ring_for_anyone();
 }
 
 void Job::wake_all() const {
   // All are marked busy first, so that an early riser does not take the others for idle.
   for (Member& member : members()) member.idle_at = 0;
   for (Member& member : members()) {
-    if (is_live(member)) member.doorbell.ring(1);
+    if (is_live(member)) member.doorbell.ring_for_anyone();
   }
 }
 

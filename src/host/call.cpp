@@ -62,6 +62,12 @@ void Call::await(const std::function<bool()>& is_over, const std::function<std::
   host_.await({.is_over = is_over, .describe = describe, .site = site(), .deadline = deadline});
 }
 
+void Call::await_stream(events::ActorId stream, const std::function<bool()>& is_over) const {
+  fruitless_queries = 0;
+  const auto describe = [&] { return fmt::format("waits in {} for stream {}", name(), stream.index); };
+  host_.await({.is_over = is_over, .describe = describe, .site = site(), .stream = stream});
+}
+
 void Call::refuse_if_abandoned() const {
   if (pod().trial().is_abandoned()) throw CallError(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the test has failed elsewhere");
 }

@@ -45,6 +45,8 @@ class Call {
   /// Waits until `is_over`, which is false afterwards only if the deadline has passed.
   void await(const std::function<bool()>& is_over, const std::function<std::string()>& awaited,
              fabric::Clock::time_point deadline = fabric::kNever) const;
+  /// The same, for the work of a stream, which the thread may do itself.
+  void await_stream(events::ActorId stream, const std::function<bool()>& is_over) const;
   /// Throws CallError if a test has given up, so that its other ranks do not go on with half-made results.
   void refuse_if_abandoned() const;
   /// Answers a query. A host that keeps asking in vain counts as polling.

@@ -40,9 +40,13 @@ std::shared_ptr<device::Stream> stream_of(const Call& call, const void* handle) 
 }
 
 void await_point(const Call& call, const StreamPoint& point, int milliseconds, int timeout_code) {
-  const auto deadline =
-      milliseconds < 0 ? fabric::kNever : fabric::Clock::now() + std::chrono::milliseconds(milliseconds);
-  call.await([&] { return point.is_reached(); }, [&] { return point.describe(); }, deadline);
+  const auto is_reached = [&] { return point.is_reached(); };
+  if (milliseconds < 0) {
+    call.await_stream(point.stream->id(), is_reached);
+  } else {
+    call.await(
+        is_reached, [&] { return point.describe(); }, fabric::Clock::now() + std::chrono::milliseconds(milliseconds));
+  }
   if (!point.is_reached()) {
     throw CallError(timeout_code, "{} has not finished after {} ms", point.describe(), milliseconds);
   }
