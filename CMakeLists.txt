@@ -22,9 +22,10 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 add_compile_options(-Wall -Wextra -Werror -fno-semantic-interposition)
 include_directories(include src)
 
-# The build folder is laid out as an installation: `tilepod` finds lib/ and include/ beside its own bin/.
+# The build folder is laid out as an installation: `tilepod` finds lib/, include/ and share/ beside its own bin/.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share SYMBOLIC)
 
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)

@@ -28,7 +28,7 @@ HOST_ONLY = {ROOT / "tests/programs/samples/project/main.cpp"}
 
 
 def files(*suffixes: str) -> list[Path]:
-    folders = ("bench", "examples", "include", "scripts", "src", "tests")
+    folders = ("bench", "examples", "include", "scripts", "share", "src", "tests")
     return sorted(path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in suffixes)
 
 

@@ -2,31 +2,20 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
-#include <fstream>
-
 #include "check/checker.hpp"
 #include "report/check_report.hpp"
 #include "report/source_lines.hpp"
 #include "report/suppressions.hpp"
-#include "toolchain/usage_error.hpp"
+#include "toolchain/files.hpp"
 
 namespace tilepod::cli {
 namespace {
-
-void write_or_throw(const std::string& path, const std::string& text, std::ios::openmode mode) {
-  std::ofstream file(path, mode);
-  if (!(file << text << std::flush)) {
-    throw toolchain::UsageError(fmt::format("cannot write '{}': {}", path, std::strerror(errno)));
-  }
-}
 
 class CheckRun {
  public:
   explicit CheckRun(const CheckOptions& options) : options_(options) {
     for (const std::string& file : options.suppressions) suppressions_.read(file);
-    // Before the run, and without touching an earlier report.
-    if (!options.json.empty()) write_or_throw(options.json, "", std::ios::app);
+    if (!options.json.empty()) toolchain::check_writable(options.json);
   }
 
   int run_schedule(JobCommand command, std::uint64_t seed) {
@@ -56,7 +45,7 @@ class CheckRun {
     result.suppressed =
         std::erase_if(result.findings, [this](const auto& finding) { return suppressions_.accepts(finding); });
     fmt::print(stderr, "{}", result.text());
-    if (!options_.json.empty()) write_or_throw(options_.json, result.json(), std::ios::trunc);
+    if (!options_.json.empty()) toolchain::write_file(options_.json, result.json());
     return result.has_errors() ? fabric::kFoundError : program_status;
   }
 

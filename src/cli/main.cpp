@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/bench_command.hpp"
 #include "cli/check_command.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/run_command.hpp"
@@ -17,7 +18,6 @@ namespace {
 using toolchain::Installation;
 
 constexpr int kMostSchedules = 10'000;
-constexpr double kLongestTimeoutSeconds = 1e9;
 
 CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::string& purpose, RunOptions& options) {
   CLI::App& command = *app.add_subcommand(name, fmt::format("{}: tilepod {} [OPTIONS] PROGRAM [ARGS]", purpose, name));
@@ -72,6 +72,8 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const CLI::App& run = add_run_command(app, run_options);
   CheckOptions check_options;
   const CLI::App& check = add_check_command(app, check_options);
+  BenchOptions bench_options;
+  const CLI::App& bench = add_bench_command(app, bench_options);
   try {
     app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
@@ -90,6 +92,7 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
     check_options.run.command = check.remaining();
     return check_program(installation, check_options);
   }
+  if (bench.parsed()) return run_benchmark(installation, plan_of(bench, bench_options), bench_options);
   fmt::print(stderr, "{}", app.help());
   return fabric::kBadUsage;
 }

@@ -23,18 +23,8 @@ using toolchain::UsageError;
 
 void set_default(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 0); }
 
-/// Null leaves the choice to the build.
-const chip::Chip* choose_chip(const std::string& option) {
-  if (!option.empty()) setenv(device::kChipVariable, option.c_str(), 1);
-  const char* name = std::getenv(device::kChipVariable);
-  return name != nullptr && *name != '\0' ? &chip::chip_named(name) : nullptr;
-}
-
-std::filesystem::path program_for(const Installation& installation, const std::string& name, const chip::Chip* chip) {
-  if (toolchain::is_source_file(name)) {
-    return toolchain::build_cached(installation, name,
-                                   chip != nullptr && chip->is_a5 ? Arguments{"--npu-arch=dav-3510"} : Arguments{});
-  }
+std::filesystem::path program_for(const Installation& installation, const std::string& name, const Arguments& flags) {
+  if (toolchain::is_source_file(name)) return toolchain::build_cached(installation, name, flags);
   if (const auto program = toolchain::find_program(name)) return *program;
   if (const auto program = toolchain::find_program("./" + name)) return *program;
   if (name.starts_with('-')) throw UsageError(fmt::format("unknown option '{}'; see --help", name));
@@ -56,6 +46,13 @@ Arguments on_ranks(const Installation& installation, MpiFlavour flavour, int ran
 
 }  // namespace
 
+Arguments chip_flags(const RunOptions& options) {
+  if (!options.chip.empty()) setenv(device::kChipVariable, options.chip.c_str(), 1);
+  const char* name = std::getenv(device::kChipVariable);
+  const bool is_a5 = name != nullptr && *name != '\0' && chip::chip_named(name).is_a5;
+  return is_a5 ? Arguments{"--npu-arch=dav-3510"} : Arguments{};
+}
+
 JobCommand job_command(const Installation& installation, const RunOptions& options) {
   Arguments command = options.command;
   if (!command.empty() && command.front() == "--") command.erase(command.begin());
@@ -66,7 +63,7 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
     throw UsageError(fmt::format("--gdb {} names no rank; -n {} gives ranks 0 to {}", *options.debugged_rank,
                                  options.ranks, options.ranks - 1));
   }
-  command.front() = program_for(installation, command.front(), choose_chip(options.chip));
+  command.front() = program_for(installation, command.front(), chip_flags(options));
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
   set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
   set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks

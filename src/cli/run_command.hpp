@@ -8,6 +8,8 @@
 
 namespace tilepod::cli {
 
+constexpr double kLongestTimeoutSeconds = 1e9;
+
 struct RunOptions {
   int ranks = 0;  // 0 runs the command as given
   std::string chip;
@@ -18,6 +20,9 @@ struct RunOptions {
   std::uint64_t seed = 0;
   toolchain::Arguments command;
 };
+
+/// Puts the chosen chip in the environment, and returns the flags that build for it.
+toolchain::Arguments chip_flags(const RunOptions& options);
 
 /// Builds the program if need be, and sets the environment for it.
 JobCommand job_command(const toolchain::Installation& installation, const RunOptions& options);

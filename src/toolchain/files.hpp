@@ -6,9 +6,11 @@
 
 namespace tilepod::toolchain {
 
-/// Both throw UsageError with the path and the system's reason.
+/// These throw UsageError with the path and the system's reason.
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view content);
+/// For before a long run. It keeps what the file holds.
+void check_writable(const std::filesystem::path& path);
 
 /// Sixteen hexadecimal digits that stand for `content`.
 std::string digest(std::string_view content);

@@ -24,15 +24,10 @@ struct Matrix {
 
   template <typename T>
   std::vector<T> stored_as(ops::MatrixLayout layout = ops::MatrixLayout::RowMajor) const {
-    constexpr int64_t kBoxCols = 32 / sizeof(T);
-    const bool is_nz = layout == ops::MatrixLayout::Nz;
-    const int64_t padded_rows = ops::round_up(rows, 16);
-    std::vector<float> stored(is_nz ? padded_rows * ops::round_up(cols, kBoxCols) : rows * cols);
+    std::vector<float> stored(ops::stored_elements<T>(layout, rows, cols));
     for (int64_t row = 0; row < rows; ++row) {
       for (int64_t col = 0; col < cols; ++col) {
-        const int64_t plain = layout == ops::MatrixLayout::RowMajor ? row * cols + col : col * rows + row;
-        const int64_t boxed = (col / kBoxCols * padded_rows + row) * kBoxCols + col % kBoxCols;
-        stored[is_nz ? boxed : plain] = values[row * cols + col];
+        stored[ops::stored_index<T>(layout, rows, cols, row, col)] = values[row * cols + col];
       }
     }
     return converted<T>(stored);

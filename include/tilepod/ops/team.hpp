@@ -105,6 +105,9 @@ class Team {
     return signals;
   }
 
+  /// What `allocate` has left, for another team or for the program itself.
+  Peers unused_windows() const { return windows_after(peers(), used_); }
+
   /// From the start of the window, or -1 if the bytes do not lie in it.
   int64_t offset_in_window(const void* place, uint64_t bytes) const {
     const uint64_t offset = address_of(place) - peers().windows[rank()];

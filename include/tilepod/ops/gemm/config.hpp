@@ -10,6 +10,20 @@ namespace tilepod::ops {
 /// rounded up to whole boxes.
 enum class MatrixLayout : uint8_t { RowMajor, ColumnMajor, Nz };
 
+/// The elements that a packed matrix takes, with NZ's padding.
+template <typename T>
+constexpr int64_t stored_elements(MatrixLayout layout, int64_t rows, int64_t cols) {
+  return layout == MatrixLayout::Nz ? round_up(rows, 16) * round_up(cols, 32 / sizeof(T)) : rows * cols;
+}
+
+/// Where a packed matrix of `rows` x `cols` keeps an element.
+template <typename T>
+constexpr int64_t stored_index(MatrixLayout layout, int64_t rows, int64_t cols, int64_t row, int64_t col) {
+  constexpr int64_t kBoxCols = 32 / sizeof(T);
+  if (layout == MatrixLayout::Nz) return (col / kBoxCols * round_up(rows, 16) + row) * kBoxCols + col % kBoxCols;
+  return layout == MatrixLayout::RowMajor ? row * cols + col : col * rows + row;
+}
+
 /// C is row-major, m x n. A is m x k and B is k x n. All are packed.
 struct GemmProblem {
   int64_t m;

@@ -1,0 +1,96 @@
+#include "cli/bench_command.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "toolchain/files.hpp"
+#include "toolchain/process.hpp"
+#include "toolchain/source_cache.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int kBenchSchema = 1;
+
+fs::path build_benchmark(const toolchain::Installation& installation, const BenchPlan& plan, const RunOptions& run) {
+  const bench::Subject subject = plan.request.subject;
+  const char* source = bench::is_collective(subject)     ? "collectives.cpp"
+                       : !bench::is_product(subject)     ? "transfers.cpp"
+                       : subject == bench::Subject::Gemm ? "gemm.cpp"
+                                                         : "fused.cpp";
+  toolchain::Arguments flags = chip_flags(run);
+  flags.push_back("-DBENCH_ELEMENT=" + plan.element);
+  // The cache tells working folders apart, and one build should serve them all.
+  const fs::path here = fs::current_path();
+  fs::current_path(installation.benchmark_folder());
+  fs::path program = toolchain::build_cached(installation, source, flags);
+  fs::current_path(here);
+  return program;
+}
+
+/// Untouched pages cost nothing, so this is generous.
+std::int64_t window_megabytes(const bench::Request& request) {
+  constexpr std::int64_t kSpareMegabytes = 200;
+  constexpr std::int64_t kMostMegabytes = 1 << 16;
+  const ops::GemmProblem& problem = request.problem;
+  const std::int64_t bytes = std::max<std::int64_t>(request.sizes[request.size_count - 1],
+                                                    sizeof(float) * problem.m * std::max(problem.n, problem.k));
+  return std::min(kSpareMegabytes + 3 * (bytes >> 20), kMostMegabytes);
+}
+
+Json json_of(const bench::Measurement& measurement) {
+  return {{"time_us", measurement.microseconds},
+          {"algbw", measurement.algorithm_bandwidth},
+          {"busbw", measurement.bus_bandwidth},
+          {"wrong", measurement.wrong < 0 ? Json() : Json(measurement.wrong)}};
+}
+
+std::string report_of(const BenchPlan& plan, const std::string& records) {
+  Json rows = Json::array();
+  for (std::size_t at = 0; at + sizeof(bench::Row) <= records.size(); at += sizeof(bench::Row)) {
+    bench::Row row{};
+    std::memcpy(&row, &records[at], sizeof row);
+    Json& entry = rows.emplace_back(Json{{"bytes", row.bytes}, {"count", row.count}});
+    entry.update(json_of(row.out_of_place));
+    if (bench::is_collective(plan.request.subject)) entry["in_place"] = json_of(row.in_place);
+    if (bench::is_product(plan.request.subject)) entry["gflops"] = row.gflops;
+  }
+  const Json report = {{"schema", kBenchSchema},         {"operator", plan.name}, {"ranks", plan.ranks},
+                       {"type", plan.request.type_name}, {"clock", "cpu"},        {"rows", rows}};
+  return report.dump(2) + "\n";
+}
+
+}  // namespace
+
+int run_benchmark(const toolchain::Installation& installation, const BenchPlan& plan, const BenchOptions& options) {
+  if (!options.json.empty()) toolchain::check_writable(options.json);
+  RunOptions run = options.run;
+  run.ranks = plan.ranks;
+  const fs::path program = build_benchmark(installation, plan, run);
+
+  toolchain::ScratchFolder scratch;
+  const fs::path request = scratch.new_file("request");
+  const fs::path rows = scratch.new_file("rows");
+  toolchain::write_file(request, {reinterpret_cast<const char*>(&plan.request), sizeof plan.request});
+  run.command = {program, request, rows};
+  setenv("HCCL_BUFFSIZE", std::to_string(window_megabytes(plan.request)).c_str(), 0);
+  fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are this CPU's, not the chip's.\n",
+             plan.name, plan.ranks, options.warm_ups, options.iterations);
+  std::fflush(stdout);
+  const int status = run_program(installation, run);
+
+  if (!options.json.empty() && fs::exists(rows)) {
+    toolchain::write_file(options.json, report_of(plan, toolchain::read_file(rows)));
+  }
+  if (const fs::path refusal = rows.string() + ".refusal"; fs::exists(refusal)) {
+    throw toolchain::UsageError(toolchain::read_file(refusal));
+  }
+  return status;
+}
+
+}  // namespace tilepod::cli

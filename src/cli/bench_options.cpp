@@ -1,0 +1,231 @@
+#include "cli/bench_options.hpp"
+
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "toolchain/usage_error.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+using bench::Subject;
+using toolchain::UsageError;
+using Names = std::vector<std::string>;
+
+constexpr int kMostBenchRanks = 64;
+constexpr int kMostBenchBlocks = 72;
+constexpr std::int64_t kMostBenchBytes = std::int64_t{1} << 31;
+constexpr int kMostIterations = 1'000'000'000;
+constexpr std::int64_t kDefaultExtent = 1024;
+
+// Each in the order of its enumeration.
+const Names kSubjects = {
+    "allreduce", "reducescatter", "allgather", "alltoall",       "broadcast",          "reduce",
+    "put",       "get",           "gemm",      "gemm_allreduce", "gemm_reducescatter", "allgather_gemm"};
+const Names kReductions = {"sum", "max", "min"};
+const Names kAlgorithms = {"auto", "ring", "mesh-atomic", "mesh-reduce", "one-shot", "built-in"};
+const Names kMethods = {"single", "pingpong", "async"};
+const Names kModes = {"compute", "communication", "sequential", "overlapped"};
+const Names kLayouts = {"row", "col", "nz"};
+const Names kFamilies = {"basic", "padding", "splitk", "epilogue"};
+const Names kPolicies = {"pingpong", "preload"};
+
+struct ElementName {
+  std::string name;
+  std::string short_name;
+  std::string in_source;
+};
+const std::vector<ElementName> kElementNames = {{"half", "f16", "half"},
+                                                {"bfloat16", "bf16", "bfloat16_t"},
+                                                {"float", "f32", "float"},
+                                                {"int32", "i32", "int32_t"},
+                                                {"int8", "i8", "int8_t"}};
+
+/// So that all_reduce, AllReduce and all-reduce are one.
+std::string letters_of(const std::string& name) {
+  return CLI::detail::to_lower(std::regex_replace(name, std::regex("[-_+]"), ""));
+}
+
+template <typename Value = int>
+Value choice_of(const std::string& what, const std::string& given, const Names& names) {
+  const auto found = std::ranges::find(names, letters_of(given), letters_of);
+  if (found != names.end()) return static_cast<Value>(found - names.begin());
+  throw UsageError(fmt::format("{} is '{}', but must be one of {}", what, given, fmt::join(names, ", ")));
+}
+
+std::int64_t bytes_of(const char* flag, const std::string& given, std::int64_t otherwise) {
+  if (given.empty()) return otherwise;
+  std::smatch parts;
+  if (std::regex_match(given, parts, std::regex(R"((\d{1,12}(?:\.\d{1,12})?)([kmg]?)(?:i?b)?)", std::regex::icase))) {
+    const auto power = static_cast<int>(std::string(" kmg").find(CLI::detail::to_lower(parts[2])));
+    const double bytes = std::ldexp(std::stod(parts[1]), 10 * power);
+    if (bytes <= kMostBenchBytes) return static_cast<std::int64_t>(bytes);
+  }
+  throw UsageError(fmt::format("{} is '{}', but must be a size such as 8, 64K or 128M, up to 2G", flag, given));
+}
+
+/// Zeros if nothing is given.
+std::vector<int> numbers_of(const char* flag, const std::string& given, const std::string& form) {
+  const Names names = CLI::detail::split(form, 'x');
+  std::vector<int> numbers(names.size());
+  if (given.empty()) return numbers;
+  if (!std::regex_match(given, std::regex(fmt::format(R"([1-9]\d{{0,8}}([xX]\d{{1,9}}){{{}}})", names.size() - 1)))) {
+    throw UsageError(fmt::format("{} is '{}', but must be {} in whole numbers, the first from 1", flag, given, form));
+  }
+  std::ranges::transform(CLI::detail::split(CLI::detail::to_lower(given), 'x'), numbers.begin(),
+                         [](const std::string& number) { return std::stoi(number); });
+  return numbers;
+}
+
+ops::TileShape tile_of(const char* flag, const std::string& given) {
+  const std::vector<int> extents = numbers_of(flag, given, "MxNxK");
+  return {extents[0], extents[1], extents[2]};
+}
+
+void refuse_idle_flags(const CLI::App& command, Subject subject) {
+  const bool is_product = bench::is_product(subject);
+  const bool sweeps = command.count("--shape") == 0;
+  const std::vector<std::pair<Names, bool>> flags = {
+      {{"--op"}, subject == Subject::AllReduce || subject == Subject::ReduceScatter || subject == Subject::Reduce},
+      {{"--root"}, subject == Subject::Broadcast || subject == Subject::Reduce},
+      {{"--algorithm"}, subject == Subject::AllReduce},
+      {{"--memory"}, bench::is_collective(subject)},
+      {{"--blocks"}, subject != Subject::Gemm},
+      {{"--method"}, subject == Subject::Put || subject == Subject::Get},
+      {{"--mode"}, subject > Subject::Gemm},
+      {{"--family", "--split-k"}, subject == Subject::Gemm},
+      {{"--shape", "--layout-a", "--layout-b", "--policy", "--l1", "--l0", "--swizzle"}, is_product}};
+  for (const auto& [names, applies] : flags) {
+    for (const std::string& name : names) {
+      if (!applies && command.count(name) > 0)
+        throw UsageError(fmt::format("{} does not apply to {}", name, kSubjects[static_cast<int>(subject)]));
+    }
+  }
+  if (!sweeps && command.count("-b") + command.count("-e") + command.count("-f") + command.count("-i") > 0) {
+    throw UsageError("--shape fixes the size, so -b, -e, -f and -i do not apply");
+  }
+}
+
+const ElementName& element_for(Subject subject, const std::string& given) {
+  const bool is_product = bench::is_product(subject);
+  const std::string wanted = given.empty() ? (is_product ? "half" : "float") : given;
+  Names offered;
+  for (const ElementName& element : kElementNames) {
+    if (element.name == (is_product ? "int32" : "int8")) continue;
+    if (wanted == element.name || wanted == element.short_name) return element;
+    offered.push_back(element.name);
+  }
+  throw UsageError(fmt::format("{} takes the types {}, not '{}'", kSubjects[static_cast<int>(subject)],
+                               fmt::join(offered, ", "), given));
+}
+
+void list_sizes(const BenchOptions& options, bench::Request& request) {
+  const bool is_product = bench::is_product(request.subject);
+  const std::int64_t usual_most = is_product ? 2 * kDefaultExtent * kDefaultExtent : 32 << 20;
+  const std::int64_t given_least = bytes_of("-b", options.least_size, 0);
+  const std::int64_t most = bytes_of("-e", options.most_size, std::max(usual_most, given_least));
+  const std::int64_t least = bytes_of("-b", options.least_size, is_product ? most : std::min<std::int64_t>(8, most));
+  const std::int64_t step = bytes_of("-i", options.size_step, 0);
+  if (least > most) throw UsageError(fmt::format("-b is {} bytes, which is more than the {} of -e", least, most));
+  for (std::int64_t size = least; size <= most;
+       size = step > 0 ? size + step : std::max(size * options.size_factor, size + 1)) {
+    if (request.size_count == bench::Request::kMostSizes) {
+      throw UsageError(fmt::format("the sweep from {} to {} bytes has over {} sizes", least, most, request.size_count));
+    }
+    request.sizes[request.size_count++] = size;
+  }
+}
+
+void describe_product(const BenchOptions& options, bench::Request& request) {
+  const ops::TileShape shape = tile_of("--shape", options.shape);
+  const bool is_given = !options.shape.empty();
+  request.problem = {shape.m, is_given ? shape.n : kDefaultExtent, is_given ? shape.k : kDefaultExtent,
+                     choice_of<ops::MatrixLayout>("--layout-a", options.layout_a, {"row", "col"}),
+                     choice_of<ops::MatrixLayout>("--layout-b", options.layout_b, kLayouts)};
+  if (is_given) ops::internal::check_problem(request.problem);
+  const std::vector<int> swizzle = numbers_of("--swizzle", options.swizzle, "OFFSETxDIRECTION");
+  request.gemm = {choice_of<ops::GemmFamily>("--family", options.family, kFamilies),
+                  choice_of<ops::GemmPolicy>("--policy", options.policy, kPolicies),
+                  tile_of("--l1", options.l1),
+                  tile_of("--l0", options.l0),
+                  {swizzle[0], swizzle[1]},
+                  options.split_k};
+}
+
+std::string listed(const Names& names) { return fmt::format("{}", fmt::join(names, ", ")); }
+
+}  // namespace
+
+CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
+  CLI::App& command = *app.add_subcommand("bench", "Time an operator on this CPU, with the flags of nccl-tests");
+  command.add_option("OP", options.subject, listed(kSubjects))->required();
+  command.add_option("-g,--ngpus,--ranks", options.run.ranks, "Ranks; 8, but 2 for put and get and 1 for gemm")
+      ->check(CLI::Range(1, kMostBenchRanks));
+  command.add_option("-b,--minbytes", options.least_size, "The smallest size; 8, or for a product the largest");
+  command.add_option("-e,--maxbytes", options.most_size, "The largest size; 32M, or for a product 2M");
+  CLI::Option* factor = command.add_option("-f,--stepfactor", options.size_factor, "From one size to the next; 2")
+                            ->check(CLI::Range(2, 1 << 20));
+  command.add_option("-i,--stepbytes", options.size_step, "Add this to each size instead")->excludes(factor);
+  command.add_option("-n,--iters", options.iterations, "Timed launches; 20")->check(CLI::Range(1, kMostIterations));
+  command.add_option("-w,--warmup_iters", options.warm_ups, "Launches before those; 1")
+      ->check(CLI::Range(0, kMostIterations));
+  command.add_option("-c,--check", options.checks, "0 skips the count of wrong elements")->check(CLI::Range(0, 1));
+  command.add_option("-z,--blocking", options.is_blocking, "1 synchronises after each launch");
+  command.add_option("-d,--datatype,--dtype", options.type, "half, bfloat16, float, and int32 or for a product int8");
+  command.add_option("-o,--op", options.reduction, listed(kReductions));
+  command.add_option("-r,--root", options.root, "The root of broadcast and reduce");
+  command.add_option("-T,--timeout", options.run.timeout_seconds, "Stop after this many seconds")
+      ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
+  command.add_option("-J,--json", options.json, "Also write the rows to this file");
+  command.add_option("--chip", options.run.chip, "As for run");
+  command.add_option("--blocks", options.blocks, "Vector blocks")->check(CLI::Range(1, kMostBenchBlocks));
+  command.add_option("--algorithm", options.algorithm, "Of allreduce: " + listed(kAlgorithms));
+  command.add_option("--memory", options.memory, "Where a collective's buffers lie: window, device");
+  command.add_option("--method", options.method, "Of put and get: single, pingpong (default), async");
+  command.add_option("--mode", options.mode, "Of a fused operator: " + listed(kModes) + " (default)");
+  command.add_option("--shape", options.shape,
+                     "MxNxK; without it N and K are 1024, and the size is that of the product");
+  command.add_option("--layout-a", options.layout_a, "row, col");
+  command.add_option("--layout-b", options.layout_b, listed(kLayouts));
+  command.add_option("--family", options.family, listed(kFamilies));
+  command.add_option("--policy", options.policy, listed(kPolicies));
+  command.add_option("--l1", options.l1, "The L1 tile, MxNxK");
+  command.add_option("--l0", options.l0, "The L0 tile, MxNxK");
+  command.add_option("--swizzle", options.swizzle, "OFFSETxDIRECTION");
+  command.add_option("--split-k", options.split_k, "The slices of K in the family splitk");
+  return command;
+}
+
+BenchPlan plan_of(const CLI::App& command, const BenchOptions& options) {
+  const auto subject = choice_of<Subject>("the operator", options.subject, kSubjects);
+  refuse_idle_flags(command, subject);
+  const ElementName& element = element_for(subject, options.type);
+  const int usual_ranks = subject == Subject::Gemm ? 1 : subject == Subject::Put || subject == Subject::Get ? 2 : 8;
+  BenchPlan plan{{},
+                 kSubjects[static_cast<int>(subject)],
+                 options.run.ranks > 0 ? options.run.ranks : usual_ranks,
+                 element.in_source};
+
+  bench::Request& request = plan.request;
+  request.subject = subject;
+  request.warm_ups = options.warm_ups;
+  request.iterations = options.iterations;
+  request.checks = options.checks != 0;
+  request.is_blocking = options.is_blocking;
+  request.is_in_window = choice_of("--memory", options.memory, {"window", "device"}) == 0;
+  request.root = options.root;
+  request.blocks = options.blocks;
+  request.reduction = choice_of("-o", options.reduction, kReductions);
+  request.algorithm = choice_of("--algorithm", options.algorithm, kAlgorithms);
+  request.mode = choice_of("--mode", options.mode, kModes);
+  request.method = choice_of<bench::Method>("--method", options.method, kMethods);
+  const bool reduces = plan.name.find("reduce") != std::string::npos;
+  (reduces ? kReductions[request.reduction] : "none").copy(request.reduction_name, sizeof request.reduction_name - 1);
+  element.name.copy(request.type_name, sizeof request.type_name - 1);
+  list_sizes(options, request);
+  describe_product(options, request);
+  return plan;
+}
+
+}  // namespace tilepod::cli
