@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <cstdio>
 #include <optional>
 
 #include "tilepod/ops/team.hpp"
@@ -50,5 +51,17 @@ class MpiWorld {
   std::optional<Stream> stream_;
   std::optional<Team> team_;
 };
+
+/// A whole main. Returns what `body(team)` does, or prints what it throws and returns 1.
+template <typename Body>
+int run_in_world(int argc, char** argv, Body body) noexcept {
+  try {
+    MpiWorld world(&argc, &argv);
+    return body(world.team());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
 
 }  // namespace tilepod::ops

@@ -102,31 +102,35 @@ inline Measurement measure(const Request& request, const ops::Team& team, const 
 
 inline int64_t largest_size(const Request& request) { return request.sizes[request.size_count - 1]; }
 
+template <typename Benchmark>
+int sweep(const Request& request, ops::Team& team, const std::string& rows_file) {
+  constexpr int kWrongResult = 1;
+  const bool prints = team.rank() == 0;
+  try {
+    Benchmark benchmark(request, team);
+    std::optional<Table> table;
+    for (int index = 0; index < request.size_count; ++index) {
+      const Row row = benchmark.row_of(request.sizes[index]);
+      if (prints) (table ? *table : table.emplace(request, rows_file.c_str())).add(row);
+    }
+    return !prints || table->finish() ? 0 : kWrongResult;
+  } catch (const ops::Error& error) {
+    // Every rank has the same arguments, and so the same complaint.
+    if (prints) std::ofstream(rows_file + ".refusal") << error.what();
+    return 0;
+  }
+}
+
 /// A program's main. `Benchmark` is made from the request and the team, and gives the row of a size.
 template <typename Benchmark>
 int run(int argc, char** argv) {
-  constexpr int kWrongResult = 1;
   constexpr int kRefused = 2;
   static Request request;
   if (argc != 3 || !std::ifstream(argv[1], std::ios::binary).read(reinterpret_cast<char*>(&request), sizeof request)) {
     std::fprintf(stderr, "%s is for `tilepod bench` to start\n", argv[0]);
     return kRefused;
   }
-  ops::MpiWorld world(&argc, &argv);
-  const bool prints = world.team().rank() == 0;
-  try {
-    Benchmark benchmark(request, world.team());
-    std::optional<Table> table;
-    for (int index = 0; index < request.size_count; ++index) {
-      const Row row = benchmark.row_of(request.sizes[index]);
-      if (prints) (table ? *table : table.emplace(request, argv[2])).add(row);
-    }
-    return !prints || table->finish() ? 0 : kWrongResult;
-  } catch (const ops::Error& error) {
-    // Every rank has the same arguments, and so the same complaint.
-    if (prints) std::ofstream(std::string(argv[2]) + ".refusal") << error.what();
-    return 0;
-  }
+  return ops::run_in_world(argc, argv, [&](ops::Team& team) { return sweep<Benchmark>(request, team, argv[2]); });
 }
 
 }  // namespace tilepod::bench
