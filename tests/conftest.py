@@ -14,6 +14,8 @@ def own_environment(tmp_path_factory):
             del os.environ[name]
     if compiler:
         os.environ["TILEPOD_CXX"] = compiler
+    # With epoll, Open MPI's launcher at times prints a warning of libevent's when ranks stop early.
+    os.environ["EVENT_NOEPOLL"] = "1"
     os.environ["TMPDIR"] = str(tmp_path_factory.mktemp("tmp"))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
