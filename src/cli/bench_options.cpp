@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "tilepod/ops/parts/peers.hpp"
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::cli {
@@ -13,8 +14,6 @@ using bench::Subject;
 using toolchain::UsageError;
 using Names = std::vector<std::string>;
 
-constexpr int kMostBenchRanks = 64;
-constexpr int kMostBenchBlocks = 72;
 constexpr std::int64_t kMostBenchBytes = std::int64_t{1} << 31;
 constexpr int kMostIterations = 1'000'000'000;
 constexpr std::int64_t kDefaultExtent = 1024;
@@ -42,6 +41,8 @@ const std::vector<ElementName> kElementNames = {{"half", "f16", "half"},
                                                 {"int32", "i32", "int32_t"},
                                                 {"int8", "i8", "int8_t"}};
 
+std::string listed(const Names& names) { return fmt::format("{}", fmt::join(names, ", ")); }
+
 /// So that all_reduce, AllReduce and all-reduce are one.
 std::string letters_of(const std::string& name) {
   return CLI::detail::to_lower(std::regex_replace(name, std::regex("[-_+]"), ""));
@@ -51,7 +52,7 @@ template <typename Value = int>
 Value choice_of(const std::string& what, const std::string& given, const Names& names) {
   const auto found = std::ranges::find(names, letters_of(given), letters_of);
   if (found != names.end()) return static_cast<Value>(found - names.begin());
-  throw UsageError(fmt::format("{} is '{}', but must be one of {}", what, given, fmt::join(names, ", ")));
+  throw UsageError(fmt::format("{} is '{}', but must be one of {}", what, given, listed(names)));
 }
 
 std::int64_t bytes_of(const char* flag, const std::string& given, std::int64_t otherwise) {
@@ -116,8 +117,8 @@ const ElementName& element_for(Subject subject, const std::string& given) {
     if (wanted == element.name || wanted == element.short_name) return element;
     offered.push_back(element.name);
   }
-  throw UsageError(fmt::format("{} takes the types {}, not '{}'", kSubjects[static_cast<int>(subject)],
-                               fmt::join(offered, ", "), given));
+  throw UsageError(
+      fmt::format("{} takes the types {}, not '{}'", kSubjects[static_cast<int>(subject)], listed(offered), given));
 }
 
 void list_sizes(const BenchOptions& options, bench::Request& request) {
@@ -153,15 +154,13 @@ void describe_product(const BenchOptions& options, bench::Request& request) {
                   options.split_k};
 }
 
-std::string listed(const Names& names) { return fmt::format("{}", fmt::join(names, ", ")); }
-
 }  // namespace
 
 CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
   CLI::App& command = *app.add_subcommand("bench", "Time an operator on this CPU, with the flags of nccl-tests");
   command.add_option("OP", options.subject, listed(kSubjects))->required();
   command.add_option("-g,--ngpus,--ranks", options.run.ranks, "Ranks; 8, but 2 for put and get and 1 for gemm")
-      ->check(CLI::Range(1, kMostBenchRanks));
+      ->check(CLI::Range(1, ops::kMaxRanks));
   command.add_option("-b,--minbytes", options.least_size, "The smallest size; 8, or for a product the largest");
   command.add_option("-e,--maxbytes", options.most_size, "The largest size; 32M, or for a product 2M");
   CLI::Option* factor = command.add_option("-f,--stepfactor", options.size_factor, "From one size to the next; 2")
@@ -179,7 +178,7 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
       ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
   command.add_option("-J,--json", options.json, "Also write the rows to this file");
   command.add_option("--chip", options.run.chip, "As for run");
-  command.add_option("--blocks", options.blocks, "Vector blocks")->check(CLI::Range(1, kMostBenchBlocks));
+  command.add_option("--blocks", options.blocks, "Vector blocks")->check(CLI::Range(1, ops::internal::kMaxBlocks));
   command.add_option("--algorithm", options.algorithm, "Of allreduce: " + listed(kAlgorithms));
   command.add_option("--memory", options.memory, "Where a collective's buffers lie: window, device");
   command.add_option("--method", options.method, "Of put and get: single, pingpong (default), async");

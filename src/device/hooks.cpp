@@ -117,13 +117,14 @@ int tilepod_device_printf(const char* format, ...) {
   const int written = vasprintf(&text, format, values);
   va_end(values);
   if (written < 0) return written;
-  std::string prefix;
+  std::string line;
   if (Core* core = Core::current()) {
-    prefix = fmt::format("[{} Block {}/{}] ", core->kind() == tilepod::entry::CoreKind::Cube ? "AIC" : "AIV",
-                         core->place().block, core->place().blocks);
+    line = fmt::format("[{} Block {}/{}] ", core->kind() == tilepod::entry::CoreKind::Cube ? "AIC" : "AIV",
+                       core->place().block, core->place().blocks);
     core->last_printed() = text;
   }
-  std::fwrite((prefix + std::string(text, written)).data(), 1, prefix.size() + written, stdout);
+  line.append(text, written);
+  std::fwrite(line.data(), 1, line.size(), stdout);
   std::free(text);
   return written;
 }

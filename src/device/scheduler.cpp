@@ -108,12 +108,14 @@ void Scheduler::make_runnable(Fiber& fiber) {
   summon_worker();
 }
 
-bool Scheduler::has_room_for_worker() const { return busy_workers_ + (has_helper_ ? 1 : 0) < settings_.workers; }
+int Scheduler::busy_workers() const { return static_cast<int>(running_.size()) - (helpers_fiber_ != nullptr ? 1 : 0); }
+
+bool Scheduler::has_room_for_worker() const { return busy_workers() + (has_helper_ ? 1 : 0) < settings_.workers; }
 
 void Scheduler::summon_worker() {
   const Fiber* helped = helpers_fiber_;
   const bool helper_is_free = has_helper_ && (helped == nullptr || helped->is_urgent());
-  const int awake_and_free = workers_ - idle_workers_ - busy_workers_ + (helper_is_free ? 1 : 0);
+  const int awake_and_free = workers_ - idle_workers_ - busy_workers() + (helper_is_free ? 1 : 0);
   if (static_cast<int>(runnable_.size()) <= awake_and_free || !has_room_for_worker()) return;
   if (idle_workers_ > 0) {
     member().doorbell.ring(1);
@@ -191,13 +193,11 @@ void Scheduler::run_next(std::unique_lock<std::mutex>& lock, bool as_helper) {
   runnable_count_ = runnable_.size();
   running_.push_back(fiber);
   if (as_helper) helpers_fiber_ = fiber;
-  busy_workers_ += as_helper ? 0 : 1;
   lock.unlock();
   const Fiber::State state = fiber->run();
   lock.lock();
   std::erase(running_, fiber);
   if (as_helper) helpers_fiber_ = nullptr;
-  busy_workers_ -= as_helper ? 0 : 1;
   has_acted_ = true;
   if (state == Fiber::State::Finished) {
     delete fiber;

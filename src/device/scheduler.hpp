@@ -83,6 +83,7 @@ class Scheduler {
  private:
   void work();
   void enqueue(Fiber& fiber);
+  int busy_workers() const;
   bool has_room_for_worker() const;
   void summon_worker();
   void start_worker();
@@ -113,7 +114,6 @@ class Scheduler {
   std::vector<Actor*> parked_;
   int workers_ = 0;
   int idle_workers_ = 0;
-  int busy_workers_ = 0;
   bool has_helper_ = false;  // a waiting host, which stands in for one worker
   std::atomic<Fiber*> helpers_fiber_ = nullptr;
   fabric::Clock::time_point stream_started_;
