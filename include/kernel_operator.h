@@ -12,8 +12,8 @@
 #ifndef GM_ADDR
 #define GM_ADDR __gm__ uint8_t*
 #endif
-#define ASCEND_IS_AIC (::tilepod::entry::is_cube_core())
-#define ASCEND_IS_AIV (!::tilepod::entry::is_cube_core())
+#define ASCEND_IS_AIC (::tilepod_in_macros::entry::is_cube_core())
+#define ASCEND_IS_AIV (!::tilepod_in_macros::entry::is_cube_core())
 
 namespace AscendC {
 

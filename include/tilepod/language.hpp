@@ -1,9 +1,13 @@
 // The device compiler's language extensions. Plain C++ files may include this too.
 #pragma once
 
+// Macros expand in the user's file, where --strict refuses the namespace's real name.
+namespace tilepod {}
+namespace tilepod_in_macros = tilepod;  // NOLINT(misc-unused-alias-decls)
+
 // The device compiler's own name for half. On AArch64 it is the host compiler's, whose headers need it as it is.
 #ifndef __aarch64__
-#define __fp16 tilepod::Half
+#define __fp16 tilepod_in_macros::Half
 #endif
 
 // Address spaces: a CPU has only one.

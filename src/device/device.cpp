@@ -11,8 +11,13 @@
 namespace tilepod::device {
 namespace {
 
-void take_lowest(std::set<int>& free, int count, std::vector<int>& taken) {
-  for (; count > 0; --count) taken.push_back(free.extract(free.begin()).value());
+void take_lowest(std::vector<int>& free, int count, std::vector<int>& taken) {
+  taken.assign(free.rbegin(), free.rbegin() + count);
+  free.resize(free.size() - count);
+}
+
+void give_back(std::vector<int>& free, const std::vector<int>& taken) {
+  for (const int core : taken) free.insert(std::ranges::lower_bound(free, core, std::greater()), core);
 }
 
 }  // namespace
@@ -25,8 +30,8 @@ Device::Device(Pod& pod, int id)
       free_cube_count_(chip_.cube_cores),
       free_vector_count_(chip_.vector_cores) {
   suggest_rank(id);
-  for (int core = 0; core < chip_.cube_cores; ++core) free_cubes_.insert(core);
-  for (int core = 0; core < chip_.vector_cores; ++core) free_vectors_.insert(core);
+  for (int core = chip_.cube_cores; core-- > 0;) free_cubes_.push_back(core);
+  for (int core = chip_.vector_cores; core-- > 0;) free_vectors_.push_back(core);
 }
 
 void Device::suggest_rank(int rank) {
@@ -56,8 +61,8 @@ std::optional<CoreClaim> Device::claim_cores(int cube, int vector) {
 
 void Device::release_cores(const CoreClaim& claim) {
   const std::lock_guard guard(cores_mutex_);
-  free_cubes_.insert(claim.cube.begin(), claim.cube.end());
-  free_vectors_.insert(claim.vector.begin(), claim.vector.end());
+  give_back(free_cubes_, claim.cube);
+  give_back(free_vectors_, claim.vector);
   free_cube_count_ = static_cast<int>(free_cubes_.size());
   free_vector_count_ = static_cast<int>(free_vectors_.size());
 }

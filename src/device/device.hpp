@@ -75,8 +75,9 @@ class Device {
   std::atomic<std::uint32_t> streams_made_ = 0;
 
   std::mutex cores_mutex_;
-  std::set<int> free_cubes_;
-  std::set<int> free_vectors_;
+  // In descending order, so that the lowest is taken first.
+  std::vector<int> free_cubes_;
+  std::vector<int> free_vectors_;
   std::atomic<int> free_cube_count_;
   std::atomic<int> free_vector_count_;
 

@@ -12,7 +12,7 @@ namespace {
 
 struct Registry {
   std::mutex mutex;
-  std::map<std::tuple<std::string, std::string, entry::CoreKind>, entry::KernelBody> bodies;
+  std::map<std::tuple<std::string, std::string, entry::CoreKind>, entry::KernelBody, std::less<>> bodies;
 };
 
 Registry& registry() {
@@ -49,7 +49,8 @@ void register_kernel(const char* unit, const char* signature, entry::CoreKind ki
 
 entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind kind) {
   const std::lock_guard guard(registry().mutex);
-  const auto found = registry().bodies.find({kernel.unit, kernel.signature, kind});
+  const auto found =
+      registry().bodies.find(std::tuple(std::string_view(kernel.unit), std::string_view(kernel.signature), kind));
   return found != registry().bodies.end() ? found->second : nullptr;
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "device/checking.hpp"
 #include "device/global_memory.hpp"
@@ -25,14 +25,13 @@ struct Piece {
   Region global;
   Region tile;
 };
-using Pieces = std::vector<Piece>;
+using Pieces = boost::container::small_vector<Piece, 1>;
 
-Pieces boxed_pieces(Core& core, const TileRef& tile, const TensorRef& tensor, Use use) {
+void add_boxed_pieces(Pieces& pieces, Core& core, const TileRef& tile, const TensorRef& tensor, Use use) {
   const auto size = static_cast<std::int64_t>(size_of(tensor.element));
   const std::int64_t* shape = tensor.shape;
   const std::int64_t rows = std::min<std::int64_t>(tile.valid_rows, shape[2] * shape[3]);
   const std::int64_t width = shape[1] * shape[4];
-  Pieces pieces;
   for (std::int64_t batch = 0; batch < shape[0] && width > 0 && batch * width < tile.valid_cols; ++batch) {
     const std::int64_t cols = std::min(width, tile.valid_cols - batch * width);
     const simd::MatrixView view = {
@@ -42,13 +41,12 @@ Pieces boxed_pieces(Core& core, const TileRef& tile, const TensorRef& tensor, Us
     pieces.push_back({global_region(core, view, rows, cols, tensor.element, use),
                       tile_region(core, tile, 0, batch * width, rows, cols)});
   }
-  return pieces;
 }
 
 /// A line is a row of an ND tensor or a column of a DN one. The tensor's matrices stack up line after line in the tile.
-Pieces pieces_of(Core& core, const TileRef& tile, const TensorRef& tensor, Use use) {
+void add_pieces(Pieces& pieces, Core& core, const TileRef& tile, const TensorRef& tensor, Use use) {
   check_shape(core, tensor);
-  if (tensor.layout == TensorLayout::NZ) return boxed_pieces(core, tile, tensor, use);
+  if (tensor.layout == TensorLayout::NZ) return add_boxed_pieces(pieces, core, tile, tensor, use);
   const bool by_rows = tensor.layout == TensorLayout::ND;
   const std::int64_t plane_lines = tensor.shape[by_rows ? 3 : 4];
   std::int64_t lines_left = by_rows ? tile.valid_rows : tile.valid_cols;
@@ -62,7 +60,6 @@ Pieces pieces_of(Core& core, const TileRef& tile, const TensorRef& tensor, Use u
   const bool is_one_plane = tensor.shape[0] * tensor.shape[1] * tensor.shape[2] == 1;
   const bool counts_by_tile = space == Space::L0C && is_one_plane;
 
-  Pieces pieces;
   std::int64_t first_line = 0;
   for_each_plane(tensor, tensor, [&](std::int64_t offset, std::int64_t /*same*/) {
     const std::int64_t lines = counts_by_tile ? lines_left : std::min(plane_lines, lines_left);
@@ -73,7 +70,6 @@ Pieces pieces_of(Core& core, const TileRef& tile, const TensorRef& tensor, Use u
     first_line += lines;
     lines_left -= lines;
   });
-  return pieces;
 }
 
 std::uint64_t bytes_of(const Pieces& pieces) {
@@ -112,7 +108,8 @@ void check_shape(Core& core, const TensorRef& tensor) {
 
 void load_tile(Core& core, const TileRef& dst, const TensorRef& src) {
   core.aim_at(Pipe::Mte2);
-  const Pieces pieces = pieces_of(core, dst, src, Use::Read);
+  Pieces pieces;
+  add_pieces(pieces, core, dst, src, Use::Read);
   core.step(Pipe::Mte2, bytes_of(pieces));
   for (const Piece& piece : pieces) {
     report_access(core, Use::Read, piece.global);
@@ -132,7 +129,8 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
   const bool is_accumulator = src.format->space == Space::L0C;
   const Pipe pipe = is_accumulator ? Pipe::Fix : Pipe::Mte3;
   core.aim_at(pipe);
-  const Pieces pieces = pieces_of(core, src, dst, use);
+  Pieces pieces;
+  add_pieces(pieces, core, src, dst, use);
   core.step(pipe, bytes_of(pieces));
   for (const Piece& piece : pieces) {
     report_access(core, Use::Read, piece.tile);
@@ -177,12 +175,12 @@ TensorRef as_the_chip_walks(device::Core& core, const TileRef& tile, TensorRef t
 
 }  // namespace
 
-void load(const TileRef& dst, const TensorRef& src) {
+void load(TileRef dst, TensorRef src) {
   device::Core& core = device::Core::issue("TLOAD", TILEPOD_CALLER);
   device::load_tile(core, dst, as_the_chip_walks(core, dst, src));
 }
 
-void store(const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu) {
+void store(TensorRef dst, TileRef src, bool atomic_add, bool relu) {
   device::Core& core = device::Core::issue("TSTORE", TILEPOD_CALLER);
   device::store_tile(core, as_the_chip_walks(core, src, dst), src, atomic_add, relu);
 }

@@ -16,8 +16,8 @@ using fabric::Clock;
 using namespace std::chrono_literals;
 
 constexpr auto kWorkerSpin = 50us;
-/// Enough for every rank that shares the CPU to have had it a few times.
-constexpr int kHelpersYields = 32;
+/// Far longer than waking a sleeper takes. Otherwise one rank's nap would send all that wait for it to sleep too.
+constexpr auto kHelpersPatience = 3ms;
 /// Waking a worker costs more than a small kernel does. So a host that keeps waiting this soon after its launches is
 /// trusted to do so again. If it does not, the watchdog's next tick sends a worker.
 constexpr auto kPromptWait = 100us;
@@ -166,17 +166,18 @@ void Scheduler::help(HostThread& host, events::ActorId stream, std::unique_lock<
   fabric::Doorbell& doorbell = member().doorbell;
   has_helper_ = true;
   doorbell.attend(true);
-  for (int yields = 0; !host.is_resumed() && yields < kHelpersYields;) {
+  for (Clock::time_point gives_up = fabric::kNever; !host.is_resumed();) {
     if (doorbell.rings() != scanned_rings_) scan();
     if (host.is_resumed() || (!runnable_.empty() && runnable_.front()->stream() != stream)) break;
     if (runnable_.empty()) {
-      ++yields;
+      gives_up = std::min(gives_up, Clock::now() + kHelpersPatience);
       lock.unlock();
-      sched_yield();
+      const bool has_rung = fabric::yield_until(gives_up, [&] { return has_other_work() || host.is_resumed(); });
       lock.lock();
+      if (!has_rung) break;
       continue;
     }
-    yields = 0;
+    gives_up = fabric::kNever;
     if (settings_.workers > 1) doorbell.attend(false);  // a worker could use what a ring brings meanwhile
     run_next(lock, true);
     doorbell.attend(true);

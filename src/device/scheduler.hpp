@@ -52,6 +52,8 @@ class Scheduler {
   bool abandons_blocks() const { return abandons_blocks_.load(std::memory_order_relaxed); }
 
   bool has_runnable_fibers() const { return runnable_count_.load(std::memory_order_relaxed) > 0; }
+  /// Whether another fiber can run, or a parked one may be able to.
+  bool has_other_work() const { return has_runnable_fibers() || member().doorbell.rings() != scanned_rings_; }
   /// Whether a waiter may spin briefly without taking the CPU from the one it waits for.
   bool may_spin() const { return settings_.has_spare_cpus && !channel_; }
 
@@ -118,7 +120,7 @@ class Scheduler {
   std::atomic<Fiber*> helpers_fiber_ = nullptr;
   fabric::Clock::time_point stream_started_;
   int prompt_waits_ = 0;  // how often in a row a host has come to help right after it started a stream
-  std::uint32_t scanned_rings_ = 0;
+  std::atomic<std::uint32_t> scanned_rings_ = 0;
   bool has_acted_ = true;  // since it last moved the job's epoch
   std::optional<std::uint64_t> turn_in_use_;
   std::set<pid_t> quiet_threads_;  // ours, MPI's and hosts that are parked

@@ -149,7 +149,7 @@ void notify(std::int32_t* signal, std::int32_t value, bool add) {
   core.end_turn();
 }
 
-void wait(const TensorRef& signals, std::int32_t value, Comparison comparison) {
+void wait(TensorRef signals, std::int32_t value, Comparison comparison) {
   Core& core = Core::issue("TWAIT", TILEPOD_CALLER);
   const Sweep sweep(core, signals, value, comparison);
   if (sweep.is_empty()) return;
@@ -171,12 +171,14 @@ void wait(const TensorRef& signals, std::int32_t value, Comparison comparison) {
     core.polls().publish_stores();
     core.polls().clear();
     const device::Scheduler& scheduler = core.scheduler();
-    const bool spins = scheduler.may_spin() && !scheduler.has_runnable_fibers();
-    if (!spins || !fabric::spin_until(kSpinBeforeParking, passes)) park();
+    bool has_passed = false;
+    const auto stops_spinning = [&] { return (has_passed = passes()) || scheduler.has_other_work(); };
+    if (scheduler.may_spin()) fabric::spin_until(kSpinBeforeParking, stops_spinning);
+    if (!has_passed) park();
   }
 }
 
-bool test(const TensorRef& signals, std::int32_t value, Comparison comparison) {
+bool test(TensorRef signals, std::int32_t value, Comparison comparison) {
   Core& core = Core::issue("TTEST", TILEPOD_CALLER);
   const Sweep sweep(core, signals, value, comparison);
   if (sweep.is_empty()) return true;

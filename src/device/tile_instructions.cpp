@@ -51,7 +51,7 @@ void* tile_address(Space space, std::uint64_t offset) {
   return reinterpret_cast<void*>(offset - base < Core::kSpanPerBuffer ? offset : base + offset);
 }
 
-void* tile_element(const TileRef& tile, std::int64_t index) {
+void* tile_element(TileRef tile, std::int64_t index) {
   Core& core = Core::calling("GetValue or SetValue", TILEPOD_CALLER);
   const auto size = static_cast<std::int64_t>(size_of(tile.format->element));
   std::byte* element = static_cast<std::byte*>(tile.data) + index * size;
@@ -62,7 +62,7 @@ void* tile_element(const TileRef& tile, std::int64_t index) {
   return element;
 }
 
-void move(const TileRef& dst, const TileRef& src, bool relu) {
+void move(TileRef dst, TileRef src, bool relu) {
   Core& core = Core::issue("TMOV", TILEPOD_CALLER);
   if (src.format->space == Space::L1) return move_window(core, dst, src, 0, 0);
   std::int64_t rows = std::min(dst.valid_rows, src.valid_rows);
@@ -72,7 +72,7 @@ void move(const TileRef& dst, const TileRef& src, bool relu) {
   move_region(core, tile_region(core, dst, rows, cols), tile_region(core, src, rows, cols), relu);
 }
 
-void extract(const TileRef& dst, const TileRef& src, std::int64_t row, std::int64_t col) {
+void extract(TileRef dst, TileRef src, std::int64_t row, std::int64_t col) {
   move_window(Core::issue("TEXTRACT", TILEPOD_CALLER), dst, src, row, col);
 }
 

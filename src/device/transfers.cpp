@@ -76,7 +76,7 @@ void reduce_chunk(Core& core, const GroupRef& group, std::span<const TensorRef> 
 
 }  // namespace
 
-void put(const TensorRef& dst, const TensorRef& src, Staging& staging, bool atomic_add) {
+void put(TensorRef dst, TensorRef src, Staging& staging, bool atomic_add) {
   Core& core = Core::issue("TPUT", TILEPOD_CALLER);
   if (atomic_add && !has_atomic_add(dst.element)) {
     core.fail("an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float, not {}", name_of(dst.element));
@@ -89,7 +89,7 @@ void put(const TensorRef& dst, const TensorRef& src, Staging& staging, bool atom
   relay.finish();
 }
 
-void get(const TensorRef& dst, const TensorRef& src, Staging& staging) {
+void get(TensorRef dst, TensorRef src, Staging& staging) {
   Core& core = Core::issue("TGET", TILEPOD_CALLER);
   const Chunking chunking(core, src, staging.tiles[0]);
   Relay relay(core, staging, chunking, {false, true, can_halve(staging) && chunking.count() >= kFewestChunksToHalve});

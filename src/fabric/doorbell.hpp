@@ -74,6 +74,16 @@ bool spin_until(Clock::duration patience, Predicate is_done) {
   }
 }
 
+/// The same, but others may have the CPU meanwhile.
+template <typename Predicate>
+bool yield_until(Clock::time_point deadline, Predicate is_done) {
+  do {
+    sched_yield();
+    if (is_done()) return true;
+  } while (Clock::now() < deadline);
+  return false;
+}
+
 /// For short sections in shared memory. It yields, since its holder is often waiting for the same CPU.
 class alignas(64) SpinLock {
  public:

@@ -16,6 +16,7 @@ struct Axis {
   std::int64_t first = 0;       // index at which the view starts
 
   constexpr std::int64_t offset(std::int64_t index) const {
+    if (box == kUnboxed) return (first + index) * stride;  // dividing would be most of a small instruction's time
     return (first + index) / box * box_stride + (first + index) % box * stride;
   }
 };

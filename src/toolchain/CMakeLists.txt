@@ -21,6 +21,8 @@ add_library(tilepod_toolchain STATIC
   rewriter.cpp
   source_cache.cpp
   source_editor.cpp
+  strict_kernels.cpp
+  strict_names.cpp
   target.cpp
   tokenizer.cpp
   word_splitting.cpp)

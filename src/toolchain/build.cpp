@@ -24,7 +24,8 @@ Arguments Build::compiler_command(const Source& source) const {
 
 Arguments Build::preprocessor_flags() const {
   const std::filesystem::path own = installation.include_folder();
-  Arguments flags{"-D__TILEPOD__", "-iquote", own, "-I", own};
+  Arguments flags{"-iquote", own, "-I", own};
+  if (!line.is_strict) flags.emplace_back("-D__TILEPOD__");
   const Arguments& given = line.preprocessor_flags;
   for (std::size_t at = 0; at < given.size(); ++at) {
     // Naming our folder again as a system folder would move it behind the user's.

@@ -102,6 +102,8 @@ class Parser {
   bool take_tilepod_flag() {
     if (word() == "--no-hooks") {
       line_.hooks = false;
+    } else if (word() == "--strict") {
+      line_.is_strict = true;
     } else if (word() == "--help" || word() == "-h") {
       line_.wants_help = true;
     } else if (const auto flavour = value_of("--mpi")) {

@@ -52,6 +52,7 @@ struct CommandLine {
   std::optional<Target> target;
   std::optional<MpiFlavour> mpi;
   bool hooks = true;
+  bool is_strict = false;
   bool cleans_cache = false;
   bool wants_help = false;
 };

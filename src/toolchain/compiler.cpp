@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "toolchain/files.hpp"
 #include "toolchain/usage_error.hpp"
 
@@ -143,6 +145,28 @@ Arguments Compiler::hook_flags() const {
   }
   return {"-fsanitize=thread", "--param=tsan-distinguish-volatile=1", "--param=tsan-instrument-func-entry-exit=0",
           "-Wno-tsan"};
+}
+
+Arguments Compiler::frame_size_flags() const { return {is_clang ? "-fstack-usage" : "-fcallgraph-info=su"}; }
+
+std::map<std::string, Frame> Compiler::read_frames(std::filesystem::path object) const {
+  // clang: FILE:LINE:SYMBOL <tab> BYTES <tab> KIND
+  // g++:   node: { title: "[FILE:]SYMBOL" label: "...\nBYTES bytes (KIND)" }
+  std::map<std::string, Frame> frames;
+  object.replace_extension(is_clang ? ".su" : ".ci");
+  std::istringstream lines(exists(object) ? read_file(object) : "");
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t size_end = is_clang ? line.rfind('\t') : line.rfind(" bytes (");
+    if (size_end == std::string::npos) continue;
+    const std::size_t size_start = line.find_last_not_of("0123456789", size_end - 1) + 1;
+    const std::size_t name_end = is_clang ? size_start - 1 : line.find("\" label");
+    const std::size_t name_start = line.find_last_of(":\"", name_end - 1) + 1;
+    const std::string kind = line.substr(size_end);
+    frames[line.substr(name_start, name_end - name_start)] = {
+        std::stoll(line.substr(size_start)),
+        kind.find("dynamic") != std::string::npos && kind.find("bounded") == std::string::npos};
+  }
+  return frames;
 }
 
 }  // namespace tilepod::toolchain

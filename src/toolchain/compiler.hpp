@@ -2,11 +2,17 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "toolchain/arguments.hpp"
 #include "toolchain/process.hpp"
 
 namespace tilepod::toolchain {
+
+struct Frame {
+  std::int64_t bytes;
+  bool is_unbounded;
+};
 
 struct Compiler {
   std::filesystem::path program;
@@ -30,6 +36,9 @@ struct Compiler {
   Arguments kernels_only_flags() const;
   /// Makes every plain load and store call the runtime.
   Arguments hook_flags() const;
+  /// Leaves a file beside the object, from which `read_frames` learns each function's stack frame, by symbol.
+  Arguments frame_size_flags() const;
+  std::map<std::string, Frame> read_frames(std::filesystem::path object) const;
 };
 
 }  // namespace tilepod::toolchain

@@ -14,11 +14,6 @@ namespace {
 constexpr std::string_view kGccRegistrations = ".init_array.00098";
 constexpr std::string_view kClangRegistrations = ".init_array.98";
 
-/// KernelRegistration<...>::run(void*).
-bool is_kernel_body(std::string_view symbol) {
-  return symbol.starts_with("_ZN7tilepod5entry18KernelRegistration") && symbol.ends_with("3runEPv");
-}
-
 std::vector<bool> sections_reached_by_kernels(const ElfFile& file) {
   std::vector<bool> reached(file.sections.size());
   std::vector<std::size_t> pending;
@@ -30,17 +25,22 @@ std::vector<bool> sections_reached_by_kernels(const ElfFile& file) {
     pending.pop_back();
     if (reached[index]) continue;
     reached[index] = true;
-    for (const std::size_t symbol : file.sections[index].references) pending.push_back(file.symbols[symbol].section);
+    for (const ElfReference& reference : file.sections[index].references) {
+      pending.push_back(file.symbols[reference.symbol].section);
+    }
   }
   return reached;
 }
 
-/// What coverage and sanitizers add.
+}  // namespace
+
+bool is_kernel_body(std::string_view symbol) {
+  return symbol.starts_with("_ZN7tilepod5entry18KernelRegistration") && symbol.ends_with("3runEPv");
+}
+
 bool belongs_to_tooling(std::string_view symbol) {
   return starts_with_one_of(symbol, {"__gcov", "__llvm_gcov", "__prof", "__odr_asan", "__unnamed_", ".L"});
 }
-
-}  // namespace
 
 KernelVariables find_kernel_variables(const std::filesystem::path& object) {
   KernelVariables variables;

@@ -7,6 +7,11 @@
 
 namespace tilepod::toolchain {
 
+/// KernelRegistration<...>::run(void*).
+bool is_kernel_body(std::string_view symbol);
+/// What coverage and sanitizers add.
+bool belongs_to_tooling(std::string_view symbol);
+
 struct KernelVariables {
   Arguments shared;      // the host's definition must win
   Arguments file_local;  // no other object can name these, so each copy of the file has its own

@@ -46,6 +46,7 @@ Arguments with_device_flags(const Build& build, Arguments compiler) {
   std::erase(compiler, "-fno-semantic-interposition");
   append(compiler, build.compiler.device_flags());
   if (build.line.hooks) append(compiler, build.compiler.hook_flags());
+  if (build.line.is_strict) append(compiler, build.compiler.frame_size_flags());
   return compiler;
 }
 

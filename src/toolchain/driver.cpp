@@ -6,6 +6,8 @@
 #include "toolchain/files.hpp"
 #include "toolchain/kernel_file.hpp"
 #include "toolchain/linker.hpp"
+#include "toolchain/source_editor.hpp"
+#include "toolchain/strict_names.hpp"
 
 namespace tilepod::toolchain {
 namespace {
@@ -20,6 +22,8 @@ Compiles and links NPU kernel source for this CPU. It takes the usual flags of g
   --cce-aicore-arch=ARCH     dav-c220 (A2/A3) or dav-c310 (950) for mixed kernels; add -vec or -cube for one kind
   --npu-arch=ARCH            dav-2201 (A2/A3, the default) or dav-3510 (950)
   --mpi=mpich|openmpi        the MPI behind <mpi.h>; mpich by default
+  --strict                   refuse what would not build for an NPU: tilepod's own names, calls of host libraries
+                             in kernels, and over 32 KiB of stack
   --no-hooks                 do not show the runtime the plain loads and stores of kernels
 
 Accepted without effect: --cce-fatobj-link, --cce-pto-enable, --cce-enable-print, --cce-aicore-only,
@@ -52,8 +56,16 @@ int compile_plain_file(const Build& build, const Source& source, Stage stage, co
 int compile_source(Build& build, const Source& source, Stage stage, const Outputs& outputs) {
   const bool is_kernel_file =
       source.kind == SourceKind::Undecided ? holds_kernels(build, source) : source.kind == SourceKind::Kernel;
-  return is_kernel_file ? compile_kernel_file(build, source, stage, outputs)
-                        : compile_plain_file(build, source, stage, outputs);
+  try {
+    if (is_kernel_file) return compile_kernel_file(build, source, stage, outputs);
+    if (build.line.is_strict && source.is_cxx() && source.path != "-") {
+      check_names(preprocess_plainly(build, source), build.installation);
+    }
+    return compile_plain_file(build, source, stage, outputs);
+  } catch (const SourceError& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  }
 }
 
 /// The outputs under the names that a compiler would choose, since the real one sees only our temporary files.

@@ -35,7 +35,7 @@ void read_references(Elf_Scn* relocations, ElfSection& section) {
   Elf_Data* data = elf_getdata(relocations, nullptr);
   GElf_Rela relocation;
   for (int index = 0; gelf_getrela(data, index, &relocation) != nullptr; ++index) {
-    section.references.push_back(GELF_R_SYM(relocation.r_info));
+    section.references.push_back({GELF_R_SYM(relocation.r_info), relocation.r_offset});
   }
 }
 

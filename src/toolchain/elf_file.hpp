@@ -15,10 +15,15 @@ struct ElfSymbol {
   std::size_t section;  // 0 if it is in none
 };
 
+struct ElfReference {
+  std::size_t symbol;
+  std::uint64_t offset;  // in the section that refers to it
+};
+
 struct ElfSection {
   std::string name;
-  bool is_writable = false;             // by the program, rather than only by the loader
-  std::vector<std::size_t> references;  // the symbols that its relocations name
+  bool is_writable = false;              // by the program, rather than only by the loader
+  std::vector<ElfReference> references;  // its relocations
 };
 
 struct ElfFile {

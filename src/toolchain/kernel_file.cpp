@@ -7,6 +7,8 @@
 #include "toolchain/device_pass.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/source_editor.hpp"
+#include "toolchain/strict_kernels.hpp"
+#include "toolchain/strict_names.hpp"
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::toolchain {
@@ -40,6 +42,7 @@ class KernelFile {
       host = rewrite(text_, options_for({}));
       if (!host.needs.cube) cube_text_.clear();
     }
+    if (build_.line.is_strict) check_names(text_ + cube_text_, build_.installation);
     if (stage == Stage::Assembly) {
       const path input = write_rewritten(build_.scratch, rewrite(text_, options_for({true, true})).text);
       return run(joined(with_device_flags(build_, compile_command()), {"-S", input, "-o", outputs_.file}));
@@ -120,6 +123,7 @@ class KernelFile {
     if (const int status = host_compilation.wait(); status != 0) return status;
     for (DevicePass& pass : passes) {
       if (const int status = pass.wait(); status != 0) return status;
+      if (build_.line.is_strict) check_kernels(build_, source_, pass.object());
     }
     if (has_cube_pass) refuse_file_local_variables(passes.back().variables());
     // If kernels use a file-local variable, only one copy of the file may run, so the device's serves the host too.
@@ -168,22 +172,20 @@ int compile_kernel_file(Build& build, const Source& source, Stage stage, const O
   if (!standard.empty() && is_one_of(standard.substr(standard.rfind('+') + 1), {"98", "03", "0x", "11", "1y", "14"})) {
     throw UsageError(fmt::format("{} is a kernel file and needs C++17 or later, but got {}", source.path, standard));
   }
-  try {
-    return KernelFile(build, source, outputs).compile(stage);
-  } catch (const SourceError& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    return 1;
-  }
+  return KernelFile(build, source, outputs).compile(stage);
 }
 
 bool holds_kernels(Build& build, const Source& source) {
   if (uses_kernel_syntax(read_file(source.path))) return true;
-  // Errors are left for the real compilation to report; the text up to them still counts.
+  return uses_kernel_syntax(preprocess_plainly(build, source));
+}
+
+std::string preprocess_plainly(Build& build, const Source& source) {
   const path preprocessed = build.scratch.new_file("probe.ii");
   Arguments command = joined(build.compiler_command(source), build.preprocessor_flags());
   append(command, {"-D__global__=__global__", "-E", "-x", "c++", source.path});
   run(command, {.output = preprocessed, .errors = "/dev/null"});
-  return uses_kernel_syntax(read_file(preprocessed));
+  return read_file(preprocessed);
 }
 
 }  // namespace tilepod::toolchain

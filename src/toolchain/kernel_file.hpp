@@ -11,4 +11,7 @@ int compile_kernel_file(Build& build, const Source& source, Stage stage, const O
 /// Whether a C++ file, or a header that it includes, declares or launches a kernel.
 bool holds_kernels(Build& build, const Source& source);
 
+/// As C++. Errors are left for the real compilation to report; the text up to them still counts.
+std::string preprocess_plainly(Build& build, const Source& source);
+
 }  // namespace tilepod::toolchain

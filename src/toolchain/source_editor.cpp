@@ -155,10 +155,13 @@ SourceEditor::Location SourceEditor::locate(std::size_t at) const {
   return {"\"<input>\"", static_cast<std::size_t>(std::count(text_.data(), token, '\n')) + 1, false};
 }
 
+std::string_view SourceEditor::file_of(std::size_t at) const {
+  const std::string_view quoted = locate(at).quoted_file;
+  return quoted.substr(1, quoted.size() - 2);
+}
+
 void SourceEditor::fail(std::size_t at, std::string_view message) const {
-  const Location location = locate(at);
-  const std::string_view file = location.quoted_file.substr(1, location.quoted_file.size() - 2);
-  throw SourceError(fmt::format("{}:{}: error: {}", file, location.line, message));
+  throw SourceError(fmt::format("{}:{}: error: {}", file_of(at), locate(at).line, message));
 }
 
 }  // namespace tilepod::toolchain

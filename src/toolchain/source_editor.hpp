@@ -55,6 +55,7 @@ class SourceEditor {
 
   std::string edited_text();
 
+  std::string_view file_of(std::size_t at) const;
   [[noreturn]] void fail(std::size_t at, std::string_view message) const;
 
  private:

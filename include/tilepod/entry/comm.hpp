@@ -22,16 +22,16 @@ struct GroupRef {
 enum class Reduction : std::uint8_t { Sum, Max, Min };
 enum class Comparison : std::uint8_t { Eq, Ne, Gt, Ge, Lt, Le };
 
-void put(const TensorRef& dst, const TensorRef& src, Staging& staging, bool atomic_add);
-void get(const TensorRef& dst, const TensorRef& src, Staging& staging);
+void put(TensorRef dst, TensorRef src, Staging& staging, bool atomic_add);
+void get(TensorRef dst, TensorRef src, Staging& staging);
 void gather(const GroupRef& group, const TensorRef& dst, Staging& staging);
 void scatter(const GroupRef& group, const TensorRef& src, Staging& staging);
 void broadcast(const GroupRef& group, const TensorRef& src, Staging& staging);
 void reduce(const GroupRef& group, const TensorRef& dst, TileRef& accumulator, Staging& staging, Reduction reduction);
 
 void notify(std::int32_t* signal, std::int32_t value, bool add);
-void wait(const TensorRef& signals, std::int32_t value, Comparison comparison);
-bool test(const TensorRef& signals, std::int32_t value, Comparison comparison);
+void wait(TensorRef signals, std::int32_t value, Comparison comparison);
+bool test(TensorRef signals, std::int32_t value, Comparison comparison);
 
 struct DmaSession {
   void* workspace = nullptr;

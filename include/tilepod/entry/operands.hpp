@@ -1,4 +1,5 @@
 // The plain descriptors that instruction templates pass to the runtime once they have checked their types.
+// Frequent instructions pass them by value, because filling one whose address is taken calls a hook for each field.
 #pragma once
 
 #include <cstdint>

@@ -68,38 +68,49 @@ AICORE inline RankBarrier barrier_of(const Links& links) {
   return {links.peers, reinterpret_cast<__gm__ int32_t*>(links.barrier)};
 }
 
-/// Each rank leaves its arguments with all ranks before a barrier, so comparing them costs no further round.
+/// A digest of the arguments travels in the barrier's own signals, so agreeing costs nothing more.
 class Agreement {
  public:
-  AICORE Agreement(const Links& links, const Call& call, const RankBarrier& barrier)
+  AICORE Agreement(const Links& links, const Call& call)
       : peers_(links.peers),
         call_(call),
-        // Two sets in turn, since a peer may be one call ahead.
-        calls_(reinterpret_cast<__gm__ int64_t*>(links.calls) + barrier.round() % 2 * kMaxRanks * kCallFields) {
-    if (get_block_idx() != 0) return;
+        calls_(reinterpret_cast<__gm__ int64_t*>(links.calls)),
+        complaints_(reinterpret_cast<__gm__ int32_t*>(links.complaints)) {}
+
+  /// Stops the kernel if the ranks disagree, and prints the first field that differs.
+  AICORE OPS_INLINE void meet(RankBarrier& barrier) const {
+    barrier.compare(static_cast<uint32_t>(call_.fields[kDigest]), [this](bool all_agree) {
+      if (!all_agree) stop();
+    });
+  }
+
+ private:
+  AICORE void exchange_arguments() const {
     VecTile<int64_t, 1, kCallFields> tile(1, kCallFields);
     pto::TASSIGN(tile, 0);
-    for (int field = 0; field < kCallFields; ++field) tile.SetValue(field, call.fields[field]);
+    for (int field = 0; field < kCallFields; ++field) tile.SetValue(field, call_.fields[field]);
     set_flag(PIPE_S, PIPE_MTE3, EVENT_ID0);
     wait_flag(PIPE_S, PIPE_MTE3, EVENT_ID0);
     for (int peer = 0; peer < peers_.ranks; ++peer) {
       Rows<int64_t> record = row_at(on_peer(peers_, calls_ + peers_.rank * kCallFields, peer), kCallFields);
-      if (peer != peers_.rank) pto::TSTORE(record, tile);
+      pto::TSTORE(record, tile);
+      finish_transfers();
+      add_to_signal(on_peer(peers_, complaints_, peer), 1);
     }
+    await_signal(complaints_, WaitCmp::GE, peers_.ranks);
   }
 
-  /// For block 0, in the barrier. It stops the kernel, and the first field that differs is printed.
-  AICORE void verify() const {
-    for (int peer = 0; peer < peers_.ranks; ++peer) {
-      if (peer == peers_.rank || theirs(peer, kDigest) == call_.fields[kDigest]) continue;
-      int field = 0;
-      while (theirs(peer, field) == call_.fields[field]) ++field;
-      complain(peer, field);
-      trap();
-    }
+  /// Every rank comes here, since each has seen a digest other than its own.
+  AICORE __attribute__((noinline)) void stop() const {
+    exchange_arguments();
+    int peer = 0;
+    while (theirs(peer, kDigest) == call_.fields[kDigest]) ++peer;
+    int field = 0;
+    while (theirs(peer, field) == call_.fields[field]) ++field;
+    complain(peer, field);
+    trap();
   }
 
- private:
   AICORE int64_t theirs(int peer, int field) const { return ld_dev(calls_ + peer * kCallFields + field, 0); }
 
   AICORE void complain(int peer, int field) const {
@@ -124,6 +135,7 @@ class Agreement {
   const Peers& peers_;
   const Call& call_;
   __gm__ int64_t* calls_;
+  __gm__ int32_t* complaints_;
 };
 
 /// Blocks that wait for each other must all have a core.

@@ -46,10 +46,11 @@ constexpr int64_t kInboxBytes = 128 << 10;
 struct Links {
   Peers peers;
   uint64_t barrier;
-  uint64_t ring;     // a signal for each block
-  uint64_t calls;    // two sets of every rank's arguments
-  uint64_t inboxes;  // two
-  uint64_t staging;  // two halves
+  uint64_t ring;        // a signal for each block
+  uint64_t calls;       // every rank's arguments, once they are known to differ
+  uint64_t complaints;  // a signal that counts those
+  uint64_t inboxes;     // two
+  uint64_t staging;     // two halves
   int64_t staging_half_bytes;
 };
 
@@ -63,9 +64,11 @@ class Team {
   Team(HcclComm comm, aclrtStream stream, const Peers& windows) : comm_(comm), stream_(stream) {
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
     links_.peers = windows;
-    links_.barrier = address_of(allocate_signals(internal::kRankBarrierWords + internal::kMaxBlocks * kSignalWords));
-    links_.ring = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
-    links_.calls = address_of(allocate<int64_t>(2 * kMaxRanks * internal::kCallFields));
+    links_.barrier =
+        address_of(allocate_signals(internal::kRankBarrierWords + (1 + internal::kMaxBlocks) * kSignalWords));
+    links_.complaints = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
+    links_.ring = links_.complaints + kSignalWords * sizeof(int32_t);
+    links_.calls = address_of(allocate<int64_t>(kMaxRanks * internal::kCallFields));
     links_.inboxes = address_of(allocate<char>(2 * internal::kInboxBytes));
     links_.staging_half_bytes = smaller(windows.window_bytes / 8 / kAlignment * kAlignment, kMostStagingHalfBytes);
     links_.staging = address_of(allocate<char>(2 * links_.staging_half_bytes));

@@ -53,7 +53,6 @@ template <typename T, typename Exchange>
 AICORE void run_in_pieces(const Collective& work, Exchange exchange) {
   const Links& links = work.links;
   RankBarrier barrier = barrier_of(links);
-  const Agreement agreement(links, work.call, barrier);
   const bool is_one_shot = work.algorithm == Algorithm::OneShot;
   const int64_t pieces = larger(ceil_div(work.count, work.piece_count), 1);
 
@@ -73,9 +72,7 @@ AICORE void run_in_pieces(const Collective& work, Exchange exchange) {
       copy_elements(stage + array * work.piece_count + own.first, src + array * work.count + own.first, own.count);
     }
     exchange.prepare(piece);
-    barrier.wait([&] {
-      if (index == 0) agreement.verify();
-    });
+    Agreement(links, work.call).meet(barrier);
     exchange.run(piece, barrier);
     if (!is_one_shot) barrier.wait();
     if (work.stages_dst) copy_elements(dst + own.first, stage + own.first, own.count);

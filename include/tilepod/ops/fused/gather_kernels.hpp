@@ -27,8 +27,7 @@ __global__ __vector__ AICORE void gather_operand(OperandGather work) {
   const GemmSchedule& schedule = work.multiplication.schedule;
   const int64_t pitch = schedule.problem.k;
   RankBarrier barrier = barrier_of(work.links);
-  const Agreement agreement(work.links, work.call, barrier);
-  barrier.wait([&] { agreement.verify(); });
+  Agreement(work.links, work.call).meet(barrier);
   for (int64_t number = get_block_idx(); number < schedule.blocks_down(); number += get_block_num()) {
     const Range band = GemmSchedule::piece(number, schedule.config.l1.m, schedule.problem.m);
     for (int peer = 0; peer < peers.ranks; ++peer) {

@@ -124,8 +124,7 @@ class ProductReducer {
 template <typename T>
 __global__ __vector__ AICORE void reduce_products(ProductReduction work) {
   RankBarrier barrier = barrier_of(work.links);
-  const Agreement agreement(work.links, work.call, barrier);
-  barrier.wait([&] { agreement.verify(); });
+  Agreement(work.links, work.call).meet(barrier);
   ProductReducer<T>(work).run();
   barrier.wait();
 }

@@ -13,7 +13,7 @@ namespace internal {
 
 // Hosts size the signals by these, and kernels index them.
 constexpr int kMaxBlocks = 72;
-constexpr int kRankBarrierWords = (2 + kMaxRanks) * kSignalWords;
+constexpr int kRankBarrierWords = (2 + 2 * kMaxRanks) * kSignalWords;
 
 }  // namespace internal
 

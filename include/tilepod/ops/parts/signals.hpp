@@ -25,17 +25,26 @@ AICORE OPS_INLINE void add_to_signal(__gm__ int32_t* word, int32_t value) {
   pto::comm::TNOTIFY(signal, value, pto::comm::NotifyOp::AtomicAdd);
 }
 
-AICORE OPS_INLINE bool test_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value) {
-  pto::comm::Signal signal(word);
-  return pto::comm::TTEST(signal, value, comparison);
-}
+namespace internal {
 
-/// Waits for `count` signals that lie `pitch` words apart.
-AICORE OPS_INLINE void await_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value, int count = 1,
-                                    int pitch = kSignalWords) {
+AICORE OPS_INLINE auto signals_at(__gm__ int32_t* word, int count, int pitch) {
   using Shape = pto::Shape<1, 1, 1, pto::DYNAMIC, 1>;
   using Stride = pto::Stride<1, 1, 1, pto::DYNAMIC, 1>;
-  pto::GlobalTensor<int32_t, Shape, Stride> signals(word, Shape(count), Stride(pitch));
+  return pto::GlobalTensor<int32_t, Shape, Stride>(word, Shape(count), Stride(pitch));
+}
+
+}  // namespace internal
+
+/// These two look at `count` signals that lie `pitch` words apart.
+AICORE OPS_INLINE bool test_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value, int count = 1,
+                                   int pitch = kSignalWords) {
+  auto signals = internal::signals_at(word, count, pitch);
+  return pto::comm::TTEST(signals, value, comparison);
+}
+
+AICORE OPS_INLINE void await_signal(__gm__ int32_t* word, WaitCmp comparison, int32_t value, int count = 1,
+                                    int pitch = kSignalWords) {
+  auto signals = internal::signals_at(word, count, pitch);
   pto::comm::TWAIT(signals, value, comparison);
 }
 
