@@ -10,7 +10,7 @@ CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 build:
 	@scripts/install-packages build
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
-	$(BUILD_TARGETS) tilepod_cli
+	$(BUILD_TARGETS) product
 
 demo: build
 	$(BUILD_TARGETS) examples

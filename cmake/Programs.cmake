@@ -1,10 +1,10 @@
 # Builds programs with the `tilepod cc` of this build, as a user would.
 #
 # add_tilepod_program(NAME [CUBE files] [VECTOR files] [KERNELS files] [HOST files] [ARCH dav-c220]
-#                     [COMPILER clang++] [FLAGS flags] [LIBRARIES flags])
+#                     [COMPILER clang++] [FLAGS flags] [LIBRARIES flags] [OUTPUT file])
 # KERNELS are files whose kernels state their own kind of core.
 function(add_tilepod_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH;COMPILER" "CUBE;VECTOR;KERNELS;HOST;FLAGS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH;COMPILER;OUTPUT" "CUBE;VECTOR;KERNELS;HOST;FLAGS;LIBRARIES")
   set(npu_arch dav-3510)
   if(NOT arg_ARCH)
     set(arg_ARCH dav-c220)
@@ -35,6 +35,9 @@ function(add_tilepod_program name)
   endforeach()
 
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  if(arg_OUTPUT)
+    set(program ${arg_OUTPUT})
+  endif()
   add_custom_command(OUTPUT ${program} DEPENDS ${objects} VERBATIM
     COMMAND ${cc} ${arg_FLAGS} ${objects} ${arg_LIBRARIES} -o ${program})
   add_custom_target(${name}_program ALL DEPENDS ${program})

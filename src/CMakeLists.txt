@@ -31,3 +31,8 @@ target_link_libraries(tilepod_cli PRIVATE tilepod_check tilepod_chip tilepod_too
 target_compile_definitions(tilepod_cli PRIVATE TILEPOD_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilepod_cli PROPERTIES OUTPUT_NAME tilepod RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(tilepod_cli tilepod tilepod_wrap tilepod_mpich tilepod_openmpi)
+
+add_tilepod_program(collectives KERNELS collectives/launcher.cpp FLAGS -fPIC -fvisibility=hidden LIBRARIES -shared
+  OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtilepod_collectives.so)
+
+add_custom_target(product DEPENDS tilepod_cli collectives_program)

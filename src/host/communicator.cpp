@@ -15,6 +15,7 @@ using fabric::BufferKind;
 
 constexpr double kDefaultWindowMegabytes = 200;
 constexpr double kMaxWindowMegabytes = 1 << 16;
+constexpr std::int64_t kCollectiveWindowBytes = 16 << 20;
 constexpr double kDefaultConnectSeconds = 120;
 constexpr double kMaxConnectSeconds = 7200;
 
@@ -70,7 +71,14 @@ Communicator::Communicator(const fabric::SharedName& meeting, std::uint32_t rank
 
 std::string Communicator::name() const { return fmt::format("tilepod_group_{}", meeting_.file().name().inode); }
 
-fabric::Buffer& Communicator::make_window(const Call& call) {
+fabric::Buffer& Communicator::make_window(const Call& call, std::size_t kind) {
+  if (kind == kForCollectives) {
+    fabric::Buffer& window = allocate(call, device_, kCollectiveWindowBytes, BufferKind::Window);
+    // Its signals rely on the zeros that it starts with.
+    call.host().emit(
+        events::Access{events::Use::Write, events::Space::Global, window.control->id, 0, kCollectiveWindowBytes, 1, 0});
+    return window;
+  }
   const double megabytes = setting("HCCL_BUFFSIZE", kMaxWindowMegabytes, kDefaultWindowMegabytes);
   return allocate(call, device_, static_cast<std::size_t>(megabytes) << 20, BufferKind::Window);
 }
@@ -87,17 +95,17 @@ fabric::Buffer& Communicator::map_peer(const Call& call, std::uint32_t peer, con
 }
 
 void Communicator::open_windows(const Call& call) {
-  for (std::vector<fabric::Buffer*>& windows : windows_) {
-    for (const SharedPlace& place : share(call, make_window(call).data)) windows.push_back(place.buffer);
+  for (std::size_t kind = 0; kind < kWindowKinds; ++kind) {
+    for (const SharedPlace& place : share(call, make_window(call, kind).data)) windows_[kind].push_back(place.buffer);
   }
 }
 
 void Communicator::open_all_windows(const Call& call, const std::vector<std::shared_ptr<Communicator>>& ranks) {
   for (const auto& owner : ranks) {
-    for (std::size_t side = 0; side < owner->windows_.size(); ++side) {
-      fabric::Buffer& window = owner->make_window(call);
+    for (std::size_t kind = 0; kind < kWindowKinds; ++kind) {
+      fabric::Buffer& window = owner->make_window(call, kind);
       window.holders = static_cast<int>(ranks.size());
-      for (const auto& user : ranks) user->windows_[side].push_back(&window);
+      for (const auto& user : ranks) user->windows_[kind].push_back(&window);
     }
   }
 }
@@ -169,11 +177,19 @@ void* Communicator::context(const Call& call) {
   auto& context = *new (context_->data) MeshContext{};
   context.rank = rank_;
   context.ranks = ranks_;
-  context.window_bytes = windows_[0][rank_]->bytes;
-  for (std::size_t side = 0; side < windows_.size(); ++side) {
-    std::ranges::transform(windows_[side], context.windows[side].begin(), &fabric::Buffer::data);
+  context.window_bytes = windows_[kIn][rank_]->bytes;
+  for (const WindowKind kind : {kIn, kOut}) {
+    std::ranges::transform(windows_[kind], context.windows[kind].begin(), &fabric::Buffer::data);
   }
   return &context;
+}
+
+ops::Peers Communicator::collective_windows() const {
+  ops::Peers peers{static_cast<std::int32_t>(rank_), static_cast<std::int32_t>(ranks_), kCollectiveWindowBytes, {}};
+  for (std::uint32_t peer = 0; peer < ranks_; ++peer) {
+    peers.windows[peer] = reinterpret_cast<std::uint64_t>(windows_[kForCollectives][peer]->data);
+  }
+  return peers;
 }
 
 device::Stream::Task Communicator::barrier_task(const void* site) {

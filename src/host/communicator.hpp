@@ -6,6 +6,8 @@
 #include "device/dma_workspace.hpp"
 #include "device/stream.hpp"
 #include "host/handles.hpp"
+#include "host/streams.hpp"
+#include "tilepod/ops/parts/peers.hpp"
 
 namespace tilepod::host {
 
@@ -53,13 +55,18 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::vector<SharedPlace> share(const Call& call, void* place);
   /// The record in device memory from which kernels learn the windows.
   void* context(const Call& call);
+  /// Windows that the program does not see, for HCCL's collectives.
+  ops::Peers collective_windows() const;
+  StreamPoint& last_collective() { return last_collective_; }
   device::Stream::Task barrier_task(const void* site);
   void close(const Call& call);
 
  private:
   using Counter = std::atomic<std::uint64_t> Meeting::Seat::*;
 
-  fabric::Buffer& make_window(const Call& call);
+  enum WindowKind : std::uint8_t { kIn, kOut, kForCollectives, kWindowKinds };
+
+  fabric::Buffer& make_window(const Call& call, std::size_t kind);
   Offer offer_of(void* place) const;
   fabric::Buffer& map_peer(const Call& call, std::uint32_t peer, const Offer& offer, fabric::BufferKind kind) const;
   std::vector<Offer> exchange(const Call& call, const Offer& own);
@@ -72,7 +79,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::uint32_t rank_;
   std::uint32_t ranks_;
   device::Device& device_;
-  std::array<std::vector<fabric::Buffer*>, 2> windows_;  // in and out, by rank
+  std::array<std::vector<fabric::Buffer*>, kWindowKinds> windows_;  // by rank
+  StreamPoint last_collective_;
   fabric::Buffer* context_ = nullptr;
 };
 

@@ -105,11 +105,7 @@ aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
     const auto waiter = stream_of(call, stream);
     const auto recording = stream_events().at(event)->latest();
     if (!recording) return call.warn("the event has not been recorded, so the stream does not wait");
-    waiter->enqueue(call.host(), [point = recording->point, site = call.site()](device::Actor& runner, std::uint64_t) {
-      const auto describe = [&] { return "waits in aclrtStreamWaitEvent for an event of " + point.describe(); };
-      runner.await({[&] { return point.is_reached(); }, describe, site});
-      runner.emit(point.awaited());
-    });
+    hold_stream(call, *waiter, recording->point, "an event");
   });
 }
 

@@ -54,6 +54,15 @@ void await_point(const Call& call, const StreamPoint& point, int milliseconds, i
   point.stream->device().collect();
 }
 
+void hold_stream(const Call& call, device::Stream& waiter, const StreamPoint& point, const char* what) {
+  waiter.enqueue(
+      call.host(), [point, what, name = call.name(), site = call.site()](device::Actor& runner, std::uint64_t) {
+        const auto describe = [&] { return fmt::format("waits in {} for {} of {}", name, what, point.describe()); };
+        runner.await({[&] { return point.is_reached(); }, describe, site});
+        runner.emit(point.awaited());
+      });
+}
+
 bool query_point(const Call& call, const StreamPoint& point) {
   const bool is_reached = call.poll([&] { return point.is_reached(); }, [&] { return point.describe(); });
   if (is_reached) call.host().emit(point.awaited());

@@ -22,6 +22,8 @@ std::shared_ptr<device::Stream> stream_of(const Call& call, const void* handle);
 
 /// Throws CallError with `timeout_code` if `milliseconds` pass first. A negative number sets no limit.
 void await_point(const Call& call, const StreamPoint& point, int milliseconds = -1, int timeout_code = 0);
+/// Makes a stream wait for a point of another, which reports call `what`.
+void hold_stream(const Call& call, device::Stream& waiter, const StreamPoint& point, const char* what);
 bool query_point(const Call& call, const StreamPoint& point);
 void await_all_streams(const Call& call, device::Device& device);
 

@@ -1,5 +1,6 @@
 add_tilepod_program(ops_test
-  KERNELS collectives_test.cpp faults_test.cpp fused_test.cpp gemm_test.cpp harness_test.cpp parts_test.cpp
+  KERNELS collectives_test.cpp faults_test.cpp fused_test.cpp gemm_test.cpp harness_test.cpp hccl_test.cpp
+    parts_test.cpp
   COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgmock -lgtest_main -lgtest)
 add_test(NAME ops COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ops_test)
 add_test(NAME ops.checked COMMAND tilepod_cli check ${CMAKE_CURRENT_BINARY_DIR}/ops_test --gtest_filter=-Faults*)

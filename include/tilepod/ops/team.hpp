@@ -54,6 +54,10 @@ struct Links {
   int64_t staging_half_bytes;
 };
 
+struct ZeroedWindows {
+  Peers peers;
+};
+
 }  // namespace internal
 
 /// Every rank makes its team, allocates from it and calls operators on it in the same order.
@@ -61,16 +65,21 @@ class Team {
  public:
   Team(HcclComm comm, aclrtStream stream) : Team(comm, stream, open_windows(comm, stream)) {}
 
-  Team(HcclComm comm, aclrtStream stream, const Peers& windows) : comm_(comm), stream_(stream) {
+  Team(HcclComm comm, aclrtStream stream, const Peers& windows) : Team(internal::ZeroedWindows{windows}, stream) {
+    comm_ = comm;
+    clear_on_all_ranks(reinterpret_cast<int32_t*>(links_.barrier), kOwnSignalWords);
+  }
+
+  /// It makes no call, and serves only for collectives.
+  Team(const internal::ZeroedWindows& windows, aclrtStream stream) : stream_(stream) {
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
-    links_.peers = windows;
-    links_.barrier =
-        address_of(allocate_signals(internal::kRankBarrierWords + (1 + internal::kMaxBlocks) * kSignalWords));
+    links_.peers = windows.peers;
+    links_.barrier = address_of(allocate<int32_t>(kOwnSignalWords));
     links_.complaints = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
     links_.ring = links_.complaints + kSignalWords * sizeof(int32_t);
     links_.calls = address_of(allocate<int64_t>(kMaxRanks * internal::kCallFields));
     links_.inboxes = address_of(allocate<char>(2 * internal::kInboxBytes));
-    links_.staging_half_bytes = smaller(windows.window_bytes / 8 / kAlignment * kAlignment, kMostStagingHalfBytes);
+    links_.staging_half_bytes = smaller(peers().window_bytes / 8 / kAlignment * kAlignment, kMostStagingHalfBytes);
     links_.staging = address_of(allocate<char>(2 * links_.staging_half_bytes));
   }
 
@@ -102,9 +111,7 @@ class Team {
   /// The same, and zero on all ranks for whatever is queued on the stream from now on.
   OPS_INLINE int32_t* allocate_signals(size_t words) {
     auto* signals = allocate<int32_t>(words);
-    const size_t bytes = words * sizeof(int32_t);
-    check(aclrtMemsetAsync(signals, bytes, 0, bytes, stream_), "aclrtMemsetAsync");
-    check(HcclBarrier(comm_, stream_), "HcclBarrier");
+    clear_on_all_ranks(signals, words);
     return signals;
   }
 
@@ -128,10 +135,17 @@ class Team {
 
  private:
   static constexpr int64_t kAlignment = 512;
+  static constexpr int kOwnSignalWords = internal::kRankBarrierWords + (1 + internal::kMaxBlocks) * kSignalWords;
+
+  OPS_INLINE void clear_on_all_ranks(int32_t* signals, size_t words) const {
+    const size_t bytes = words * sizeof(int32_t);
+    check(aclrtMemsetAsync(signals, bytes, 0, bytes, stream_), "aclrtMemsetAsync");
+    check(HcclBarrier(comm_, stream_), "HcclBarrier");
+  }
 
   static uint64_t address_of(const void* place) { return reinterpret_cast<uint64_t>(place); }
 
-  HcclComm comm_;
+  HcclComm comm_ = nullptr;
   aclrtStream stream_;
   internal::Links links_{};
   uint64_t used_ = 0;

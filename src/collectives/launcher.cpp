@@ -1,0 +1,45 @@
+// HCCL's collectives, on the operators.
+#include "request.hpp"
+#include "tilepod/ops/collectives.hpp"
+
+namespace {
+
+namespace ops = tilepod::ops;
+using tilepod::collectives::Kind;
+using tilepod::collectives::Request;
+
+template <typename T>
+void reduce(const ops::Team& team, const Request& request) {
+  const auto* src = static_cast<const T*>(request.src);
+  auto* dst = static_cast<T*>(request.dst);
+  const ops::ReduceOp reduction = request.reduction == HCCL_REDUCE_SUM   ? ops::ReduceOp::Sum
+                                  : request.reduction == HCCL_REDUCE_MAX ? ops::ReduceOp::Max
+                                                                         : ops::ReduceOp::Min;
+  if (request.kind == Kind::AllReduce) return ops::all_reduce(team, src, dst, request.count, reduction);
+  if (request.kind == Kind::ReduceScatter) return ops::reduce_scatter(team, src, dst, request.count, reduction);
+  ops::reduce(team, src, dst, request.count, request.root, reduction);
+}
+
+void launch(const Request& request) {
+  const ops::Team team(ops::internal::ZeroedWindows{request.windows}, request.stream);
+  const auto* src = static_cast<const uint8_t*>(request.src);
+  auto* dst = static_cast<uint8_t*>(request.dst);
+  if (request.kind == Kind::AllGather) return ops::all_gather(team, src, dst, request.count);
+  if (request.kind == Kind::AllToAll) return ops::all_to_all(team, src, dst, request.count);
+  if (request.kind == Kind::Broadcast) return ops::broadcast(team, src, dst, request.count, request.root);
+  if (request.type == HCCL_DATA_TYPE_FP16) return reduce<half>(team, request);
+  if (request.type == HCCL_DATA_TYPE_BFP16) return reduce<bfloat16_t>(team, request);
+  if (request.type == HCCL_DATA_TYPE_FP32) return reduce<float>(team, request);
+  reduce<int32_t>(team, request);
+}
+
+}  // namespace
+
+extern "C" __attribute__((visibility("default"))) void tilepod_launch_collective(const Request& request,
+                                                                                 std::string& refusal) {
+  try {
+    launch(request);
+  } catch (const ops::Error& error) {
+    refusal = error.what();
+  }
+}
