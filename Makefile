@@ -13,7 +13,7 @@ build:
 	$(BUILD_TARGETS) product
 
 demo: build
-	$(BUILD_TARGETS) examples
+	$(BUILD_TARGETS) gemm_allreduce_program
 	$(TILEPOD) run -n 8 $(BUILD)/examples/gemm_allreduce
 
 test: build
@@ -50,7 +50,7 @@ lint:
 bench: build
 	@scripts/install-packages bench
 	@cmake -B $(BUILD) -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
-	$(BUILD_TARGETS) benchmarks examples
+	$(BUILD_TARGETS) benchmarks gemm_allreduce_program
 	python3 -B bench/run.py $(BUILD) $(ONLY)
 
 clean:

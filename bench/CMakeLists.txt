@@ -1,4 +1,4 @@
-add_tilepod_program(gemm CUBE gemm_kernel.cpp HOST gemm.cpp)
+add_tilepod_program(gemm KERNELS gemm.cpp)
 add_tilepod_program(between_ranks VECTOR between_ranks.cpp)
 add_tilepod_program(launches VECTOR launches.cpp)
 add_tilepod_program(elementwise VECTOR elementwise_kernel.cpp HOST elementwise.cpp
@@ -7,11 +7,21 @@ add_tilepod_program(elementwise VECTOR elementwise_kernel.cpp HOST elementwise.c
 add_executable(sgemm sgemm.cpp)
 target_link_libraries(sgemm PRIVATE openblas dnnl)
 
-set(open_mpi /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi)
-add_executable(mpi_round_trip mpi_round_trip.cpp)
-target_compile_definitions(mpi_round_trip PRIVATE OMPI_SKIP_MPICXX)
-target_include_directories(mpi_round_trip SYSTEM PRIVATE ${open_mpi}/include)
-target_link_libraries(mpi_round_trip PRIVATE ${open_mpi}/lib/libmpi.so)
+set(openmpi_headers /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi/include)
+set(openmpi_library /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi/lib/libmpi.so)
+set(mpich_headers /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}/mpich)
+set(mpich_library mpich)
 
-add_custom_target(benchmarks DEPENDS gemm_program between_ranks_program launches_program elementwise_program
-  sgemm mpi_round_trip)
+add_custom_target(benchmarks DEPENDS gemm_program between_ranks_program launches_program elementwise_program sgemm)
+
+function(add_mpi_peer name mpi)
+  add_executable(${name}.${mpi} ${name}.cpp)
+  target_compile_definitions(${name}.${mpi} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_include_directories(${name}.${mpi} SYSTEM PRIVATE ${${mpi}_headers})
+  target_link_libraries(${name}.${mpi} PRIVATE ${${mpi}_library})
+  add_dependencies(benchmarks ${name}.${mpi})
+endfunction()
+
+add_mpi_peer(mpi_round_trip openmpi)
+add_mpi_peer(mpi_allreduce openmpi)
+add_mpi_peer(mpi_allreduce mpich)

@@ -2,8 +2,10 @@
 #include <cstring>
 #include <pto/pto-inst.hpp>
 
-#include "../examples/common/rank.hpp"
+#include "tilepod/ops/mpi_world.hpp"
 #include "timing.hpp"
+
+namespace ops = tilepod::ops;
 
 using namespace pto;
 using namespace pto::comm;
@@ -12,10 +14,10 @@ constexpr int kRows = 4096;
 constexpr int kCols = 1024;
 constexpr int kRoundTrips = 100'000;
 
-__global__ AICORE void put(__gm__ Windows* windows, __gm__ float* to, __gm__ float* from) {
+__global__ AICORE void put(ops::Peers peers, __gm__ float* to, __gm__ float* from) {
   using Matrix = GlobalTensor<float, Shape<1, 1, 1, kRows, kCols>, Stride<1, 1, 1, kCols, 1>>;
   using Chunk = Tile<TileType::Vec, float, 16, kCols>;
-  Matrix dst(on_peer(windows, to, 1));
+  Matrix dst(on_peer(peers, to, 1));
   Matrix src(from);
   Chunk ping;
   Chunk pong;
@@ -24,10 +26,10 @@ __global__ AICORE void put(__gm__ Windows* windows, __gm__ float* to, __gm__ flo
   TPUT(dst, src, ping, pong);
 }
 
-__global__ AICORE void bounce(__gm__ Windows* windows, __gm__ int32_t* word, int first) {
-  const int rank = windows->rank;
+__global__ AICORE void bounce(ops::Peers peers, __gm__ int32_t* word, int first) {
+  const int rank = peers.rank;
   Signal own(word);
-  Signal peer(on_peer(windows, word, 1 - rank));
+  Signal peer(on_peer(peers, word, 1 - rank));
   for (int trip = first; trip < first + kRoundTrips; ++trip) {
     if (rank == 0) TNOTIFY(peer, trip, NotifyOp::Set);
     TWAIT(own, trip, WaitCmp::EQ);
@@ -37,43 +39,44 @@ __global__ AICORE void bounce(__gm__ Windows* windows, __gm__ int32_t* word, int
 
 namespace {
 
-bool time_put(Rank& rank) {
+bool time_put(ops::Team& team) {
   constexpr int kTries = 30;
   std::vector<float> values(kRows * kCols);
   for (size_t index = 0; index < values.size(); ++index) values[index] = static_cast<float>(index);
-  const DeviceArray<float> from(values);
-  float* to = rank.take_from_window<float>(values.size());
-  if (rank.id() == 0) {
+  const ops::DeviceArray<float> from(values);
+  auto* to = team.allocate<float>(values.size());
+  if (team.rank() == 0) {
     const auto run = [&] {
-      put<<<1, nullptr, rank.stream()>>>(rank.windows(), to, from.data());
-      rank.synchronize();
+      put<<<1, nullptr, team.stream()>>>(team.peers(), to, from.data());
+      team.synchronize();
     };
     print_seconds("put", best_seconds(kTries, run));
     std::vector<float> copy(values.size());
     print_seconds("memcpy", best_seconds(kTries, [&] { std::memcpy(copy.data(), values.data(), copy.size() * 4); }));
     if (copy != values) return false;
   }
-  Rank::barrier();
-  return rank.id() == 0 || download(to, values.size()) == values;
+  team.barrier();
+  return team.rank() == 0 || ops::download(to, values.size()) == values;
 }
 
-void time_signal(Rank& rank) {
-  int32_t* word = rank.take_from_window<int32_t>(1);
+void time_signal(ops::Team& team) {
+  int32_t* word = team.allocate_signals(1);
   int first = 1;
   const auto run = [&] {
-    bounce<<<1, nullptr, rank.stream()>>>(rank.windows(), word, first);
-    rank.synchronize();
+    bounce<<<1, nullptr, team.stream()>>>(team.peers(), word, first);
+    team.synchronize();
     first += kRoundTrips;
   };
   const double seconds = best_seconds(3, run);
-  if (rank.id() == 0) print_seconds("signal", seconds / kRoundTrips);
+  if (team.rank() == 0) print_seconds("signal", seconds / kRoundTrips);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  Rank rank(&argc, &argv);
-  const bool is_right = time_put(rank);
-  time_signal(rank);
-  return is_right ? 0 : 1;
+  return ops::run_in_world(argc, argv, [&](ops::Team& team) {
+    const bool is_right = time_put(team);
+    time_signal(team);
+    return is_right ? 0 : 1;
+  });
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "../examples/common/acl_support.hpp"
+#include "tilepod/ops/device.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -24,7 +24,7 @@ void compare(const std::string& name, Operation operation, Element element) {
   };
   const auto instruction = [operation] {
     launch_repeat(operation);
-    CHECK(aclrtSynchronizeDevice());
+    tilepod::ops::check(aclrtSynchronizeDevice(), "aclrtSynchronizeDevice");
   };
   print_seconds(name.c_str(), best_seconds(3, instruction) / kRepeats);
   print_seconds((name + "-loop").c_str(), best_seconds(3, loop) / kRepeats);
@@ -32,11 +32,14 @@ void compare(const std::string& name, Operation operation, Element element) {
 
 }  // namespace
 
-int main() {
-  CHECK(aclrtSetDevice(0));
+int main() try {
+  tilepod::ops::check(aclrtSetDevice(0), "aclrtSetDevice");
   compare<float, float>("TADD", Operation::Add, [](float a, float b) { return a + b; });
   compare<float, float>("TMULS", Operation::Scale, [](float a, float) { return a * 1.5F; });
   compare<float, float>("TSQRT", Operation::Root, [](float a, float) { return std::sqrt(a); });
   compare<int32_t, int32_t>("TMAX", Operation::Max, [](int32_t a, int32_t b) { return std::max(a, b); });
   compare<float, int32_t>("TCVT", Operation::Convert, [](int32_t a, int32_t) { return static_cast<float>(a); });
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from allreduce import allreduce_seconds
 from measuring import CPUS, Build, best_of, loaded_machine, output_of, peak_bytes, timings_of, wall_seconds
 
 Shape = tuple[int, int, int]
@@ -54,11 +55,25 @@ def text_of(shape: Shape) -> str:
 
 
 def gemm(build: Build) -> Iterator[Row]:
-    def seconds(shape: Shape) -> float:
-        return timings_of([build.folder / "bench/gemm", *shape])["tilepod"]
+    def seconds(kernel: str, shape: Shape) -> float:
+        return timings_of([build.folder / "bench/gemm", kernel, *shape])["tilepod"]
 
     for shape in (2048, 2048, 2048), (5504, 1536, 6144):
-        yield against_sgemm(build, f"half GEMM {text_of(shape)}", shape, 1, partial(seconds, shape))
+        for kernel in "plain", "library":
+            yield against_sgemm(build, f"{kernel} half GEMM {text_of(shape)}", shape, 1, partial(seconds, kernel, shape))
+
+
+def allreduce(build: Build) -> Iterator[Row]:
+    for ranks in 2, 8:
+        for size in 8, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20, 16 << 20, 64 << 20:
+            times = allreduce_seconds(build, ranks, size)
+            theirs, peer = min((times[name], name) for name in ("Open MPI", "MPICH"))
+            yield Row(
+                f"AllReduce of {size} bytes, {ranks} ranks: window, device memory",
+                f"{times['window'] * 1e6:.1f} us, {times['device'] * 1e6:.1f} us",
+                f"{theirs * 1e6:.1f} us, {peer}",
+                f"{theirs / times['window']:.2f}x, {theirs / times['device']:.2f}x the speed",
+            )
 
 
 def between_ranks(build: Build) -> Iterator[Row]:
@@ -67,7 +82,7 @@ def between_ranks(build: Build) -> Iterator[Row]:
 
     def open_mpi() -> float:
         launcher = ["mpiexec.openmpi", "--allow-run-as-root", "--use-hwthread-cpus", "-n", 2]
-        return timings_of([*launcher, build.folder / "bench/mpi_round_trip"])["mpi"]
+        return timings_of([*launcher, build.folder / "bench/mpi_round_trip.openmpi"])["mpi"]
 
     put, copy, signal, mpi = best_of(partial(ours, "put"), partial(ours, "memcpy"), partial(ours, "signal"), open_mpi)
     yield speed_row("TPUT of 16 MiB", put, copy, "memcpy", lambda seconds: f"{(16 << 20) / seconds / 1e9:.1f} GB/s")
@@ -85,7 +100,7 @@ def demo_seconds(build: Build, *options: object) -> float:
 def demo(build: Build) -> Iterator[Row]:
     yield against_sgemm(build, f"demo {text_of(DEMO_SHAPE)}", DEMO_SHAPE, DEMO_RANKS, partial(demo_seconds, build))
     m, n, k = DEMO_SHAPE
-    touched = DEMO_RANKS * 2 * (m * k + n * k + 2 * m * n)  # A, B, the product and the sum, in half
+    touched = DEMO_RANKS * 2 * (m * k + n * k + m * n)  # A, B and C, in half
     peak = peak_bytes(demo_command(build))
     yield Row(
         "demo, peak memory",
@@ -155,7 +170,7 @@ def headers(build: Build) -> Iterator[Row]:
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (gemm, between_ranks, demo, elementwise, events, turns, checker, headers)
+    for benchmark in (gemm, allreduce, between_ranks, demo, elementwise, events, turns, checker, headers)
 }
 
 

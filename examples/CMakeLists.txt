@@ -1,4 +1,13 @@
-add_tilepod_program(gemm_allreduce
-  CUBE gemm_allreduce/multiply.cpp VECTOR gemm_allreduce/reduce.cpp HOST gemm_allreduce/main.cpp)
+add_custom_target(examples)
 
-add_custom_target(examples DEPENDS gemm_allreduce_program)
+function(add_example name)
+  add_tilepod_program(${name} ${ARGN} FLAGS --strict)
+  add_dependencies(examples ${name}_program)
+endfunction()
+
+foreach(step 1_put 2_signal 3_epochs 4_blocks 5_collective 6_gemm_then_allreduce)
+  add_example(${step} KERNELS ${step}.cpp)
+endforeach()
+add_example(7_overlap_by_hand
+  CUBE 7_overlap_by_hand/multiply.cpp VECTOR 7_overlap_by_hand/reduce.cpp HOST 7_overlap_by_hand/main.cpp)
+add_example(gemm_allreduce KERNELS 8_gemm_allreduce.cpp)

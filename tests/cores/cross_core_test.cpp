@@ -130,8 +130,8 @@ TEST_F(CrossCore, NobodyLeavesABarrierEarly) {
   for (const Way way :
        {Way::Hard, Way::Soft, Way::Flags, Way::Register, Way::PairFlags, Way::AllCores, Way::AllCoresSoft}) {
     const int cores = kBlocks * (way == Way::AllCores || way == Way::AllCoresSoft ? 3 : 2);
-    const DeviceArray<uint32_t> counts(kRounds * kBlocks);
-    const DeviceArray<int32_t> workspace(SYNCALL_SOFT_WORKSPACE_INT32);
+    const DeviceArray<uint32_t> counts{std::vector<uint32_t>(kRounds * kBlocks)};
+    const DeviceArray<int32_t> workspace{std::vector<int32_t>(SYNCALL_SOFT_WORKSPACE_INT32)};
     const DeviceArray<uint32_t> whole(1);
     meet<<<kBlocks>>>(way, way == Way::PairFlags ? 2 : cores, counts.data(), workspace.data(),
                       reinterpret_cast<uint64_t*>(flag_register), whole.data());

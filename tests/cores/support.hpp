@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "../../examples/common/acl_support.hpp"
+#include "../support/device.hpp"
 
 class OnDevice : public testing::Test {
  protected:

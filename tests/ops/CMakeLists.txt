@@ -4,3 +4,7 @@ add_tilepod_program(ops_test
   COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgmock -lgtest_main -lgtest)
 add_test(NAME ops COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ops_test)
 add_test(NAME ops.checked COMMAND tilepod_cli check ${CMAKE_CURRENT_BINARY_DIR}/ops_test --gtest_filter=-Faults*)
+
+add_tilepod_program(ops_950_test KERNELS fused_test.cpp ARCH dav-c310
+  COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgmock -lgtest_main -lgtest)
+add_test(NAME ops.950 COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ops_950_test)

@@ -91,7 +91,7 @@ TYPED_TEST(CollectivesOf, AllReduceInEveryAlgorithm) {
       for (const Algorithm algorithm : {Algorithm::Auto, Algorithm::Ring, Algorithm::MeshAtomic, Algorithm::MeshReduce,
                                         Algorithm::OneShot, Algorithm::BuiltIn}) {
         if (algorithm == Algorithm::MeshAtomic && reduction != ReduceOp::Sum) continue;
-        if (algorithm == Algorithm::BuiltIn && std::is_same_v<TypeParam, bfloat16_t>) continue;
+        if (algorithm == Algorithm::BuiltIn && !ops::internal::kHasBuiltInReduce<TypeParam>) continue;
         trial.fill(1, 1);
         ops::all_reduce(team, trial.src, trial.dst, trial.count, reduction, trial.options(algorithm));
         EXPECT_TRUE(trial.gives(expected))
@@ -134,6 +134,88 @@ TYPED_TEST(CollectivesOf, AllGatherAllToAllAndBroadcast) {
     trial.fill(1, 1);
     ops::broadcast(team, trial.src, trial.dst, trial.count, team.size() / 2, trial.options());
     EXPECT_TRUE(trial.gives(input_of(team.size() / 2, trial.count)));
+  });
+}
+
+TEST(Collectives, RunOnSixtyFourRanks) {
+  run_on_ranks(64, [](Rank& rank) {
+    constexpr int kCount = 64 * 130;
+    int32_t* src = rank.symmetric(std::vector<int32_t>(kCount, rank.id()));
+    auto* dst = rank.device<int32_t>(kCount);
+    for (const Algorithm algorithm : {Algorithm::MeshReduce, Algorithm::OneShot}) {
+      ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {algorithm});
+      EXPECT_TRUE(is_close(rank.download(dst, kCount), 63 * 32));
+    }
+    ops::all_to_all(rank.team(), src, dst, 1);
+    std::vector<int32_t> ranks(64);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    EXPECT_EQ(rank.download(dst, 64), ranks);
+  });
+}
+
+TYPED_TEST(CollectivesOf, KeepZerosOnesAndExtremeValues) {
+  using T = TypeParam;
+  const float largest = std::is_same_v<T, half> ? 65504 : std::is_integral_v<T> ? 0x1p31F - 128 : 0x1.fep127F;
+  const float tiniest = std::is_same_v<T, half> ? 0x1p-24F : std::is_integral_v<T> ? 1 : 0x1p-126F;
+  run_on_ranks(3, [&](Rank& rank) {
+    const float sign = rank.id() == 1 ? -1 : 1;
+    T* src = rank.symmetric(converted<T>(std::vector<float>{0, 1, sign * largest, tiniest}));
+    T* dst = rank.symmetric<T>(4);
+    const auto gives = [&](ReduceOp reduction, const std::vector<float>& expected) {
+      ops::all_reduce(rank.team(), src, dst, 4, reduction, {Algorithm::MeshReduce});
+      return equals_rounded(rank.download(dst, 4), expected);
+    };
+    EXPECT_TRUE(gives(ReduceOp::Sum, {0, 3, largest, 3 * tiniest}));
+    EXPECT_TRUE(gives(ReduceOp::Max, {0, 1, largest, tiniest}));
+    EXPECT_TRUE(gives(ReduceOp::Min, {0, 1, -largest, tiniest}));
+  });
+}
+
+TEST(Collectives, TheSeparateReduceRepeatsBitForBit) {
+  constexpr int kCount = 5000;
+  const auto terms_of = [](int rank) {
+    std::vector<float> terms = small_integers(kCount, rank, 1000);
+    for (float& term : terms) term /= 7;
+    return converted<half>(terms);
+  };
+  std::vector<float> in_rank_order(kCount);
+  for (int rank = 0; rank < 8; ++rank) {
+    const std::vector<half> terms = terms_of(rank);
+    for (int index = 0; index < kCount; ++index) in_rank_order[index] += static_cast<float>(terms[index]);
+  }
+  run_on_ranks(8, [&](Rank& rank) {
+    half* src = rank.symmetric(terms_of(rank.id()));
+    half* dst = rank.symmetric<half>(kCount);
+    for (const int blocks : {1, 4, 8, 24}) {
+      ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {Algorithm::MeshReduce, blocks});
+      EXPECT_TRUE(equals_rounded(rank.download(dst, kCount), in_rank_order));
+    }
+  });
+}
+
+TEST(Collectives, FollowEachOtherWithNoHostInBetween) {
+  run_on_ranks(3, [](Rank& rank) {
+    constexpr int kCount = 700;
+    int32_t* values = rank.symmetric(std::vector<int32_t>(kCount, 1));
+    uint32_t expected = 1;
+    for (int launch = 0; launch < 200; ++launch, expected *= 3) {
+      ops::all_reduce(rank.team(), values, values, kCount, ReduceOp::Sum, {Algorithm(launch % 6), 1 + launch % 5});
+    }
+    EXPECT_EQ(rank.download(values, kCount), std::vector<int32_t>(kCount, static_cast<int32_t>(expected)));
+  });
+}
+
+TEST(Collectives, PassLargeBuffersThroughTheWindowInPieces) {
+  constexpr int64_t kCount = 2'500'003;
+  const std::vector<float> sum = reduced(2, 2 * kCount, ReduceOp::Sum);
+  run_on_ranks(2, [&](Rank& rank) {
+    float* src = rank.device(input_of(rank.id(), 2 * kCount));
+    auto* dst = rank.device<float>(2 * kCount);
+    ops::reduce_scatter(rank.team(), src, dst + rank.id() * kCount, kCount);
+    ops::all_gather(rank.team(), dst + rank.id() * kCount, dst, kCount);
+    EXPECT_TRUE(rank.download(dst, 2 * kCount) == sum);
+    ops::all_reduce(rank.team(), src, src, 2 * kCount);
+    EXPECT_TRUE(rank.download(src, 2 * kCount) == sum);
   });
 }
 

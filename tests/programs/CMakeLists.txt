@@ -1,1 +1,1 @@
-add_pytests(programs)
+add_pytests(programs "EXAMPLES=${PROJECT_BINARY_DIR}/examples")

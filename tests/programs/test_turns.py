@@ -2,11 +2,12 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
-from harness import SAMPLES, TILEPOD, output_of, ranks_program, run
+from harness import TILEPOD, ranks_program, run
 
-EXAMPLE = SAMPLES.parents[2] / "examples" / "gemm_allreduce"
+DEMO = Path(os.environ["EXAMPLES"], "gemm_allreduce")
 RUNS = 20
 JOBS_AT_ONCE = 4  # so that they are each other's load
 
@@ -25,22 +26,12 @@ def repeated(ranks, *command):
         return list(pool.map(lambda index: counted(7, ranks, *command, TILEPOD_THREADS=1 + index % 3), range(RUNS)))
 
 
-@pytest.fixture(scope="module")
-def gemm_allreduce():
-    program = os.path.join(os.environ["TMPDIR"], "gemm_allreduce")
-    objects = [f"{program}.{kind}.o" for kind in ("cube", "vec")]
-    for source, kind, target in zip(("multiply.cpp", "reduce.cpp"), ("cube", "vec"), objects, strict=True):
-        output_of(TILEPOD, "cc", "-xcce", f"--cce-aicore-arch=dav-c220-{kind}", "-c", EXAMPLE / source, "-o", target)
-    output_of(TILEPOD, "cc", "-O2", EXAMPLE / "main.cpp", *objects, "-o", program)
-    return program
-
-
-def test_gemm_allreduce_repeats(gemm_allreduce):
-    command = [8, gemm_allreduce, "300x528x256"]
+def test_gemm_allreduce_repeats():
+    command = [8, DEMO, "300x528x256"]
     runs = repeated(*command)
     counts = runs[0][1]
     assert all("verified: 0 wrong rows" in lines and other == counts for lines, other in runs)
-    assert int(counts["blocks"]) == 2 * 8 * (24 + 24)  # a start and an end each
+    assert int(counts["blocks"]) == 2 * 8 * (9 + 24)  # a start and an end each
     assert all(int(counts[kind]) > 0 for kind in ("pipe steps", "scalar accesses", "signals", "messages"))
     assert counted(8, *command)[1]["order of turns"] != counts["order of turns"]
 

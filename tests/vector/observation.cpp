@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "../../examples/common/acl_support.hpp"
+#include "../support/device.hpp"
 #include "events/observer.hpp"
 
 namespace tilepod::test {

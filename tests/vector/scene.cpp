@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "../../examples/common/acl_support.hpp"
+#include "../support/device.hpp"
 
 namespace tilepod::test {
 namespace {

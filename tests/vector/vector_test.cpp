@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "../../examples/common/acl_support.hpp"
+#include "../support/device.hpp"
 #include "pto/common/type.hpp"
 #include "scene.hpp"
 #include "tilepod/entry/vector_table.hpp"

@@ -6,11 +6,9 @@
 #include <pto/comm/async/sdma/sdma_workspace_manager.hpp>
 #include <string>
 
-#include "../../../examples/common/acl_support.hpp"
-#include "../../../examples/common/windows.hpp"
+#include "../../support/device.hpp"
 #include "pattern.hpp"
-
-extern "C" HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* stream, void* tiling, void** context);
+#include "tilepod/ops/team.hpp"
 
 namespace {
 
@@ -33,11 +31,9 @@ Rank set_up(int id, int count, HcclComm comm, sdma::SdmaWorkspaceManager& worksp
   Rank rank{{false, id, count, 1, allocate(), allocate(), workspace.GetWorkspaceAddr(), {}, {}}, nullptr, nullptr};
   CHECK(aclrtCreateStream(&rank.stream));
   CHECK(aclrtCreateStream(&rank.second_stream));
-  void* context = nullptr;
-  CHECK(HcclAllocComResourceByTiling(comm, rank.stream, nullptr, &context));
-  const Windows windows = download(static_cast<Windows*>(context), 1)[0];
+  const tilepod::ops::Peers peers = tilepod::ops::open_windows(comm, rank.stream);
   for (int peer = 0; peer < count; ++peer) {
-    rank.env.windows[peer] = reinterpret_cast<float*>(windows.bases[peer]);
+    rank.env.windows[peer] = reinterpret_cast<float*>(peers.windows[peer]);
     rank.env.words[peer] = reinterpret_cast<int32_t*>(rank.env.windows[peer] + kFloats);
   }
   clear(rank.env.local, kFloats);
@@ -56,7 +52,7 @@ void synchronize(Rank* ranks, int count) {
   }
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   if (argc != 3 || patterns().count(argv[1]) == 0) return 2;
   const auto [count, host] = patterns()[argv[1]];
   std::array<int32_t, kMaxRanks> devices{0, 1, 2, 3};
@@ -70,4 +66,7 @@ int main(int argc, char** argv) {
   }
   host(ranks.data(), count);
   synchronize(ranks.data(), count);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

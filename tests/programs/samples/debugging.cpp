@@ -2,7 +2,9 @@
 #include <pto/pto-inst.hpp>
 #include <string>
 
-#include "../../../examples/common/rank.hpp"
+#include "tilepod/ops/mpi_world.hpp"
+
+namespace ops = tilepod::ops;
 
 using Row = pto::GlobalTensor<float, pto::Shape<1, 1, 1, 1, 8>, pto::Stride<1, 1, 1, 8, 1>>;
 
@@ -17,14 +19,15 @@ __global__ __vector__ void wait_for_nobody(__gm__ int32_t* word) {
 }
 
 int main(int argc, char** argv) {
-  Rank rank(&argc, &argv);
-  const std::string mode = argv[1];
-  float* memory = nullptr;
-  CHECK(aclrtMalloc(reinterpret_cast<void**>(&memory), 16 * sizeof(float), ACL_MEM_MALLOC_HUGE_FIRST));
-  int32_t* word = rank.take_from_window<int32_t>(1);
-  if (mode == "hang") wait_for_nobody<<<1, nullptr, rank.stream()>>>(word);
-  store_fresh_tile<<<1, nullptr, rank.stream()>>>(memory + (mode == "overrun" && rank.id() == 1 ? 12 : 0));
-  rank.synchronize();
-  const std::vector<float> values = download(memory, 16);
-  std::printf("tile %g, memory %g\n", std::abs(values[0]), std::abs(values[15]));
+  return ops::run_in_world(argc, argv, [&](ops::Team& team) {
+    const std::string mode = argv[1];
+    const ops::DeviceArray<float> memory(16);
+    int32_t* word = team.allocate_signals(1);
+    if (mode == "hang") wait_for_nobody<<<1, nullptr, team.stream()>>>(word);
+    store_fresh_tile<<<1, nullptr, team.stream()>>>(memory.data() + (mode == "overrun" && team.rank() == 1 ? 12 : 0));
+    team.synchronize();
+    const std::vector<float> values = memory.read();
+    std::printf("tile %g, memory %g\n", std::abs(values[0]), std::abs(values[15]));
+    return 0;
+  });
 }

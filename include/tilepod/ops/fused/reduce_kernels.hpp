@@ -89,7 +89,6 @@ class ProductReducer {
   }
 
   AICORE void announce(int64_t task) const {
-    dsb(DSB_DDR);
     for (int rank = 0; rank < peers_.ranks; ++rank) {
       if (owned_rows(task, rank).count > 0) add_to_signal(on_peer(peers_, arrivals(task), rank), 1);
     }

@@ -1,6 +1,6 @@
 // The cube cores' half.
-#include "../common/block_gemm.hpp"
-#include "gemm_allreduce.hpp"
+#include "block_gemm.hpp"
+#include "work.hpp"
 
 using namespace pto::comm;
 
@@ -17,8 +17,6 @@ __global__ AICORE void multiply(GemmShape shape, __gm__ half* a, __gm__ half* b,
   gemm.finish();
 }
 
-void launch_multiply(const GemmAllReduce& work, void* stream) {
-  multiply<<<kCubeBlocks, nullptr, stream>>>(work.shape, reinterpret_cast<half*>(work.a),
-                                             reinterpret_cast<half*>(work.b), reinterpret_cast<half*>(work.product),
-                                             work.multiplied);
+void launch_multiply(const Work& work, void* stream) {
+  multiply<<<kCubeBlocks, nullptr, stream>>>(work.shape, work.a, work.b, work.product, work.multiplied);
 }

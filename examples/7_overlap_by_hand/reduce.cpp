@@ -1,7 +1,7 @@
 // The vector cores' half.
 #include <pto/pto-inst.hpp>
 
-#include "gemm_allreduce.hpp"
+#include "work.hpp"
 
 using namespace pto;
 using namespace pto::comm;
@@ -39,25 +39,24 @@ AICORE void wait_for(__gm__ int32_t* counter, int32_t value) {
 }  // namespace
 
 __global__ AICORE void reduce(GemmShape shape, __gm__ half* product, __gm__ int32_t* multiplied,
-                              __gm__ Windows* windows, __gm__ half* sum, __gm__ int32_t* added,
+                              tilepod::ops::Peers peers, __gm__ half* sum, __gm__ int32_t* added,
                               __gm__ int32_t* delivered) {
-  const int rank = windows->rank;
-  const int ranks = windows->ranks;
+  const int rank = peers.rank;
+  const int ranks = peers.ranks;
   const int64_t blocks = block_count(shape);
 
   for (int64_t index = get_block_idx(); index < blocks; index += get_block_num()) {
     const int owner = index % ranks;
     wait_for(multiplied + index * kSignalPitch, 1);
-    send_block<AtomicType::AtomicAdd>(shape, index, on_peer(windows, sum, owner), product,
-                                      on_peer(windows, added + index * kSignalPitch, owner));
+    send_block<AtomicType::AtomicAdd>(shape, index, on_peer(peers, sum, owner), product,
+                                      on_peer(peers, added + index * kSignalPitch, owner));
   }
 
   for (int64_t index = rank + get_block_idx() * ranks; index < blocks; index += get_block_num() * ranks) {
     wait_for(added + index * kSignalPitch, ranks);
     for (int step = 1; step < ranks; ++step) {
       const int peer = (rank + step) % ranks;
-      send_block<AtomicType::AtomicNone>(shape, index, on_peer(windows, sum, peer), sum,
-                                         on_peer(windows, delivered, peer));
+      send_block<AtomicType::AtomicNone>(shape, index, on_peer(peers, sum, peer), sum, on_peer(peers, delivered, peer));
     }
     Signal own(delivered);
     TNOTIFY(own, 1, NotifyOp::AtomicAdd);
@@ -66,8 +65,7 @@ __global__ AICORE void reduce(GemmShape shape, __gm__ half* product, __gm__ int3
   if (get_block_idx() == 0) wait_for(delivered, blocks);
 }
 
-void launch_reduce(const GemmAllReduce& work, void* stream) {
-  reduce<<<kVectorBlocks, nullptr, stream>>>(work.shape, reinterpret_cast<half*>(work.product), work.multiplied,
-                                             work.windows, reinterpret_cast<half*>(work.sum), work.added,
-                                             work.delivered);
+void launch_reduce(const Work& work, void* stream) {
+  reduce<<<kVectorBlocks, nullptr, stream>>>(work.shape, work.product, work.multiplied, work.peers, work.sum,
+                                             work.added, work.delivered);
 }

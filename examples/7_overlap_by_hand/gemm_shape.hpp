@@ -1,7 +1,7 @@
 // C = A x B with A of m x k in rows, B of k x n in columns and C of m x n in rows, cut into blocks of the output.
 #pragma once
 
-#include <cstdint>
+#include <tilepod/ops/parts/split.hpp>
 
 constexpr int kBlockRows = 128;
 constexpr int kBlockCols = 256;
@@ -21,19 +21,13 @@ struct OutputBlock {
   int cols;
 };
 
-#ifdef __CCE_AICORE__
-#define HOST_AND_DEVICE __host__ __aicore__
-#else
-#define HOST_AND_DEVICE
-#endif
+OPS_HOST_AND_DEVICE inline int64_t blocks_across(GemmShape shape) { return (shape.n + kBlockCols - 1) / kBlockCols; }
 
-HOST_AND_DEVICE inline int64_t blocks_across(GemmShape shape) { return (shape.n + kBlockCols - 1) / kBlockCols; }
-
-HOST_AND_DEVICE inline int64_t block_count(GemmShape shape) {
+OPS_HOST_AND_DEVICE inline int64_t block_count(GemmShape shape) {
   return (shape.m + kBlockRows - 1) / kBlockRows * blocks_across(shape);
 }
 
-HOST_AND_DEVICE inline OutputBlock output_block(GemmShape shape, int64_t index) {
+OPS_HOST_AND_DEVICE inline OutputBlock output_block(GemmShape shape, int64_t index) {
   const int64_t row = index / blocks_across(shape) * kBlockRows;
   const int64_t col = index % blocks_across(shape) * kBlockCols;
   return {row, col, static_cast<int>(shape.m - row < kBlockRows ? shape.m - row : kBlockRows),

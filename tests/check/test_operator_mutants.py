@@ -1,0 +1,64 @@
+"""Takes each piece of synchronisation out of the operators in turn. The checked run has to fail."""
+
+import pytest
+from checking import HERE, check
+from mutation import Mutated, compile_mutated
+
+LIBRARY = Mutated(HERE.parent.parent / "include/tilepod", "*.hpp")
+MUTANTS = [mutant for mutant in LIBRARY.mutants if mutant.file.startswith("ops/")]
+# The tests of operators.cpp that a file has a part in, by the start of its name.
+SUBJECTS = {
+    "ops/agreement": ["Disagreement"],
+    "ops/collectives": ["Collectives"],
+    "ops/fused": ["Fused"],
+    "ops/gemm": ["Gemm"],
+    "ops/parts/counter_barrier": ["CounterBarrier"],
+    "ops/parts/ready_queue": ["ReadyQueue", "Fused"],
+    "ops/parts": ["Collectives"],
+}
+UNFLAGGED = {
+    "ops/agreement.hpp: finish_transfers();": "the records are read past the cache, which counts as a poll",
+    "ops/agreement.hpp: await_signal(complaints_, WaitCmp::GE, peers_.ranks);": "the same",
+    "ops/gemm/kernels.hpp: AscendC::CrossCoreWaitFlag(kCaughtUp);": "flags overflow only if the cube gets 15 ahead",
+    "ops/parts/reducer.hpp: PIPE_MTE2, PIPE_MTE3": "this double buffer sets flags in the other direction only",
+}
+
+
+def renamed(text):
+    """tilepod's own headers come first on the include path, so the copy needs other names."""
+    return text.replace('"tilepod/ops/', '"ops/').replace('"tilepod/testing', '"testing')
+
+
+@pytest.fixture(scope="module")
+def check_subject(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("operators")
+    LIBRARY.write(folder, renamed)
+    (folder / "main.cpp").write_text(renamed((HERE / "operators.cpp").read_text()))
+    compile_mutated(folder, "-xcce", "main.cpp", "-lgtest_main", "-lgtest", "-o", "operators")
+
+    def run(subject, number):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("MUTANT", str(number))
+            return check(folder / "operators", f"--gtest_filter=Operators.{subject}")
+
+    return run
+
+
+def is_clean(checked, subject):
+    """Ranks that disagree end in a trap, and in nothing else."""
+    if subject == "Disagreement":
+        return {"the ranks disagree" in finding["message"] for finding in checked.findings} == {True}
+    return (checked.status, checked.findings) == (0, [])
+
+
+@pytest.mark.parametrize("subject", sorted({subject for subjects in SUBJECTS.values() for subject in subjects}))
+def test_the_operators_themselves_are_clean(check_subject, subject):
+    checked = check_subject(subject, -1)
+    assert is_clean(checked, subject), checked.text
+
+
+@pytest.mark.parametrize("mutant", MUTANTS, ids=str)
+def test_the_mutant_is_flagged(check_subject, mutant):
+    subjects = next(subjects for start, subjects in SUBJECTS.items() if mutant.file.startswith(start))
+    survives = all(is_clean(check_subject(subject, mutant.number), subject) for subject in subjects)
+    assert survives == (str(mutant) in UNFLAGGED)
