@@ -1,30 +1,94 @@
-// What tilepod knows about each chip.
+// What tilepod knows about a chip. The values are data: see share/tilepod/chips, and parameters.cpp for their units.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <span>
+#include <map>
+#include <string>
 #include <string_view>
 
 namespace tilepod::chip {
 
 inline constexpr int kTileBuffers = 7;
+inline constexpr std::array kChipNames = {"910b1", "910b2", "910b3", "910b4", "910c", "950"};  // the default first
+
+/// docs/model.md says what each of these does.
+struct Speeds {
+  double clock;
+  double instruction_issue;
+  double queue_depth;
+
+  double cube_rate_int8;
+  double cube_rate_half;
+  double cube_rate_float;
+  double cube_start;
+  double vector_start;
+  double vector_operand;
+  double vector_exp;
+  double vector_divide;
+  double l0a_rate;
+  double l0b_rate;
+  double l0_start;
+
+  double transfer_issue;
+  double ub_load_rate;
+  double l1_load_rate;
+  double l1_row;
+  double store_rate;
+
+  double l2_size;
+  double l2_line;
+  double l2_bandwidth;
+  double l2_latency;
+  double hbm_bandwidth;
+  double hbm_latency;
+  double alignment;
+  double misalignment_cost;
+  double shared_line;
+
+  double link_read_bandwidth;
+  double link_write_bandwidth;
+  double port_bandwidth;
+  double link_latency;
+  double dma_start;
+  double dma_bandwidth;
+
+  double atomic;
+  double poll_interval;
+  double poll_port;
+  double cache_clean;
+  double core_flag;
+
+  double kernel_start;
+  double mixed_start;
+  double launch_call;
+  double launch_latency;
+  double sync_latency;
+  double host_call;
+  double host_copy_bandwidth;
+};
 
 struct Chip {
-  const char* name;
-  const char* soc_name;
+  std::string name;
+  std::string soc_name;
   bool is_a5;
   int cube_cores;
   int vector_cores;
   std::uint64_t memory_bytes;
   std::array<std::uint32_t, kTileBuffers> buffer_bytes;  // in the order of entry::Space
   int counter_tick_ns;
+  Speeds speeds;
+  /// By parameter: where its value is published, or a text that starts with "fitted" or "assumed".
+  std::map<std::string, std::string> sources;
 };
 
-/// The default chip comes first.
-std::span<const Chip> all_chips();
-
-/// Ignores case. Throws std::invalid_argument, listing the known chips.
+/// One of kChipNames, in any case, or the path of a chip file. Throws std::invalid_argument with the key and the
+/// reason.
 const Chip& chip_named(std::string_view name);
+
+bool is_shipped(const std::string& name);
+
+/// A chip file that has no base.
+std::string file_text_of(const Chip& chip);
 
 }  // namespace tilepod::chip

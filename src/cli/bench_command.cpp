@@ -5,6 +5,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "cli/probes.hpp"
+#include "cli/profile_command.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/source_cache.hpp"
@@ -23,14 +25,7 @@ fs::path build_benchmark(const toolchain::Installation& installation, const Benc
                        : !bench::is_product(subject)     ? "transfers.cpp"
                        : subject == bench::Subject::Gemm ? "gemm.cpp"
                                                          : "fused.cpp";
-  toolchain::Arguments flags = chip_flags(run);
-  flags.push_back("-DBENCH_ELEMENT=" + plan.element);
-  // The cache tells working folders apart, and one build should serve them all.
-  const fs::path here = fs::current_path();
-  fs::current_path(installation.benchmark_folder());
-  fs::path program = toolchain::build_cached(installation, source, flags);
-  fs::current_path(here);
-  return program;
+  return build_shipped(installation, fs::path("bench") / source, {"-DBENCH_ELEMENT=" + plan.element}, run);
 }
 
 /// Untouched pages cost nothing, so this is generous.
@@ -50,7 +45,7 @@ Json json_of(const bench::Measurement& measurement) {
           {"wrong", measurement.wrong < 0 ? Json() : Json(measurement.wrong)}};
 }
 
-std::string report_of(const BenchPlan& plan, const std::string& records) {
+std::string report_of(const BenchPlan& plan, const std::string& records, bool is_predicted) {
   Json rows = Json::array();
   for (std::size_t at = 0; at + sizeof(bench::Row) <= records.size(); at += sizeof(bench::Row)) {
     bench::Row row{};
@@ -60,8 +55,12 @@ std::string report_of(const BenchPlan& plan, const std::string& records) {
     if (bench::is_collective(plan.request.subject)) entry["in_place"] = json_of(row.in_place);
     if (bench::is_product(plan.request.subject)) entry["gflops"] = row.gflops;
   }
-  const Json report = {{"schema", kBenchSchema},         {"operator", plan.name}, {"ranks", plan.ranks},
-                       {"type", plan.request.type_name}, {"clock", "cpu"},        {"rows", rows}};
+  const Json report = {{"schema", kBenchSchema},
+                       {"operator", plan.name},
+                       {"ranks", plan.ranks},
+                       {"type", plan.request.type_name},
+                       {"clock", is_predicted ? "predicted" : "cpu"},
+                       {"rows", rows}};
   return report.dump(2) + "\n";
 }
 
@@ -79,13 +78,18 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   toolchain::write_file(request, {reinterpret_cast<const char*>(&plan.request), sizeof plan.request});
   run.command = {program, request, rows};
   setenv("HCCL_BUFFSIZE", std::to_string(window_megabytes(plan.request)).c_str(), 0);
-  fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are this CPU's, not the chip's.\n",
-             plan.name, plan.ranks, options.warm_ups, options.iterations);
+  const chip::Chip* chip = chosen_chip(run);
+  fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are {}.\n", plan.name, plan.ranks,
+             options.warm_ups, options.iterations,
+             options.predicts ? "predicted for the " + (chip != nullptr ? chip->name : chip::kChipNames.front())
+                              : "this CPU's, not the chip's");
   std::fflush(stdout);
-  const int status = run_program(installation, run);
+  // Nothing reads the data if nothing is checked.
+  run.skips_data = !plan.request.checks;
+  const int status = options.predicts ? predict_program(installation, run) : run_program(installation, run);
 
   if (!options.json.empty() && fs::exists(rows)) {
-    toolchain::write_file(options.json, report_of(plan, toolchain::read_file(rows)));
+    toolchain::write_file(options.json, report_of(plan, toolchain::read_file(rows), options.predicts));
   }
   if (const fs::path refusal = rows.string() + ".refusal"; fs::exists(refusal)) {
     throw toolchain::UsageError(toolchain::read_file(refusal));

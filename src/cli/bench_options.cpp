@@ -157,8 +157,8 @@ void describe_product(const BenchOptions& options, bench::Request& request) {
 }  // namespace
 
 CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
-  CLI::App& command = *app.add_subcommand("bench", "Time an operator on this CPU, with the flags of nccl-tests");
-  command.add_option("OP", options.subject, listed(kSubjects))->required();
+  CLI::App& command = *app.add_subcommand("bench", "Time an operator, with the flags of nccl-tests");
+  command.add_option("OP", options.subject, listed(kSubjects) + ", or atomic")->required();
   command.add_option("-g,--ngpus,--ranks", options.run.ranks, "Ranks; 8, but 2 for put and get and 1 for gemm")
       ->check(CLI::Range(1, ops::kMaxRanks));
   command.add_option("-b,--minbytes", options.least_size, "The smallest size; 8, or for a product the largest");
@@ -177,8 +177,11 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
   command.add_option("-T,--timeout", options.run.timeout_seconds, "Stop after this many seconds")
       ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
   command.add_option("-J,--json", options.json, "Also write the rows to this file");
+  command.add_flag("--predict", options.predicts,
+                   "Give the times that the model predicts for the chip, not this CPU's");
   command.add_option("--chip", options.run.chip, "As for run");
-  command.add_option("--blocks", options.blocks, "Vector blocks")->check(CLI::Range(1, ops::internal::kMaxBlocks));
+  command.add_option("--blocks", options.blocks, "Vector blocks; for atomic, one count of cores")
+      ->check(CLI::Range(1, ops::internal::kMaxBlocks));
   command.add_option("--algorithm", options.algorithm, "Of allreduce: " + listed(kAlgorithms));
   command.add_option("--memory", options.memory, "Where a collective's buffers lie: window, device");
   command.add_option("--method", options.method, "Of put and get: single, pingpong (default), async");

@@ -20,6 +20,7 @@ struct BenchOptions {
   int iterations = 20;
   int checks = 1;
   bool is_blocking = false;
+  bool predicts = false;
   std::string type;
   std::string reduction = "sum";
   int root = 0;

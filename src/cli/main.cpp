@@ -3,8 +3,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/atomic_benchmark.hpp"
 #include "cli/bench_command.hpp"
 #include "cli/check_command.hpp"
+#include "cli/model_commands.hpp"
+#include "cli/profile_command.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/run_command.hpp"
 #include "fabric/job.hpp"
@@ -24,7 +27,8 @@ CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::str
   command.prefix_command();
   command.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
       ->check(CLI::Range(1, fabric::kMaxMembers));
-  command.add_option("--chip", options.chip, "910b1 (default), 910b2, 910b3, 910b4, 910c or 950");
+  command.add_option("--chip", options.chip,
+                     "910b1 (default), 910b2, 910b3, 910b4, 910c, 950, or the path of a chip file");
   command.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
       ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
   command.add_flag("--poison", options.poisons, "Fill fresh tiles and device memory with NaN patterns");
@@ -56,6 +60,17 @@ CLI::App& add_check_command(CLI::App& app, CheckOptions& options) {
   return check;
 }
 
+CLI::App& add_profile_command(CLI::App& app, ProfileOptions& options) {
+  CLI::App& profile =
+      add_job_command(app, "profile", "Predict its time on the chip, and say what to change", options.run);
+  profile.add_flag("--no-data", options.run.skips_data,
+                   "Skip the arithmetic, for kernels whose control flow does not depend on it");
+  profile.add_option("--json", options.json, "Also write the report to this file");
+  profile.add_option("--html", options.html, "Write a page with the summary, the advice and a timeline");
+  profile.add_option("--trace", options.trace, "Write a trace for Perfetto");
+  return profile;
+}
+
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const Installation installation = Installation::of_this_program();
   if (name == "bisheng") return toolchain::compile(installation, arguments);
@@ -72,8 +87,12 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const CLI::App& run = add_run_command(app, run_options);
   CheckOptions check_options;
   const CLI::App& check = add_check_command(app, check_options);
+  ProfileOptions profile_options;
+  const CLI::App& profile = add_profile_command(app, profile_options);
   BenchOptions bench_options;
   const CLI::App& bench = add_bench_command(app, bench_options);
+  Commands commands(app, installation);
+  add_model_commands(commands);
   try {
     app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
@@ -92,6 +111,13 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
     check_options.run.command = check.remaining();
     return check_program(installation, check_options);
   }
+  if (profile.parsed()) {
+    profile_options.run.command = profile.remaining();
+    return profile_program(installation, profile_options);
+  }
+  if (bench.parsed() && bench_options.subject == "atomic")
+    return run_atomic_benchmark(installation, bench, bench_options);
+  if (const std::optional<int> status = commands.run()) return *status;
   if (bench.parsed()) return run_benchmark(installation, plan_of(bench, bench_options), bench_options);
   fmt::print(stderr, "{}", app.help());
   return fabric::kBadUsage;

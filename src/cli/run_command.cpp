@@ -47,7 +47,11 @@ Arguments on_ranks(const Installation& installation, MpiFlavour flavour, int ran
 }  // namespace
 
 Arguments chip_flags(const RunOptions& options) {
-  if (!options.chip.empty()) setenv(device::kChipVariable, options.chip.c_str(), 1);
+  if (!options.chip.empty()) {
+    // The program may change its folder before it reads a chip file.
+    const bool is_file = std::filesystem::is_regular_file(options.chip) && !chip::is_shipped(options.chip);
+    setenv(device::kChipVariable, is_file ? std::filesystem::absolute(options.chip).c_str() : options.chip.c_str(), 1);
+  }
   const char* name = std::getenv(device::kChipVariable);
   const bool is_a5 = name != nullptr && *name != '\0' && chip::chip_named(name).is_a5;
   return is_a5 ? Arguments{"--npu-arch=dav-3510"} : Arguments{};

@@ -12,7 +12,8 @@ Actor::Actor(Scheduler& scheduler, events::ActorId id)
     : scheduler_(scheduler),
       id_(id),
       is_observed_(scheduler.channel() != nullptr),
-      is_checked_(scheduler.job()->is_checked) {}
+      is_checked_(scheduler.job()->is_checked),
+      is_timed_(scheduler.job()->is_timed) {}
 
 void Actor::log(const events::Event& event) {
   read_stored_value();
@@ -49,6 +50,18 @@ void Actor::flush_events() {
   }
   scheduler_.channel()->ring.write(id_, log_, scheduler_.job()->launcher_bell);
   log_.clear();
+}
+
+std::int64_t Actor::ask_clock(bool follows_other_hosts) {
+  static std::mutex only_asker;  // a process has room for one answer
+  const std::lock_guard guard(only_asker);
+  events::ClockAnswer& answer = scheduler_.channel()->clock_answers[scheduler_.slot()];
+  const std::uint32_t answers = answer.is_given.rings();
+  log(events::ClockRead{scheduler_.slot(), follows_other_hosts});
+  flush_events();
+  scheduler_.job()->launcher_bell.ring();
+  while (answer.is_given.rings() == answers) answer.is_given.sleep(answers);
+  return answer.nanoseconds;
 }
 
 void Actor::await(const Wait& wait) {

@@ -53,6 +53,9 @@ class Actor {
   void emit_store(const events::ScalarAccess& store, const void* address);
   void flush_events();
   bool is_checked() const { return is_observed_ && is_checked_; }
+  bool is_timed() const { return is_observed_ && is_timed_; }
+  /// For a host or a stream in modelled time, in nanoseconds. It takes no turn.
+  std::int64_t ask_clock(bool follows_other_hosts = false);
 
   /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
   /// the job runs until `end_turn`.
@@ -84,6 +87,8 @@ class Actor {
   virtual void give_up() {}
 
   const Wait& current_wait() const { return *wait_; }
+  /// The next plain store asks for a turn again.
+  void forget_stores() { has_stored_since_turn_ = false; }
   void stop_reporting() { is_observed_ = false; }
 
   Scheduler& scheduler_;
@@ -100,6 +105,7 @@ class Actor {
 
   bool is_observed_;
   bool is_checked_;
+  bool is_timed_;
   bool has_turn_ = false;
   bool has_stored_since_turn_ = false;
   const void* unread_store_ = nullptr;

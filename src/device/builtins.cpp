@@ -46,8 +46,9 @@ void trap(const char* message) {
 
 std::int64_t system_counter() {
   Core& core = Core::issue("get_sys_cnt", TILEPOD_CALLER);
-  if (!core.has_turn()) core.take_turn();
-  return std::chrono::nanoseconds(fabric::Clock::now().time_since_epoch()).count() / core.chip().counter_tick_ns;
+  return core.read_clock() / core.chip().counter_tick_ns;
 }
+
+void bypass_l2(bool bypasses) { Core::issue("bypass_l2", TILEPOD_CALLER).emit(events::CachePolicy{bypasses}); }
 
 }  // namespace tilepod::entry

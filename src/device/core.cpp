@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 constexpr auto kSliceWhileWorking = 200ms;
 constexpr auto kSliceWhileReading = 1ms;
 constexpr std::uint32_t kRenewalsPerTurnWhileWorking = 1024;
+/// The model keeps what a core reports until its next turn.
+constexpr std::uint32_t kRenewalsPerTurnWhileTimed = 256;
 
 constexpr unsigned kVectorBuffers = 1U << static_cast<int>(Space::Ub);
 
@@ -69,8 +71,20 @@ void Core::body() {
   way_out_ = nullptr;
   end_turn();
   emit(events::Block{false, launch().stream, launch().task, index, sub_block});
+  if (is_timed()) take_turn();  // the core comes free only when the model gets here
   flush_events();
   finish();
+}
+
+std::int64_t Core::read_clock() {
+  if (!is_timed()) {
+    if (!has_turn()) take_turn();
+    return std::chrono::nanoseconds(fabric::Clock::now().time_since_epoch()).count();
+  }
+  emit(events::ClockRead{});
+  take_turn();
+  const events::TurnBoard& turns = scheduler_.channel()->turns;
+  return turns.grant(turns.current).nanoseconds;
 }
 
 void Core::run_kernel() {
@@ -119,7 +133,8 @@ void Core::make_way() {
   if (!has_worked) dma_.finish_all();
   if (is_observed()) {
     // Turns come only when nothing runs, so a loop that waits in a way we do not recognise must stop now and then.
-    if (!has_turn() && (!has_worked || ++renewals_ % kRenewalsPerTurnWhileWorking == 0)) take_turn();
+    const std::uint32_t period = is_timed() ? kRenewalsPerTurnWhileTimed : kRenewalsPerTurnWhileWorking;
+    if (!has_turn() && (!has_worked || ++renewals_ % period == 0)) take_turn();
     end_turn();
     return;
   }

@@ -90,14 +90,17 @@ class Core : public Fiber {
   /// Names the pipe for a fault in the operands, which are checked before the step.
   void aim_at(Pipe pipe) { last_pipe_ = pipe; }
   /// Queues work on a pipe.
-  void step(Pipe pipe, std::uint64_t amount) {
+  void step(Pipe pipe, std::uint64_t amount, std::uint8_t operand_bytes = 0) {
     end_turn();
+    if (is_timed()) forget_stores();
     flags_.note_work(pipe);
     last_pipe_ = pipe;
     polls_.clear();
     has_worked_ |= pipe != Pipe::Mte2;  // a loop that only loads may be a poll
-    emit(events::Step{pipe, amount});
+    emit(events::Step{pipe, amount, operand_bytes});
   }
+  /// In nanoseconds: modelled time in a timed job, and else this machine's.
+  std::int64_t read_clock();
   /// The scalar unit did something other than repeat itself.
   void note_scalar_work() {
     polls_.clear();

@@ -36,7 +36,7 @@ void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const T
   const Region left = whole_boxes(core, a, m, k);
   const Region right = whole_boxes(core, b, k, n);
   const Region result = whole_boxes(core, dst, m, n);
-  core.step(Pipe::M, m * k * n);
+  core.step(Pipe::M, left.rows * left.cols * right.cols, size_of(left.element));
   report_access(core, Use::Read, left);
   report_access(core, Use::Read, right);
   if (has_bias) {
@@ -49,6 +49,7 @@ void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const T
     if (addend->data != dst.data) copy_region(result, earlier);
   }
   report_access(core, Use::Write, result);
+  if (device::is_skipped(result)) return;
   simd::matmul({left.element, result.view, left.view, right.view, m, k, n, addend != nullptr, &core.lookahead()});
 }
 

@@ -16,6 +16,10 @@ constexpr std::size_t kMaxPending = 64;
 void DmaQueue::post(const Copy& copy) {
   if (pending_.size() == kMaxPending) finish(pending_.front().queue, pending_.front().handle);
   core_.emit(events::Dma{events::DmaPhase::Posted, reinterpret_cast<std::uintptr_t>(copy.queue), copy.handle});
+  if (core_.is_timed()) {
+    report_access(core_, Use::Read, copy.src);
+    report_access(core_, Use::Write, copy.dst);
+  }
   core_.note_scalar_work();
   pending_.push_back(copy);
 }

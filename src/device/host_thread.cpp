@@ -3,11 +3,27 @@
 #include "device/pod.hpp"
 
 namespace tilepod::device {
+namespace {
+
+std::atomic<int> living_hosts = 0;
+
+struct Life {
+  Life() { ++living_hosts; }
+  ~Life() { --living_hosts; }
+  Life(const Life&) = delete;
+  Life& operator=(const Life&) = delete;
+};
+
+}  // namespace
 
 HostThread::HostThread()
     : Actor(Pod::get().scheduler(),
             {static_cast<std::uint16_t>(Pod::get().settings().rank), 0, events::ActorKind::Host, 0}),
-      thread_(gettid()) {}
+      thread_(gettid()) {
+  static thread_local const Life life;
+}
+
+bool HostThread::has_outlived_other_hosts() const { return living_hosts == 1 && thread_ == getpid(); }
 
 HostThread& HostThread::current() {
   // Never destroyed, since programs call ACL from their static destructors.

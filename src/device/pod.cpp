@@ -7,6 +7,7 @@
 
 #include "device/core.hpp"
 #include "device/crash_handler.hpp"
+#include "device/region.hpp"
 #include "device/stop.hpp"
 #include "device/watchdog.hpp"
 #include "simd/dispatch.hpp"
@@ -34,6 +35,7 @@ Pod::Pod()
       scheduler_(settings_, job_for(settings_)),
       tile_memory_(Core::kTileMemoryBytes) {
   simd::select_target_from_environment();
+  if (scheduler_.job()->skips_data) skip_data();
 }
 
 Pod& Pod::start() {
@@ -55,8 +57,7 @@ Pod& Pod::start() {
 
 const chip::Chip& Pod::chip() const {
   if (settings_.chip != nullptr) return *settings_.chip;
-  static const chip::Chip& a5 = chip::chip_named("950");
-  return prefers_a5_ ? a5 : chip::all_chips().front();
+  return chip::chip_named(prefers_a5_ ? "950" : chip::kChipNames.front());
 }
 
 int Pod::device_count() const { return std::max({kDevicesInAServer, settings_.world_size, devices_provided_.load()}); }

@@ -59,7 +59,14 @@ bool PollSet::note_poll(const void* address, std::size_t bytes, std::uint64_t va
     forget_words();
     return false;
   }
-  if (++word.rereads <= allowance_) return false;
+  if (++word.rereads <= allowance_) {
+    // Time has passed since the last sweep, and others may have written meanwhile.
+    const bool starts_sweep = core_.is_timed() && word.rereads > sweeps_ && word.rereads <= kFirstAllowance;
+    if (!starts_sweep) return false;
+    sweeps_ = word.rereads;
+    core_.take_turn();
+    return true;
+  }
   last_ = {address, core_.instruction(), value, expected};
   park();
   return true;
@@ -79,6 +86,7 @@ void PollSet::park() {
       buffer->watch(address, word.bytes, scheduler.slot());
     word.rereads = 0;
   }
+  sweeps_ = 0;
   const Clock::time_point now = Clock::now();
   if (!is_stalled_.exchange(true)) stalled_since_ = now;
   const std::uint64_t round = scheduler.job()->poll_round;
@@ -99,6 +107,7 @@ void PollSet::forget_words() {
   // It went on although nothing had changed, so it may not have been a poll.
   if (is_stalled_.exchange(false)) free_rereads_ = std::min(free_rereads_ * 2, kMaxFreeRereads);
   allowance_ = burst_ = free_rereads_;
+  sweeps_ = 0;
   words_.clear();
 }
 

@@ -29,7 +29,7 @@ class PollSet {
   explicit PollSet(Core& core) : core_(core) {}
 
   /// The core has read `value` from up to 8 bytes that others may write. If it has done nothing but re-read unchanged
-  /// words for a while, it parks; the result says whether it did.
+  /// words for a while, it parks. The result says whether others may have run.
   bool note_poll(const void* address, std::size_t bytes, std::uint64_t value, std::optional<Expectation> expected = {});
   /// Whether an ordinary load from global memory looks like a poll.
   bool is_poll(const void* address) {
@@ -85,6 +85,7 @@ class PollSet {
   std::uint32_t free_rereads_ = kFirstAllowance;
   std::uint32_t allowance_ = kFirstAllowance;  // re-reads of one word before the core parks
   std::uint32_t burst_ = kFirstAllowance;
+  std::uint32_t sweeps_ = 0;  // that have taken a turn of their own
   std::atomic<bool> is_stalled_ = false;
   fabric::Clock::time_point stalled_since_;
   LastPoll last_{};

@@ -16,6 +16,9 @@ using simd::Axis;
 /// Rows that are converted or added at a time, so that the intermediate copy stays in the cache.
 constexpr std::int64_t kBandRows = 16;
 
+constexpr std::size_t kMostBytesNeverSkipped = 512;
+bool skips_data = false;
+
 enum class Scratch : std::uint8_t { Gathered, Converted, Addend, Count };
 
 /// Row-major and packed. No block waits while it uses one.
@@ -51,6 +54,10 @@ Region::Span Region::span() const {
   return {view.data + top + left, view.data + bottom + right + size_of(element)};
 }
 
+void skip_data() { skips_data = true; }
+
+bool is_skipped(const Region& region) { return skips_data && region.bytes() > kMostBytesNeverSkipped; }
+
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest) {
   if (!core.is_observed() || region.is_empty()) return;
   const bool rows_are_outer = region.has_plain_rows() || outer_step(region.view.rows) > outer_step(region.view.cols);
@@ -67,7 +74,7 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
 }
 
 void copy_region(const Region& dst, const Region& src) {
-  if (src.is_empty()) return;
+  if (src.is_empty() || is_skipped(src)) return;
   if (dst.space != src.space || !dst.span().overlaps(src.span())) return copy_apart(dst, src);
   const Region copy = scratch_like(Scratch::Gathered, src, src.element);
   copy_apart(copy, src);
@@ -75,6 +82,7 @@ void copy_region(const Region& dst, const Region& src) {
 }
 
 void convert_region(const Region& dst, const Region& src, bool relu) {
+  if (is_skipped(src)) return;
   if (dst.element == src.element && !relu) return copy_region(dst, src);
   for_each_band(dst, src, [relu](const Region& to, const Region& from) {
     const std::size_t count = from.rows * from.cols;
@@ -93,7 +101,7 @@ void convert_region(const Region& dst, const Region& src, bool relu) {
 }
 
 void add_to_region(const Region& dst, const Region& src, bool relu) {
-  if (src.is_empty()) return;
+  if (src.is_empty() || is_skipped(src)) return;
   if (dst.view.cols.box != Axis::kUnboxed) {  // NZ: each column of boxes is a matrix with plain rows
     for (std::int64_t col = 0; col < src.cols; col += dst.view.cols.box) {
       for (std::int64_t row = 0; row < src.rows; row += dst.view.rows.box) {

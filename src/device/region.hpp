@@ -38,6 +38,10 @@ struct Region {
   Span span() const;
 };
 
+/// Under --no-data, all but small regions are left as they are. Small ones may hold what steers a kernel.
+void skip_data();
+bool is_skipped(const Region& region);
+
 void report_access(Core& core, events::Use use, const Region& region, std::uint64_t digest = 0);
 
 /// These take regions of one shape, which may overlap. A copy moves bits, whatever the types.

@@ -41,7 +41,7 @@ void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarP
 void access_global(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
   PollSet& polls = core.polls();
   if (use != Use::Read) {
-    if (core.is_checked() && path != ScalarPath::Uncached) [[unlikely]]
+    if ((core.is_checked() || core.is_timed()) && path != ScalarPath::Uncached) [[unlikely]]
       core.let_polls_go_first();
     if (polls.is_new_store(address)) core.note_scalar_work();
   } else if (path != ScalarPath::Plain || polls.is_poll(address)) [[unlikely]] {

@@ -69,6 +69,7 @@ struct TurnBoard {
     ActorId actor;
     int slot;
     Precedence precedence;
+    std::int64_t nanoseconds = 0;  // the actor's clock, in modelled time
   };
 
   bool is_round_open() const { return current < granted; }
@@ -83,10 +84,16 @@ struct TurnBoard {
   std::array<Requests, fabric::kMaxMembers> requests;
 };
 
+struct ClockAnswer {
+  fabric::Doorbell is_given;
+  std::int64_t nanoseconds;
+};
+
 struct Channel {
   EventRing ring;
   TurnBoard turns;
   SiteTable sites;
+  std::array<ClockAnswer, fabric::kMaxMembers> clock_answers;
 };
 
 }  // namespace tilepod::events

@@ -41,7 +41,8 @@ struct Call {
 /// Work is queued on a pipe. The Accesses that follow are its operands.
 struct Step {
   Pipe pipe;
-  std::uint64_t amount;  // bytes moved, elements computed, or multiply-adds
+  std::uint64_t amount;            // bytes moved, elements computed, or multiply-adds in whole boxes
+  std::uint8_t operand_bytes = 0;  // of a multiply-add
 };
 
 enum class Use : std::uint8_t { Read, Write, AtomicAdd };
@@ -111,7 +112,7 @@ struct Signal {
 
 enum class DmaPhase : std::uint8_t { Posted, Moved, Awaited };
 
-/// `Moved` is followed by the engine's Accesses.
+/// `Posted` and `Moved` are followed by the engine's Accesses; those of `Posted` only in modelled time.
 struct Dma {
   DmaPhase phase;
   std::uint64_t queue;
@@ -142,6 +143,7 @@ struct Allocation {
   std::uint64_t bytes;
   fabric::BufferKind kind;
   int rank;
+  int device;
 };
 
 /// Actors order each other outside device memory: through MPI, a communicator or cross-core flags. A receive comes
@@ -195,8 +197,25 @@ struct Turn {
   std::uint64_t number;
 };
 
+/// A clock is read, in modelled time. A host or a stream then waits for its answer.
+struct ClockRead {
+  int slot = -1;                     // where the answer goes; a core has it from its turn
+  bool follows_other_hosts = false;  // the process's other host threads have ended, so their time has passed too
+};
+
+/// A host has slept, in modelled time.
+struct Sleep {
+  std::int64_t nanoseconds;
+};
+
+/// Whether the core's loads from now on leave their lines out of L2.
+struct CachePolicy {
+  bool bypasses_l2;
+};
+
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
-                           Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn>;
+                           Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
+                           Sleep, CachePolicy>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

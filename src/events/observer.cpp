@@ -7,15 +7,25 @@
 
 namespace tilepod::events {
 
-Observer::Observer(fabric::Job& job, Listener& listener, std::uint64_t seed)
-    : job_(job), listener_(listener), seed_(seed) {
+Observer::Observer(fabric::Job& job, Listener& listener, std::uint64_t seed, Pacer* pacer)
+    : job_(job), listener_(listener), seed_(seed), pacer_(pacer) {
+  job->is_timed = pacer != nullptr;
   job->is_observed = true;
   job->observation = channel_.file().name();
 }
 
+void Observer::receive(ActorId actor, std::span<const Event> batch) {
+  listener_.receive(actor, batch);
+  const auto* question = std::get_if<ClockRead>(&batch.back());
+  if (question == nullptr || question->slot < 0) return;
+  ClockAnswer& answer = channel_->clock_answers[question->slot];
+  answer.nanoseconds = pacer_->clock_of(actor);
+  answer.is_given.ring();
+}
+
 void Observer::serve() {
   const std::uint64_t quiet_at = job_->quiet_at;
-  channel_->ring.drain(listener_);
+  channel_->ring.drain(*this);
   TurnBoard& turns = channel_->turns;
   if (const std::uint64_t turn = turns.current; turn < turns.granted) {
     if (job_->members[turns.grant(turn).slot].presence != fabric::Presence::Live) turns.pass(turn, job_);
@@ -39,6 +49,14 @@ std::size_t Observer::hold_back(std::span<TurnBoard::Grant> grants) {
   return alike <= kFewWaits ? 1 : alike / 2;
 }
 
+std::size_t Observer::order_by_seed(std::span<TurnBoard::Grant> grants) {
+  const std::uint64_t salt = mix(mix(seed_ + 1) + channel_->turns.granted);
+  std::ranges::sort(grants, {}, [salt](const TurnBoard::Grant& grant) {
+    return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor));
+  });
+  return job_->is_checked ? hold_back(grants) : grants.size();
+}
+
 bool Observer::open_round() {
   TurnBoard& turns = channel_->turns;
   std::size_t count = 0;
@@ -51,11 +69,8 @@ bool Observer::open_round() {
   }
   if (count == 0) return false;
 
-  const std::uint64_t salt = mix(mix(seed_ + 1) + turns.granted);
-  std::ranges::sort(std::span(turns.grants.data(), count), {}, [salt](const TurnBoard::Grant& grant) {
-    return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor));
-  });
-  if (job_->is_checked) count = hold_back({turns.grants.data(), count});
+  const std::span requests(turns.grants.data(), count);
+  count = pacer_ != nullptr ? pacer_->choose(requests) : order_by_seed(requests);
   const int first = turns.grants[0].slot;
   turns.round_start = turns.granted.load();
   turns.granted += count;

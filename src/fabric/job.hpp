@@ -12,6 +12,8 @@ namespace tilepod::fabric {
 
 inline constexpr int kMaxMembers = 256;
 inline constexpr const char* kJobVariable = "TILEPOD_JOB";
+/// Set beside it if the job runs in modelled time.
+inline constexpr const char* kTimedVariable = "TILEPOD_TIMED";
 
 enum ExitStatus : int { kClean = 0, kProgramFailed = 1, kBadUsage = 2, kFoundError = 3 };
 
@@ -68,6 +70,8 @@ struct JobPage {
   std::atomic<pid_t> debugged_process;  // set by that rank once it holds still
   bool is_observed;
   bool is_checked;  // faults are then reported as events
+  bool is_timed;    // turns and clocks then follow the model
+  bool skips_data;
   SharedName observation;
   Clock::time_point started;
   double timeout_seconds;  // 0 for none

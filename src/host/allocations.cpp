@@ -23,12 +23,12 @@ aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, 
 
 fabric::Buffer& allocate(const Call& call, device::Device& device, std::size_t bytes, BufferKind kind) {
   fabric::Buffer& buffer = device.allocate(bytes, kind, call.site());
-  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank});
+  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank, device.id()});
   return buffer;
 }
 
 void release(const Call& call, device::Device& device, fabric::Buffer& buffer) {
-  call.host().emit(events::Allocation{true, buffer.control->id, buffer.bytes, buffer.kind, buffer.rank});
+  call.host().emit(events::Allocation{true, buffer.control->id, buffer.bytes, buffer.kind, buffer.rank, device.id()});
   device.release(buffer);
 }
 

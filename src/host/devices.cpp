@@ -94,7 +94,7 @@ aclError aclrtGetRunMode(aclrtRunMode* mode) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call&) { non_null(mode, "mode") = ACL_HOST; });
 }
 
-const char* aclrtGetSocName() { return device::Pod::get().chip().soc_name; }
+const char* aclrtGetSocName() { return device::Pod::get().chip().soc_name.c_str(); }
 
 const char* aclGetRecentErrMsg() { return take_recent_failure(); }
 

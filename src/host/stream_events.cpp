@@ -87,8 +87,11 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
     const auto target = stream_events().at(event);
     const auto recording = std::make_shared<Recording>();
     recording->point.stream = stream_of(call, stream);
-    recording->point.task = recording->point.stream->enqueue(
-        call.host(), [recording](device::Actor&, std::uint64_t) { recording->time = fabric::Clock::now(); });
+    recording->point.task =
+        recording->point.stream->enqueue(call.host(), [recording](device::Actor& runner, std::uint64_t) {
+          recording->time = runner.is_timed() ? fabric::Clock::time_point(std::chrono::nanoseconds(runner.ask_clock()))
+                                              : fabric::Clock::now();
+        });
     target->replace(recording);
   });
 }

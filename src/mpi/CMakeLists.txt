@@ -1,4 +1,4 @@
-add_library(tilepod_wrap STATIC wrap_dlsym.cpp)
+add_library(tilepod_wrap STATIC wrap_clocks.cpp wrap_dlsym.cpp)
 set_target_properties(tilepod_wrap PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(pmix /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/pmix2)

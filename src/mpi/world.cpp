@@ -3,6 +3,7 @@
 #include <pmix.h>
 #include <unistd.h>
 
+#include "host/clocks.hpp"
 #include "mpi/forwarding.hpp"
 #include "mpi/pmi_bridge.hpp"
 
@@ -86,6 +87,12 @@ int MPI_Finalize() {
 int MPI_Abort(MPI_Comm /*comm*/, int code) {
   TILEPOD_MPI_CALL(call);
   call.abort(code);
+}
+
+double MPI_Wtime() {
+  std::int64_t nanoseconds = 0;
+  if (!host::tilepod_read_modelled_clock(__builtin_return_address(0), &nanoseconds)) return PMPI_Wtime();
+  return static_cast<double>(nanoseconds) / 1e9;
 }
 
 int MPI_Comm_rank(MPI_Comm comm, int* rank) {

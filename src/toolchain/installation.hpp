@@ -14,7 +14,7 @@ struct Installation {
 
   std::filesystem::path program() const { return prefix / "bin/tilepod"; }
   std::filesystem::path include_folder() const { return prefix / "include"; }
-  std::filesystem::path benchmark_folder() const { return prefix / "share/tilepod/bench"; }
+  std::filesystem::path data_folder() const { return prefix / "share/tilepod"; }
   std::filesystem::path library_folder() const { return prefix / "lib"; }
   std::filesystem::path runtime_library() const { return prefix / "lib/libtilepod.so"; }
   std::filesystem::path wrap_library() const { return prefix / "lib/libtilepod_wrap.a"; }

@@ -38,7 +38,11 @@ Arguments link_command(const Build& build, const Arguments& objects) {
   }
   append(command, items);
   if (mpi) append(command, always_needed(mpi->path));
-  append(command, {"-Wl,--wrap=dlsym", installation.wrap_library()});
+  for (const char* wrapped : {"dlsym", "clock", "clock_gettime", "gettimeofday", "nanosleep", "usleep",
+                              "_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv"}) {
+    command.push_back(fmt::format("-Wl,--wrap={}", wrapped));
+  }
+  command.push_back(installation.wrap_library());
   append(command, always_needed(installation.runtime_library()));
   append(command, {"-Xlinker", "-rpath", "-Xlinker", installation.library_folder()});
   return command;

@@ -38,6 +38,8 @@ void scalar_atomic_add(volatile void* address, void* value, ElementType element)
 void hand_over_accumulator(bool to_cube);
 
 std::int64_t system_counter();
+/// For the model: this core's later loads leave their lines out of L2, as Ascend C's cache hint asks.
+void bypass_l2(bool bypasses);
 [[noreturn]] void trap(const char* message);
 
 }  // namespace tilepod::entry

@@ -122,6 +122,7 @@ simd::Output out(const Region& region) { return {first_byte(region), region.view
 simd::Input in(const Region& region) { return {first_byte(region), region.view.rows.stride}; }
 
 void convert_rows(const Region& dst, const Region& src, Rounding rounding, bool saturate) {
+  if (is_skipped(dst)) return;
   const auto is_packed = [](const Region& rows) { return rows.view.rows.stride == rows.cols * element_bytes(rows); };
   const std::int64_t rows_at_once = is_packed(dst) && is_packed(src) ? dst.rows : 1;
   for (std::int64_t row = 0; row < dst.rows; row += rows_at_once) {

@@ -112,10 +112,10 @@ inline simd::Input down(const Region& row) { return {in(row).data, 0}; }
 inline simd::Input everywhere(const void* scalar) { return {scalar, 0, true}; }
 
 inline void compute(simd::UnaryOp op, const Region& dst, simd::Input a) {
-  simd::unary(op, dst.element, extent_of(dst), out(dst), a);
+  if (!is_skipped(dst)) simd::unary(op, dst.element, extent_of(dst), out(dst), a);
 }
 inline void compute(simd::BinaryOp op, const Region& dst, simd::Input a, simd::Input b) {
-  simd::binary(op, dst.element, extent_of(dst), out(dst), a, b);
+  if (!is_skipped(dst)) simd::binary(op, dst.element, extent_of(dst), out(dst), a, b);
 }
 inline void fill(const Region& dst, std::uint64_t bits) { compute(simd::UnaryOp::Copy, dst, everywhere(&bits)); }
 void convert_rows(const Region& dst, const Region& src, Rounding rounding = Rounding::NearestEven,

@@ -1,0 +1,41 @@
+// The subcommands, each with its options and its action.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "toolchain/installation.hpp"
+
+namespace tilepod::cli {
+
+class Commands {
+ public:
+  /// An action returns the exit status. What it throws is shown, and counts as bad usage.
+  template <typename Options>
+  using Action = int (*)(const toolchain::Installation&, const Options&);
+
+  Commands(CLI::App& app, toolchain::Installation installation) : app_(app), installation_(std::move(installation)) {}
+
+  /// Returns the subcommand, and the options that its flags are to fill.
+  template <typename Options>
+  std::pair<CLI::App&, Options&> add(const std::string& name, const std::string& purpose, Action<Options> action) {
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app_.add_subcommand(name, purpose);
+    actions_[command] = [this, options, action] { return action(installation_, *options); };
+    return {*command, *options};
+  }
+
+  /// After parsing. Empty if no subcommand was given.
+  std::optional<int> run() const {
+    for (const auto& [command, action] : actions_) {
+      if (command->parsed()) return action();
+    }
+    return std::nullopt;
+  }
+
+ private:
+  CLI::App& app_;
+  toolchain::Installation installation_;
+  std::map<const CLI::App*, std::function<int()>> actions_;
+};
+
+}  // namespace tilepod::cli

@@ -1,0 +1,19 @@
+// Builds and runs the programs of share/tilepod/probes.
+#pragma once
+
+#include "calibration/recording.hpp"
+#include "calibration/rows.hpp"
+#include "cli/run_command.hpp"
+
+namespace tilepod::cli {
+
+/// Builds a source of share/tilepod for the chip of `run`, once for all working folders.
+std::filesystem::path build_shipped(const toolchain::Installation& installation, const std::filesystem::path& source,
+                                    const toolchain::Arguments& flags, const RunOptions& run);
+
+RunOptions options_for(const toolchain::Installation& installation, const calibration::Probe& probe);
+
+/// Runs it in modelled time, without data. Throws UsageError if it fails.
+calibration::Recording record(const toolchain::Installation& installation, const calibration::Probe& probe);
+
+}  // namespace tilepod::cli

@@ -1,0 +1,303 @@
+#include "timing/engine.hpp"
+
+#include <cmath>
+
+namespace tilepod::timing {
+namespace {
+
+bool needs_post(const Op& op) { return (op.kind == OpKind::Read || op.kind == OpKind::Receive) && op.post != 0; }
+
+}  // namespace
+
+Engine::Engine(const chip::Chip& chip, const Catalogue& catalogue, Journal* journal)
+    : speeds_(chip.speeds),
+      cycle_(1000 / speeds_.clock),
+      issue_time_(speeds_.instruction_issue * cycle_),
+      catalogue_(catalogue),
+      journal_(journal),
+      memory_(chip, catalogue) {
+  post(0).state = Post::kMadeWithAllEarlier;
+}
+
+std::unique_ptr<Engine::Core> Engine::make_core(Track& track) {
+  auto core = std::make_unique<Core>();
+  core->track_ = &track;
+  core->device_ = &memory_.device(track.device);
+  return core;
+}
+
+void Engine::list(Core& core, double at) {
+  core.is_listed_ = true;
+  due_.push({at, core.track_->order, &core});
+}
+
+void Engine::wake(Core& core) {
+  if (!core.is_listed_ && !core.is_drained()) list(core, core.scalar_.at);
+}
+
+Engine::Post& Engine::post(std::uint32_t number) {
+  if (posts_.size() <= number) posts_.resize(catalogue_.earlier_posts.size());
+  return posts_[number];
+}
+
+/// Returns 0 if the post and all before it are made, and it then holds the latest of their times.
+std::uint32_t Engine::first_pending(std::uint32_t number) {
+  std::vector<std::uint32_t> chain;
+  for (; post(number).state != Post::kMadeWithAllEarlier; number = catalogue_.earlier_posts[number]) {
+    if (posts_[number].state == Post::kPending) return number;
+    chain.push_back(number);
+  }
+  for (; !chain.empty(); chain.pop_back()) {
+    posts_[chain.back()].visible.raise_to(posts_[number].visible);
+    posts_[number = chain.back()].state = Post::kMadeWithAllEarlier;
+  }
+  return 0;
+}
+
+void Engine::make_post(std::uint32_t number, const Moment& visible) {
+  post(number) = {visible, Post::kMade};
+  const auto [first, last] = waiters_.equal_range(number);
+  for (auto waiter = first; waiter != last; ++waiter) list(*waiter->second, waiter->second->scalar_.at);
+  waiters_.erase(first, last);
+}
+
+void Engine::grant_post(std::uint32_t number) { make_post(number, {}); }
+
+/// When the op would reach what cores share, or 0 if it stays within the core.
+double Engine::shared_start(const Core& core, const Op& op) {
+  switch (op.kind) {
+    case OpKind::Load:
+    case OpKind::Store:
+      return std::max(core.scalar_.at, core.pipes_[op.lane].free.at);
+    case OpKind::DmaCopy:
+      return std::max(core.scalar_.at + speeds_.dma_start, core.pipes_[kDma].free.at);
+    case OpKind::Read:
+      return std::max(core.scalar_.at, post(op.post).visible.at);
+    case OpKind::FailedPoll:
+    case OpKind::Write:
+      return core.scalar_.at;
+    default:
+      return 0;
+  }
+}
+
+Engine::Core& Engine::advance(double limit) {
+  Core& core = *due_.top().core;
+  now_ = std::max(now_, due_.top().at);
+  due_.pop();
+  for (const std::vector<Op>& ops = core.track_->ops; core.next_ < ops.size(); ++core.next_) {
+    const Op& op = ops[core.next_];
+    if (const std::uint32_t pending = needs_post(op) ? first_pending(op.post) : 0; pending != 0) {
+      waiters_.emplace(pending, &core);
+      return core;
+    }
+    if (const double start = shared_start(core, op); start > now_) {
+      if (start > std::min(limit, next_time())) {
+        list(core, start);
+        return core;
+      }
+      now_ = start;
+    }
+    execute(core, op);
+  }
+  core.is_listed_ = false;
+  return core;
+}
+
+void Engine::execute(Core& core, const Op& op) {
+  if (op.kind != OpKind::Clock && op.kind != OpKind::Scalar) core.idle_clock_reads_ = 0;
+  switch (op.kind) {
+    case OpKind::Begin:
+      core.scalar_.raise_to({static_cast<double>(op.amount)});
+      core.block_start_ = core.scalar_.at;
+      return;
+    case OpKind::End:
+      drain(core);
+      core.scalar_.raise_to(core.pipes_[kDma].done);
+      core.track_->active += core.scalar_.at - core.block_start_;
+      return;
+    case OpKind::Scalar:
+      core.scalar_ = note(core, op, kScalar, core.scalar_, static_cast<double>(op.amount) * issue_time_);
+      return;
+    case OpKind::Multiply:
+    case OpKind::Compute:
+    case OpKind::Move:
+      return work(core, op);
+    case OpKind::Load:
+    case OpKind::Store:
+      return transfer(core, op);
+    case OpKind::SetFlag:
+    case OpKind::WaitFlag:
+      return flag(core, op);
+    case OpKind::Barrier:
+      core.scalar_.at += issue_time_;
+      return op.lane == kAllPipes ? drain(core) : core.pipes_[op.lane].free.raise_to(core.pipes_[op.lane].done);
+    case OpKind::CleanCache:
+      core.scalar_ = note(core, op, kScalar, core.scalar_, speeds_.cache_clean);
+      return;
+    case OpKind::Read:
+    case OpKind::FailedPoll:
+    case OpKind::Write:
+      return access_word(core, op);
+    case OpKind::Send: {
+      Moment sent = core.scalar_;
+      sent.raise_to(core.pipes_[op.lane].done);
+      return make_post(op.post, {sent.at + speeds_.core_flag, sent.cause});
+    }
+    case OpKind::Receive:
+      await(core, op, op.lane == kScalar ? core.scalar_ : core.pipes_[op.lane].free);
+      return core.pipes_[op.lane].done.raise_to(core.pipes_[op.lane].free);
+    case OpKind::DmaSource:
+      return;
+    case OpKind::DmaCopy:
+      return copy(core, op);
+    case OpKind::DmaWait:
+      return core.scalar_.raise_to(core.copies_done_[op.amount]);
+    case OpKind::Clock:
+      return read_clock(core);
+  }
+}
+
+void Engine::drain(Core& core) {
+  for (int lane = kVector; lane < kAllPipes; ++lane) core.scalar_.raise_to(core.pipes_[lane].done);
+}
+
+/// Returns when the work starts. The scalar unit goes on at once, unless the pipe's queue is full.
+Moment Engine::issue(Core& core, Lane lane) {
+  Core::Pipe& pipe = core.pipes_[lane];
+  double& oldest_start = pipe.starts[pipe.next_start];
+  if (++pipe.next_start >= speeds_.queue_depth) pipe.next_start = 0;
+  core.scalar_.at = std::max(core.scalar_.at + issue_time_, oldest_start);
+  Moment start = core.scalar_;
+  start.raise_to(pipe.free);
+  oldest_start = start.at;
+  return start;
+}
+
+Moment Engine::note(Core& core, const Op& op, Lane lane, const Moment& start, double duration) {
+  const double end = start.at + duration;
+  core.track_->busy[lane] += duration;
+  return {end, journal_ != nullptr ? journal_->note_work(*core.track_, op, lane, start, end) : 0};
+}
+
+double Engine::cycles_of(const Op& op) const {
+  const auto amount = static_cast<double>(op.amount);
+  if (op.kind == OpKind::Multiply) {
+    const double rate = op.detail == 1   ? speeds_.cube_rate_int8
+                        : op.detail == 2 ? speeds_.cube_rate_half
+                                         : speeds_.cube_rate_float;
+    return speeds_.cube_start + amount / rate;
+  }
+  if (op.kind == OpKind::Move)
+    return speeds_.l0_start + amount / (op.has(kToL0A) ? speeds_.l0a_rate : speeds_.l0b_rate);
+  const std::array per_repeat = {speeds_.vector_operand, 2 * speeds_.vector_operand, 2 * speeds_.vector_operand,
+                                 speeds_.vector_exp, speeds_.vector_divide};
+  return speeds_.vector_start + amount * per_repeat[op.detail];
+}
+
+void Engine::work(Core& core, const Op& op) {
+  const auto lane = static_cast<Lane>(op.lane);
+  Core::Pipe& pipe = core.pipes_[lane];
+  pipe.last_duration = cycles_of(op) * cycle_;
+  pipe.free = note(core, op, lane, issue(core, lane), pipe.last_duration);
+  pipe.done.raise_to(pipe.free);
+  core.track_->least_busy[lane] += pipe.last_duration;
+  if (lane == kScalar) core.scalar_ = pipe.free;
+}
+
+void Engine::transfer(Core& core, const Op& op) {
+  const auto lane = static_cast<Lane>(op.lane);
+  Core::Pipe& pipe = core.pipes_[lane];
+  const bool is_load = op.kind == OpKind::Load;
+  if (is_load) {
+    // Only now is it known how many cores have read the last load's lines with it.
+    const double slowed = memory_.end_of(core.last_load_) - core.last_load_.start - pipe.last_duration;
+    if (slowed > 0) {
+      core.track_->busy[lane] += slowed;
+      pipe.free.at = std::max(pipe.free.at, core.last_load_.start + pipe.last_duration + slowed);
+    }
+  }
+  const Moment start = issue(core, lane);
+  const bool fills_l1 = is_load && op.has(kToL1);
+  const double rate = fills_l1 ? speeds_.l1_load_rate : is_load ? speeds_.ub_load_rate : speeds_.store_rate;
+  const double bytes = static_cast<double>(op.bytes()) + wasted_bytes(speeds_, op);
+  const double port =
+      std::max({speeds_.transfer_issue, bytes / rate, fills_l1 ? op.rows * speeds_.l1_row : 0}) * cycle_;
+  const MemorySystem::Transfer shared = memory_.transfer(*core.device_, op, now_);
+  // A link is so slow that its queue counts in full, also for an op that the model comes to late.
+  const double lateness = shared.link_time > 0 && shared.duration > 2 * shared.link_time ? now_ - start.at : 0;
+  pipe.last_duration = std::max(port, shared.duration + lateness);
+  if (is_load) memory_.note_load(core.last_load_, op, start.at, pipe.last_duration);
+  pipe.free = note(core, op, lane, start, pipe.last_duration);
+  pipe.done.raise_to({pipe.free.at + shared.latency, pipe.free.cause});
+  core.track_->least_busy[lane] += std::max(port, shared.link_time);
+  if (journal_ != nullptr) journal_->note_transfer(*core.track_, op, shared);
+}
+
+void Engine::copy(Core& core, const Op& op) {
+  Core::Pipe& engine = core.pipes_[kDma];
+  Moment start{core.scalar_.at + speeds_.dma_start, note(core, op, kDma, core.scalar_, 0).cause};
+  start.raise_to(engine.free);
+  double duration = static_cast<double>(op.bytes()) / (speeds_.dma_bandwidth * op.detail);
+  core.track_->least_busy[kDma] += duration;
+  double latency = 0;
+  for (const Op& side : {core.track_->ops[core.next_ - 1], op}) {
+    const MemorySystem::Transfer shared = memory_.transfer(*core.device_, side, now_);
+    duration = std::max(duration, shared.duration);
+    latency += shared.latency;
+    if (journal_ != nullptr) journal_->note_transfer(*core.track_, side, shared);
+  }
+  engine.free = note(core, op, kDma, start, duration);
+  engine.done.raise_to({engine.free.at + latency, engine.free.cause});
+  core.copies_done_.push_back(engine.done);
+}
+
+void Engine::flag(Core& core, const Op& op) {
+  Moment& flag = core.flags_[(op.lane * kAllPipes + op.detail) * (kUnitFlagId + 1) + op.amount];
+  if (op.amount != kUnitFlagId) core.scalar_.at += issue_time_;
+  if (op.kind == OpKind::SetFlag) {
+    const Core::Pipe& source = core.pipes_[op.lane];
+    // The unit flag lets the store follow the last product, and the next product the store, box by box.
+    flag = op.amount == kUnitFlagId ? Moment{source.free.at - core.pipes_[kCube].last_duration, source.free.cause}
+                                    : source.done;
+    flag.raise_to(core.scalar_);
+  } else if (op.detail == kScalar) {
+    core.scalar_.raise_to(flag);
+  } else {
+    core.pipes_[op.detail].free.raise_to(flag);
+    core.pipes_[op.detail].done.raise_to(flag);
+  }
+}
+
+void Engine::await(Core& core, const Op& op, Moment& held) {
+  if (op.post == 0) return;
+  const Moment visible = post(op.post).visible;
+  const double needed = std::max(held.at, core.scalar_.at);
+  if (journal_ != nullptr) journal_->note_wait(*core.track_, op, needed, visible.at);
+  core.track_->waited += std::max(visible.at - needed, 0.0);
+  held.raise_to(visible);
+}
+
+void Engine::access_word(Core& core, const Op& op) {
+  if (op.kind == OpKind::Read) await(core, op, core.scalar_);
+  const Moment start = core.scalar_;
+  const MemorySystem::WordAccess access = memory_.access_word(*core.device_, op, now_, start.at == core.last_read_end_);
+  core.scalar_ = note(core, op, kScalar, start, access.duration);
+  if (op.kind == OpKind::FailedPoll) core.track_->waited += access.duration;
+  if (op.kind != OpKind::Write) {
+    core.last_read_end_ = core.scalar_.at;
+    return;
+  }
+  if (journal_ != nullptr) journal_->note_write(*core.track_, op, start.at, access.falsely_shared);
+  make_post(op.post, {start.at + access.until_visible, core.scalar_.cause});
+}
+
+/// A loop that waits for the clock gets longer and longer steps, since each read costs the job a round of turns.
+void Engine::read_clock(Core& core) {
+  constexpr double kGrowth = 1.05;
+  constexpr int kMostSteps = 250;
+  core.scalar_.at += std::max(issue_time_, 1.0) * std::pow(kGrowth, std::min(core.idle_clock_reads_++, kMostSteps));
+  core.track_->clock_reads.push_back(core.scalar_.at);
+}
+
+}  // namespace tilepod::timing

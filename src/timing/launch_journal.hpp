@@ -1,0 +1,40 @@
+// Keeps what the engine does with each launch: spans for the timeline, its use of shared paths, and its critical path.
+#pragma once
+
+#include <deque>
+
+#include "timing/launch.hpp"
+
+namespace tilepod::timing {
+
+/// Every track that it is told of is a CoreTrack.
+class LaunchJournal : public Journal {
+ public:
+  explicit LaunchJournal(const Catalogue& catalogue) : catalogue_(catalogue) {}
+
+  std::uint64_t note_work(Track& track, const Op& op, Lane lane, const Moment& start, double end) override;
+  void note_transfer(Track& track, const Op& op, const MemorySystem::Transfer& transfer) override;
+  void note_write(Track& track, const Op& op, double at, double falsely_shared) override;
+  void note_wait(Track& track, const Op& op, double needed, double posted) override;
+
+  std::uint64_t next_cause() const { return first_cause_ + causes_.size(); }
+  void forget_causes_before(std::uint64_t cause);
+  /// Of a launch that has ended.
+  void find_critical_path(Launch& launch) const;
+  const std::vector<report::Arrow>& arrows() const { return arrows_; }
+
+ private:
+  struct Cause {
+    double start;
+    std::uint32_t site;
+    std::uint32_t steps_back;  // to its own cause; 0 for none
+  };
+
+  const Catalogue& catalogue_;
+  std::deque<Cause> causes_;
+  std::uint64_t first_cause_ = 1;
+  std::vector<report::Mark> writes_;  // by post
+  std::vector<report::Arrow> arrows_;
+};
+
+}  // namespace tilepod::timing

@@ -1,0 +1,56 @@
+// From what a job's events call things to the small numbers that ops use.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "events/event.hpp"
+#include "events/mix.hpp"
+#include "timing/op.hpp"
+
+namespace tilepod::timing {
+
+class Names {
+ public:
+  struct Site {
+    std::uint64_t address;  // in the job's SiteTable
+    std::string instruction;
+  };
+
+  static int device_of(int rank, int device) { return rank << 8 | device; }
+
+  const Catalogue& catalogue() const { return catalogue_; }
+  const std::vector<Site>& sites() const { return sites_; }
+
+  std::uint32_t site(std::uint64_t address, std::string_view instruction) {
+    const auto [entry, is_new] = site_numbers_.try_emplace(address, sites_.size());
+    if (is_new) sites_.push_back({address, std::string(instruction)});
+    return entry->second;
+  }
+
+  void add_buffer(std::uint32_t id, int device) { buffers_[id] = catalogue_.add_buffer(device); }
+  /// 0 for memory that is on no device.
+  std::uint32_t buffer(std::uint32_t id) const {
+    const auto found = buffers_.find(id);
+    return found != buffers_.end() ? found->second : 0;
+  }
+
+  std::uint64_t key_of_word(std::uint32_t id, std::int64_t offset) const {
+    return events::key_of(buffer(id), offset / 4);
+  }
+  std::uint32_t add_post(std::uint64_t key) { return last_posts_[key] = catalogue_.add_post(last_post(key)); }
+  std::uint32_t last_post(std::uint64_t key) const {
+    const auto found = last_posts_.find(key);
+    return found != last_posts_.end() ? found->second : 0;
+  }
+
+ private:
+  Catalogue catalogue_;
+  std::vector<Site> sites_{{}};
+  std::unordered_map<std::uint64_t, std::uint32_t> site_numbers_;
+  std::unordered_map<std::uint32_t, std::uint32_t> buffers_;
+  std::unordered_map<std::uint64_t, std::uint32_t> last_posts_;
+};
+
+}  // namespace tilepod::timing

@@ -1,0 +1,167 @@
+#include "timing/pod_model.hpp"
+
+#include <bit>
+
+namespace tilepod::timing {
+namespace {
+
+using events::ActorId;
+using Grant = events::TurnBoard::Grant;
+
+/// Turns this close together are granted in one round, although one of them might lead to another in between. A read
+/// that so sees a write too early still waits until that is visible.
+constexpr double kRoundNanoseconds = 500;
+constexpr std::size_t kMostOpsKept = 1 << 24;
+
+bool is_core(ActorId actor) { return actor.kind >= events::ActorKind::Cube; }
+
+}  // namespace
+
+PodModel::PodModel(const chip::Chip* chip, std::function<void(const LaunchPtr&)> on_end)
+    : chip_(chip), on_end_(std::move(on_end)) {}
+
+void PodModel::receive(ActorId actor, std::span<const events::Event> batch) {
+  if (is_core(actor)) return receive_from_core(actor, batch);
+  for (const events::Event& event : batch) receive_from_host(actor, event);
+}
+
+void PodModel::receive_from_core(ActorId actor, std::span<const events::Event> batch) {
+  const auto found = cores_.find(actor);
+  RunningCore* core = found != cores_.end() ? found->second : nullptr;
+  for (const events::Event& event : batch) {
+    const auto* block = std::get_if<events::Block>(&event);
+    if (block != nullptr && block->is_start) core = &begin_block(actor, *block);
+    if (core == nullptr) continue;
+    block != nullptr && !block->is_start ? core->translator.end_block() : core->translator.take(event);
+  }
+  if (core != nullptr) engine_->wake(*core->timed);
+}
+
+PodModel::RunningCore& PodModel::begin_block(ActorId actor, const events::Block& block) {
+  RunningLaunch& running = launches_.at(block.stream);
+  Launch& launch = *running.launch;
+  launch.blocks = std::max<std::int64_t>(launch.blocks, block.index + 1);
+  if (!running.cores.contains(actor)) {
+    CoreTrack& track = launch.tracks[actor];
+    track.device = launch.device;
+    track.order = std::bit_cast<std::uint64_t>(actor);
+    track.launch = &launch;
+    track.core = actor;
+    running.cores.emplace(actor, RunningCore{{names_, track}, engine_->make_core(track)});
+  }
+  RunningCore& core = running.cores.at(actor);
+  core.translator.begin_block(std::max(launch.start + start_time(*speeds_, launch.is_mixed), cores_free_[actor]));
+  return *(cores_[actor] = &core);
+}
+
+void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
+  if (const auto* text = std::get_if<events::Text>(&event)) {
+    texts_[actor] += text->view();
+  } else if (const auto* launch = std::get_if<events::Launch>(&event)) {
+    begin_launch(actor, *launch);
+  } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
+    if (allocation->is_release || allocation->kind == fabric::BufferKind::PinnedHost) return;
+    names_.add_buffer(allocation->buffer, Names::device_of(actor.rank, allocation->device));
+  } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
+    if (std::exchange(program_, start->program) == start->program) return;
+    for (auto& [stream, running] : launches_) abandoned_.push_back(std::move(running));
+    launches_.clear();
+    cores_.clear();
+    hosts_.restart();
+  } else {
+    const auto* task = std::get_if<events::Task>(&event);
+    if (task != nullptr && task->phase == events::TaskPhase::Finished) end_launch(actor);
+    hosts_.take(*speeds_, actor, event);
+  }
+}
+
+void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
+  if (!engine_) {
+    if (chip_ == nullptr && facts.is_on_a5) chip_ = &chip::chip_named("950");
+    speeds_ = &chip().speeds;
+    engine_.emplace(chip(), names_.catalogue(), &journal_);
+  }
+  const auto launch = std::make_shared<Launch>();
+  launch->name = std::exchange(texts_[stream], {});
+  if (constexpr std::string_view kOwn = "tilepod::ops::internal::"; launch->name.starts_with(kOwn))
+    launch->name.erase(0, kOwn.size());
+  launch->rank = facts.rank;
+  launch->device = Names::device_of(stream.rank, stream.device);
+  launch->stream = static_cast<int>(stream.index);
+  launch->number = launches_on_device_[launch->device]++;
+  launch->site = hosts_.running_task(stream).site;
+  launch->is_mixed = facts.is_mixed;
+  launch->end.at = launch->start = hosts_.clock_of(stream);
+  launch->first_cause = journal_.next_cause();
+  launches_[stream].launch = launch;
+}
+
+void PodModel::end_launch(ActorId stream) {
+  const auto running = launches_.find(stream);
+  if (running == launches_.end()) return;
+  const LaunchPtr launch = running->second.launch;
+  for (auto& [actor, core] : running->second.cores) {
+    launch->end.raise_to(core.timed->clock());
+    if (const auto listed = cores_.find(actor); listed != cores_.end() && listed->second == &core) cores_.erase(listed);
+  }
+  hosts_.hold_stream(stream, launch->end.at);
+  journal_.find_critical_path(*launch);
+  launches_.erase(running);
+  std::uint64_t oldest = journal_.next_cause();
+  for (const auto& [other, still_running] : launches_) oldest = std::min(oldest, still_running.launch->first_cause);
+  journal_.forget_causes_before(oldest);
+  on_end_(launch);
+}
+
+void PodModel::note_drained(Engine::Core& core) {
+  auto& track = static_cast<CoreTrack&>(core.track());
+  cores_free_[track.core] = core.clock().at;
+  if (track.ops.size() * track.launch->tracks.size() > kMostOpsKept) track.launch->is_whole = false;
+  if (!track.launch->is_whole) core.forget_ops();
+}
+
+std::size_t PodModel::choose(std::span<Grant> requests) {
+  hosts_.note_idle();
+  for (const Hosts::Written& written : hosts_.take_written()) {
+    if (engine_) engine_->memory().forget(written.buffer, written.offset, written.bytes);
+  }
+
+  // A core's turn is due only when the engine has caught up with all that it has reported.
+  using Due = std::pair<double, ActorId>;
+  std::priority_queue<Due, std::vector<Due>, std::greater<>> due;
+  std::map<ActorId, Grant> asking;
+  for (const Grant& request : requests) {
+    asking[request.actor] = request;
+    if (!is_core(request.actor)) {
+      due.emplace(hosts_.turn_of(request.actor), request.actor);
+      continue;
+    }
+    RunningCore& core = *cores_.at(request.actor);
+    core.translator.finish_step();
+    engine_->wake(*core.timed);
+    if (core.timed->is_drained()) due.emplace(core.timed->clock().at, request.actor);
+  }
+
+  std::size_t granted = 0;
+  for (double horizon = kNever;;) {
+    const double next_turn = due.empty() ? kNever : due.top().first;
+    const double limit = std::min(next_turn, horizon);
+    if (engine_ && engine_->next_time() < kNever && engine_->next_time() <= limit) {
+      Engine::Core& core = engine_->advance(limit);
+      if (!core.is_drained()) continue;
+      note_drained(core);
+      const ActorId actor = static_cast<CoreTrack&>(core.track()).core;
+      if (asking.contains(actor)) due.emplace(core.clock().at, actor);
+    } else if (!due.empty() && next_turn <= horizon) {
+      Grant& grant = requests[granted++] = asking[due.top().second];
+      grant.nanoseconds = static_cast<std::int64_t>(next_turn);
+      due.pop();
+      now_ = std::max({now_, next_turn, engine_ ? engine_->now() : 0});
+      horizon = std::min(horizon, now_ + kRoundNanoseconds);
+    } else {
+      return granted;
+    }
+  }
+}
+
+}  // namespace tilepod::timing
