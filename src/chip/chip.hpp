@@ -42,6 +42,7 @@ struct Speeds {
   double l2_latency;
   double hbm_bandwidth;
   double hbm_latency;
+  double hbm_line;
   double alignment;
   double misalignment_cost;
   double shared_line;
@@ -55,7 +56,7 @@ struct Speeds {
 
   double atomic;
   double poll_interval;
-  double poll_port;
+  double poll_burst;
   double cache_clean;
   double core_flag;
 

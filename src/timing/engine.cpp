@@ -222,11 +222,11 @@ void Engine::transfer(Core& core, const Op& op) {
   const double rate = fills_l1 ? speeds_.l1_load_rate : is_load ? speeds_.ub_load_rate : speeds_.store_rate;
   const double bytes = static_cast<double>(op.bytes()) + wasted_bytes(speeds_, op);
   const double port =
-      std::max({speeds_.transfer_issue, bytes / rate, fills_l1 ? op.rows * speeds_.l1_row : 0}) * cycle_;
+      std::max(speeds_.transfer_issue, bytes / rate + (fills_l1 ? op.rows * speeds_.l1_row : 0)) * cycle_;
   const MemorySystem::Transfer shared = memory_.transfer(*core.device_, op, now_);
   // A link is so slow that its queue counts in full, also for an op that the model comes to late.
   const double lateness = shared.link_time > 0 && shared.duration > 2 * shared.link_time ? now_ - start.at : 0;
-  pipe.last_duration = std::max(port, shared.duration + lateness);
+  pipe.last_duration = std::max(port + shared.fetch_time, shared.duration + lateness);
   if (is_load) memory_.note_load(core.last_load_, op, start.at, pipe.last_duration);
   pipe.free = note(core, op, lane, start, pipe.last_duration);
   pipe.done.raise_to({pipe.free.at + shared.latency, pipe.free.cause});
@@ -279,12 +279,22 @@ void Engine::await(Core& core, const Op& op, Moment& held) {
 }
 
 void Engine::access_word(Core& core, const Op& op) {
-  if (op.kind == OpKind::Read) await(core, op, core.scalar_);
+  if (op.kind == OpKind::Read) {
+    await(core, op, core.scalar_);
+    if (op.has(kIsCached) && post(op.post).visible.at <= core.last_read_start_) {
+      core.scalar_.at += issue_time_;
+      return;
+    }
+  }
   const Moment start = core.scalar_;
-  const MemorySystem::WordAccess access = memory_.access_word(*core.device_, op, now_, start.at == core.last_read_end_);
+  // The first reads of a sweep overlap. Any further ones each take a whole round trip.
+  core.reads_in_sweep_ = start.at == core.last_read_end_ ? core.reads_in_sweep_ + 1 : 0;
+  const bool overlaps = core.reads_in_sweep_ > 0 && core.reads_in_sweep_ < speeds_.poll_burst;
+  const MemorySystem::WordAccess access = memory_.access_word(*core.device_, op, now_, overlaps);
   core.scalar_ = note(core, op, kScalar, start, access.duration);
   if (op.kind == OpKind::FailedPoll) core.track_->waited += access.duration;
   if (op.kind != OpKind::Write) {
+    core.last_read_start_ = start.at;
     core.last_read_end_ = core.scalar_.at;
     return;
   }

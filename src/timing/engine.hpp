@@ -77,7 +77,9 @@ class Engine {
     bool is_listed_ = false;  // as due, or as waiting for a post
     Moment scalar_;
     double block_start_ = 0;
+    double last_read_start_ = 0;
     double last_read_end_ = -1;
+    int reads_in_sweep_ = 0;
     int idle_clock_reads_ = 0;
     std::array<Pipe, kLanes> pipes_;
     std::array<Moment, kAllPipes * kAllPipes*(kUnitFlagId + 1)> flags_;

@@ -36,7 +36,6 @@ struct MemorySystem::Device {
   L2Cache cache;
   Server l2{};
   Server hbm{};
-  Server scalar_port{};
   Server outgoing{};
   Server incoming{};
   std::map<int, Server> links{};  // to each peer
@@ -90,6 +89,7 @@ MemorySystem::Transfer MemorySystem::transfer(Device& from, const Op& given, dou
     const double written = static_cast<double>(traffic.lines_written_back) * speeds_.l2_line;
     result.hbm_time = (fetched + refetched + written) / speeds_.hbm_bandwidth;
     result.duration = std::max(result.duration, home.hbm.serve(now, result.hbm_time));
+    result.fetch_time = (fetched + refetched) / speeds_.l2_line * speeds_.hbm_line;
     if (fetched > 0) result.latency += speeds_.hbm_latency;
   }
   if (&home == &from) return result;
@@ -109,8 +109,7 @@ MemorySystem::WordAccess MemorySystem::access_word(Device& from, const Op& op, d
   Device& home = home_of(op, from);
   const double round_trip = speeds_.l2_latency + (&home != &from ? speeds_.link_latency : 0);
   if (op.kind != OpKind::Write) {
-    const double own = follows_read && &home == &from ? speeds_.poll_interval : round_trip;
-    return {std::max(own, home.scalar_port.serve(now, speeds_.poll_port)), 0, 0};
+    return {follows_read && &home == &from ? speeds_.poll_interval : round_trip, 0, 0};
   }
   Line& line = buffer(op.buffer).lines[op.amount / static_cast<std::uint64_t>(speeds_.l2_line)];
   const double at_line = line.server.serve(now, speeds_.atomic);

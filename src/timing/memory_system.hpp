@@ -32,8 +32,9 @@ class MemorySystem {
   struct Device;
 
   struct Transfer {
-    double duration = 0;  // for which the pipe is held
-    double latency = 0;   // from then until the data has landed
+    double duration = 0;    // for which the pipe is held
+    double latency = 0;     // from then until the data has landed
+    double fetch_time = 0;  // that the lines from HBM add at the core's own port
     double hbm_time = 0;
     double link_time = 0;
   };

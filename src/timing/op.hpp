@@ -43,6 +43,7 @@ enum OpTrait : std::uint8_t {
   kIsAtomic = 1,
   kIsWait = 1,  // a Read that TWAIT repeats
   kBypassesL2 = 2,
+  kIsCached = 2,       // a Read from a line that the core holds, and must fetch again if it came too early
   kReusesTile = 4,     // a Load into the tile that the last Store emptied
   kOrdersNothing = 4,  // a Barrier with no conflict between the work on its two sides
 };

@@ -143,7 +143,7 @@ void Translator::on(const events::ScalarAccess& access) {
   if (misses) {
     add_word(OpKind::Read, access.buffer, access.offset);
   } else if (access.use == Use::Read && was_written) {
-    add_word(OpKind::Receive, access.buffer, access.offset);
+    add_word(OpKind::Read, access.buffer, access.offset).traits = kIsCached;
   } else {
     ++local_accesses_;
   }
