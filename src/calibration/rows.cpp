@@ -161,7 +161,7 @@ std::optional<Row> gemm_row(const Cells& cells) {
                     {fmt::format("-DPROBE_IN={}", in), fmt::format("-DPROBE_OUT={}", out)},
                     {cells.whole("M"), cells.whole("N"), cells.whole("K"), layout("layout_a"), layout("layout_b"),
                      static_cast<int>(family), has("preload") ? 1 : 0, l1[0], l1[1], l1[2],
-                     cells.numbers("l0_tile", 3)[2], swizzle[0], swizzle[1], 0, cores},
+                     cells.numbers("l0_tile", 3)[2], swizzle[0], swizzle[1], 0, cores, has("epilogue") ? 1 : 0},
                     cells.chip(cores)};
   const std::string shape = fmt::format("{}x{}x{}", cells["M"], cells["N"], cells["K"]);
   const std::string label = fmt::format("{} {} {} {}{}", shape, kernel, cells["l1_tile"], cells["layout_b"],

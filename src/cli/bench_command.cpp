@@ -79,10 +79,12 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   run.command = {program, request, rows};
   setenv("HCCL_BUFFSIZE", std::to_string(window_megabytes(plan.request)).c_str(), 0);
   const chip::Chip* chip = chosen_chip(run);
-  fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are {}.\n", plan.name, plan.ranks,
-             options.warm_ups, options.iterations,
-             options.predicts ? "predicted for the " + (chip != nullptr ? chip->name : chip::kChipNames.front())
-                              : "this CPU's, not the chip's");
+  if (!plan.request.only_checks) {
+    fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are {}.\n", plan.name, plan.ranks,
+               options.warm_ups, options.iterations,
+               options.predicts ? "predicted for the " + (chip != nullptr ? chip->name : chip::kChipNames.front())
+                                : "this CPU's, not the chip's");
+  }
   std::fflush(stdout);
   // Nothing reads the data if nothing is checked.
   run.skips_data = !plan.request.checks;
@@ -95,6 +97,20 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
     throw toolchain::UsageError(toolchain::read_file(refusal));
   }
   return status;
+}
+
+int verify_gemm(const toolchain::Installation& installation, const std::string& chip, const std::string& type,
+                const ops::GemmSchedule& schedule) {
+  BenchOptions options;
+  options.subject = "gemm";
+  options.run.chip = chip;
+  options.type = type;
+  options.warm_ups = options.iterations = 0;
+  BenchPlan plan = plan_of(options);
+  plan.request.only_checks = true;
+  plan.request.problem = schedule.problem;
+  plan.request.gemm = schedule.config;
+  return run_benchmark(installation, plan, options);
 }
 
 }  // namespace tilepod::cli

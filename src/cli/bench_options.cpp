@@ -4,15 +4,16 @@
 
 #include <regex>
 
+#include "cli/flag_values.hpp"
 #include "tilepod/ops/parts/peers.hpp"
 #include "toolchain/usage_error.hpp"
+#include "tune/problem.hpp"
 
 namespace tilepod::cli {
 namespace {
 
 using bench::Subject;
 using toolchain::UsageError;
-using Names = std::vector<std::string>;
 
 constexpr std::int64_t kMostBenchBytes = std::int64_t{1} << 31;
 constexpr int kMostIterations = 1'000'000'000;
@@ -26,9 +27,6 @@ const Names kReductions = {"sum", "max", "min"};
 const Names kAlgorithms = {"auto", "ring", "mesh-atomic", "mesh-reduce", "one-shot", "built-in"};
 const Names kMethods = {"single", "pingpong", "async"};
 const Names kModes = {"compute", "communication", "sequential", "overlapped"};
-const Names kLayouts = {"row", "col", "nz"};
-const Names kFamilies = {"basic", "padding", "splitk", "epilogue"};
-const Names kPolicies = {"pingpong", "preload"};
 
 struct ElementName {
   std::string name;
@@ -41,20 +39,6 @@ const std::vector<ElementName> kElementNames = {{"half", "f16", "half"},
                                                 {"int32", "i32", "int32_t"},
                                                 {"int8", "i8", "int8_t"}};
 
-std::string listed(const Names& names) { return fmt::format("{}", fmt::join(names, ", ")); }
-
-/// So that all_reduce, AllReduce and all-reduce are one.
-std::string letters_of(const std::string& name) {
-  return CLI::detail::to_lower(std::regex_replace(name, std::regex("[-_+]"), ""));
-}
-
-template <typename Value = int>
-Value choice_of(const std::string& what, const std::string& given, const Names& names) {
-  const auto found = std::ranges::find(names, letters_of(given), letters_of);
-  if (found != names.end()) return static_cast<Value>(found - names.begin());
-  throw UsageError(fmt::format("{} is '{}', but must be one of {}", what, given, listed(names)));
-}
-
 std::int64_t bytes_of(const char* flag, const std::string& given, std::int64_t otherwise) {
   if (given.empty()) return otherwise;
   std::smatch parts;
@@ -64,24 +48,6 @@ std::int64_t bytes_of(const char* flag, const std::string& given, std::int64_t o
     if (bytes <= kMostBenchBytes) return static_cast<std::int64_t>(bytes);
   }
   throw UsageError(fmt::format("{} is '{}', but must be a size such as 8, 64K or 128M, up to 2G", flag, given));
-}
-
-/// Zeros if nothing is given.
-std::vector<int> numbers_of(const char* flag, const std::string& given, const std::string& form) {
-  const Names names = CLI::detail::split(form, 'x');
-  std::vector<int> numbers(names.size());
-  if (given.empty()) return numbers;
-  if (!std::regex_match(given, std::regex(fmt::format(R"([1-9]\d{{0,8}}([xX]\d{{1,9}}){{{}}})", names.size() - 1)))) {
-    throw UsageError(fmt::format("{} is '{}', but must be {} in whole numbers, the first from 1", flag, given, form));
-  }
-  std::ranges::transform(CLI::detail::split(CLI::detail::to_lower(given), 'x'), numbers.begin(),
-                         [](const std::string& number) { return std::stoi(number); });
-  return numbers;
-}
-
-ops::TileShape tile_of(const char* flag, const std::string& given) {
-  const std::vector<int> extents = numbers_of(flag, given, "MxNxK");
-  return {extents[0], extents[1], extents[2]};
 }
 
 void refuse_idle_flags(const CLI::App& command, Subject subject) {
@@ -143,14 +109,13 @@ void describe_product(const BenchOptions& options, bench::Request& request) {
   const bool is_given = !options.shape.empty();
   request.problem = {shape.m, is_given ? shape.n : kDefaultExtent, is_given ? shape.k : kDefaultExtent,
                      choice_of<ops::MatrixLayout>("--layout-a", options.layout_a, {"row", "col"}),
-                     choice_of<ops::MatrixLayout>("--layout-b", options.layout_b, kLayouts)};
+                     choice_of<ops::MatrixLayout>("--layout-b", options.layout_b, tune::kLayoutNames)};
   if (is_given) ops::internal::check_problem(request.problem);
-  const std::vector<int> swizzle = numbers_of("--swizzle", options.swizzle, "OFFSETxDIRECTION");
-  request.gemm = {choice_of<ops::GemmFamily>("--family", options.family, kFamilies),
-                  choice_of<ops::GemmPolicy>("--policy", options.policy, kPolicies),
+  request.gemm = {choice_of<ops::GemmFamily>("--family", options.family, tune::kFamilyNames),
+                  choice_of<ops::GemmPolicy>("--policy", options.policy, tune::kPolicyNames),
                   tile_of("--l1", options.l1),
                   tile_of("--l0", options.l0),
-                  {swizzle[0], swizzle[1]},
+                  swizzle_of(options.swizzle),
                   options.split_k};
 }
 
@@ -189,9 +154,9 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
   command.add_option("--shape", options.shape,
                      "MxNxK; without it N and K are 1024, and the size is that of the product");
   command.add_option("--layout-a", options.layout_a, "row, col");
-  command.add_option("--layout-b", options.layout_b, listed(kLayouts));
-  command.add_option("--family", options.family, listed(kFamilies));
-  command.add_option("--policy", options.policy, listed(kPolicies));
+  command.add_option("--layout-b", options.layout_b, listed(tune::kLayoutNames));
+  command.add_option("--family", options.family, listed(tune::kFamilyNames));
+  command.add_option("--policy", options.policy, listed(tune::kPolicyNames));
   command.add_option("--l1", options.l1, "The L1 tile, MxNxK");
   command.add_option("--l0", options.l0, "The L0 tile, MxNxK");
   command.add_option("--swizzle", options.swizzle, "OFFSETxDIRECTION");
@@ -199,9 +164,8 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
   return command;
 }
 
-BenchPlan plan_of(const CLI::App& command, const BenchOptions& options) {
+BenchPlan plan_of(const BenchOptions& options) {
   const auto subject = choice_of<Subject>("the operator", options.subject, kSubjects);
-  refuse_idle_flags(command, subject);
   const ElementName& element = element_for(subject, options.type);
   const int usual_ranks = subject == Subject::Gemm ? 1 : subject == Subject::Put || subject == Subject::Get ? 2 : 8;
   BenchPlan plan{{},
@@ -228,6 +192,11 @@ BenchPlan plan_of(const CLI::App& command, const BenchOptions& options) {
   list_sizes(options, request);
   describe_product(options, request);
   return plan;
+}
+
+BenchPlan plan_of(const CLI::App& command, const BenchOptions& options) {
+  refuse_idle_flags(command, choice_of<Subject>("the operator", options.subject, kSubjects));
+  return plan_of(options);
 }
 
 }  // namespace tilepod::cli

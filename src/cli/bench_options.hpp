@@ -49,7 +49,9 @@ struct BenchPlan {
 
 CLI::App& add_bench_command(CLI::App& app, BenchOptions& options);
 
-/// Throws UsageError, also for a flag that the operator would ignore.
+/// Throws UsageError.
+BenchPlan plan_of(const BenchOptions& options);
+/// The same, also for a flag that the operator would ignore.
 BenchPlan plan_of(const CLI::App& command, const BenchOptions& options);
 
 }  // namespace tilepod::cli

@@ -10,6 +10,7 @@
 #include "cli/profile_command.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/run_command.hpp"
+#include "cli/tune_command.hpp"
 #include "fabric/job.hpp"
 #include "toolchain/driver.hpp"
 #include "toolchain/environment.hpp"
@@ -92,6 +93,7 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   BenchOptions bench_options;
   const CLI::App& bench = add_bench_command(app, bench_options);
   Commands commands(app, installation);
+  add_tune_command(commands);
   add_model_commands(commands);
   try {
     app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));

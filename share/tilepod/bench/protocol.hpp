@@ -33,6 +33,7 @@ struct Request {
   int warm_ups;
   int iterations;
   bool checks;
+  bool only_checks;  // nothing is timed or printed
   bool is_blocking;  // the stream is synchronised after each launch
   bool is_in_window;
   int root;

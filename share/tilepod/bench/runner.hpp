@@ -84,7 +84,7 @@ inline Measurement measure(const Request& request, const ops::Team& team, const 
   team.barrier();
   const double start = MPI_Wtime();
   launch(request.iterations);
-  double seconds = (MPI_Wtime() - start) / request.iterations / team.size();
+  double seconds = (MPI_Wtime() - start) / std::max(request.iterations, 1) / team.size();
   team.barrier();
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 
@@ -111,6 +111,7 @@ int sweep(const Request& request, ops::Team& team, const std::string& rows_file)
     std::optional<Table> table;
     for (int index = 0; index < request.size_count; ++index) {
       const Row row = benchmark.row_of(request.sizes[index]);
+      if (request.only_checks) return row.out_of_place.wrong == 0 ? 0 : kWrongResult;
       if (prints) (table ? *table : table.emplace(request, rows_file.c_str())).add(row);
     }
     return !prints || table->finish() ? 0 : kWrongResult;

@@ -1,4 +1,4 @@
-// gemm M N K LAYOUT_A LAYOUT_B FAMILY POLICY L1_M L1_N L1_K L0_K OFFSET DIRECTION SPLIT_K CORES: one launch of the
+// gemm M N K LAYOUT_A LAYOUT_B FAMILY POLICY L1_M L1_N L1_K L0_K OFFSET DIRECTION SPLIT_K CORES ADDS: one launch of the
 // library's GEMM, from PROBE_IN to PROBE_OUT.
 #include "tilepod/ops/gemm.hpp"
 
@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
     const ops::DeviceArray<PROBE_IN> a(problem.m * problem.k);
     const ops::DeviceArray<PROBE_IN> b(ops::stored_elements<PROBE_IN>(problem.layout_b, problem.k, problem.n));
     const ops::DeviceArray<PROBE_OUT> c(problem.m * problem.n);
-    gemm.launch(stream.get(), a.data(), b.data(), c.data());
+    const ops::DeviceArray<PROBE_OUT> addend(at(15) != 0 ? c.size() : 0);
+    gemm.launch(stream.get(), a.data(), b.data(), c.data(), {addend.data()});
     stream.synchronize();
   });
 }

@@ -1,0 +1,209 @@
+#include "cli/tune_command.hpp"
+
+#include "cli/bench_command.hpp"
+#include "cli/flag_values.hpp"
+#include "cli/progress.hpp"
+#include "report/profile.hpp"
+#include "toolchain/files.hpp"
+#include "toolchain/process.hpp"
+#include "toolchain/usage_error.hpp"
+#include "tune/catlass_file.hpp"
+#include "tune/shape_list.hpp"
+#include "tune/tuning.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+struct TuneOptions {
+  std::string shape;
+  std::string shapes;
+  std::string chip;
+  std::string type;
+  std::string layout_a;
+  std::string layout_b;
+  std::string family;
+  std::string policy;
+  std::string l1;
+  std::string l0;
+  std::string swizzle;
+  std::string file;
+  std::string kernel;
+  std::string json;
+  bool verifies = false;
+  tune::SearchOptions search{.progress = show_progress};
+};
+
+class TuneRun {
+ public:
+  TuneRun(const toolchain::Installation& installation, const TuneOptions& options)
+      : installation_(installation), options_(options) {
+    if (options.shape.empty() && options.shapes.empty())
+      throw toolchain::UsageError("tune needs --shape MxNxK, or --shapes FILE");
+    if (!options.json.empty()) toolchain::check_writable(options.json);
+    if (!options.file.empty()) file_.emplace(options.file, toolchain::read_file(options.file), options.kernel);
+    chip_name_ = !options.chip.empty() ? options.chip : file_ && file_->is_for_950() ? "950" : chip::kChipNames.front();
+  }
+
+  int run() {
+    const tune::Problem like = problem_without_shape();
+    if (!options_.shapes.empty()) {
+      tune_list(tune::read_shapes(options_.shapes, like));
+    } else if (file_) {
+      tune_file(tune::with_shape(like, options_.shape), *file_);
+    } else {
+      const tune::Tuning& tuning = add_tuning(tune::with_shape(like, options_.shape), pins());
+      fmt::print("{}\n{}", tuning.text(), tune::aliases_for(tuning.problem, tuning.winner().config()));
+    }
+    if (!options_.json.empty()) toolchain::write_file(options_.json, json_of(tunings_, !options_.shapes.empty()));
+    int status = fabric::kClean;
+    for (std::size_t index = 0; options_.verifies && index < tunings_.size(); ++index)
+      status = std::max(status, verify(tunings_[index]));
+    return status;
+  }
+
+ private:
+  tune::Problem problem_without_shape() const {
+    tune::Problem problem{};
+    problem.chip = &chip::chip_named(chip_name_);
+    if (file_ && file_->is_for_950() != problem.chip->is_a5) {
+      throw toolchain::UsageError(fmt::format("{} is not CATLASS's kernel for the {}; choose another --chip",
+                                              file_->kernel().name, problem.chip->name));
+    }
+    const auto layout = [this](const char* flag, const std::string& given, int operand) {
+      if (given.empty()) return file_ ? file_->layout(operand) : ops::MatrixLayout::RowMajor;
+      return choice_of<ops::MatrixLayout>(flag, given, operand == 0 ? Names{"row", "col"} : tune::kLayoutNames);
+    };
+    problem.layout_a = layout("--layout-a", options_.layout_a, 0);
+    problem.layout_b = layout("--layout-b", options_.layout_b, 1);
+    if (options_.type.empty() && file_) problem.type = file_->type();
+    if (!options_.type.empty()) problem.type = choice_of<tune::Type>("--dtype", options_.type, tune::kTypeNames);
+    return problem;
+  }
+
+  tune::Pins pins() const {
+    tune::Pins pins;
+    if (!options_.family.empty())
+      pins.family = choice_of<ops::GemmFamily>("--family", options_.family, tune::kFamilyNames);
+    if (!options_.policy.empty())
+      pins.policy = choice_of<ops::GemmPolicy>("--policy", options_.policy, tune::kPolicyNames);
+    if (!options_.l1.empty()) pins.l1 = tile_of("--l1", options_.l1);
+    if (!options_.l0.empty()) pins.l0 = tile_of("--l0", options_.l0);
+    if (!options_.swizzle.empty()) pins.swizzle = swizzle_of(options_.swizzle);
+    return pins;
+  }
+
+  const tune::Tuning& add_tuning(const tune::Problem& problem, const tune::Pins& pins,
+                                 const std::optional<ops::GemmConfig>& present = {}) {
+    tunings_.emplace_back(problem, pins, options_.search, present);
+    show_progress("");
+    return tunings_.back();
+  }
+
+  void tune_list(const std::vector<tune::Problem>& problems) {
+    const tune::Pins chosen = pins();
+    for (const tune::Problem& problem : problems) {
+      const tune::Tuning& tuning = add_tuning(problem, chosen);
+      fmt::print("{}{}", tunings_.size() == 1 ? tune::Tuning::header() : "", tuning.line());
+      std::fflush(stdout);
+      fmt::print(stderr, "{}",
+                 isatty(STDOUT_FILENO) != 0
+                     ? ""
+                     : fmt::format("tilepod: {} of {} shapes tuned\n", tunings_.size(), problems.size()));
+    }
+  }
+
+  void tune_file(const tune::Problem& problem, const tune::CatlassFile& file) {
+    std::optional<ops::GemmConfig> present = file.config();
+    fmt::print("{}: {} is a {}\n", options_.file, file.kernel_alias(), file.kernel().name);
+    const bool is_consistent = present->policy == file.kernel().policy;
+    if (!is_consistent) fmt::print("It does not compile: {} takes the other DispatchPolicy.\n", file.kernel().name);
+    try {
+      problem.schedule(*present);
+    } catch (const ops::Error& error) {
+      fmt::print("tilepod cannot run it as it is. {}.\n", error.what());
+      present.reset();
+    }
+    tune::Pins chosen = pins();
+    if (!chosen.family && file.kernel().family == ops::GemmFamily::Epilogue) chosen.family = ops::GemmFamily::Epilogue;
+    const tune::Tuning& tuning = add_tuning(problem, chosen, present);
+    fmt::print("{}\n", tuning.text());
+
+    // The patch changes aliases only, so it keeps to what the host code depends on.
+    tune::Candidate patched = tuning.winner();
+    const tune::Pins fixed = file.pins();
+    if (patched.config().family != fixed.family ||
+        patched.config().policy != fixed.policy.value_or(patched.config().policy)) {
+      fmt::print("The best needs another kernel class, and other host code, which no patch here changes:\n\n{}\n",
+                 tune::aliases_for(problem, patched.config()));
+      chosen.family = fixed.family;
+      if (fixed.policy) chosen.policy = fixed.policy;
+      patched = tune::Tuning(problem, chosen, options_.search, present).winner();
+      show_progress("");
+    }
+    const bool has_pinned_tiles = chosen.l1 || chosen.l0 || chosen.swizzle || !options_.policy.empty();
+    if (present && is_consistent && !has_pinned_tiles && patched.time * (1 + tune::kLeastGain) > tuning.start.time) {
+      return fmt::print("No change of its aliases alone gains 1%.\n");
+    }
+    const std::string edited = file.edited(problem, patched.config());
+    if (edited == file.text()) return fmt::print("The file has this configuration already.\n");
+    fmt::print("With this patch it is predicted to take {}:\n\n", report::time_text(patched.time));
+    print_patch(edited);
+  }
+
+  void print_patch(const std::string& edited) const {
+    toolchain::ScratchFolder scratch;
+    const std::filesystem::path changed = scratch.new_file("changed");
+    toolchain::write_file(changed, edited);
+    std::fflush(stdout);
+    const std::string label = options_.file + "\t";  // or patch would cut the name at a space
+    toolchain::run({"diff", "-au", "--label", label, "--label", label, "--", options_.file, changed});
+  }
+
+  int verify(const tune::Tuning& tuning) const {
+    const int status = verify_gemm(installation_, chip_name_, tune::kTypeNames[static_cast<int>(tuning.problem.type)],
+                                   tuning.winner().schedule);
+    fmt::print("\n{} {}\n", tuning.problem.shape_text(),
+               status == fabric::kClean ? "verified: the winner's product equals the reference in every element"
+                                        : "FAILED: the winner's product is wrong");
+    return status;
+  }
+
+  const toolchain::Installation& installation_;
+  const TuneOptions& options_;
+  std::optional<tune::CatlassFile> file_;
+  std::string chip_name_;
+  std::vector<tune::Tuning> tunings_;
+};
+
+int run_tuner(const toolchain::Installation& installation, const TuneOptions& options) {
+  return TuneRun(installation, options).run();
+}
+
+}  // namespace
+
+void add_tune_command(Commands& commands) {
+  auto [command, options] =
+      commands.add<TuneOptions>("tune", "Choose a GEMM's configuration by its predicted time", run_tuner);
+  CLI::Option* shape = command.add_option("--shape", options.shape, "MxNxK");
+  CLI::Option* shapes = command.add_option("--shapes", options.shapes, "A CSV file of shapes instead")->excludes(shape);
+  command.add_option("--chip", options.chip, "As for run");
+  command.add_option("--dtype", options.type, listed(tune::kTypeNames));
+  command.add_option("--layout-a", options.layout_a, "row, col");
+  command.add_option("--layout-b", options.layout_b, listed(tune::kLayoutNames));
+  command.add_option("--family", options.family, "Pins it: " + listed(tune::kFamilyNames));
+  command.add_option("--policy", options.policy, "Pins it: " + listed(tune::kPolicyNames));
+  command.add_option("--l1", options.l1, "Pins the L1 tile, MxNxK");
+  command.add_option("--l0", options.l0, "Pins the L0 tile, MxNxK");
+  command.add_option("--swizzle", options.swizzle, "Pins it: OFFSETxDIRECTION");
+  CLI::Option* file =
+      command.add_option("--file", options.file, "Judge the kernel in this CATLASS source, and print a patch")
+          ->excludes(shapes);
+  command.add_option("--kernel", options.kernel, "Which of its kernels: an alias, a class or a line")->needs(file);
+  command.add_option("--top", options.search.kept, "How many to list; 5")->check(CLI::Range(1, 1000));
+  command.add_flag("--exhaustive", options.search.is_exhaustive,
+                   "Time every configuration that could be the best, however long it takes");
+  command.add_flag("--verify", options.verifies, "Run the winner, and compare its product with the reference");
+  command.add_option("--json", options.json, "Also write the candidates to this file");
+}
+
+}  // namespace tilepod::cli

@@ -1,0 +1,143 @@
+#include "tune/core_loops.hpp"
+
+namespace tilepod::tune {
+namespace {
+
+using enum timing::Lane;
+using ops::Range;
+using ops::round_up;
+using timing::OpKind;
+
+// Of the vector cores' tiles.
+constexpr std::int64_t kTileRows = 16;
+constexpr std::int64_t kTileCols = 256;
+constexpr std::int64_t kSumBytes = 4;
+
+template <typename Visit>
+void for_each_tile(Range rows, Range cols, std::int64_t tile_cols, Visit visit) {
+  for (std::int64_t row = rows.first; row < rows.end(); row += kTileRows) {
+    for (std::int64_t col = cols.first; col < cols.end(); col += tile_cols) {
+      visit(Range{row, std::min(kTileRows, rows.end() - row)}, Range{col, std::min(tile_cols, cols.end() - col)});
+    }
+  }
+}
+
+}  // namespace
+
+int CubeLoop::load_panel(const ops::GemmTask& task, std::int64_t step) {
+  const Range depth = schedule_.panel(task, step, core_);
+  const int side = panels_.claim();
+  out_.add(a_.transfer(OpKind::Load, kMte2, task.rows, depth)).traits = timing::kToL1;
+  out_.add(b_.transfer(OpKind::Load, kMte2, depth, task.cols)).traits = timing::kToL1;
+  panels_.publish(side);
+  return side;
+}
+
+void CubeLoop::add_panel(const ops::GemmTask& task, std::int64_t step, int panel_side) {
+  const std::int64_t bytes = a_.element_bytes;
+  const std::int64_t depth = schedule_.panel(task, step, core_).count;
+  const std::int64_t rows = round_up(task.rows.count, 16);
+  const std::int64_t cols = round_up(task.cols.count, 16);
+  panels_.take(panel_side);
+  for (std::int64_t first = 0; first < depth; first += schedule_.config.l0.k) {
+    const std::int64_t terms = round_up(std::min<std::int64_t>(schedule_.config.l0.k, depth - first), 32 / bytes);
+    const int side = slices_.claim();
+    out_.add(OpKind::Move, kMte1, rows * terms * bytes).traits = timing::kToL0A;
+    out_.add(OpKind::Move, kMte1, terms * cols * bytes);
+    slices_.hand_over(side);
+    if (bytes > 1 && step == 0 && first == 0) out_.hand_over(kFix, kCube, timing::kUnitFlagId);
+    out_.add(OpKind::Multiply, kCube, rows * cols * terms, static_cast<int>(bytes));
+    if (rows / 16 * (cols / 16) < 10) out_.add(OpKind::Barrier, kCube);
+    slices_.release(side);
+  }
+  panels_.release(panel_side);
+}
+
+void CubeLoop::multiply(std::int64_t number, const Matrix& c) {
+  const ops::GemmTask task = schedule_.task(number);
+  const std::int64_t next = number + schedule_.config.cores;
+  const bool preloads = schedule_.config.policy == GemmPolicy::Preload && next < schedule_.tasks();
+  if (loaded_side_ < 0) loaded_side_ = load_panel(task, 0);
+  for (std::int64_t step = 0; step < task.panels.count; ++step) {
+    const int side = loaded_side_;
+    if (step + 1 < task.panels.count) {
+      loaded_side_ = load_panel(task, step + 1);
+    } else {
+      loaded_side_ = preloads ? load_panel(schedule_.task(next), 0) : -1;
+    }
+    add_panel(task, step, side);
+  }
+  const bool uses_unit_flag = a_.element_bytes > 1;
+  out_.hand_over(kCube, kFix, uses_unit_flag ? timing::kUnitFlagId : 0);
+  out_.add(c.transfer(OpKind::Store, kFix, {task.slice * schedule_.problem.m + task.rows.first, task.rows.count},
+                      task.cols));
+  if (!uses_unit_flag) out_.hand_over(kFix, kCube, 0);
+}
+
+void copy_rows(OpWriter out, const Matrix& dst, const Matrix& src, Range rows, std::int64_t cols) {
+  constexpr std::int64_t kTileBytes = 32 << 10;
+  std::optional<timing::Op> loaded;
+  int side = 0;
+  const auto store_loaded = [&] {
+    out.wait(kMte2, kMte3, side);
+    out.add(OpKind::Barrier, kAllPipes);
+    out.add(*loaded);
+  };
+  for_each_tile(rows, {0, cols}, kTileBytes / kTileRows / src.element_bytes, [&](Range tile_rows, Range tile_cols) {
+    if (loaded) store_loaded();
+    out.add(src.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
+    out.set(kMte2, kMte3, side ^ 1);
+    if (loaded) out.hand_over(kMte3, kMte2, side);
+    loaded = dst.transfer(OpKind::Store, kMte3, tile_rows, tile_cols);
+    side ^= 1;
+  });
+  if (!loaded) return;
+  store_loaded();
+  out.hand_over(kMte3, kMte2, side);
+}
+
+void add_slices(OpWriter out, const Matrix& c, const Matrix& sums, std::int64_t plane, int slices, Range elements) {
+  Sides inputs(out, kMte2, kVector);
+  Sides results(out, kMte2, kMte3, 2);
+  const auto add_tile = [&](std::int64_t first, std::int64_t count) {
+    const int result_side = results.claim();
+    out.add(sums.transfer(OpKind::Load, kMte2, {0, 1}, {first, count}));
+    out.hand_over(kMte2, kVector, 2);
+    for (int slice = 1; slice < slices; ++slice) {
+      const int side = inputs.claim();
+      out.add(sums.transfer(OpKind::Load, kMte2, {0, 1}, {slice * plane + first, count}));
+      inputs.hand_over(side);
+      out.compute(timing::kAddition, count * kSumBytes);
+      inputs.release(side);
+    }
+    if (c.element_bytes != kSumBytes) out.compute(timing::kOneOperand, count * kSumBytes);
+    out.hand_over(kVector, kMte3, 0);
+    out.add(c.transfer(OpKind::Store, kMte3, {0, 1}, {first, count}));
+    results.release(result_side);
+  };
+  const std::int64_t tail = elements.count % kTileCols;
+  for (std::int64_t first = elements.first; first < elements.end() - tail; first += kTileRows * kTileCols) {
+    add_tile(first, std::min(kTileRows * kTileCols, elements.end() - tail - first));
+  }
+  if (tail > 0) add_tile(elements.end() - tail, tail);
+}
+
+void EpilogueLoop::apply(const Matrix& d, const Matrix& sums, const Matrix& addend, Range rows, Range cols) {
+  for_each_tile(rows, cols, kTileCols, [&](Range tile_rows, Range tile_cols) {
+    const std::int64_t bytes = tile_rows.count * tile_cols.count * kSumBytes;
+    const int side = inputs_.claim();
+    out_.add(sums.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
+    out_.add(addend.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
+    inputs_.hand_over(side);
+    if (d.element_bytes != kSumBytes) out_.compute(timing::kOneOperand, bytes);
+    out_.compute(timing::kAddition, bytes);
+    const int output_side = outputs_.claim();
+    out_.compute(timing::kOneOperand, bytes);
+    inputs_.release(side);
+    outputs_.hand_over(output_side);
+    out_.add(d.transfer(OpKind::Store, kMte3, tile_rows, tile_cols));
+    outputs_.release(output_side);
+  });
+}
+
+}  // namespace tilepod::tune

@@ -1,0 +1,50 @@
+// The loops of the library's GEMM, as ops. A test holds each to the times of the running kernel.
+#pragma once
+
+#include "tune/matrix.hpp"
+#include "tune/op_writer.hpp"
+
+namespace tilepod::tune {
+
+/// As ops::internal::CubeLoop.
+class CubeLoop {
+ public:
+  CubeLoop(OpWriter out, const ops::GemmSchedule& schedule, std::int64_t core, const Matrix& a, const Matrix& b)
+      : out_(out), schedule_(schedule), core_(core), a_(a), b_(b) {}
+
+  void multiply(std::int64_t number, const Matrix& c);
+
+ private:
+  int load_panel(const ops::GemmTask& task, std::int64_t step);
+  void add_panel(const ops::GemmTask& task, std::int64_t step, int panel_side);
+
+  OpWriter out_;
+  const ops::GemmSchedule& schedule_;
+  std::int64_t core_;
+  Matrix a_;
+  Matrix b_;
+  Sides panels_{out_, timing::kMte2, timing::kMte1};
+  Sides slices_{out_, timing::kMte1, timing::kCube};
+  int loaded_side_ = -1;
+};
+
+/// As ops::copy_rows, between two row-major matrices.
+void copy_rows(OpWriter out, const Matrix& dst, const Matrix& src, ops::Range rows, std::int64_t cols);
+
+/// As ops::Reducer, for `slices` planes of `plane` elements.
+void add_slices(OpWriter out, const Matrix& c, const Matrix& sums, std::int64_t plane, int slices, ops::Range elements);
+
+/// As ops::internal::EpilogueLoop, with an addend.
+class EpilogueLoop {
+ public:
+  explicit EpilogueLoop(OpWriter out) : out_(out) {}
+
+  void apply(const Matrix& d, const Matrix& sums, const Matrix& addend, ops::Range rows, ops::Range cols);
+
+ private:
+  OpWriter out_;
+  Sides inputs_{out_, timing::kMte2, timing::kVector};
+  Sides outputs_{out_, timing::kVector, timing::kMte3};
+};
+
+}  // namespace tilepod::tune

@@ -1,0 +1,16 @@
+// What arithmetic alone says of a schedule, to choose the ones that are worth the model's time.
+#pragma once
+
+#include "tune/problem.hpp"
+
+namespace tilepod::tune {
+
+struct Estimate {
+  double least;   // nanoseconds that the model cannot go below, under any policy and swizzle
+  double likely;  // nanoseconds
+  double effort;  // of predicting it, in ops
+};
+
+Estimate estimate(const Problem& problem, const ops::GemmSchedule& schedule);
+
+}  // namespace tilepod::tune

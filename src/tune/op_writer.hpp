@@ -1,0 +1,62 @@
+// Writes the ops that a kernel's instructions would give.
+#pragma once
+
+#include "timing/op.hpp"
+
+namespace tilepod::tune {
+
+class OpWriter {
+ public:
+  using Lane = timing::Lane;
+  using OpKind = timing::OpKind;
+
+  explicit OpWriter(std::vector<timing::Op>& ops) : ops_(&ops) {}
+
+  timing::Op& add(const timing::Op& op) const { return ops_->emplace_back(op); }
+  timing::Op& add(OpKind kind, Lane lane, std::int64_t amount = 0, int detail = 0) const {
+    return add({.kind = kind,
+                .lane = lane,
+                .detail = static_cast<std::uint8_t>(detail),
+                .amount = static_cast<std::uint64_t>(amount)});
+  }
+  void set(Lane from, Lane to, int id) const { add(OpKind::SetFlag, from, id, to); }
+  void wait(Lane from, Lane to, int id) const { add(OpKind::WaitFlag, from, id, to); }
+  void hand_over(Lane from, Lane to, int id) const {
+    set(from, to, id);
+    wait(from, to, id);
+  }
+  /// A vector instruction on this many bytes, and the barrier that follows it.
+  void compute(timing::VectorWork work, std::int64_t bytes) const {
+    add(OpKind::Compute, timing::kVector, (bytes + 255) / 256, work);
+    add(OpKind::Barrier, timing::kVector);
+  }
+
+ private:
+  std::vector<timing::Op>* ops_;
+};
+
+/// As ops::PingPong.
+class Sides {
+ public:
+  Sides(OpWriter out, timing::Lane producer, timing::Lane consumer, int first_id = 0)
+      : out_(out), producer_(producer), consumer_(consumer), first_id_(first_id) {}
+
+  int claim() {
+    side_ ^= 1;
+    out_.wait(consumer_, producer_, first_id_ + side_);
+    return side_;
+  }
+  void publish(int side) const { out_.set(producer_, consumer_, first_id_ + side); }
+  void take(int side) const { out_.wait(producer_, consumer_, first_id_ + side); }
+  void hand_over(int side) const { out_.hand_over(producer_, consumer_, first_id_ + side); }
+  void release(int side) const { out_.set(consumer_, producer_, first_id_ + side); }
+
+ private:
+  OpWriter out_;
+  timing::Lane producer_;
+  timing::Lane consumer_;
+  int first_id_;
+  int side_ = 1;
+};
+
+}  // namespace tilepod::tune
