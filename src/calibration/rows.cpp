@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <optional>
+#include <regex>
 #include <sstream>
 
 #include "table/csv.hpp"
@@ -138,6 +139,15 @@ bool is_like_our_gemm(const Cells& cells) {
          !has("via_ub");
 }
 
+/// Where a note gives each core one fixed block, the busiest core's time is that of a matrix of whole blocks.
+Numbers whole_core_blocks(const Cells& cells) {
+  static const std::regex kCoreBlock(R"(core block ([1-9]\d{0,6})x([1-9]\d{0,6}))");
+  const std::string note = cells["note"];
+  std::smatch block;
+  if (!std::regex_search(note, block, kCoreBlock)) return {cells.whole("M"), cells.whole("N")};
+  return {ops::round_up(cells.whole("M"), std::stoi(block[1])), ops::round_up(cells.whole("N"), std::stoi(block[2]))};
+}
+
 std::optional<Row> gemm_row(const Cells& cells) {
   if (!cells["flag"].empty() || !is_like_our_gemm(cells)) return std::nullopt;
   const std::string kernel = cells["kernel"];
@@ -157,9 +167,10 @@ std::optional<Row> gemm_row(const Cells& cells) {
   const std::int64_t type = cells.choice("dtype", {"fp16", "bf16", "fp32", "int8"});
   const char* in = std::array{"half", "half", "float", "int8_t"}[type];
   const char* out = type == 3 ? "int32_t" : cells["dtype_out"] == "fp32" ? "float" : in;
+  const Numbers output = whole_core_blocks(cells);
   const Probe probe{"gemm.cpp",
                     {fmt::format("-DPROBE_IN={}", in), fmt::format("-DPROBE_OUT={}", out)},
-                    {cells.whole("M"), cells.whole("N"), cells.whole("K"), layout("layout_a"), layout("layout_b"),
+                    {output[0], output[1], cells.whole("K"), layout("layout_a"), layout("layout_b"),
                      static_cast<int>(family), has("preload") ? 1 : 0, l1[0], l1[1], l1[2],
                      cells.numbers("l0_tile", 3)[2], swizzle[0], swizzle[1], 0, cores, has("epilogue") ? 1 : 0},
                     cells.chip(cores)};

@@ -26,7 +26,8 @@ fs::path shipped_file(const char* name) {
   Dl_info binary;
   dladdr(reinterpret_cast<void*>(&shipped_file), &binary);
   const bool is_runtime = std::string_view(binary.dli_fname).ends_with(".so");
-  const fs::path prefix = fs::canonical(is_runtime ? binary.dli_fname : "/proc/self/exe").parent_path().parent_path();
+  static const fs::path prefix =
+      fs::canonical(is_runtime ? binary.dli_fname : "/proc/self/exe").parent_path().parent_path();
   return prefix / "share/tilepod/chips" / fmt::format("{}.json", name);
 }
 

@@ -43,6 +43,7 @@ struct Speeds {
   double hbm_bandwidth;
   double hbm_latency;
   double hbm_line;
+  double l1_hbm_line;
   double alignment;
   double misalignment_cost;
   double shared_line;

@@ -51,6 +51,7 @@ std::span<const Parameter> parameters() {
       TILEPOD_RATE(hbm_bandwidth, "GB/s"),
       TILEPOD_COST(hbm_latency, "ns"),
       TILEPOD_COST(hbm_line, "ns"),
+      TILEPOD_COST(l1_hbm_line, "ns"),
       TILEPOD_COUNT(alignment, "B", 32, 4096),
       TILEPOD_COST(misalignment_cost, "ratio"),
       TILEPOD_COST(shared_line, "ns"),

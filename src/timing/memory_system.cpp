@@ -89,7 +89,8 @@ MemorySystem::Transfer MemorySystem::transfer(Device& from, const Op& given, dou
     const double written = static_cast<double>(traffic.lines_written_back) * speeds_.l2_line;
     result.hbm_time = (fetched + refetched + written) / speeds_.hbm_bandwidth;
     result.duration = std::max(result.duration, home.hbm.serve(now, result.hbm_time));
-    result.fetch_time = (fetched + refetched) / speeds_.l2_line * speeds_.hbm_line;
+    const bool fills_l1 = op.kind == OpKind::Load && op.has(kToL1);
+    result.fetch_time = (fetched + refetched) / speeds_.l2_line * (fills_l1 ? speeds_.l1_hbm_line : speeds_.hbm_line);
     if (fetched > 0) result.latency += speeds_.hbm_latency;
   }
   if (&home == &from) return result;
@@ -114,7 +115,10 @@ MemorySystem::WordAccess MemorySystem::access_word(Device& from, const Op& op, d
   Line& line = buffer(op.buffer).lines[op.amount / static_cast<std::uint64_t>(speeds_.l2_line)];
   const double at_line = line.server.serve(now, speeds_.atomic);
   const bool follows_other_word = std::exchange(line.last_word, op.amount) != op.amount;
-  return {round_trip + at_line, round_trip / 2 + at_line, follows_other_word ? at_line - speeds_.atomic : 0};
+  // A signal does not overtake the data that is queued on its link.
+  const double on_link = &home != &from ? from.links[home.id].serve(now, 0) : 0;
+  return {round_trip + on_link + at_line, round_trip / 2 + on_link + at_line,
+          follows_other_word ? at_line - speeds_.atomic : 0};
 }
 
 void MemorySystem::note_load(Sharing& load, const Op& op, double start, double duration) {

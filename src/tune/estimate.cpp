@@ -71,7 +71,7 @@ class Estimator {
     const double fill =
         first.most() / static_cast<double>(ops::ceil_div(problem_.k, std::int64_t{config_.l1.k} * config_.split_k));
     const double misses =
-        operand_bytes / speeds_.l2_line * speeds_.hbm_line / std::min(cores, static_cast<double>(tasks));
+        operand_bytes / speeds_.l2_line * speeds_.l1_hbm_line / std::min(cores, static_cast<double>(tasks));
     constexpr double kOpsInSlice = 10;
     constexpr double kOpsOfSetUp = 20'000;
     return {fixed + least, fixed + likely + fill / 2 + first.store / 2 + misses / 2 + vector_pass(operand_bytes),
