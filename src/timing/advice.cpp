@@ -8,13 +8,14 @@ using report::time_text;
 std::vector<report::Advice> Adviser::advise(const std::set<std::uint32_t>& timed_first_launches) {
   for (const Fusion& fusion : study_.fusions()) on_overlap(fusion);
   for (const Kernel& kernel : study_.kernels()) {
+    if (is_hidden(kernel)) continue;
     for (const auto rule : {&Adviser::on_root, &Adviser::on_separate_reduce, &Adviser::on_balance,
                             &Adviser::on_bandwidth, &Adviser::on_small_tiles, &Adviser::on_alignment,
                             &Adviser::on_ping_pong, &Adviser::on_barriers, &Adviser::on_signalling_blocks,
                             &Adviser::on_blocking, &Adviser::on_cache_polling, &Adviser::on_signal_stride}) {
       (this->*rule)(kernel);
     }
-    if (timed_first_launches.contains(kernel.slowest().site)) on_first_launch(kernel);
+    if (timed_first_launches.contains(kernel.slowest().first_site)) on_first_launch(kernel);
   }
   return std::move(advice_);
 }
@@ -35,6 +36,13 @@ double Adviser::share_of_path(const Launch& launch, std::uint32_t site) {
 
 double Adviser::gain(const Kernel& kernel, const Replay::Edit& edit) const {
   return 1 - study_.time_alone(kernel, edit) / study_.time_alone(kernel);
+}
+
+bool Adviser::is_hidden(const Kernel& kernel) const {
+  return std::ranges::any_of(study_.fusions(), [&](const Fusion& fusion) {
+    return fusion.communication == &kernel && fusion.compute != &kernel &&
+           fusion.times.total < (1 + kLeastGain) * fusion.times.compute + start_time(study_.chip().speeds, true);
+  });
 }
 
 void Adviser::on_overlap(const Fusion& fusion) {
@@ -81,8 +89,7 @@ void Adviser::on_root(const Kernel& kernel) {
   });
   say("root-bottleneck", greatest(bytes).first,
       "rank {} moves {:.0f}% of all bytes between {} ranks, {:.1f} MB, while the other ranks' links rest; let each "
-      "rank "
-      "own a slice, as in a reduce-scatter and an all-gather",
+      "rank own a slice, as in a reduce-scatter and an all-gather",
       root.rank, 100 * root.remote_bytes / all_bytes, peers.size() + 1, root.remote_bytes / 1e6);
 }
 
@@ -120,7 +127,7 @@ void Adviser::on_first_launch(const Kernel& kernel) {
   const double cold = study_.time_alone(kernel);
   const double warm = study_.time_warm(kernel);
   if (warm > (1 - kLeastGain) * cold) return;
-  say("timed-first-launch", kernel.slowest().site,
+  say("timed-first-launch", kernel.slowest().first_site,
       "the first launch of {} is timed, and finds L2 cold: {} against {} for a later one, and a real first launch also "
       "loads its code; warm up first",
       kernel.name(), time_text(cold), time_text(warm));

@@ -28,6 +28,8 @@ class Adviser {
   /// Site 0 if there is none. Ties go to the first line, since sites are numbered as they happen to arrive.
   std::pair<std::uint32_t, double> greatest(const TimeBySite& times) const;
   static double share_of_path(const Launch& launch, std::uint32_t site);
+  /// Communication that ends with the computation which hides it gains nothing by being faster.
+  bool is_hidden(const Kernel& kernel) const;
   /// The share of the kernel's time that the edit saves.
   double gain(const Kernel& kernel, const Replay::Edit& edit) const;
 

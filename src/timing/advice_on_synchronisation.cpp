@@ -14,8 +14,7 @@ void Adviser::on_barriers(const Kernel& kernel) {
   if (saved <= kLeastGain) return;
   say("needless-barrier", site,
       "{:.0f} times this pipe_barrier(PIPE_ALL) separates work that touches different bytes; with flags between only "
-      "the "
-      "pipes that depend on each other, {} takes up to {:.0f}% less time",
+      "the pipes that depend on each other, {} takes up to {:.0f}% less time",
       count, kernel.name(), 100 * saved);
 }
 
@@ -40,15 +39,18 @@ void Adviser::on_signalling_blocks(const Kernel& kernel) {
   if (share < 0.2) return;
   say("every-block-signals", site,
       "all {} blocks of {} signal the same words on other ranks, {:.0f} times in all, for {:.0f}% of the critical "
-      "path; "
-      "gather the blocks on a local counter, and let block 0 alone signal across ranks",
+      "path; gather the blocks on a local counter, and let block 0 alone signal across ranks",
       launch.tracks.size(), kernel.name(), signals[site], 100 * share);
 }
 
 void Adviser::on_blocking(const Kernel& kernel) {
   for (const Launch* launch : kernel.launches) {
     const auto [site, time] = greatest(launch->blocked_while_ready);
-    const double per_core = time / static_cast<double>(launch->tracks.size());
+    const auto waits_there = [site = site](const auto& entry) {
+      return std::ranges::count(entry.second.ops, site, &Op::site) > 0;
+    };
+    const double per_core =
+        time / std::max(static_cast<double>(std::ranges::count_if(launch->tracks, waits_there)), 1.0);
     if (per_core < 0.2 * launch->duration()) continue;
     return say(
         "blocking-wait", site,
@@ -75,8 +77,7 @@ void Adviser::on_cache_polling(const Kernel& kernel) {
   if (saved <= kLeastGain) return;
   say("dcci-polling", site,
       "{} polls memory by hand, and cleans the whole cache {:.0f} times for it; TWAIT and TTEST clean only the "
-      "signal's "
-      "line, which saves {:.0f}% of its time",
+      "signal's line, which saves {:.0f}% of its time",
       kernel.name(), count, 100 * saved);
 }
 

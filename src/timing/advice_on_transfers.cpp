@@ -19,8 +19,7 @@ void Adviser::on_bandwidth(const Kernel& kernel) {
   });
   say("bandwidth", greatest(bytes).first,
       "by itself {} gets {:.1f} GB/s from its busiest link, {:.0f}% of the peak; keep more in flight, with larger "
-      "tiles "
-      "or more blocks, and to all peers at once",
+      "tiles or more blocks, and to all peers at once",
       kernel.name(), link.bytes / time, 100 * link.time / time);
 }
 
@@ -45,8 +44,7 @@ void Adviser::on_small_tiles(const Kernel& kernel) {
   const std::uint32_t site = greatest(shares).first;
   say("small-tiles", site,
       "{:.0f} transfers of {:.0f} bytes on average take {:.0f}% of the critical path of {}, since each pays for its "
-      "start; "
-      "UB holds tiles of up to {} KiB",
+      "start; UB holds tiles of up to {} KiB",
       transfers[site].first, transfers[site].second / transfers[site].first, 100 * all, kernel.name(),
       study_.chip().buffer_bytes[0] >> 10);
 }
@@ -77,8 +75,7 @@ void Adviser::on_alignment(const Kernel& kernel) {
   const Op& op = examples.at(site);
   say("misalignment", site,
       "rows of {} bytes, {} apart and from byte {}, straddle lines of {} bytes, which adds {:.0f}% to the traffic of "
-      "{}; "
-      "aligned rows would save {:.0f}% of its time",
+      "{}; aligned rows would save {:.0f}% of its time",
       op.row_bytes, op.rows > 1 ? op.pitch : op.row_bytes, op.amount, unit, 100 * all_wasted / bytes, kernel.name(),
       100 * saved);
 }

@@ -33,8 +33,9 @@ struct Launch {
   int rank = 0;
   int device = 0;
   int stream = 0;
-  int number = 0;          // among the launches of its device
-  std::uint32_t site = 0;  // of the host's call
+  int number = 0;                // among the launches of its device
+  std::uint32_t site = 0;        // of the host's call
+  std::uint32_t first_site = 0;  // of the first call of this kernel
   bool is_mixed = false;
   bool is_whole = true;  // its ops were few enough to keep
   std::int64_t blocks = 0;

@@ -90,6 +90,7 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   launch->stream = static_cast<int>(stream.index);
   launch->number = launches_on_device_[launch->device]++;
   launch->site = hosts_.running_task(stream).site;
+  launch->first_site = first_sites_.try_emplace({launch->name, launch->device}, launch->site).first->second;
   launch->is_mixed = facts.is_mixed;
   launch->end.at = launch->start = hosts_.clock_of(stream);
   launch->first_cause = journal_.next_cause();

@@ -64,10 +64,14 @@ Problem with_shape(Problem like, const std::string& shape) {
 std::vector<Problem> read_shapes(const std::filesystem::path& file, const Problem& like) {
   std::vector<table::Record> records = table::read_csv(file);
   std::vector<std::string> columns;
-  if (!records.empty()) std::ranges::transform(records[0].cells, std::back_inserter(columns), plain_name);
-  const auto has = [&columns](const char* name) { return std::ranges::count(columns, name) == 1; };
-  if (has("shape") || (has("m") && has("n") && has("k"))) {
-    records.erase(records.begin());
+  const auto header = std::ranges::find_if(records, [&columns](const table::Record& record) {
+    columns.clear();
+    std::ranges::transform(record.cells, std::back_inserter(columns), plain_name);
+    const auto has = [&columns](const char* name) { return std::ranges::count(columns, name) == 1; };
+    return has("shape") || (has("m") && has("n") && has("k"));
+  });
+  if (header != records.end()) {
+    records.erase(records.begin(), header + 1);  // and the titles above it
   } else {
     columns = columns.size() < 3 ? std::vector<std::string>{"shape"} : std::vector<std::string>{"m", "n", "k"};
   }

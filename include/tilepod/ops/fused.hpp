@@ -18,6 +18,16 @@ struct FusedConfig {
 
 namespace internal {
 
+/// Where both operands run along K, a deeper tile loads as fast as the GEMM's wide one, and its last wave, whose
+/// communication nothing hides, is half as long.
+template <typename In>
+GemmConfig with_default_tile(const GemmProblem& problem, GemmConfig config) {
+  const bool runs_along_k = problem.layout_a == MatrixLayout::RowMajor && problem.layout_b == MatrixLayout::ColumnMajor;
+  const bool is_free = config.l1.m == 0 && config.l1.n == 0 && config.l1.k == 0 && config.l0.k == 0;
+  if (sizeof(In) == 2 && runs_along_k && is_free) config.l1 = {128, 128, 512};
+  return config;
+}
+
 template <typename In, typename Out>
 class Fused {
  public:
@@ -26,7 +36,7 @@ class Fused {
  protected:
   Fused(Team& team, Operation operation, const GemmProblem& problem, const FusedConfig& config)
       : team_(team),
-        schedule_(schedule_on_this_chip<In, Out>(problem, config.gemm)),
+        schedule_(schedule_on_this_chip<In, Out>(problem, with_default_tile<In>(problem, config.gemm))),
         vector_blocks_(config.vector_blocks) {
     call_.fields[kOperation] = operation;
     if (config.gemm.family != GemmFamily::Basic) refuse(name(), ": the GEMM's family must be Basic");
@@ -87,7 +97,7 @@ class FusedReduction : public Fused<In, Out> {
     work_.queue_capacity = 1;
     while (work_.queue_capacity * schedule.busy_cores() < schedule.tasks()) work_.queue_capacity *= 2;
     work_.queues = this->allocate_local_signals(schedule.busy_cores() * ReadyQueue::words_for(work_.queue_capacity));
-    int32_t* arrivals = team.allocate_signals(schedule.tasks() * kSignalWords);
+    int32_t* arrivals = team.allocate_signals((schedule.tasks() + 1) * kSignalWords);
     work_.arrivals = reinterpret_cast<uint64_t>(arrivals);
 
     int64_t* fields = this->call_.fields;
@@ -111,6 +121,12 @@ class FusedReduction : public Fused<In, Out> {
     work.product = reinterpret_cast<uint64_t>(product);
     work.share = reinterpret_cast<uint64_t>(share);
     work.is_overlapped = mode == FusedMode::Overlapped;
+    if (GemmConfig& config = work.multiplication.schedule.config;
+        work.is_overlapped && config.policy != GemmPolicy::Preload) {
+      // The next block's first tile then loads while the pipes drain for the signal.
+      config.policy = GemmPolicy::Preload;
+      config.shuffles_k = false;
+    }
     this->run(
         mode, FusedMode::ComputeOnly,
         [&](aclrtStream stream) { multiply_for_reduction<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(work); },

@@ -14,11 +14,15 @@ struct ProductReduction {
   Multiplication multiplication;
   uint64_t product;   // in the window
   uint64_t share;     // of a ReduceScatter; 0 for an AllReduce, which overwrites the products
-  uint64_t arrivals;  // in the window: for each block, the ranks that have multiplied it
+  uint64_t arrivals;  // in the window: for each block, the ranks that have multiplied it; then `early_ranks`
   uint64_t queues;    // one for each cube core
   uint32_t queue_capacity;
   bool is_overlapped;
 
+  /// Those that have multiplied all blocks before they begin to reduce, and so announce none.
+  AICORE __gm__ int32_t* early_ranks() const {
+    return reinterpret_cast<__gm__ int32_t*>(arrivals) + multiplication.schedule.tasks() * kSignalWords;
+  }
   AICORE ReadyQueue queue(int64_t producer) const {
     return {reinterpret_cast<__gm__ int32_t*>(queues) + producer * ReadyQueue::words_for(queue_capacity),
             queue_capacity};
@@ -39,15 +43,11 @@ __global__ __cube__ AICORE void multiply_for_reduction(ProductReduction work) {
 template <typename T>
 class ProductReducer {
  public:
-  AICORE explicit ProductReducer(const ProductReduction& work)
-      : work_(work), peers_(work.links.peers), schedule_(work.multiplication.schedule) {
-    for (int64_t core = get_block_idx(); core < schedule_.busy_cores(); core += get_block_num()) {
-      if (work.is_overlapped) {
-        queues_[queue_count_++] = QueueConsumer(work.queue(core));
-        unannounced_ += ceil_div(schedule_.tasks() - core, schedule_.busy_cores());
-      } else {
-        for (int64_t task = core; task < schedule_.tasks(); task += schedule_.busy_cores()) announce(task);
-      }
+  AICORE ProductReducer(const ProductReduction& work, int32_t announcers)
+      : work_(work), peers_(work.links.peers), schedule_(work.multiplication.schedule), announcers_(announcers) {
+    for (int64_t core = get_block_idx(); work.is_overlapped && core < schedule_.busy_cores(); core += get_block_num()) {
+      queues_[queue_count_++] = QueueConsumer(work.queue(core));
+      unannounced_ += ceil_div(schedule_.tasks() - core, schedule_.busy_cores());
     }
   }
 
@@ -58,11 +58,11 @@ class ProductReducer {
       announce_ready_tasks();
       if (task == schedule_.tasks()) continue;
       if (unannounced_ == 0) {
-        await_signal(arrivals(task), WaitCmp::GE, peers_.ranks);
-      } else if (!test_signal(arrivals(task), WaitCmp::GE, peers_.ranks)) {
+        await_signal(arrivals(task), WaitCmp::GE, announcers_);
+      } else if (!test_signal(arrivals(task), WaitCmp::GE, announcers_)) {
         continue;
       }
-      add_to_signal(arrivals(task), -peers_.ranks);
+      add_to_signal(arrivals(task), -announcers_);
       reduce(task);
       task = next_own_task(task + 1, get_block_num() - 1);
     }
@@ -76,10 +76,14 @@ class ProductReducer {
 
   AICORE Range scattered_rows(int rank) const { return split_evenly(schedule_.problem.m, peers_.ranks, rank); }
 
-  /// The rows of a block that `rank` reduces.
+  /// The rows of a block that `rank` reduces. An AllReduce cuts it into strips, so that all links and all vector blocks
+  /// share the last blocks, which no multiplication hides.
   AICORE Range owned_rows(int64_t task, int rank) const {
-    if (work_.share != 0) return intersect(schedule_.task(task).rows, scattered_rows(rank));
-    return task % peers_.ranks == rank ? schedule_.task(task).rows : Range{};
+    constexpr int64_t kStripRows = 16;
+    const Range rows = schedule_.task(task).rows;
+    if (work_.share != 0) return intersect(rows, scattered_rows(rank));
+    const int64_t first_strip = task * (schedule_.config.l1.m / kStripRows);
+    return split_evenly(rows, peers_.ranks, (rank + first_strip) % peers_.ranks, kStripRows);
   }
 
   /// The rank's vector blocks take its blocks of the output in turn, so each skips those of the others.
@@ -89,7 +93,8 @@ class ProductReducer {
   }
 
   AICORE void announce(int64_t task) const {
-    for (int rank = 0; rank < peers_.ranks; ++rank) {
+    for (int step = 1; step <= peers_.ranks; ++step) {
+      const int rank = (peers_.rank + step) % peers_.ranks;
       if (owned_rows(task, rank).count > 0) add_to_signal(on_peer(peers_, arrivals(task), rank), 1);
     }
   }
@@ -114,6 +119,7 @@ class ProductReducer {
   const ProductReduction& work_;
   const Peers& peers_;
   const GemmSchedule& schedule_;
+  int32_t announcers_;
   QueueConsumer queues_[kMaxBlocks / 2];
   int queue_count_ = 0;
   int64_t unannounced_ = 0;
@@ -122,10 +128,15 @@ class ProductReducer {
 
 template <typename T>
 __global__ __vector__ AICORE void reduce_products(ProductReduction work) {
+  const Peers& peers = work.links.peers;
+  for (int64_t peer = get_block_idx(); !work.is_overlapped && peer < peers.ranks; peer += get_block_num()) {
+    add_to_signal(on_peer(peers, work.early_ranks(), static_cast<int>(peer)), 1);
+  }
   RankBarrier barrier = barrier_of(work.links);
   Agreement(work.links, work.call).meet(barrier);
-  ProductReducer<T>(work).run();
-  barrier.wait();
+  const int32_t early_ranks = ld_dev(work.early_ranks(), 0);
+  ProductReducer<T>(work, peers.ranks - early_ranks).run();
+  barrier.wait([&] { add_to_signal(work.early_ranks(), -early_ranks); });
 }
 
 }  // namespace tilepod::ops::internal
