@@ -154,6 +154,30 @@ def checker(build: Build) -> Iterator[Row]:
     yield from cost_rows("check of 20,000 launches", [*launches, 20_000], [*launches, 2_000], "2,000 launches")
 
 
+def profiler(build: Build) -> Iterator[Row]:
+    run = demo_command(build)
+    yield from cost_rows("profile of the demo", [run[0], "profile", *run[2:]], run, "run")
+
+
+def tuner(build: Build) -> Iterator[Row]:
+    def best_time(shape: str, *flags: str) -> float:
+        return float(re.findall(r"([\d.]+) us", output_of([build.tilepod, "tune", "--shape", shape, *flags]))[0])
+
+    for shape in "8192x8192x8192", "8191x8191x8191", "1000x1000x1000", "1024x576x6144", "20x6144x4096", "300x2000x500":
+        seconds = wall_seconds([build.tilepod, "tune", "--shape", shape])
+        # An exhaustive search of the largest takes hours.
+        if shape.startswith("8191"):
+            yield Row(f"tune {shape}", milliseconds(seconds), "", "")
+            continue
+        found, best = best_time(shape), best_time(shape, "--exhaustive")
+        yield Row(
+            f"tune {shape}",
+            f"{milliseconds(seconds)}; finds {found} us",
+            f"{best} us, exhaustive",
+            f"{found / best:.3f}x the predicted time",
+        )
+
+
 def headers(build: Build) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         tiles, standard = Path(folder, "tiles.cpp"), Path(folder, "standard.cpp")
@@ -170,7 +194,7 @@ def headers(build: Build) -> Iterator[Row]:
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (gemm, allreduce, between_ranks, demo, elementwise, events, turns, checker, headers)
+    for benchmark in (gemm, allreduce, between_ranks, demo, elementwise, events, turns, checker, profiler, tuner, headers)
 }
 
 

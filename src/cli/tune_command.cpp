@@ -30,7 +30,7 @@ struct TuneOptions {
   std::string kernel;
   std::string json;
   bool verifies = false;
-  tune::SearchOptions search{.progress = show_progress};
+  tune::SearchOptions search;
 };
 
 class TuneRun {
@@ -94,7 +94,9 @@ class TuneRun {
 
   const tune::Tuning& add_tuning(const tune::Problem& problem, const tune::Pins& pins,
                                  const std::optional<ops::GemmConfig>& present = {}) {
-    tunings_.emplace_back(problem, pins, options_.search, present);
+    tune::SearchOptions search = options_.search;
+    search.progress = [this](const std::string& text) { show_progress(place_ + text); };
+    tunings_.emplace_back(problem, pins, search, present);
     show_progress("");
     return tunings_.back();
   }
@@ -102,13 +104,10 @@ class TuneRun {
   void tune_list(const std::vector<tune::Problem>& problems) {
     const tune::Pins chosen = pins();
     for (const tune::Problem& problem : problems) {
+      place_ = fmt::format("shape {} of {}, ", tunings_.size() + 1, problems.size());
       const tune::Tuning& tuning = add_tuning(problem, chosen);
       fmt::print("{}{}", tunings_.size() == 1 ? tune::Tuning::header() : "", tuning.line());
       std::fflush(stdout);
-      fmt::print(stderr, "{}",
-                 isatty(STDOUT_FILENO) != 0
-                     ? ""
-                     : fmt::format("tilepod: {} of {} shapes tuned\n", tunings_.size(), problems.size()));
     }
   }
 
@@ -138,7 +137,6 @@ class TuneRun {
       chosen.family = fixed.family;
       if (fixed.policy) chosen.policy = fixed.policy;
       patched = tune::Tuning(problem, chosen, options_.search, present).winner();
-      show_progress("");
     }
     const bool has_pinned_tiles = chosen.l1 || chosen.l0 || chosen.swizzle || !options_.policy.empty();
     if (present && is_consistent && !has_pinned_tiles && patched.time * (1 + tune::kLeastGain) > tuning.start.time) {
@@ -173,6 +171,7 @@ class TuneRun {
   std::optional<tune::CatlassFile> file_;
   std::string chip_name_;
   std::vector<tune::Tuning> tunings_;
+  std::string place_;  // in a list of shapes
 };
 
 int run_tuner(const toolchain::Installation& installation, const TuneOptions& options) {

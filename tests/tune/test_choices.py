@@ -43,7 +43,7 @@ def test_split_k_with_a_factor_of_1_is_named(shape):
 
 
 def test_a_large_product_that_waits_for_its_loads_takes_preload():
-    tuned = Tuned("--shape", "8192x8192x512")
+    tuned = Tuned("--shape", "16384x256x4096")
     assert (tuned.winner["policy"], "preload" in tuned.advice) == ("preload", True)
     assert "basic_matmul_preload.hpp" in tuned.text
     assert "Gemm::Kernel::BasicMatmulPreload<" in tuned.text

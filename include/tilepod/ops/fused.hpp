@@ -12,8 +12,8 @@ namespace tilepod::ops {
 enum class FusedMode : uint8_t { ComputeOnly, CommunicationOnly, Sequential, Overlapped };
 
 struct FusedConfig {
-  GemmConfig gemm{};  // of the basic family
-  int vector_blocks = 24;
+  GemmConfig gemm{};       // of the basic family
+  int vector_blocks = 40;  // as many as every chip has
 };
 
 namespace internal {

@@ -76,14 +76,15 @@ class ProductReducer {
 
   AICORE Range scattered_rows(int rank) const { return split_evenly(schedule_.problem.m, peers_.ranks, rank); }
 
-  /// The rows of a block that `rank` reduces. An AllReduce cuts it into strips, so that all links and all vector blocks
-  /// share the last blocks, which no multiplication hides.
+  /// The rows of a block that `rank` reduces. An AllReduce cuts it into strips. Thick ones need fewer signals, and thin
+  /// ones let all links and vector blocks share the last blocks, which no multiplication hides.
   AICORE Range owned_rows(int64_t task, int rank) const {
-    constexpr int64_t kStripRows = 16;
+    constexpr int64_t kLastBlocks = 72;
     const Range rows = schedule_.task(task).rows;
     if (work_.share != 0) return intersect(rows, scattered_rows(rank));
-    const int64_t first_strip = task * (schedule_.config.l1.m / kStripRows);
-    return split_evenly(rows, peers_.ranks, (rank + first_strip) % peers_.ranks, kStripRows);
+    const int64_t strip_rows = schedule_.tasks() - task <= kLastBlocks ? 16 : 32;
+    const int64_t strips_before = task * ceil_div(schedule_.config.l1.m, strip_rows);
+    return split_evenly(rows, peers_.ranks, (rank + strips_before) % peers_.ranks, strip_rows);
   }
 
   /// The rank's vector blocks take its blocks of the output in turn, so each skips those of the others.
@@ -136,7 +137,9 @@ __global__ __vector__ AICORE void reduce_products(ProductReduction work) {
   Agreement(work.links, work.call).meet(barrier);
   const int32_t early_ranks = ld_dev(work.early_ranks(), 0);
   ProductReducer<T>(work, peers.ranks - early_ranks).run();
-  barrier.wait([&] { add_to_signal(work.early_ranks(), -early_ranks); });
+  barrier.wait();
+  if (get_block_idx() != 0) return;
+  add_to_signal(work.early_ranks(), -early_ranks);
 }
 
 }  // namespace tilepod::ops::internal
