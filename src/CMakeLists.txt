@@ -20,6 +20,8 @@ add_part(timing STATIC tilepod_chip tilepod_events tilepod_report)
 add_part(table STATIC)
 add_part(calibration STATIC tilepod_table tilepod_timing)
 add_part(tune STATIC tilepod_table tilepod_timing tilepod_toolchain)
+add_part(testkit STATIC tilepod_report)
+target_compile_options(tilepod_testkit PRIVATE -ftree-vectorize)  # for the loops of the reference
 add_part(device OBJECT tilepod_chip tilepod_events tilepod_report Boost::context)
 add_part(host OBJECT tilepod_device)
 
@@ -31,7 +33,7 @@ add_subdirectory(mpi)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tilepod_cli ${cli_sources})
-target_link_libraries(tilepod_cli PRIVATE tilepod_calibration tilepod_check tilepod_toolchain tilepod_tune)
+target_link_libraries(tilepod_cli PRIVATE tilepod_calibration tilepod_check tilepod_testkit tilepod_toolchain tilepod_tune)
 target_compile_definitions(tilepod_cli PRIVATE TILEPOD_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilepod_cli PROPERTIES OUTPUT_NAME tilepod RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(tilepod_cli tilepod tilepod_wrap tilepod_mpich tilepod_openmpi)

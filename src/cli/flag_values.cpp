@@ -17,6 +17,8 @@ std::string letters_of(const std::string& name) {
   return CLI::detail::to_lower(std::regex_replace(name, std::regex("[-_+]"), ""));
 }
 
+}  // namespace
+
 std::vector<int> numbers_of(const char* flag, const std::string& given, const std::string& form) {
   const Names names = CLI::detail::split(form, 'x');
   std::vector<int> numbers(names.size());
@@ -28,8 +30,6 @@ std::vector<int> numbers_of(const char* flag, const std::string& given, const st
                          [](const std::string& number) { return std::stoi(number); });
   return numbers;
 }
-
-}  // namespace
 
 std::string listed(const Names& names) { return fmt::format("{}", fmt::join(names, ", ")); }
 

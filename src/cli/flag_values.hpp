@@ -21,6 +21,7 @@ Value choice_of(const std::string& what, const std::string& given, const Names& 
 }
 
 // These give zeros for an empty text.
+std::vector<int> numbers_of(const char* flag, const std::string& given, const std::string& form);
 ops::TileShape tile_of(const char* flag, const std::string& given);
 ops::Swizzle swizzle_of(const std::string& given);
 

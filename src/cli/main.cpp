@@ -6,10 +6,13 @@
 #include "cli/atomic_benchmark.hpp"
 #include "cli/bench_command.hpp"
 #include "cli/check_command.hpp"
+#include "cli/golden_commands.hpp"
 #include "cli/model_commands.hpp"
 #include "cli/profile_command.hpp"
+#include "cli/progress.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/run_command.hpp"
+#include "cli/sweep_command.hpp"
 #include "cli/tune_command.hpp"
 #include "fabric/job.hpp"
 #include "toolchain/driver.hpp"
@@ -94,6 +97,8 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const CLI::App& bench = add_bench_command(app, bench_options);
   Commands commands(app, installation);
   add_tune_command(commands);
+  add_golden_commands(commands);
+  add_sweep_command(commands);
   add_model_commands(commands);
   try {
     app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));
@@ -132,6 +137,7 @@ int main(int argc, char** argv) {
   try {
     return tilepod::cli::dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
   } catch (const std::exception& error) {
+    tilepod::cli::show_progress("");
     std::fprintf(stderr, "tilepod: %s\n", error.what());
     return tilepod::fabric::kBadUsage;
   }

@@ -15,7 +15,7 @@ struct RunOptions {
   std::string chip;
   double timeout_seconds = 0;
   bool poisons = false;
-  std::optional<int> debugged_rank;
+  std::optional<int> debugged_rank{};
   bool skips_data = false;  // in modelled time
   bool counts_events = false;
   std::uint64_t seed = 0;

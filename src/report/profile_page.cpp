@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "report/markup.hpp"
 #include "report/profile.hpp"
 
 namespace tilepod::report {
@@ -27,15 +28,6 @@ svg { width: 100% } svg text { font-size: 10px; fill: #5b6675 } svg .rank { font
 .cube { fill: #1f66c1; background: #1f66c1 } .vector { fill: #d9640d; background: #d9640d }
 .waiting { fill: #8792a1; background: #6b7685 } .track { fill: #f2f5f9 } line { stroke: #c5cdd8 }
 )";
-
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    result += is_markup ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return result;
-}
 
 /// For each lane of each rank, the share of its cores that are busy in each column.
 class Occupancy {

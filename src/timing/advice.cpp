@@ -79,7 +79,9 @@ void Adviser::on_root(const Kernel& kernel) {
   for (const Launch* launch : kernel.launches) all_bytes += launch->remote_bytes;
   const Launch& root = **std::ranges::max_element(kernel.launches, {}, &Launch::remote_bytes);
   std::set<int> peers;
-  for (const auto& [link, use] : root.links) peers.insert(link.first);
+  for (const auto& [link, use] : root.links) {
+    if (use.is_own) peers.insert(link.first);
+  }
   if (peers.size() < 2 || root.remote_bytes < 0.8 * all_bytes || root.busiest_link().time < 0.1 * root.duration())
     return;
   TimeBySite bytes;

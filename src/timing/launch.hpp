@@ -49,8 +49,10 @@ struct Launch {
   struct LinkUse {
     double time = 0;
     double bytes = 0;
+    bool is_own = false;  // else only the peer has used it
   };
-  std::map<std::pair<int, bool>, LinkUse> links;  // by peer, and whether the data comes from it
+  /// By peer, and whether the data comes from it. A link carries our gets and the puts of the peer's launch alike.
+  std::map<std::pair<int, bool>, LinkUse> links;
 
   // By site.
   std::map<std::uint32_t, double> critical_path;
@@ -60,7 +62,7 @@ struct Launch {
   double duration() const { return end.at - start; }
   LinkUse busiest_link() const {
     LinkUse busiest;
-    for (const auto& [link, use] : links) busiest = use.time > busiest.time ? use : busiest;
+    for (const auto& [link, use] : links) busiest = use.is_own && use.time > busiest.time ? use : busiest;
     return busiest;
   }
 

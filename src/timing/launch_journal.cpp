@@ -45,9 +45,13 @@ void LaunchJournal::note_transfer(Track& track, const Op& op, const MemorySystem
     launch.hbm_time += transfer.hbm_time;
     return;
   }
-  Launch::LinkUse& link = launch.links[{catalogue_.buffer_devices[op.buffer], op.reads()}];
-  link.time += transfer.link_time;
-  link.bytes += static_cast<double>(op.bytes());
+  const auto add_to = [&](Launch::LinkUse& link, bool is_own) {
+    link = {link.time + transfer.link_time, link.bytes + static_cast<double>(op.bytes()), link.is_own || is_own};
+  };
+  const int peer = catalogue_.buffer_devices[op.buffer];
+  add_to(launch.links[{peer, op.reads()}], true);
+  if (const auto twin = running_.find({peer, launch.site}); twin != running_.end())
+    add_to(twin->second->links[{launch.device, !op.reads()}], false);
   launch.remote_bytes += static_cast<double>(op.bytes());
 }
 

@@ -22,6 +22,8 @@ class LaunchJournal : public Journal {
   /// Of a launch that has ended.
   void find_critical_path(Launch& launch) const;
   const std::vector<report::Arrow>& arrows() const { return arrows_; }
+  void note_start(Launch& launch) { running_[{launch.device, launch.site}] = &launch; }
+  void note_end(const Launch& launch) { running_.erase({launch.device, launch.site}); }
 
  private:
   struct Cause {
@@ -31,6 +33,7 @@ class LaunchJournal : public Journal {
   };
 
   const Catalogue& catalogue_;
+  std::map<std::pair<int, std::uint32_t>, Launch*> running_;  // by device and site
   std::deque<Cause> causes_;
   std::uint64_t first_cause_ = 1;
   std::vector<report::Mark> writes_;  // by post

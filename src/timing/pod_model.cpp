@@ -95,6 +95,7 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   launch->end.at = launch->start = hosts_.clock_of(stream);
   launch->first_cause = journal_.next_cause();
   launches_[stream].launch = launch;
+  journal_.note_start(*launch);
 }
 
 void PodModel::end_launch(ActorId stream) {
@@ -106,6 +107,7 @@ void PodModel::end_launch(ActorId stream) {
     if (const auto listed = cores_.find(actor); listed != cores_.end() && listed->second == &core) cores_.erase(listed);
   }
   hosts_.hold_stream(stream, launch->end.at);
+  journal_.note_end(*launch);
   journal_.find_critical_path(*launch);
   launches_.erase(running);
   std::uint64_t oldest = journal_.next_cause();

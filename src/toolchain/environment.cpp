@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
+
 #include "toolchain/mpi_installation.hpp"
 
 namespace tilepod::toolchain {
@@ -14,6 +17,17 @@ std::string shell_quoted(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+std::string shell_command(const Arguments& words) {
+  std::string text;
+  for (const std::string& word : words) {
+    const bool is_plain = !word.empty() && std::ranges::all_of(word, [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || std::strchr("-_./,:+", letter) != nullptr;
+    });
+    text += (text.empty() ? "" : " ") + (is_plain ? word : shell_quoted(word));
+  }
+  return text;
+}
 
 std::string shell_exports(const Installation& installation) {
   const std::filesystem::path toolkit = installation.toolkit_folder();

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "toolchain/arguments.hpp"
 #include "toolchain/installation.hpp"
 
 namespace tilepod::toolchain {
@@ -10,5 +11,8 @@ namespace tilepod::toolchain {
 /// POSIX shell commands after which a project written for the vendor's toolkit builds and runs with tilepod.
 /// Throws UsageError if MPICH is missing.
 std::string shell_exports(const Installation& installation);
+
+/// As a shell would need it typed.
+std::string shell_command(const Arguments& words);
 
 }  // namespace tilepod::toolchain

@@ -35,12 +35,17 @@ const Layout& layout_of(MpiFlavour flavour) { return flavour == MpiFlavour::Mpic
 
 }  // namespace
 
-MpiFlavour mpi_flavour_of(const std::filesystem::path& program) {
+std::optional<MpiFlavour> linked_mpi(const std::filesystem::path& program) {
   for (const ElfFile& file : read_elf_files(program)) {
     for (const std::string& library : file.needed_libraries) {
       if (const auto flavour = mpi_flavour_of_library(library)) return *flavour;
     }
   }
+  return std::nullopt;
+}
+
+MpiFlavour mpi_flavour_of(const std::filesystem::path& program) {
+  if (const auto flavour = linked_mpi(program)) return *flavour;
   if (const char* loaded = std::getenv("MPI_LIB_PATH")) {
     for (const ElfFile& file : read_elf_files(loaded)) {
       if (const auto flavour = mpi_flavour_of_library(file.soname)) return *flavour;

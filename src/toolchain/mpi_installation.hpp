@@ -10,7 +10,9 @@
 
 namespace tilepod::toolchain {
 
-/// By the libraries that the ELF file needs; else by MPI_LIB_PATH, for programs that dlopen MPI; else MPICH.
+/// By the libraries that the ELF file needs.
+std::optional<MpiFlavour> linked_mpi(const std::filesystem::path& program);
+/// The same; else by MPI_LIB_PATH, for programs that dlopen MPI; else MPICH.
 MpiFlavour mpi_flavour_of(const std::filesystem::path& program);
 
 /// The flavour of an MPI library with this file name, if the name tells: `libmpi.so` may be either.

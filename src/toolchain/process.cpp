@@ -38,7 +38,11 @@ Process::Process(const Arguments& command, const Redirection& redirection) {
     posix_spawn_file_actions_addopen(&actions, stream, file.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
   };
   redirect(STDOUT_FILENO, redirection.output);
-  redirect(STDERR_FILENO, redirection.errors);
+  if (!redirection.errors.empty() && redirection.errors == redirection.output) {
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  } else {
+    redirect(STDERR_FILENO, redirection.errors);
+  }
   const int error = posix_spawnp(&id_, words.front(), &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw UsageError(fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));

@@ -15,6 +15,20 @@ constexpr int kDeepestNesting = 32;
 
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }
 
+void expand_into(Arguments& expanded, const Arguments& arguments, int depth) {
+  for (const std::string& argument : arguments) {
+    if (!argument.starts_with('@')) {
+      expanded.push_back(argument);
+      continue;
+    }
+    if (depth == kDeepestNesting)
+      throw UsageError(fmt::format("response file '{}' includes itself", argument.substr(1)));
+    expand_into(expanded, split_quoted(read_file(argument.substr(1))), depth + 1);
+  }
+}
+
+}  // namespace
+
 Arguments split_quoted(std::string_view text) {
   Arguments words;
   bool in_word = false;
@@ -39,20 +53,6 @@ Arguments split_quoted(std::string_view text) {
   }
   return words;
 }
-
-void expand_into(Arguments& expanded, const Arguments& arguments, int depth) {
-  for (const std::string& argument : arguments) {
-    if (!argument.starts_with('@')) {
-      expanded.push_back(argument);
-      continue;
-    }
-    if (depth == kDeepestNesting)
-      throw UsageError(fmt::format("response file '{}' includes itself", argument.substr(1)));
-    expand_into(expanded, split_quoted(read_file(argument.substr(1))), depth + 1);
-  }
-}
-
-}  // namespace
 
 Arguments expand_response_files(const Arguments& arguments) {
   Arguments expanded;

@@ -7,6 +7,9 @@
 
 namespace tilepod::toolchain {
 
+/// At spaces, with quotes and backslashes as in a response file.
+Arguments split_quoted(std::string_view text);
+
 /// Replaces each `@file` by the words in the file, which may be quoted as for g++.
 Arguments expand_response_files(const Arguments& arguments);
 

@@ -1,0 +1,123 @@
+#include "cli/golden_commands.hpp"
+
+#include "cli/flag_values.hpp"
+#include "cli/progress.hpp"
+#include "fabric/job.hpp"
+#include "testkit/comparison.hpp"
+#include "testkit/golden.hpp"
+#include "toolchain/usage_error.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+struct GoldenOptions {
+  testkit::Recipe recipe{.count = 1024};
+  std::string operation;
+  std::string type;
+  std::string shape;
+  std::string layout_a = "row";
+  std::string layout_b = "row";
+  std::string reduction = "sum";
+  std::string pattern = "random";
+  std::string format = "bin";
+  std::string folder = "golden";
+  bool writes_npy = false;
+  bool overwrites = false;
+  const CLI::App* command = nullptr;
+};
+
+struct CompareOptions {
+  std::string actual;
+  std::string expected;
+  std::string type;
+  std::string shape;
+  testkit::ComparisonOptions comparison{};
+};
+
+testkit::Recipe recipe_of(const GoldenOptions& options) {
+  using namespace testkit;
+  Recipe recipe = options.recipe;
+  recipe.operation = choice_of<Operation>("the operator", options.operation, kOperationNames);
+  for (const auto& [flag, applies] : {std::pair{"--count", !recipe.is_fused()},
+                                      {"--shape", recipe.is_fused()},
+                                      {"--layout-a", recipe.is_fused()},
+                                      {"--layout-b", recipe.is_fused()},
+                                      {"--op", recipe.takes_reduction()},
+                                      {"--root", recipe.has_root()}}) {
+    if (applies || options.command->count(flag) == 0) continue;
+    throw toolchain::UsageError(fmt::format("{} does not apply to {}", flag, options.operation));
+  }
+  recipe.type = options.type.empty() ? (recipe.is_fused() ? Type::F16 : Type::F32)
+                                     : choice_of<Type>("--dtype", options.type, kTypeNames);
+  const ops::TileShape shape = tile_of("--shape", options.shape.empty() ? "256x256x256" : options.shape);
+  std::tie(recipe.m, recipe.n, recipe.k) = std::tie(shape.m, shape.n, shape.k);
+  recipe.layout_a = choice_of<Layout>("--layout-a", options.layout_a, {"row", "col"});
+  recipe.layout_b = choice_of<Layout>("--layout-b", options.layout_b, kLayoutNames);
+  recipe.reduction = choice_of<Reduction>("--op", options.reduction, kReductionNames);
+  recipe.pattern = choice_of<Pattern>("--pattern", options.pattern, kPatternNames);
+  recipe.format = options.writes_npy ? Format::Npy : choice_of<Format>("--format", options.format, kFormatNames);
+  return recipe;
+}
+
+int write_golden_folder(const toolchain::Installation& /*installation*/, const GoldenOptions& options) {
+  const std::size_t files = write_golden(recipe_of(options), options.folder, options.overwrites, show_progress);
+  show_progress("");
+  fmt::print("wrote {} files to {}\n", files, options.folder);
+  return fabric::kClean;
+}
+
+int compare_arrays(const toolchain::Installation& /*installation*/, const CompareOptions& options) {
+  testkit::ComparisonOptions chosen = options.comparison;
+  chosen.progress = show_progress;
+  if (!options.type.empty()) chosen.type = choice_of<testkit::Type>("--dtype", options.type, testkit::kTypeNames);
+  if (!options.shape.empty()) {
+    const std::vector<int> extents = numbers_of("--shape", options.shape, "RxC");
+    chosen.shape = {extents[0], extents[1]};
+  }
+  for (const auto& [flag, value] : {std::pair{"--atol", chosen.absolute}, {"--rtol", chosen.relative}}) {
+    if (value && !(*value >= 0 && std::isfinite(*value)))
+      throw toolchain::UsageError(fmt::format("{} is {}, but must be a number from 0", flag, *value));
+  }
+  const testkit::Comparison result = testkit::compare(options.actual, options.expected, chosen);
+  show_progress("");
+  fmt::print("{}", result.text);
+  return result.passes ? fabric::kClean : fabric::kProgramFailed;
+}
+
+void add_golden_flags(CLI::App& command, GoldenOptions& options) {
+  options.command = &command;
+  command.add_option("OP", options.operation, listed(testkit::kOperationNames))->required();
+  command.add_option("-n,-g,--ranks", options.recipe.ranks, "8");
+  command.add_option("--count", options.recipe.count, "Elements, as the collective counts them; 1024");
+  command.add_option("--shape", options.shape, "MxNxK of a fused operator; 256x256x256");
+  command.add_option("-d,--dtype", options.type, listed(testkit::kTypeNames) + "; f32, or f16 for a fused operator");
+  command.add_option("--layout-a", options.layout_a, "row, col");
+  command.add_option("--layout-b", options.layout_b, listed(testkit::kLayoutNames));
+  command.add_option("--op", options.reduction, listed(testkit::kReductionNames));
+  command.add_option("--root", options.recipe.root, "Of broadcast and reduce; 0");
+  command.add_option("--pattern", options.pattern, listed(testkit::kPatternNames) + "; random");
+  command.add_option("--seed", options.recipe.seed, "0")->check(CLI::NonNegativeNumber);
+  CLI::Option* format = command.add_option("--format", options.format, listed(testkit::kFormatNames));
+  command.add_flag("--npy", options.writes_npy, "The same as --format npy")->excludes(format);
+  command.add_option("-o,--out,--output", options.folder, "The folder; golden");
+  command.add_flag("--force", options.overwrites, "Overwrite files that exist");
+}
+
+}  // namespace
+
+void add_golden_commands(Commands& commands) {
+  auto [golden, golden_options] =
+      commands.add<GoldenOptions>("golden", "Write an operator's inputs and expected outputs", write_golden_folder);
+  add_golden_flags(golden, golden_options);
+
+  auto [command, options] = commands.add<CompareOptions>(
+      "compare", "Compare results with expected ones, and diagnose what is wrong", compare_arrays);
+  command.add_option("ACTUAL", options.actual, "A .bin or .npy file, or a folder of rankR_output files")->required();
+  command.add_option("EXPECTED", options.expected, "A file, or a golden folder")->required();
+  command.add_option("-d,--dtype", options.type, listed(testkit::kTypeNames) + "; needed for two raw files");
+  command.add_option("--shape", options.shape, "RxC, for a map of the errors");
+  command.add_option("--atol", options.comparison.absolute, "1e-5 for f32, 1 for f16 and bf16, 0 for integers");
+  command.add_option("--rtol", options.comparison.relative, "1e-4 for f32, 0.01 for f16 and bf16, 0 for integers");
+}
+
+}  // namespace tilepod::cli

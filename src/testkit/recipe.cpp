@@ -1,0 +1,125 @@
+#include "testkit/recipe.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace tilepod::testkit {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kRecipeSchema = 1;
+
+/// Calls `number(key, field)` or `choice(key, field, names)` with each field that the operation has.
+template <typename AnyRecipe, typename Number, typename Choice>
+void for_each_field(AnyRecipe& recipe, Number number, Choice choice) {
+  choice("operator", recipe.operation, kOperationNames);
+  number("ranks", recipe.ranks);
+  choice("dtype", recipe.type, kTypeNames);
+  if (recipe.is_fused()) {
+    number("m", recipe.m);
+    number("n", recipe.n);
+    number("k", recipe.k);
+    choice("layout_a", recipe.layout_a, kLayoutNames);
+    choice("layout_b", recipe.layout_b, kLayoutNames);
+  } else {
+    number("count", recipe.count);
+  }
+  if (recipe.takes_reduction()) choice("reduction", recipe.reduction, kReductionNames);
+  if (recipe.has_root()) number("root", recipe.root);
+  choice("pattern", recipe.pattern, kPatternNames);
+  number("seed", recipe.seed);
+  choice("format", recipe.format, kFormatNames);
+}
+
+template <typename... Values>
+void require(bool holds, fmt::format_string<Values...> format, Values&&... values) {
+  if (!holds) throw std::invalid_argument(fmt::format(format, std::forward<Values>(values)...));
+}
+
+Recipe recipe_in(const Json& file) {
+  require(file.at("schema") == kRecipeSchema, "its schema is {}, and this tilepod reads {}", file["schema"].dump(),
+          kRecipeSchema);
+  Recipe recipe;
+  for_each_field(
+      recipe,
+      [&]<typename Field>(const char* key, Field& field) {
+        const Json& value = file.at(key);
+        require(value.is_number_unsigned() && std::in_range<Field>(value.get<std::uint64_t>()),
+                "{} is {}, but must be a whole number from 0", key, value.dump());
+        field = value;
+      },
+      [&]<typename Field>(const char* key, Field& field, const std::vector<std::string>& names) {
+        const auto found = std::find(names.begin(), names.end(), file.at(key));
+        require(found != names.end(), "{} is {}, but must be one of {}", key, file[key].dump(), fmt::join(names, ", "));
+        field = static_cast<Field>(found - names.begin());
+      });
+  recipe.check();
+  return recipe;
+}
+
+}  // namespace
+
+Rows Recipe::rows_of(int rank) const {
+  return {rank * (m / ranks) + std::min<std::int64_t>(rank, m % ranks), m / ranks + (rank < m % ranks ? 1 : 0)};
+}
+
+Shape Recipe::input_shape(int rank) const {
+  if (is_fused()) return {operation == Operation::AllGatherGemm ? rows_of(rank).count : m, k};
+  return {operation == Operation::ReduceScatter || operation == Operation::AllToAll ? ranks * count : count};
+}
+
+Shape Recipe::b_shape() const {
+  const std::int64_t box_cols = 32 / facts_of(type).bytes;
+  return layout_b == Layout::Nz ? Shape{(n + box_cols - 1) / box_cols, (k + 15) / 16 * 16, box_cols} : Shape{k, n};
+}
+
+Shape Recipe::result_shape(int rank) const {
+  if (is_fused()) return {operation == Operation::GemmReduceScatter ? rows_of(rank).count : m, n};
+  return {operation == Operation::AllGather || operation == Operation::AllToAll ? ranks * count : count};
+}
+
+std::string Recipe::file_name(int rank, const char* role) const {
+  return fmt::format("rank{}_{}.{}", rank, role, kFormatNames[static_cast<int>(format)]);
+}
+
+void Recipe::check() const {
+  constexpr int kMostRanks = 64;
+  constexpr std::int64_t kMostCount = std::int64_t{1} << 36;
+  constexpr std::int64_t kMostInMatrix = 1 << 28;
+  require(ranks >= 1 && ranks <= kMostRanks, "there are {} ranks, but must be 1 to {}", ranks, kMostRanks);
+  require(root >= 0 && root < ranks, "the root is {}, but there are {} ranks", root, ranks);
+  if (!is_fused())
+    return require(count >= 1 && count <= kMostCount, "the count is {}, but must be from 1 to 2^36", count);
+  require(std::min({m, n, k}) >= 1 && std::max({m, n, k}) <= kMostInMatrix &&
+              std::max({m * n, m * k, k * n}) <= kMostInMatrix,
+          "the shape is {}x{}x{}, but M, N and K start at 1, and no matrix may have over 2^28 elements", m, n, k);
+  require(type <= Type::I8, "a GEMM takes f16, bf16, f32 or i8, not {}", name_of(type));
+  require(layout_a != Layout::Nz, "only B can have the layout nz");
+  require(layout_a == Layout::Row || operation != Operation::AllGatherGemm, "allgather_gemm takes a row-major A");
+}
+
+std::string Recipe::json() const {
+  Json file = {{"schema", kRecipeSchema}};
+  for_each_field(
+      *this, [&](const char* key, auto field) { file[key] = field; },
+      [&](const char* key, auto field, const std::vector<std::string>& names) {
+        file[key] = names[static_cast<int>(field)];
+      });
+  file["golden_dtype"] = name_of(result_type());
+  return file.dump(2) + "\n";
+}
+
+Recipe Recipe::read(const std::filesystem::path& file) {
+  constexpr std::uintmax_t kMostBytes = 1 << 16;
+  try {
+    require(file_size(file) <= kMostBytes, "it has over {} bytes", kMostBytes);
+    return recipe_in(Json::parse(std::ifstream(file)));
+  } catch (const std::exception& error) {
+    throw std::invalid_argument(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace tilepod::testkit

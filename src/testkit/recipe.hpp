@@ -1,0 +1,81 @@
+// What a golden folder holds, as its config.json says.
+#pragma once
+
+#include <filesystem>
+
+#include "testkit/npy.hpp"
+
+namespace tilepod::testkit {
+
+enum class Operation : std::uint8_t {
+  AllReduce,
+  ReduceScatter,
+  AllGather,
+  AllToAll,
+  Broadcast,
+  Reduce,
+  GemmAllReduce,
+  GemmReduceScatter,
+  AllGatherGemm
+};
+enum class Reduction : std::uint8_t { Sum, Max, Min };
+enum class Pattern : std::uint8_t { Zeros, Ones, Random, Extreme };
+enum class Layout : std::uint8_t { Row, Column, Nz };
+enum class Format : std::uint8_t { Raw, Npy };
+
+// Each in the order of its enumeration.
+inline const std::vector<std::string> kOperationNames = {"allreduce",      "reducescatter",      "allgather",
+                                                         "alltoall",       "broadcast",          "reduce",
+                                                         "gemm_allreduce", "gemm_reducescatter", "allgather_gemm"};
+inline const std::vector<std::string> kReductionNames = {"sum", "max", "min"};
+inline const std::vector<std::string> kPatternNames = {"zeros", "ones", "random", "extreme"};
+inline const std::vector<std::string> kLayoutNames = {"row", "col", "nz"};
+inline const std::vector<std::string> kFormatNames = {"bin", "npy"};
+
+inline constexpr const char* kRecipeFile = "config.json";
+
+struct Rows {
+  std::int64_t first;
+  std::int64_t count;
+};
+
+struct Recipe {
+  Operation operation{};
+  int ranks = 8;
+  Type type = Type::F32;
+  std::int64_t count = 0;  // as the collective takes it
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  Layout layout_a{};
+  Layout layout_b{};
+  Reduction reduction{};
+  int root = 0;
+  Pattern pattern = Pattern::Random;
+  std::uint64_t seed = 0;
+  Format format{};
+
+  bool is_fused() const { return operation >= Operation::GemmAllReduce; }
+  bool has_root() const { return operation == Operation::Broadcast || operation == Operation::Reduce; }
+  bool takes_reduction() const { return operation <= Operation::ReduceScatter || operation == Operation::Reduce; }
+  /// Whether every rank has a share in each element of a result.
+  bool combines() const { return takes_reduction() || (is_fused() && operation != Operation::AllGatherGemm); }
+  bool has_result(int rank) const { return operation != Operation::Reduce || rank == root; }
+  Type result_type() const { return is_fused() && type == Type::I8 ? Type::I32 : type; }
+
+  /// The rank's part of M, where that is shared out.
+  Rows rows_of(int rank) const;
+  Shape input_shape(int rank) const;
+  /// As it is stored.
+  Shape b_shape() const;
+  Shape result_shape(int rank) const;
+  /// `role` is "input", "input_b" or "golden".
+  std::string file_name(int rank, const char* role) const;
+
+  /// Throws std::invalid_argument.
+  void check() const;
+  std::string json() const;
+  static Recipe read(const std::filesystem::path& file);
+};
+
+}  // namespace tilepod::testkit

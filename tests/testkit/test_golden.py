@@ -1,0 +1,105 @@
+"""`tilepod golden` against NumPy."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from arrays import TYPES, Golden, compare, narrowed, widened
+from harness import TILEPOD, run
+
+PATTERNS = ["zeros", "ones", "random", "extreme"]
+RANKS = 3
+
+
+def assert_results(golden, expected):
+    name = golden.config["golden_dtype"]
+    for rank, values in expected.items():
+        np.testing.assert_array_equal(golden.read(rank, "golden"), widened(narrowed(values, name), name))
+        assert np.isfinite(golden.read(rank, "golden")).all()
+    assert len(list(golden.folder.glob("*_golden.*"))) == len(expected)
+
+
+@pytest.mark.parametrize("name", TYPES)
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_collectives(name, pattern):
+    def made(operation, *flags):
+        shutil.rmtree("golden", ignore_errors=True)
+        golden = Golden(operation, "-n", RANKS, "--count", 101, "--dtype", name, "--pattern", pattern, *flags)
+        return golden, np.stack(golden.all("input"))
+
+    ranks = range(RANKS)
+    for reduction in "sum", "max", "min":
+        golden, inputs = made("allreduce", "--op", reduction)
+        assert_results(golden, dict.fromkeys(ranks, getattr(inputs, reduction)(axis=0)))
+    golden, inputs = made("reducescatter", "--npy")
+    assert_results(golden, dict(enumerate(inputs.sum(axis=0).reshape(RANKS, 101))))
+    golden, inputs = made("reduce", "--root", 2)
+    assert_results(golden, {2: inputs.sum(axis=0)})
+    golden, inputs = made("allgather")
+    assert_results(golden, dict.fromkeys(ranks, inputs.ravel()))
+    golden, inputs = made("alltoall")
+    assert_results(golden, {rank: inputs.reshape(RANKS, RANKS, 101)[:, rank].ravel() for rank in ranks})
+    golden, inputs = made("broadcast", "--root", 1)
+    assert_results(golden, dict.fromkeys(ranks, inputs[1]))
+
+
+@pytest.mark.parametrize("name", ["f16", "bf16", "f32", "i8"])
+@pytest.mark.parametrize("pattern", ["ones", "random", "extreme"])
+def test_fused_operators(name, pattern):
+    flags = ["-n", RANKS, "--shape", "10x37x70", "--dtype", name, "--pattern", pattern, "--npy"]
+    golden = Golden("gemm_allreduce", *flags, "--layout-a", "col", "--layout-b", "col")
+    total = sum(a @ b for a, b in zip(golden.all("input"), golden.all("input_b"), strict=True))
+    assert_results(golden, dict.fromkeys(range(RANKS), total))
+
+    golden = Golden("gemm_reducescatter", *flags, "--layout-b", "nz")
+    plain = [b.transpose(1, 0, 2).reshape(80, -1)[:70, :37] for b in golden.all("input_b")]
+    total = sum(a @ b for a, b in zip(golden.all("input"), plain, strict=True))
+    assert_results(golden, dict(enumerate(np.array_split(total, RANKS))))
+
+    golden = Golden("allgather_gemm", *flags)
+    assert_results(golden, {rank: np.vstack(golden.all("input")) @ b for rank, b in enumerate(golden.all("input_b"))})
+
+
+def test_patterns():
+    def inputs(pattern, *flags):
+        return np.stack(Golden("allgather", "--dtype", "f16", "--pattern", pattern, *flags).all("input"))
+
+    assert (inputs("zeros") == 0).all()
+    assert (inputs("ones") == 1).all()
+    assert {65504, -65504, 2.0**-14, 3 * 2.0**-24, 0} <= set(inputs("extreme").ravel())
+    assert (inputs("random", "--seed", 5) == inputs("random", "--seed", 5)).all()
+    assert (inputs("random", "--seed", 5) == inputs("random", "--seed", 6)).mean() < 0.01
+    assert inputs("random").std() == pytest.approx(16 / 12**0.5, rel=0.05)
+
+
+def test_nothing_is_overwritten_without_force():
+    Path("golden").mkdir()
+    Path("golden/rank7_golden.bin").write_text("mine")
+    result = run(TILEPOD, "golden", "allreduce")
+    assert (result.returncode, "rank7_golden.bin exists; give --force" in result.stderr) == (2, True)
+    assert [path.read_text() for path in Path("golden").iterdir()] == ["mine"]
+
+
+def test_a_stored_folder_of_version_1_opens_whole():
+    stored = Path(__file__).parent / "stored/golden_1"
+    Golden("allreduce", "-n", 2, "--count", 8, "--dtype", "i16", "--seed", 1)
+    assert compare("golden", stored).stdout.count("all 8 elements match (i16") == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["allreduced"], "the operator is 'allreduced', but must be one of allreduce, "),
+        (["allreduce", "-n", 65], "there are 65 ranks, but must be 1 to 64"),
+        (["allreduce", "--count", 0], "the count is 0"),
+        (["alltoall", "-n", 64, "--count", 1 << 36], "but the disk of golden has"),
+        (["allgather", "--op", "max"], "--op does not apply to allgather"),
+        (["reduce", "--root", 8], "the root is 8, but there are 8 ranks"),
+        (["gemm_allreduce", "--dtype", "i32"], "a GEMM takes f16, bf16, f32 or i8, not i32"),
+        (["gemm_allreduce", "--shape", "99999x99999x8"], "no matrix may have over 2^28 elements"),
+    ],
+)
+def test_refusal(arguments, message):
+    result = run(TILEPOD, "golden", *arguments)
+    assert (result.returncode, message in result.stderr) == (2, True), result.stderr
