@@ -5,12 +5,15 @@ TILEPOD := $(BUILD)/bin/tilepod
 BUILD_TARGETS = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-.PHONY: build demo test test-clang test-narrow-simd test-aarch64 lint bench clean
+.PHONY: build examples demo test test-clang test-narrow-simd test-aarch64 lint bench clean
 
 build:
 	@scripts/install-packages build
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
 	$(BUILD_TARGETS) product
+
+examples: build
+	$(BUILD_TARGETS) examples
 
 demo: build
 	$(BUILD_TARGETS) gemm_allreduce_program
