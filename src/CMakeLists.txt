@@ -3,6 +3,8 @@ add_subdirectory(toolchain)
 
 find_package(Boost REQUIRED COMPONENTS context)
 find_library(DW_LIBRARY dw REQUIRED)
+find_library(UCP_LIBRARY ucp REQUIRED)
+find_library(UCS_LIBRARY ucs REQUIRED)
 
 # Every .cpp file of a folder belongs to its library.
 function(add_part part kind)
@@ -12,7 +14,8 @@ function(add_part part kind)
 endfunction()
 
 add_part(chip STATIC ${CMAKE_DL_LIBS})
-add_part(fabric STATIC tilepod_simd)
+add_part(fabric STATIC tilepod_simd ${CMAKE_DL_LIBS})
+add_part(ucx MODULE ${UCP_LIBRARY} ${UCS_LIBRARY})
 add_part(events STATIC tilepod_fabric)
 add_part(report STATIC ${DW_LIBRARY})
 add_part(check STATIC tilepod_events tilepod_report)
@@ -28,6 +31,7 @@ add_part(host OBJECT tilepod_device)
 add_library(tilepod SHARED)
 target_link_libraries(tilepod PRIVATE tilepod_device tilepod_host)
 target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
+set_target_properties(tilepod PROPERTIES BUILD_RPATH $ORIGIN)  # for the libraries that it loads
 
 add_subdirectory(mpi)
 
@@ -36,7 +40,7 @@ add_executable(tilepod_cli ${cli_sources})
 target_link_libraries(tilepod_cli PRIVATE tilepod_calibration tilepod_check tilepod_testkit tilepod_toolchain tilepod_tune)
 target_compile_definitions(tilepod_cli PRIVATE TILEPOD_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilepod_cli PROPERTIES OUTPUT_NAME tilepod RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(tilepod_cli tilepod tilepod_wrap tilepod_mpich tilepod_openmpi)
+add_dependencies(tilepod_cli tilepod tilepod_wrap tilepod_mpich tilepod_openmpi tilepod_ucx)
 
 add_tilepod_program(collectives KERNELS collectives/launcher.cpp FLAGS -fPIC -fvisibility=hidden LIBRARIES -shared
   OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtilepod_collectives.so)

@@ -31,6 +31,10 @@ CLI::App& add_job_command(CLI::App& app, const std::string& name, const std::str
   command.prefix_command();
   command.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
       ->check(CLI::Range(1, fabric::kMaxMembers));
+  CLI::Option* hosts =
+      command.add_option("-H,--hosts", options.hosts, "Share the ranks out over these hosts: A,B or A:8,B:8");
+  hosts->delimiter(',')->allow_extra_args(false);
+  if (name != "run") hosts->group("")->check([](const std::string& /*host*/) { return fabric::kWhyNotObserved; });
   command.add_option("--chip", options.chip,
                      "910b1 (default), 910b2, 910b3, 910b4, 910c, 950, or the path of a chip file");
   command.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")

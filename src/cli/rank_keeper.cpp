@@ -1,8 +1,10 @@
 #include "cli/rank_keeper.hpp"
 
+#include <fmt/core.h>
 #include <sys/wait.h>
 
 #include <csignal>
+#include <thread>
 
 #include "cli/process_tree.hpp"
 #include "fabric/job.hpp"
@@ -20,6 +22,13 @@ int own_rank() {
   throw std::invalid_argument("keep-rank is only for `tilepod run` to call");
 }
 
+int report_on_other_host(int rank, int status) {
+  if (status == 0) return fabric::kClean;
+  fmt::print(stderr, "tilepod: rank {} {}\n", rank, describe_ending(status));
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));  // the launcher drops what it has not forwarded
+  return fabric::kProgramFailed;
+}
+
 }  // namespace
 
 toolchain::Arguments keeper_arguments(const toolchain::Arguments& command) {
@@ -30,13 +39,14 @@ toolchain::Arguments keeper_arguments(const toolchain::Arguments& command) {
 
 int keep_rank(const toolchain::Arguments& arguments) {
   const int rank = own_rank();
-  const char* job_name = std::getenv(fabric::kJobVariable);
-  const fabric::Job job(fabric::SharedName::from_text(job_name != nullptr ? job_name : ""));
   toolchain::Arguments command;
   for (const std::string& word : arguments) command.push_back(word.substr(1));
 
   int status = 0;
   waitpid(start_child(command, SIGKILL, CtrlC::Delivered), &status, 0);
+  const char* job_name = std::getenv(fabric::kJobVariable);
+  if (job_name == nullptr) return report_on_other_host(rank, status);
+  const fabric::Job job(fabric::SharedName::from_text(job_name));
   job->rank_wait_statuses.at(rank) = status;
   if (int none = 0; status != 0) job->first_failed_rank_plus_one.compare_exchange_strong(none, rank + 1);
   if (!job->has_entered_mpi[rank]) job->rank_that_skipped_mpi_plus_one = rank + 1;

@@ -1,8 +1,10 @@
 #include "cli/run_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
+#include <cstring>
+#include <regex>
 
 #include "chip/chip.hpp"
 #include "cli/rank_keeper.hpp"
@@ -33,14 +35,48 @@ std::filesystem::path program_for(const Installation& installation, const std::s
                                exists ? "it is neither executable nor a source file" : "there is no such file"));
 }
 
-Arguments on_ranks(const Installation& installation, MpiFlavour flavour, int ranks, const Arguments& command) {
+/// As both launchers take it. Hosts without a count share the ranks evenly.
+std::string host_list(const RunOptions& options) {
+  static const std::regex kHost(R"([\w.][\w.@-]{0,254}(:[1-9]\d{0,2})?)");
+  if (options.ranks == 0) throw UsageError("--hosts needs -n");
+  if (options.debugged_rank || options.counts_events)
+    throw UsageError("--gdb and --count-events need all ranks on this host, and no --hosts");
+  const auto count = static_cast<int>(options.hosts.size());
+  Arguments entries;
+  for (int index = 0; index < count; ++index) {
+    const std::string& host = options.hosts[index];
+    if (!std::regex_match(host, kHost))
+      throw UsageError(fmt::format("--hosts has '{}', but takes NAME or NAME:RANKS, with commas between", host));
+    const int share = options.ranks / count + (index < options.ranks % count ? 1 : 0);
+    if (host.find(':') != std::string::npos) {
+      entries.push_back(host);
+    } else if (share > 0) {
+      entries.push_back(fmt::format("{}:{}", host, share));
+    }
+  }
+  return fmt::format("{}", fmt::join(entries, ","));
+}
+
+/// MPICH's launcher passes the whole environment on, and Open MPI's only what it is told to.
+void export_settings(Arguments& launcher) {
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    if (toolchain::starts_with_one_of(name, {"TILEPOD_", "HCCL_", "UCX_", "MPI_LIB_PATH"}))
+      toolchain::append(launcher, {"-x", name});
+  }
+}
+
+Arguments on_ranks(const Installation& installation, MpiFlavour flavour, const RunOptions& options,
+                   const Arguments& command) {
   Arguments launcher{toolchain::mpi_launcher(flavour)};
   if (flavour == MpiFlavour::OpenMpi) {
     toolchain::append(launcher, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"});
-  } else {
+    if (!options.hosts.empty()) export_settings(launcher);
+  } else if (options.hosts.empty()) {
     launcher.emplace_back("-disable-auto-cleanup");
   }
-  toolchain::append(launcher, {"-n", std::to_string(ranks), installation.program()});
+  if (!options.hosts.empty()) toolchain::append(launcher, {"-host", host_list(options)});
+  toolchain::append(launcher, {"-n", std::to_string(options.ranks), installation.program()});
   return toolchain::joined(std::move(launcher), keeper_arguments(command));
 }
 
@@ -71,10 +107,18 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
   set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
   set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks
-  if (options.ranks > 0) command = on_ranks(installation, flavour, options.ranks, command);
   if (options.poisons) setenv(device::kPoisonVariable, "1", 1);
+  if (!options.hosts.empty()) {
+    if (options.timeout_seconds > 0)
+      setenv(device::kTimeoutVariable, std::to_string(options.timeout_seconds).c_str(), 1);
+    return {.words = on_ranks(installation, flavour, options, command),
+            .kept_ranks = 0,
+            .cleans_up = true,
+            .spans_hosts = true};
+  }
+  if (options.ranks > 0) command = on_ranks(installation, flavour, options, command);
   const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
-  return {command, options.ranks, launcher_owns_files, options.debugged_rank};
+  return {command, options.ranks, launcher_owns_files, false, options.debugged_rank};
 }
 
 int run_program(const Installation& installation, const RunOptions& options) {

@@ -12,6 +12,7 @@ constexpr double kLongestTimeoutSeconds = 1e9;
 
 struct RunOptions {
   int ranks = 0;  // 0 runs the command as given
+  std::vector<std::string> hosts{};
   std::string chip;
   double timeout_seconds = 0;
   bool poisons = false;

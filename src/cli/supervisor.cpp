@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cli/process_tree.hpp"
+#include "fabric/network.hpp"
 
 namespace tilepod::cli {
 namespace {
@@ -53,7 +54,10 @@ class Supervisor {
     job_->supervisor = getpid();
     job_->debugged_rank_plus_one = command_.debugged_rank.value_or(-1) + 1;
     job_->started = Clock::now();
-    setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
+    command_.spans_hosts ? unsetenv(fabric::kJobVariable)
+                         : setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
+    setenv(fabric::kJobHostVariable, fabric::host_identity().c_str(), 1);
+    observer_ != nullptr ? setenv(fabric::kObservedVariable, "1", 1) : unsetenv(fabric::kObservedVariable);
     // MPICH's launcher would answer Ctrl-C with advice of its own.
     child_ = start_child(command_.words, SIGTERM, command_.kept_ranks > 0 ? CtrlC::Blocked : CtrlC::Delivered);
     while (true) {
@@ -92,7 +96,9 @@ class Supervisor {
     }
     if (has_ended) return verdict_on_command(*child_status_);
     const std::chrono::duration<double> limit(job_->timeout_seconds);
-    if (limit > 0s && Clock::now() - job_->started > limit + (job_.live_members() > 0 ? kPatienceAfterTimeout : 0ms)) {
+    const bool ranks_time_out = job_.live_members() > 0 || command_.spans_hosts;
+    if (limit > 0s && Clock::now() - job_->started >
+                          limit + (ranks_time_out ? kPatienceAfterTimeout : 0ms) * (command_.spans_hosts ? 4 : 1)) {
       const bool was_reported = job_->worst_status == fabric::kFoundError;
       return stop(fabric::kFoundError,
                   was_reported
@@ -115,7 +121,10 @@ class Supervisor {
   int verdict_on_command(int status) {
     if (job_->worst_status != fabric::kClean) return stop(job_->worst_status, "");
     if (status == 0) return fabric::kClean;
-    const char* subject = command_.kept_ranks > 0 ? "MPI's launcher" : "the program";
+    // A keeper ends with 1 if its rank fails, so a greater status is that with which tilepod has stopped the job.
+    const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    if (command_.spans_hosts && code >= fabric::kProgramFailed && code <= fabric::kFoundError) return stop(code, "");
+    const char* subject = command_.kept_ranks > 0 || command_.spans_hosts ? "MPI's launcher" : "the program";
     return stop(fabric::kProgramFailed, fmt::format("tilepod: {} {}\n", subject, describe_ending(status)));
   }
 

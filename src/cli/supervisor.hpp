@@ -14,6 +14,7 @@ struct JobCommand {
   int kept_ranks;  // 0 unless the command starts a keeper for each rank
   /// It is asked to end before it is killed, since it may have files to remove.
   bool cleans_up;
+  bool spans_hosts = false;  // its ranks then speak for themselves
   std::optional<int> debugged_rank = {};
   /// Called after Ctrl-C, once the job is gone.
   std::function<void()> before_dying = [] {};

@@ -51,12 +51,22 @@ const void* crash_site() {
   return site;
 }
 
+/// Empty unless the address lies in a window that only the network reaches.
+std::string cause_of_remote_access(const fabric::Memory& memory, const void* address) {
+  const fabric::Buffer* buffer = memory.find(address);
+  if (!is_remote(buffer) || !buffer->holds(address, 1)) return {};
+  return fmt::format(
+      "a plain pointer cannot reach {}, which lies across the network; use a transfer, a signal, ld_dev or st_dev",
+      describe_address(memory, address));
+}
+
 std::string cause_of(const Core& core, int signal, const void* address) {
   if (signal == SIGABRT) return "the kernel aborted";
   if (signal == SIGFPE) return "the kernel divided by zero";
   if (signal != SIGSEGV && signal != SIGBUS) return fmt::format("the kernel trapped ({})", strsignal(signal));
   if (core.overflows_stack(address))
     return fmt::format("the kernel overflowed its stack of {} bytes", Fiber::kStackBytes);
+  if (std::string cause = cause_of_remote_access(core.memory(), address); !cause.empty()) return cause;
   const fabric::Buffer* buffer = core.memory().find(address);
   if (buffer == nullptr) {
     return fmt::format("out of bounds: the kernel touched address {}, which lies in no device allocation or window",
@@ -75,12 +85,13 @@ bool is_handled_by_program(int signal) {
          std::strstr(image.dli_fname, "/libopen-pal.") == nullptr;
 }
 
-void report_host_crash(int signal) {
+void report_host_crash(int signal, const void* address) {
   alarm(kSecondsToFindLine);  // the crash may have left the allocator locked
   const void* site = crash_site();
   if (site == nullptr) return;
+  const std::string cause = signal == SIGSEGV ? cause_of_remote_access(Pod::get().memory(), address) : "";
   print_to_stderr(fmt::format("tilepod: error: rank {}, host, {}: {}\n", Pod::get().settings().rank,
-                              report::line_of_call(site), strsignal(signal)));
+                              report::line_of_call(site), cause.empty() ? strsignal(signal) : cause));
 }
 
 /// It is not safe for a handler in general. But a block holds no lock of the allocator's, and it ends here.
@@ -91,7 +102,7 @@ void on_crash(int signal, siginfo_t* details, void* context) {
       sigaction(signal, &earlier_handlers[signal], nullptr);
     } else {
       std::signal(signal, SIG_DFL);
-      if (Pod::if_started() != nullptr) report_host_crash(signal);
+      if (Pod::if_started() != nullptr) report_host_crash(signal, details->si_addr);
     }
     if (details->si_code <= 0) raise(signal);  // a fault comes again by itself
     return;

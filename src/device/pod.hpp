@@ -10,6 +10,8 @@
 
 namespace tilepod::device {
 
+class OtherHosts;
+
 class Pod {
  public:
   /// Starts on first use, and afresh in a forked child. It is never destroyed, since workers may outlive `main`.
@@ -26,6 +28,9 @@ class Pod {
   fabric::Memory& memory() { return memory_; }
   Scheduler& scheduler() { return scheduler_; }
   Trial& trial() { return trial_; }
+  /// Null unless the job spans hosts or asks for TCP.
+  OtherHosts* other_hosts() const { return other_hosts_; }
+  void set_other_hosts(OtherHosts* others) { other_hosts_ = others; }
   PagePool& tile_memory() { return tile_memory_; }
 
   int device_count() const;
@@ -46,6 +51,7 @@ class Pod {
   Scheduler scheduler_;
   Trial trial_{scheduler_};
   PagePool tile_memory_;
+  std::atomic<OtherHosts*> other_hosts_ = nullptr;
   std::atomic<int> devices_provided_ = 0;
   std::mutex mutex_;
   std::map<int, Device> devices_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/core.hpp"
+#include "device/remote_memory.hpp"
 #include "simd/convert.hpp"
 #include "simd/copy.hpp"
 #include "simd/elementwise.hpp"
@@ -25,9 +26,8 @@ enum class Scratch : std::uint8_t { Gathered, Converted, Addend, Count };
 Region scratch_like(Scratch which, const Region& shape, ElementType element) {
   static thread_local std::array<std::vector<std::byte>, static_cast<int>(Scratch::Count)> scratches;
   std::vector<std::byte>& scratch = scratches[static_cast<int>(which)];
-  const auto size = static_cast<std::int64_t>(size_of(element));
-  scratch.resize(std::max<std::size_t>(scratch.size(), shape.rows * shape.cols * size));
-  return {{scratch.data(), {shape.cols * size}, {size}}, shape.rows, shape.cols, element, entry::Space::Global};
+  scratch.resize(std::max<std::size_t>(scratch.size(), shape.rows * shape.cols * size_of(element)));
+  return Region::packed(scratch.data(), shape, element);
 }
 
 void copy_apart(const Region& dst, const Region& src) {
@@ -44,6 +44,32 @@ void for_each_band(const Region& dst, const Region& src, Visit visit) {
 
 std::int64_t outer_step(const Axis& axis) {
   return std::abs(axis.box == Axis::kUnboxed ? axis.stride : axis.box_stride);
+}
+
+bool converts_before_adding(const Region& dst, const Region& src, bool relu) {
+  return relu || (src.space == Space::L0C && src.element != dst.element);
+}
+
+void add_band(const Region& to, Region from, bool relu) {
+  const bool converts = converts_before_adding(to, from, relu);
+  if (converts || !from.has_plain_rows()) {
+    const Region plain = scratch_like(Scratch::Addend, from, to.element);
+    converts ? convert_region(plain, from, relu) : copy_apart(plain, from);
+    from = plain;
+  }
+  const auto row_bytes = static_cast<std::int64_t>(from.cols * size_of(to.element));
+  const std::int64_t rows_at_once =
+      to.view.rows.stride == row_bytes && from.view.rows.stride == row_bytes ? from.rows : 1;
+  for (std::int64_t row = 0; row < from.rows; row += rows_at_once) {
+    fabric::atomic_add(to.buffer, to.element, to.view.at(row, 0), from.view.at(row, 0), rows_at_once * from.cols);
+  }
+}
+
+void convert_for_remote(const Region& dst, const Region& src, bool relu, bool adds) {
+  const auto room = fabric::uninitialised_bytes(dst.bytes());
+  const Region converted = Region::packed(room.get(), dst, dst.element);
+  convert_region(converted, src, relu);
+  move_remote(dst, converted, adds);
 }
 
 }  // namespace
@@ -75,6 +101,8 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
 
 void copy_region(const Region& dst, const Region& src) {
   if (src.is_empty() || is_skipped(src)) return;
+  if (dst.is_remote() || src.is_remote()) [[unlikely]]
+    return move_remote(dst, src, false);
   if (dst.space != src.space || !dst.span().overlaps(src.span())) return copy_apart(dst, src);
   const Region copy = scratch_like(Scratch::Gathered, src, src.element);
   copy_apart(copy, src);
@@ -84,6 +112,7 @@ void copy_region(const Region& dst, const Region& src) {
 void convert_region(const Region& dst, const Region& src, bool relu) {
   if (is_skipped(src)) return;
   if (dst.element == src.element && !relu) return copy_region(dst, src);
+  if (dst.is_remote()) return convert_for_remote(dst, src, relu, false);
   for_each_band(dst, src, [relu](const Region& to, const Region& from) {
     const std::size_t count = from.rows * from.cols;
     const Region gathered = scratch_like(Scratch::Gathered, from, from.element);
@@ -102,32 +131,10 @@ void convert_region(const Region& dst, const Region& src, bool relu) {
 
 void add_to_region(const Region& dst, const Region& src, bool relu) {
   if (src.is_empty() || is_skipped(src)) return;
-  if (dst.view.cols.box != Axis::kUnboxed) {  // NZ: each column of boxes is a matrix with plain rows
-    for (std::int64_t col = 0; col < src.cols; col += dst.view.cols.box) {
-      for (std::int64_t row = 0; row < src.rows; row += dst.view.rows.box) {
-        Region box = dst.part(row, col, std::min(dst.view.rows.box, src.rows - row),
-                              std::min(dst.view.cols.box, src.cols - col));
-        box.view = {box.view.at(0, 0), {dst.view.rows.stride}, {dst.view.cols.stride}};
-        add_to_region(box, src.part(row, col, box.rows, box.cols), relu);
-      }
-    }
-    return;
-  }
-  if (!dst.has_plain_rows()) return add_to_region(dst.transposed(), src.transposed(), relu);
-
-  for_each_band(dst, src, [relu](const Region& to, Region from) {
-    const bool converts = relu || (from.space == Space::L0C && from.element != to.element);
-    if (converts || !from.has_plain_rows()) {
-      const Region plain = scratch_like(Scratch::Addend, from, to.element);
-      converts ? convert_region(plain, from, relu) : copy_apart(plain, from);
-      from = plain;
-    }
-    const auto row_bytes = static_cast<std::int64_t>(from.cols * size_of(to.element));
-    const std::int64_t rows_at_once =
-        to.view.rows.stride == row_bytes && from.view.rows.stride == row_bytes ? from.rows : 1;
-    for (std::int64_t row = 0; row < from.rows; row += rows_at_once) {
-      fabric::atomic_add(to.buffer, to.element, to.view.at(row, 0), from.view.at(row, 0), rows_at_once * from.cols);
-    }
+  if (dst.is_remote() && converts_before_adding(dst, src, relu)) return convert_for_remote(dst, src, relu, true);
+  if (dst.is_remote() || src.is_remote()) return move_remote(dst, src, true);
+  for_each_plain_part(dst, src, [relu](const Region& plain, const Region& part) {
+    for_each_band(plain, part, [relu](const Region& to, const Region& from) { add_band(to, from, relu); });
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "device/global_memory.hpp"
 #include "device/pod.hpp"
+#include "device/remote_memory.hpp"
 #include "device/tile_memory.hpp"
 
 namespace tilepod::device {
@@ -12,7 +13,7 @@ using events::ScalarPath;
 /// The allocation, if the access lies in its pages. Otherwise the access is about to fault, and is reported then.
 const fabric::Buffer* mapped_buffer(const Core& core, const void* address, std::size_t bytes) {
   const fabric::Buffer* buffer = core.memory().find(address);
-  const bool is_mapped = buffer != nullptr && !buffer->is_freed && buffer->offset_of(address) >= 0 &&
+  const bool is_mapped = buffer != nullptr && !buffer->is_freed && !buffer->remote && buffer->offset_of(address) >= 0 &&
                          buffer->offset_of(address) + bytes <= buffer->mapped_bytes;
   return is_mapped ? buffer : nullptr;
 }
@@ -93,7 +94,11 @@ void memory_barrier(int kind) {
 std::uint64_t load_uncached(const volatile void* at, std::size_t bytes) {
   Core& core = Core::issue("ld_dev", TILEPOD_CALLER);
   const void* address = const_cast<const void*>(at);
-  check_global(core, address, bytes, Use::Read);
+  if (const fabric::Buffer* buffer = check_global(core, address, bytes, Use::Read); is_remote(buffer)) {
+    std::uint64_t value = 0;
+    access_remote(core, *buffer, fabric::Verb::Read, address, &value, bytes);
+    return value;
+  }
   access_global(core, address, bytes, Use::Read, ScalarPath::Uncached, TILEPOD_CALLER);
   return device::PollSet::read(address, bytes);
 }
@@ -102,7 +107,8 @@ void store_uncached(volatile void* at, std::uint64_t value, std::size_t bytes) {
   Core& core = Core::issue("st_dev", TILEPOD_CALLER);
   if (at == &device::flag_register) return send_flag_message(core, Pipe::S, value);
   void* address = const_cast<void*>(at);
-  check_global(core, address, bytes, Use::Write);
+  const fabric::Buffer* buffer = check_global(core, address, bytes, Use::Write);
+  if (is_remote(buffer)) return access_remote(core, *buffer, fabric::Verb::Write, address, &value, bytes);
   core.take_turn(events::Precedence::Write);
   access_global(core, address, bytes, Use::Write, ScalarPath::Uncached, TILEPOD_CALLER);
   std::atomic_thread_fence(std::memory_order_release);
@@ -115,6 +121,8 @@ void scalar_atomic_add(volatile void* at, void* value, ElementType element) {
   Core& core = Core::issue("atomic add", TILEPOD_CALLER);
   void* address = const_cast<void*>(at);
   const fabric::Buffer* buffer = check_global(core, address, size_of(element), Use::AtomicAdd);
+  if (is_remote(buffer))
+    return access_remote(core, *buffer, fabric::Verb::FetchAdd, address, value, size_of(element), element);
   core.take_turn(events::Precedence::Write);
   access_global(core, address, size_of(element), Use::AtomicAdd, ScalarPath::Uncached, TILEPOD_CALLER);
   std::uint64_t old = 0;

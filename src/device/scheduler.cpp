@@ -357,7 +357,7 @@ void Scheduler::declare_idle(std::uint64_t epoch) {
   if (earlier >= epoch || !job()->quiet_at.compare_exchange_strong(earlier, epoch)) return;
   if (channel_) {
     job()->launcher_bell.ring();
-  } else {
+  } else if (!job()->is_networked) {
     job().release_pollers();
   }
 }

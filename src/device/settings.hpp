@@ -10,6 +10,8 @@ namespace tilepod::device {
 
 inline constexpr const char* kChipVariable = "TILEPOD_CHIP";
 inline constexpr const char* kPoisonVariable = "TILEPOD_POISON";
+inline constexpr const char* kTransportVariable = "TILEPOD_TRANSPORT";
+inline constexpr const char* kTimeoutVariable = "TILEPOD_TIMEOUT";
 /// Bytes of it are a NaN in every floating type.
 inline constexpr int kPoison = 0xff;
 
@@ -25,8 +27,13 @@ struct Settings {
   int workers = 1;
   bool has_spare_cpus = false;
   double timeout_seconds = 0;
-  bool poisons = false;  // fresh memory
+  bool wants_tcp = false;
+  bool has_lost_observer = false;  // the tilepod that checks or profiles the job is on another host
+  bool poisons = false;            // fresh memory
 };
+
+/// The page of the `tilepod run` above this process, if that is on this host.
+std::optional<fabric::SharedName> supervised_job();
 
 /// The value of a variable that must be a number from `least` to `most`. Throws std::invalid_argument.
 std::optional<double> number_from_environment(const char* name, double least, double most);

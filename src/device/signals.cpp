@@ -1,6 +1,7 @@
 // TNOTIFY, TWAIT and TTEST.
 #include "device/global_memory.hpp"
 #include "device/load_store.hpp"
+#include "device/remote_memory.hpp"
 #include "device/scheduler.hpp"
 #include "tilepod/entry/comm.hpp"
 
@@ -64,6 +65,8 @@ class Sweep {
 
   bool is_empty() const { return std::ranges::min(signals_.shape) == 0; }
 
+  bool is_remote() const { return fabric::is_remote(buffer_); }
+
   /// The first word that fails, or else the last.
   Reading run(bool reports = false) const {
     if (span_.end - span_.begin == sizeof(std::int32_t)) return read(0, reports);
@@ -103,7 +106,12 @@ class Sweep {
  private:
   Reading read(std::int64_t offset, bool reports) const {
     const std::int32_t* word = static_cast<const std::int32_t*>(signals_.data) + offset;
-    const std::int32_t value = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+    std::int32_t value = 0;
+    if (is_remote()) [[unlikely]] {
+      access_remote(core_, *buffer_, fabric::Verb::Read, word, &value, sizeof value);
+    } else {
+      value = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+    }
     const bool passes = compares(value, comparison_, expected_);
     if (reports) {
       core_.emit(events::CacheClean{false, device::id_of(buffer_), device::offset_in(buffer_, word)});
@@ -130,7 +138,10 @@ void notify(std::int32_t* signal, std::int32_t value, bool add) {
   const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
   core.take_turn(events::Precedence::Write);
   const std::int32_t before = core.is_observed() ? *signal : 0;
-  if (add) {
+  if (is_remote(buffer)) [[unlikely]] {
+    access_remote(core, *buffer, add ? fabric::Verb::Add : fabric::Verb::Write, signal, &value, sizeof value,
+                  ElementType::I32);
+  } else if (add) {
     fabric::atomic_add(buffer, ElementType::I32, signal, &value, 1);
   } else {
     __atomic_store_n(signal, value, __ATOMIC_RELEASE);
@@ -154,6 +165,10 @@ void wait(TensorRef signals, std::int32_t value, Comparison comparison) {
   const Sweep sweep(core, signals, value, comparison);
   if (sweep.is_empty()) return;
   const auto passes = [&sweep] { return sweep.run().passes; };
+  if (sweep.is_remote()) [[unlikely]] {  // each read waits for the network, and lets others run
+    for (core.dma().finish_all(); !passes();) continue;
+    return;
+  }
   const auto park = [&] {
     sweep.watch();
     core.await({passes, [&sweep] { return sweep.describe(); }, core.last_site(), true, false, fabric::kNever,
@@ -184,7 +199,7 @@ bool test(TensorRef signals, std::int32_t value, Comparison comparison) {
   if (sweep.is_empty()) return true;
   if (!core.has_turn()) core.take_turn(events::Precedence::SignalWait);
   const Sweep::Reading reading = sweep.run(core.is_observed());
-  if (!sweep.note_poll(reading) || reading.passes) return reading.passes;
+  if (sweep.is_remote() || !sweep.note_poll(reading) || reading.passes) return reading.passes;
   return sweep.run(core.is_observed()).passes;
 }
 

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "device/debugger.hpp"
+#include "device/other_hosts.hpp"
 #include "device/pod.hpp"
 
 namespace tilepod::device {
@@ -28,9 +29,9 @@ void flush_output() {
 
 /// Whether a `tilepod run` has taken the failure over, so that it is told once and keeps its status.
 bool leave_to_supervisor(fabric::ExitStatus status, const std::string& message) try {
-  const char* name = std::getenv(fabric::kJobVariable);
-  if (name == nullptr) return false;
-  const fabric::Job job(fabric::SharedName::from_text(name));
+  const std::optional<fabric::SharedName> name = supervised_job();
+  if (!name) return false;
+  const fabric::Job job(*name);
   if (!job.claim_stop()) {
     while (job->launcher_stops_ranks && job->stop_status == fabric::kClean) std::this_thread::sleep_for(1ms);
     return job->launcher_stops_ranks;
@@ -74,10 +75,19 @@ void finish_stop(fabric::ExitStatus status, const std::string& message, std::opt
   }
   print_to_stderr(message);
   job.stop(status, {});
-  if (const auto abort = abort_function.load()) {
-    std::this_thread::sleep_for(50ms);  // MPI's launcher drops the output that it has not forwarded
-    abort(own_status.value_or(status));
+  OtherHosts* others = Pod::get().other_hosts();
+  if (others != nullptr) {
+    others->announce_stop(status);
+    // The launcher may lie beyond a cut link, and never answer.
+    Pod::get().scheduler().start_thread("tilepod-exit", [status] {
+      std::this_thread::sleep_for(3s);
+      _exit(status);
+    });
   }
+  const auto abort = abort_function.load();
+  if (abort != nullptr || others != nullptr)
+    std::this_thread::sleep_for(50ms);  // MPI's launcher drops the output that it has not forwarded
+  if (abort != nullptr) abort(own_status.value_or(status));
   _exit(own_status.value_or(status));
 }
 
@@ -98,12 +108,17 @@ void leave_job(int exit_status) {
   fabric::Job& job = pod.scheduler().job();
   flush_output();  // once all have left, the launcher may kill this process
   job.leave(pod.scheduler().slot());
-  if (abort_function == nullptr || job->launcher_stops_ranks || job.live_members() == 0) return;
+  OtherHosts* others = pod.other_hosts();
+  if (others != nullptr && (exit_status == 0 || abort_function == nullptr)) return others->leave(exit_status == 0);
+  if (abort_function == nullptr || job->launcher_stops_ranks || (job.live_members() == 0 && others == nullptr)) return;
   if (exit_status == 0) {
     while (job.live_members() > 0) std::this_thread::sleep_for(10ms);
   } else if (job.claim_stop()) {
     print_to_stderr(fmt::format("tilepod: rank {} exited with status {}; the other ranks are stopped\n",
                                 pod.settings().rank, exit_status));
+    if (others == nullptr) return;
+    others->announce_stop(fabric::kProgramFailed);
+    std::this_thread::sleep_for(50ms);
   }
 }
 

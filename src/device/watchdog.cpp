@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "device/debugger.hpp"
+#include "device/other_hosts.hpp"
 #include "device/pod.hpp"
 #include "device/stop.hpp"
 #include "device/waiter_list.hpp"
@@ -21,6 +22,9 @@ constexpr auto kTick = 20ms;
 constexpr auto kRosterInterval = 200ms;
 /// Quiet is proof by itself, except for what is only sampled: threads that tilepod does not know, and MPI's progress.
 constexpr auto kDeadlockPatience = 300ms;
+/// A message on its way shows nowhere.
+constexpr auto kDeadlockPatienceWithNetwork = 3s;
+constexpr const char* kDeadlock = "deadlock: everything waits, and nothing is left that could end the waits";
 constexpr auto kNoticeWhileHostsWait = 3s;
 constexpr auto kNoticeWhileHostsWork = 30s;
 /// Long enough for a loop that gives up after a million polls.
@@ -30,7 +34,7 @@ constexpr auto kPatienceAfterLoss = 1s;
 class Watchdog {
  public:
   explicit Watchdog(Pod& pod)
-      : scheduler_(pod.scheduler()), trial_(pod.trial()), timeout_seconds_(pod.settings().timeout_seconds) {}
+      : pod_(pod), scheduler_(pod.scheduler()), trial_(pod.trial()), timeout_seconds_(pod.settings().timeout_seconds) {}
 
   [[noreturn]] void run() {
     while (true) {
@@ -39,8 +43,11 @@ class Watchdog {
       answer_list_request(scheduler_);
       scheduler_.reconsider();
       check_roster();
+      OtherHosts* others = pod_.other_hosts();
+      const bool spans_hosts = others != nullptr && others->spans_hosts();
+      if (spans_hosts) check_other_hosts(*others);
       if (scheduler_.member().presence == Presence::Live) {
-        check_deadlock();
+        if (!spans_hosts && is_long_stuck() && !stop_if_rank_was_lost()) end_deadlock(kDeadlock);
         check_progress();
         check_timeout();
       }
@@ -94,16 +101,26 @@ class Watchdog {
     _exit(fabric::kProgramFailed);
   }
 
-  void check_deadlock() {
+  bool is_long_stuck() {
     const std::uint64_t epoch = job()->epoch;
-    const bool is_stuck = job()->quiet_at == epoch && job().is_quiet(epoch) &&
-                          !any_live([](const Member& member) { return member.may_wake_itself || member.has_pollers; });
-    if (!is_stuck || epoch != stuck_epoch_) {
-      stuck_epoch_ = is_stuck ? epoch : 0;
-      stuck_since_ = Clock::now();
-    } else if (Clock::now() - stuck_since_ >= kDeadlockPatience && !stop_if_rank_was_lost()) {
-      end_deadlock("deadlock: everything waits, and nothing is left that could end the waits");
+    const auto may_go_on = [this](const Member& member) {
+      const bool awaits_long_message = job()->is_networked && member.waits_in_mpi && member.mpi_message_is_long;
+      return member.may_wake_itself || member.has_pollers || awaits_long_message;
+    };
+    const bool is_stuck =
+        job().live_members() == 0 || (job()->quiet_at == epoch && job().is_quiet(epoch) && !any_live(may_go_on));
+    if (is_stuck && epoch == stuck_epoch_) {
+      return Clock::now() - stuck_since_ >= (job()->is_networked ? kDeadlockPatienceWithNetwork : kDeadlockPatience);
     }
+    stuck_epoch_ = is_stuck ? epoch : 0;
+    stuck_since_ = Clock::now();
+    return false;
+  }
+
+  void check_other_hosts(OtherHosts& others) {
+    const std::optional<std::string> waiters = others.beat(is_long_stuck() ? stuck_epoch_ : 0);
+    if (waiters && job().claim_stop())
+      finish_stop(fabric::kFoundError, fmt::format("tilepod: {}\n{}", kDeadlock, *waiters));
   }
 
   void check_progress() {
@@ -113,7 +130,7 @@ class Watchdog {
     const Clock::time_point since = job()->last_progress;
     const Clock::duration stall = Clock::now() - since;
     if (stall < kPatienceAfterLoss || stop_if_rank_was_lost()) return;
-    const bool a_host_works = any_live([](const Member& member) { return !member.hosts_wait; });
+    const bool a_host_works = job()->is_networked || any_live([](const Member& member) { return !member.hosts_wait; });
     if ((job()->is_checked || trial_.takes_faults()) && !a_host_works) {
       if (stall > kEndlessPoll) end_deadlock("deadlock: nothing is left that could end these polls");
       return;
@@ -134,6 +151,7 @@ class Watchdog {
     }
   }
 
+  Pod& pod_;
   Scheduler& scheduler_;
   Trial& trial_;
   double timeout_seconds_;

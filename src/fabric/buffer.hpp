@@ -23,6 +23,16 @@ struct BufferControl {
   std::array<SpinLock, 61> add_locks;  // a prime, so that rows of any pitch spread over all
 };
 
+/// Before the data in a shared buffer's file: a whole number of pages everywhere.
+inline constexpr std::size_t kControlBytes = 64 << 10;
+static_assert(sizeof(BufferControl) <= kControlBytes);
+
+/// Whom to ask for a buffer that this process cannot map.
+struct RemoteOwner {
+  int process;
+  std::uint32_t window;
+};
+
 struct Buffer {
   std::byte* data = nullptr;
   std::size_t bytes = 0;
@@ -33,7 +43,8 @@ struct Buffer {
   int holders = 1;             // the devices of this process that must release it
   std::atomic<bool> is_freed = false;
   std::shared_ptr<BufferControl> control;
-  std::unique_ptr<SharedFile> file;  // set if this process offers the buffer to others
+  std::unique_ptr<SharedFile> file;           // set if this process offers the buffer to others
+  std::shared_ptr<const RemoteOwner> remote;  // if set, touching its addresses faults
 
   std::int64_t offset_of(const volatile void* address) const {
     return static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(address) -
@@ -48,6 +59,8 @@ struct Buffer {
   void watch(const void* address, std::size_t count, int slot) const;
   void wake_watchers(const void* address, std::size_t count, const Job& job) const;
 };
+
+inline bool is_remote(const Buffer* buffer) { return buffer != nullptr && buffer->remote; }
 
 /// Adds `count` elements to `dst`, each atomically with respect to every other call on the buffer in any process.
 /// `old`, if given, receives what was there. A null buffer stands for this process's own memory.

@@ -15,6 +15,14 @@ inline constexpr const char* kJobVariable = "TILEPOD_JOB";
 /// Set beside it if the job runs in modelled time.
 inline constexpr const char* kTimedVariable = "TILEPOD_TIMED";
 
+/// Set beside it too: the host on which the job's page lies, and whether the job is observed.
+inline constexpr const char* kJobHostVariable = "TILEPOD_JOB_HOST";
+inline constexpr const char* kObservedVariable = "TILEPOD_OBSERVED";
+inline constexpr const char* kWhyNotObserved =
+    "check and profile refuse a job that spans hosts or has TILEPOD_TRANSPORT=tcp, since they put every rank's events "
+    "in "
+    "one order through shared memory; run the same ranks on this host, where they give the same results";
+
 enum ExitStatus : int { kClean = 0, kProgramFailed = 1, kBadUsage = 2, kFoundError = 3 };
 
 /// Text in shared memory. What does not fit is cut at a line, and the cut is marked.
@@ -53,6 +61,7 @@ struct alignas(64) Member {
   std::atomic<bool> hosts_wait;
 
   std::atomic<bool> waits_in_mpi;
+  std::atomic<bool> mpi_message_is_long;
   std::atomic<std::uint64_t> mpi_polls;  // the MPI epoch in the upper half, and the polls since it began
   std::atomic<std::uint32_t> mpi_polls_needed;
   std::atomic<std::uint32_t> mpi_settled_at;
@@ -89,7 +98,8 @@ struct JobPage {
   std::atomic<int> slots_used;
   std::atomic<int> joined;
   std::atomic<std::uint32_t> program;  // counts the programs that a command has run
-  std::atomic<int> world_size;
+  std::atomic<int> world_size;         // on this host
+  std::atomic<bool> is_networked;      // so a quiet page does not show that nothing is under way
 
   alignas(64) std::atomic<std::uint64_t> epoch;  // moves whenever a member that has done something goes idle
   std::atomic<std::uint64_t> quiet_at;           // the last epoch in which every member was idle

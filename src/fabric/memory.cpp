@@ -13,8 +13,6 @@ namespace tilepod::fabric {
 namespace {
 
 constexpr std::size_t kAddressBytes = std::size_t{1} << 38;  // fits the smallest address space of AArch64 Linux
-constexpr std::size_t kControlBytes = 64 << 10;              // a whole number of pages everywhere
-static_assert(sizeof(BufferControl) <= kControlBytes);
 
 std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
 
@@ -116,12 +114,20 @@ Buffer& Memory::map_peer(const Request& request, const SharedName& name) {
   return buffer;
 }
 
+Buffer& Memory::reserve_remote(const Request& request, std::shared_ptr<const RemoteOwner> owner) {
+  Buffer& buffer = place(request);
+  buffer.control = std::make_shared<BufferControl>();
+  buffer.remote = std::move(owner);
+  return buffer;
+}
+
 void Memory::release(Buffer& buffer) {
   const std::lock_guard guard(mutex_);
   if (--buffer.holders > 0) return;
   buffer.is_freed = true;
   map_private(buffer.data, buffer.mapped_bytes, PROT_NONE);
   buffer.file.reset();
+  buffer.remote.reset();
   buffer.control.reset();
 }
 

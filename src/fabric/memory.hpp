@@ -25,6 +25,7 @@ class Memory {
   /// Moves a buffer into shared memory, keeping its address and contents.
   SharedName share(Buffer& buffer);
   Buffer& map_peer(const Request& request, const SharedName& name);
+  Buffer& reserve_remote(const Request& request, std::shared_ptr<const RemoteOwner> owner);
   void release(Buffer& buffer);
 
   bool contains(const volatile void* address) const { return offset_of(address) < bytes_; }

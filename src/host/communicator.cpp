@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/other_hosts.hpp"
 #include "events/mix.hpp"
 #include "host/allocations.hpp"
 
@@ -41,7 +42,7 @@ double setting(const char* variable, double most, double otherwise) {
 
 /// Ranks that no launcher started may still be on their way, so waiting for them is no deadlock, and has a limit.
 fabric::Clock::time_point deadline_for_strangers(const fabric::Job& job, std::uint32_t ranks) {
-  if (job->world_size >= static_cast<int>(ranks)) return fabric::kNever;
+  if (job->is_networked || job->world_size >= static_cast<int>(ranks)) return fabric::kNever;
   const double seconds = setting("HCCL_CONNECT_TIMEOUT", kMaxConnectSeconds, kDefaultConnectSeconds);
   return fabric::Clock::now() + std::chrono::seconds(static_cast<int>(seconds));
 }
@@ -53,9 +54,8 @@ Handles<Communicator>& communicators() {
   return table;
 }
 
-Communicator::Communicator(const fabric::SharedName& meeting, std::uint32_t rank, std::uint32_t ranks,
-                           device::Device& device)
-    : meeting_(meeting), rank_(rank), ranks_(ranks), device_(device) {
+Communicator::Communicator(MeetingPlace place, std::uint32_t rank, std::uint32_t ranks, device::Device& device)
+    : place_(std::move(place)), meeting_(place_.meeting.get()), rank_(rank), ranks_(ranks), device_(device) {
   if (ranks < 1 || ranks > kMaxRanksInCommunicator) {
     throw CallError(HCCL_E_PARA, "a communicator has 1 to {} ranks, not {}", kMaxRanksInCommunicator, ranks);
   }
@@ -69,7 +69,7 @@ Communicator::Communicator(const fabric::SharedName& meeting, std::uint32_t rank
   device.suggest_rank(static_cast<int>(rank));
 }
 
-std::string Communicator::name() const { return fmt::format("tilepod_group_{}", meeting_.file().name().inode); }
+std::string Communicator::name() const { return fmt::format("tilepod_group_{}", place_.id); }
 
 fabric::Buffer& Communicator::make_window(const Call& call, std::size_t kind) {
   if (kind == kForCollectives) {
@@ -86,12 +86,27 @@ fabric::Buffer& Communicator::make_window(const Call& call, std::size_t kind) {
 Offer Communicator::offer_of(void* place) const {
   fabric::Memory& memory = device_.pod().memory();
   fabric::Buffer* buffer = memory.find(place);
-  return buffer != nullptr ? Offer{memory.share(*buffer), buffer->bytes, buffer->offset_of(place)} : Offer{};
+  return buffer != nullptr ? Offer{memory.share(*buffer), buffer->control->id, buffer->bytes, buffer->offset_of(place)}
+                           : Offer{};
+}
+
+bool Communicator::shares_memory_with(std::uint32_t peer) const {
+  if (!place_.is_copy) return true;
+  const int process = meeting_->seats[peer].process;
+  return process == meeting_->seats[rank_].process || device_.pod().other_hosts()->shares_memory_with(process);
 }
 
 fabric::Buffer& Communicator::map_peer(const Call& call, std::uint32_t peer, const Offer& offer,
                                        BufferKind kind) const {
-  return device_.pod().memory().map_peer({offer.bytes, kind, static_cast<int>(peer), call.site()}, offer.name);
+  device::Pod& pod = device_.pod();
+  const fabric::Memory::Request request{offer.bytes, kind, static_cast<int>(peer), call.site()};
+  if (shares_memory_with(peer)) return pod.memory().map_peer(request, offer.name);
+  const auto let_go = [&network = pod.other_hosts()->network()](const fabric::RemoteOwner* owner) {
+    network.tell(owner->process, fabric::Topic::LetGo, std::to_string(owner->window));
+    delete owner;
+  };
+  return pod.memory().reserve_remote(request,
+                                     {new fabric::RemoteOwner{meeting_->seats[peer].process, offer.window}, let_go});
 }
 
 void Communicator::open_windows(const Call& call) {
@@ -119,6 +134,7 @@ std::vector<SharedPlace> Communicator::share(const Call& call, void* place) {
   std::vector<SharedPlace> places;
   for (std::uint32_t peer = 0; peer < ranks_; ++peer) {
     fabric::Buffer& buffer = peer == rank_ ? own : map_peer(call, peer, offers[peer], own.kind);
+    if (buffer.remote) device_.pod().other_hosts()->network().windows().expose(own);
     places.push_back({&buffer, buffer.data + offers[peer].offset});
   }
   exchange(call, {});  // a buffer can be mapped only while its owner holds it
@@ -135,7 +151,7 @@ std::vector<Offer> Communicator::exchange(const Call& call, const Offer& own) {
   call.host().flush_events();
   seat.offers[count % 2] = own;
   seat.exchanges = count;
-  job.wake_all();
+  publish_seat(place_, rank_);
 
   call.await([&] { return may_go_on(kCounter, count); }, [&] { return describe_latecomers(kCounter, count); },
              count == 1 ? deadline_for_strangers(job, ranks_) : fabric::kNever);
@@ -168,7 +184,7 @@ std::string Communicator::describe_latecomers(Counter counter, std::uint64_t cou
 }
 
 std::uint64_t Communicator::key_of(Counter counter, std::uint64_t count) const {
-  return events::key_of(meeting_.file().name().inode, counter == &Meeting::Seat::barriers, count);
+  return events::key_of(place_.id, counter == &Meeting::Seat::barriers, count);
 }
 
 void* Communicator::context(const Call& call) {
@@ -197,7 +213,7 @@ device::Stream::Task Communicator::barrier_task(const void* site) {
     constexpr Counter kCounter = &Meeting::Seat::barriers;
     const std::uint64_t count = ++self->meeting_->seats[self->rank_].barriers;
     runner.emit(events::Message{true, self->key_of(kCounter, count)});
-    self->device_.pod().scheduler().job().wake_all();
+    publish_seat(self->place_, self->rank_);
     runner.await({[&] { return self->may_go_on(kCounter, count); },
                   [&] { return "waits in HcclBarrier for " + self->describe_latecomers(kCounter, count); }, site});
     runner.emit(events::Message{false, self->key_of(kCounter, count)});

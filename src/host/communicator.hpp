@@ -3,43 +3,23 @@
 
 #include <vector>
 
-#include "device/dma_workspace.hpp"
 #include "device/stream.hpp"
 #include "host/handles.hpp"
+#include "host/meeting.hpp"
 #include "host/streams.hpp"
 #include "tilepod/ops/parts/peers.hpp"
 
 namespace tilepod::host {
-
-/// A buffer that a rank lets its peers map. No bytes means that the rank has none to give.
-struct Offer {
-  fabric::SharedName name;
-  std::uint64_t bytes;
-  std::int64_t offset;  // of the place that the rank means
-};
 
 struct SharedPlace {
   fabric::Buffer* buffer;
   std::byte* address;
 };
 
-/// What the ranks of a communicator share.
-struct Meeting {
-  struct alignas(64) Seat {
-    std::atomic<bool> is_taken;
-    std::atomic<std::uint64_t> exchanges;
-    std::array<Offer, 2> offers;  // in turns, since a peer may be one exchange behind
-    std::atomic<std::uint64_t> barriers;
-  };
-
-  std::atomic<std::uint32_t> ranks;
-  std::array<Seat, device::kMaxRanksInCommunicator> seats;
-};
-
 class Communicator : public std::enable_shared_from_this<Communicator> {
  public:
   /// Takes a seat. This and the other members throw CallError.
-  Communicator(const fabric::SharedName& meeting, std::uint32_t rank, std::uint32_t ranks, device::Device& device);
+  Communicator(MeetingPlace place, std::uint32_t rank, std::uint32_t ranks, device::Device& device);
 
   std::uint32_t rank() const { return rank_; }
   std::uint32_t ranks() const { return ranks_; }
@@ -68,6 +48,7 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
 
   fabric::Buffer& make_window(const Call& call, std::size_t kind);
   Offer offer_of(void* place) const;
+  bool shares_memory_with(std::uint32_t peer) const;
   fabric::Buffer& map_peer(const Call& call, std::uint32_t peer, const Offer& offer, fabric::BufferKind kind) const;
   std::vector<Offer> exchange(const Call& call, const Offer& own);
   bool have_all_reached(Counter counter, std::uint64_t count) const;
@@ -75,7 +56,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   std::string describe_latecomers(Counter counter, std::uint64_t count) const;
   std::uint64_t key_of(Counter counter, std::uint64_t count) const;
 
-  fabric::Shared<Meeting> meeting_;
+  MeetingPlace place_;
+  Meeting* meeting_;
   std::uint32_t rank_;
   std::uint32_t ranks_;
   device::Device& device_;

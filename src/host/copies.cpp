@@ -3,6 +3,7 @@
 
 #include "acl/acl_rt.h"
 #include "device/global_memory.hpp"
+#include "device/remote_memory.hpp"
 #include "host/streams.hpp"
 
 namespace tilepod::host {
@@ -57,13 +58,23 @@ void note_access(device::Actor& actor, const Area& area, Use use) {
   if (use == Use::Write) area.buffer->wake_watchers(area.data, area.span(), device::Pod::get().scheduler().job());
 }
 
+void move_row(device::Actor& actor, const Area& dst, const Area& src, std::size_t row) {
+  std::byte* data = src.row(row);
+  std::vector<std::byte> fetched(is_remote(src.buffer) ? src.width : 0);
+  if (!fetched.empty())
+    access_remote(actor, *src.buffer, fabric::Verb::Read, src.row(row), data = fetched.data(), src.width);
+  if (is_remote(dst.buffer))
+    return access_remote(actor, *dst.buffer, fabric::Verb::Write, dst.row(row), data, dst.width);
+  std::memmove(dst.row(row), data, dst.width);
+}
+
 struct Copy {
   Area dst;
   Area src;
 
   void operator()(device::Actor& actor, std::uint64_t /*task*/ = 0) const {
     note_access(actor, src, Use::Read);
-    for (std::size_t row = 0; row < dst.rows; ++row) std::memmove(dst.row(row), src.row(row), dst.width);
+    for (std::size_t row = 0; row < dst.rows; ++row) move_row(actor, dst, src, row);
     note_access(actor, dst, Use::Write);
   }
 };
@@ -92,7 +103,7 @@ void pace_read(const Call& call, const Area& area) {
   thread_local const void* last_site = nullptr;
   thread_local const std::byte* last_address = nullptr;
   thread_local std::array<std::byte, kLargestPolledRead> last_bytes;
-  if (area.buffer == nullptr || area.span() > kLargestPolledRead) return;
+  if (area.buffer == nullptr || area.buffer->remote || area.span() > kLargestPolledRead) return;
   const bool is_repeat = std::exchange(last_site, call.site()) == call.site();
   if (std::exchange(last_address, area.data) == area.data && is_repeat) {
     call.poll([&area, seen = last_bytes.data()] { return std::memcmp(area.data, seen, area.span()) != 0; },
@@ -128,6 +139,10 @@ struct Fill {
   int value;
 
   void operator()(device::Actor& actor, std::uint64_t /*task*/ = 0) const {
+    if (is_remote(dst.buffer)) {
+      std::vector<char> bytes(dst.width, static_cast<char>(value));
+      return access_remote(actor, *dst.buffer, fabric::Verb::Write, dst.data, bytes.data(), dst.width);
+    }
     std::memset(dst.data, value, dst.width);
     note_access(actor, dst, Use::Write);
   }

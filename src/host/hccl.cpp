@@ -4,6 +4,7 @@
 #include <cstring>
 #include <list>
 
+#include "device/other_hosts.hpp"
 #include "host/communicator.hpp"
 #include "host/devices.hpp"
 #include "host/streams.hpp"
@@ -19,6 +20,9 @@ struct RootInfo {
   std::uint64_t tag = kTag;
   fabric::SharedName job;
   fabric::SharedName meeting;
+  // Over the network:
+  fabric::JobKey key{};
+  std::uint64_t meeting_id = 0;
 };
 
 /// The maker of a root info holds its meeting open until the ranks have come.
@@ -48,11 +52,21 @@ std::shared_ptr<Communicator> take_seat(const Call& call, const RootInfo& root, 
     throw CallError(HCCL_E_PARA, "the root info does not come from HcclGetRootInfo; were all its {} bytes broadcast?",
                     sizeof(HcclRootInfo));
   }
+  if (device::OtherHosts* others = call.pod().other_hosts()) {
+    if (root.key != others->network().options().key) {
+      throw CallError(HCCL_E_PARA,
+                      "the root info lacks this job's key; it must come from one of its ranks, after MPI_Init");
+    }
+    return std::make_shared<Communicator>(copy_of_meeting(root.meeting_id), rank, ranks, call.device());
+  }
+  if (call.pod().settings().wants_tcp && ranks > 1) {
+    throw CallError(HCCL_E_NOT_SUPPORT, "TILEPOD_TRANSPORT=tcp needs ranks that have called MPI_Init");
+  }
   try {
     if (!call.pod().scheduler().join(root.job, 1)) {
       throw CallError(HCCL_E_NOT_SUPPORT, "the root belongs to another job; start all ranks under one `tilepod run`");
     }
-    return std::make_shared<Communicator>(root.meeting, rank, ranks, call.device());
+    return std::make_shared<Communicator>(open_meeting(root.meeting), rank, ranks, call.device());
   } catch (const std::system_error& error) {
     throw CallError(HCCL_E_PARA, "the root info was used before, or its maker has exited or is on another host ({})",
                     error.what());
@@ -74,7 +88,14 @@ extern "C" {
 HcclResult HcclGetRootInfo(HcclRootInfo* root_info) {
   return hccl_call(TILEPOD_THIS_CALL, [&](Call& call) {
     HcclRootInfo& result = non_null(root_info, "root_info") = {};
-    const RootInfo root{.job = call.pod().scheduler().job().name(), .meeting = OpenMeetings::get().open()};
+    RootInfo root{.job = call.pod().scheduler().job().name(), .meeting = {}};
+    if (device::OtherHosts* others = call.pod().other_hosts()) {
+      static std::atomic<std::uint64_t> made = 0;
+      root.key = others->network().options().key;
+      root.meeting_id = std::uint64_t(others->network().options().own) << 32 | ++made;
+    } else {
+      root.meeting = OpenMeetings::get().open();
+    }
     std::memcpy(result.internal, &root, sizeof root);
   });
 }
@@ -98,8 +119,8 @@ HcclResult HcclCommInitAll(uint32_t ranks, int32_t* devices, HcclComm* comms) {
     const fabric::Shared<Meeting> meeting("tilepod-meeting");
     std::vector<std::shared_ptr<Communicator>> made;
     for (std::uint32_t rank = 0; rank < ranks; ++rank) {
-      made.push_back(
-          std::make_shared<Communicator>(meeting.file().name(), rank, ranks, device_numbered(devices[rank])));
+      made.push_back(std::make_shared<Communicator>(open_meeting(meeting.file().name()), rank, ranks,
+                                                    device_numbered(devices[rank])));
     }
     Communicator::open_all_windows(call, made);
     for (std::uint32_t rank = 0; rank < ranks; ++rank) comms[rank] = communicators().add(made[rank]);

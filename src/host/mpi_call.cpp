@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "device/stop.hpp"
-#include "device/thread_census.hpp"
 #include "host/call.hpp"
 #include "report/source_lines.hpp"
 
@@ -30,6 +29,7 @@ class LockStep {
     constexpr std::size_t kBytesPerRound = 32 << 10;
     constexpr std::size_t kSpareRounds = 8;
     self_.mpi_polls_needed = 2 * job().members().size() + kSpareRounds + bytes / kBytesPerRound;
+    self_.mpi_message_is_long = bytes >= kBytesPerRound;
     self_.waits_in_mpi = true;
     job()->mpi_epoch.ring();
   }
@@ -51,12 +51,18 @@ class LockStep {
       }
       if (self_.mpi_settled_at.exchange(epoch) != epoch) scheduler_.reconsider();
       job()->mpi_epoch.sleep(epoch, Clock::now() + nap);
-      nap = std::min<Clock::duration>(2 * nap, kLongestNap);
+      nap = std::min(2 * nap, longest_nap());
     }
   }
 
  private:
   fabric::Job& job() const { return scheduler_.job(); }
+
+  /// Ranks on other hosts ring nobody here.
+  Clock::duration longest_nap() const {
+    if (!job()->is_networked) return kLongestNap;
+    return self_.mpi_message_is_long ? kShortestNap : 20 * kShortestNap;
+  }
 
   static std::uint32_t polls_of(const Member& member, std::uint32_t epoch) {
     const std::uint64_t polls = member.mpi_polls;
@@ -86,17 +92,6 @@ bool succeeds_soon(const device::Scheduler& scheduler, const std::function<bool(
     sched_yield();
   }
   return false;
-}
-
-/// Each process would take itself for the whole world, and most programs would then pass.
-void refuse_foreign_launcher(const MpiWorld& world) {
-  const device::Settings& settings = device::Pod::get().settings();
-  if (world.size > 1 || settings.world_size == 1) return;
-  const std::string message = fmt::format(
-      "tilepod: the launcher has started {0} ranks, but it is not the launcher of the program's MPI; use "
-      "`tilepod run -n {0}` on the program itself, or mpirun.openmpi for a program built on Open MPI\n",
-      settings.world_size);
-  device::stop_job(fabric::kBadUsage, settings.job || settings.rank == 0 ? message : "");
 }
 
 }  // namespace
@@ -147,44 +142,6 @@ void MpiCall::abort(int code) const {
   const std::string message = fmt::format("tilepod: rank {} called MPI_Abort with code {} at {}\n",
                                           device::Pod::get().settings().rank, code, report::line_of_call(site_));
   device::stop_job(fabric::kProgramFailed, message, code);
-}
-
-int initialise_mpi(const std::function<int()>& initialise) {
-  device::Scheduler& scheduler = device::Pod::get().scheduler();
-  scheduler.job()->has_entered_mpi[device::Pod::get().settings().rank % fabric::kMaxMembers] = true;
-  const std::set<pid_t> before = device::threads_of_process();
-  int result = 0;
-  try {
-    result = initialise();
-  } catch (const std::runtime_error& error) {
-    device::exit_alone(fabric::kBadUsage, error.what());
-  }
-  std::set<pid_t> started = device::threads_of_process();
-  std::erase_if(started, [&before](pid_t thread) { return before.contains(thread); });
-  scheduler.ignore_threads(started);
-  return result;
-}
-
-void enter_mpi_world(const MpiWorld& world) {
-  device::Scheduler& scheduler = device::Pod::get().scheduler();
-  refuse_foreign_launcher(world);
-  fabric::SharedName job = scheduler.job().name();
-  world.broadcast(&job, sizeof job);
-  try {
-    scheduler.join(job, world.size);
-  } catch (const std::exception& error) {
-    device::exit_alone(fabric::kProgramFailed,
-                       fmt::format("cannot reach rank 0, which has ended or is on another host: {}", error.what()));
-  }
-  world.barrier();  // rank 0's page can be opened only while it lives
-  device::set_abort_function(world.abort);
-}
-
-int finalise_mpi(int (*finalise)()) {
-  device::set_abort_function(nullptr);
-  const int result = finalise();
-  device::Pod::get().scheduler().forget_ended_threads();
-  return result;
 }
 
 }  // namespace tilepod::host

@@ -40,15 +40,18 @@ class MpiCall {
 int initialise_mpi(const std::function<int()>& initialise);
 
 struct MpiWorld {
+  int rank;
   int size;
-  /// Sends rank 0's bytes to all.
-  std::function<void(void* bytes, int count)> broadcast;
+  /// Gives every rank the bytes of all.
+  void (*gather)(const void* own, int bytes, void* all);
   void (*barrier)();
   void (*abort)(int status);
 };
 /// Makes the ranks one job.
 void enter_mpi_world(const MpiWorld& world);
-int finalise_mpi(int (*finalise)());
+bool spans_hosts();
+/// `meet` is a barrier.
+int finalise_mpi(const std::function<void()>& meet, int (*finalise)());
 
 }  // namespace tilepod::host
 #pragma GCC visibility pop

@@ -7,10 +7,12 @@
 #include <array>
 #include <cstdio>
 #include <map>
+#include <set>
 #include <sstream>
 #include <string>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 namespace tilepod::mpi {
 namespace {
@@ -33,7 +35,7 @@ class Bridge {
     if (const pmix_status_t status = PMIx_Init(&self_, nullptr, 0); status != PMIX_SUCCESS) {
       throw std::runtime_error(std::string("cannot reach Open MPI's launcher: ") + PMIx_Error_string(status));
     }
-    known_["PMI_process_mapping"] = "(vector,(0,1," + std::to_string(ranks) + "))";  // all on one host
+    known_["PMI_process_mapping"] = hosts_of_ranks();
   }
 
   void serve(int socket) {
@@ -47,6 +49,25 @@ class Bridge {
   }
 
  private:
+  /// In MPICH's notation: runs of (host, 1, ranks).
+  std::string hosts_of_ranks() const {
+    std::vector<std::uint32_t> hosts(ranks_);
+    pmix_proc_t peer = self_;
+    for (peer.rank = 0; peer.rank < ranks_; ++peer.rank) {
+      pmix_value_t* value = nullptr;
+      if (PMIx_Get(&peer, PMIX_NODEID, nullptr, 0, &value) == PMIX_SUCCESS) hosts[peer.rank] = value->data.uint32;
+      std::free(value);
+    }
+    const std::set<std::uint32_t> used(hosts.begin(), hosts.end());
+    std::string mapping = "(vector";
+    for (auto first = hosts.begin(), end = first; first != hosts.end(); first = end) {
+      while (end != hosts.end() && *end == *first) ++end;
+      mapping += ",(" + std::to_string(std::distance(used.begin(), used.find(*first))) + ",1," +
+                 std::to_string(end - first) + ")";
+    }
+    return mapping + ")";
+  }
+
   std::string answer(Fields request) {
     const std::string command = request["cmd"];
     if (command == "init") return "response_to_init pmi_version=1 pmi_subversion=1 rc=0";
@@ -110,6 +131,16 @@ void bridge_to_open_mpi_launcher() {
   setenv("PMI_RANK", rank, 1);
   setenv("PMI_SIZE", ranks, 1);
   std::thread(&Bridge::serve, std::move(bridge), sockets[1]).detach();
+}
+
+bool sign_off_from_launcher() {
+  const char* socket = std::getenv("PMI_FD");
+  if (socket == nullptr) return false;
+  for (const std::string_view request : {"cmd=barrier_in\n", "cmd=finalize\n"}) {
+    send(std::atoi(socket), request.data(), request.size(), MSG_NOSIGNAL);
+    for (char letter = 0; read(std::atoi(socket), &letter, 1) == 1 && letter != '\n';) continue;
+  }
+  return true;
 }
 
 }  // namespace tilepod::mpi

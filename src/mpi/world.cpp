@@ -18,9 +18,9 @@ void complete_before_job(MPI_Request request) {
   }
 }
 
-void broadcast_before_job(void* bytes, int count) {
+void gather_before_job(const void* own, int bytes, void* all) {
   MPI_Request request{};
-  PMPI_Ibcast(bytes, count, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+  PMPI_Iallgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, MPI_COMM_WORLD, &request);
   complete_before_job(request);
 }
 
@@ -50,8 +50,22 @@ int start(const std::function<int()>& initialise) {
     return initialise();
   });
   if (result != MPI_SUCCESS) return result;
-  host::enter_mpi_world({size_of(MPI_COMM_WORLD), broadcast_before_job, barrier_before_job, abort_quietly});
+  host::enter_mpi_world(
+      {rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD), gather_before_job, barrier_before_job, abort_quietly});
   return result;
+}
+
+bool has_finalised = false;
+
+/// Over TCP, MPICH 4.0 often hangs as it closes its connections: one rank waits for another that has gone on to a
+/// barrier in which it no longer answers. So only the launcher is told, and the connections close with the process.
+int finalise() {
+  has_finalised = true;
+#ifndef OPEN_MPI
+  const bool may_use_tcp = host::spans_hosts() || std::getenv("UCX_TLS") != nullptr;
+  if (may_use_tcp && sign_off_from_launcher()) return MPI_SUCCESS;
+#endif
+  return PMPI_Finalize();
 }
 
 /// It is the first use of a handle in programs that spell MPICH's out.
@@ -80,8 +94,13 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
 
 int MPI_Finalize() {
   TILEPOD_MPI_CALL(call);
-  meet(call, MPI_COMM_WORLD);
-  return host::finalise_mpi(PMPI_Finalize);
+  return host::finalise_mpi([&call] { meet(call, MPI_COMM_WORLD); }, finalise);
+}
+
+int MPI_Finalized(int* is_finalised) {
+  const int result = PMPI_Finalized(is_finalised);
+  *is_finalised |= has_finalised ? 1 : 0;
+  return result;
 }
 
 int MPI_Abort(MPI_Comm /*comm*/, int code) {
