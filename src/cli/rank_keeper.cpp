@@ -42,6 +42,7 @@ int keep_rank(const toolchain::Arguments& arguments) {
   toolchain::Arguments command;
   for (const std::string& word : arguments) command.push_back(word.substr(1));
 
+  setenv(fabric::kKeptVariable, "1", 1);
   int status = 0;
   waitpid(start_child(command, SIGKILL, CtrlC::Delivered), &status, 0);
   const char* job_name = std::getenv(fabric::kJobVariable);

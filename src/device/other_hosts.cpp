@@ -44,7 +44,9 @@ void OtherHosts::start(std::vector<std::string> addresses) {
     if (peer != own_ && (own_ == 0 || peer == 0)) network_.tell(peer, Topic::Heartbeat);
   }
   scheduler_.start_thread("tilepod-network", [this] {
-    while (true) network_.serve(kBeat);
+    const std::lock_guard guard(serving_);
+    while (!is_closed_) network_.serve(kBeat);
+    network_.serve(0ms);  // for the last notices
   });
 }
 
@@ -81,8 +83,12 @@ void OtherHosts::leave(bool waits) {
   is_finalised_ = true;
   network_.tell(0, Topic::Goodbye);
   while (waits && !is_dismissed_) std::this_thread::sleep_for(1ms);
-  if (own_ == 0)
-    std::this_thread::sleep_for(10ms);  // for the dismissals to leave; one that does not is a loss of rank 0
+}
+
+void OtherHosts::close() {
+  is_closed_ = true;
+  network_.tell(own_, Topic::Heartbeat);  // to end the thread's sleep
+  const std::lock_guard guard(serving_);
 }
 
 void OtherHosts::on_notice(int peer, Topic topic, std::string_view text) {
@@ -120,9 +126,10 @@ void OtherHosts::on_loss(int peer, const std::string& cause, bool is_awaited) {
 
 /// On a thread of its own, since the network's must go on to tell the others.
 void OtherHosts::stop_for(const std::string& cause) {
-  const fabric::Job& job = scheduler_.job();
-  if (job->first_failed_rank_plus_one != 0 || !job.claim_stop()) return;
-  scheduler_.start_thread("tilepod-stop", [cause] {
+  if (is_stopping_.exchange(true)) return;
+  scheduler_.start_thread("tilepod-stop", [&job = scheduler_.job(), cause] {
+    if (job->launcher_stops_ranks) std::this_thread::sleep_for(kBeat);  // the lost rank's keeper knows the cause
+    if (job->first_failed_rank_plus_one != 0 || !job.claim_stop()) return;
     finish_stop(fabric::kProgramFailed, fmt::format("tilepod: {}; the job is stopped\n", cause));
   });
 }

@@ -32,6 +32,9 @@ class OtherHosts {
   void note_finalised() { is_finalised_ = true; }
   /// With `waits`, this rank's windows stay until all ranks have come here.
   void leave(bool waits);
+  /// Returns once the network is no longer served.
+  void close();
+  bool is_closed() const { return is_closed_; }
 
  private:
   struct Host {
@@ -58,6 +61,9 @@ class OtherHosts {
   std::uint64_t listed_epoch_ = 0;
   std::string own_waiters_;
   std::atomic<bool> is_finalised_ = false;
+  std::atomic<bool> is_stopping_ = false;
+  std::atomic<bool> is_closed_ = false;
+  std::mutex serving_;
   std::atomic<bool> is_dismissed_ = false;
 };
 

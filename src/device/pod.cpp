@@ -7,6 +7,7 @@
 
 #include "device/core.hpp"
 #include "device/crash_handler.hpp"
+#include "device/other_hosts.hpp"
 #include "device/region.hpp"
 #include "device/stop.hpp"
 #include "device/watchdog.hpp"
@@ -25,7 +26,15 @@ int exit_status = 0;
 
 /// Runs after the program's own static destructors, which may still wait for kernels.
 __attribute__((destructor)) void leave_at_exit() {
-  if (Pod::if_started() != nullptr) leave_job(exit_status);
+  if (Pod::if_started() != nullptr && Pod::get().other_hosts() == nullptr) leave_job(exit_status);
+}
+
+/// The network cannot wait that long, since UCX tears itself down among the libraries' destructors.
+void note_exit(int status, void* /*unused*/) {
+  exit_status = status;
+  if (Pod::if_started() == nullptr || Pod::get().other_hosts() == nullptr) return;
+  leave_job(status);
+  Pod::get().other_hosts()->close();
 }
 
 }  // namespace
@@ -48,7 +57,7 @@ Pod& Pod::start() {
     } catch (const std::exception& error) {
       exit_alone(fabric::kBadUsage, error.what());
     }
-    on_exit([](int status, void*) { exit_status = status; }, nullptr);
+    on_exit(note_exit, nullptr);
     catch_crashes_on_this_thread();
     start_watchdog(*instance_);
   }

@@ -3,6 +3,7 @@
 #include "device/core.hpp"
 #include "device/other_hosts.hpp"
 #include "device/pod.hpp"
+#include "device/stop.hpp"
 
 namespace tilepod::device {
 namespace {
@@ -32,6 +33,8 @@ class RemoteAccess {
 
   void run(Actor& actor) {
     Pod& pod = Pod::get();
+    if (pod.other_hosts()->is_closed())
+      exit_alone(fabric::kProgramFailed, "a window on another host is used after the program has begun to exit");
     pending_ = std::ssize(requests_);
     pod.other_hosts()->network().submit(window_.remote->process, requests_);
     // With a deadline, however far off, the wait is not taken for part of a deadlock.

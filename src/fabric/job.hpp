@@ -18,6 +18,8 @@ inline constexpr const char* kTimedVariable = "TILEPOD_TIMED";
 /// Set beside it too: the host on which the job's page lies, and whether the job is observed.
 inline constexpr const char* kJobHostVariable = "TILEPOD_JOB_HOST";
 inline constexpr const char* kObservedVariable = "TILEPOD_OBSERVED";
+/// Set for a rank whose ending a keeper reports.
+inline constexpr const char* kKeptVariable = "TILEPOD_KEPT";
 inline constexpr const char* kWhyNotObserved =
     "check and profile refuse a job that spans hosts or has TILEPOD_TRANSPORT=tcp, since they put every rank's events "
     "in "

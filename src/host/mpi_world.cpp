@@ -106,7 +106,7 @@ void enter_mpi_world(const MpiWorld& world) {
   const bool is_tcp = world.size > 1 && std::ranges::any_of(all, &Introduction::wants_tcp);
   if (std::ranges::any_of(all, &Introduction::has_lost_observer) || (is_tcp && scheduler.job()->is_observed)) {
     scheduler.job()->worst_status = fabric::kBadUsage;
-    if (leader != 0) pause();  // rank 0's host stops the job
+    if (leader != 0) device::follow_stop(fabric::kBadUsage);  // rank 0's host says why
     device::stop_job(fabric::kBadUsage, fmt::format("tilepod: {}\n", fabric::kWhyNotObserved));
   }
   if (!is_tcp && std::ranges::max(leaders) == 0) return;

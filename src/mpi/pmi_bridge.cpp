@@ -5,9 +5,9 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <climits>
 #include <cstdio>
 #include <map>
-#include <set>
 #include <sstream>
 #include <string>
 #include <system_error>
@@ -50,20 +50,20 @@ class Bridge {
 
  private:
   /// In MPICH's notation: runs of (host, 1, ranks).
-  std::string hosts_of_ranks() const {
-    std::vector<std::uint32_t> hosts(ranks_);
-    pmix_proc_t peer = self_;
-    for (peer.rank = 0; peer.rank < ranks_; ++peer.rank) {
-      pmix_value_t* value = nullptr;
-      if (PMIx_Get(&peer, PMIX_NODEID, nullptr, 0, &value) == PMIX_SUCCESS) hosts[peer.rank] = value->data.uint32;
-      std::free(value);
+  std::string hosts_of_ranks() {
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    gethostname(name.data(), HOST_NAME_MAX);
+    unshared_ += "host." + std::to_string(self_.rank) + "=" + name.data() + " ";
+    if (!share()) throw std::runtime_error("cannot reach the other ranks through Open MPI's launcher");
+    std::map<std::string, std::size_t> numbers;
+    std::vector<std::size_t> hosts(ranks_);
+    for (pmix_rank_t rank = 0; rank < ranks_; ++rank) {
+      hosts[rank] = numbers.try_emplace(known_["host." + std::to_string(rank)], numbers.size()).first->second;
     }
-    const std::set<std::uint32_t> used(hosts.begin(), hosts.end());
     std::string mapping = "(vector";
     for (auto first = hosts.begin(), end = first; first != hosts.end(); first = end) {
       while (end != hosts.end() && *end == *first) ++end;
-      mapping += ",(" + std::to_string(std::distance(used.begin(), used.find(*first))) + ",1," +
-                 std::to_string(end - first) + ")";
+      mapping += ",(" + std::to_string(*first) + ",1," + std::to_string(end - first) + ")";
     }
     return mapping + ")";
   }

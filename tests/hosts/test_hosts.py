@@ -87,7 +87,7 @@ def test_a_late_host_is_no_deadlock_and_exhausts_no_poll():
 @needs_namespaces
 def test_a_cut_link_ends_the_job():
     two_hosts, *command = launcher("tilepod")
-    script = '(until [ -e started ]; do sleep 0.1; done; ip link set wire down) & exec timeout 60 "$@"'
+    script = 'timeout 60 sh -c "until [ -e started ]; do sleep 0.1; done; ip link set wire down" & exec timeout 60 "$@"'
     result = run(two_hosts, "sh", "-c", script, "sh", *command, REMOTE, "endless")
     assert result.returncode == 1
     assert re.search(r"rank [23] has crashed, was killed or cannot be reached from rank [01]", result.stderr)
