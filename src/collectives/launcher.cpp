@@ -21,7 +21,7 @@ void reduce(const ops::Team& team, const Request& request) {
 }
 
 void launch(const Request& request) {
-  const ops::Team team(ops::internal::ZeroedWindows{request.windows}, request.stream);
+  const ops::Team team(ops::internal::ZeroedWindows{request.windows, request.ranks_per_host}, request.stream);
   const auto* src = static_cast<const uint8_t*>(request.src);
   auto* dst = static_cast<uint8_t*>(request.dst);
   if (request.kind == Kind::AllGather) return ops::all_gather(team, src, dst, request.count);

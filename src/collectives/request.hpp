@@ -22,6 +22,7 @@ struct Request {
   int root;
   aclrtStream stream;
   ops::Peers windows;  // zero at first, and used by nothing else
+  int ranks_per_host;
 };
 
 /// Queues the kernel. If it cannot, it leaves the reason in `refusal`.

@@ -33,7 +33,8 @@ OtherHosts::OtherHosts(Scheduler& scheduler, int own, std::vector<int> leaders, 
                   if (std::exchange(has_warned, true)) return;
                   print_to_stderr(
                       fmt::format("tilepod: warning: rank {} refuses a message that lacks the job's key\n", own));
-                }}),
+                },
+                scheduler.has_spare_cpus()}),
       has_gone_(leaders_.size()) {}
 
 void OtherHosts::start(std::vector<std::string> addresses) {

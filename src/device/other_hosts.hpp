@@ -22,7 +22,9 @@ class OtherHosts {
   void start(std::vector<std::string> addresses);
   fabric::Network& network() { return network_; }
   bool spans_hosts() const { return network_.options().spans_hosts; }
-  bool shares_memory_with(int rank) const { return !network_.options().is_tcp && leaders_[rank] == leaders_[own_]; }
+  /// Over TCP alone, each rank counts as a host.
+  int host_of(int rank) const { return network_.options().is_tcp ? rank : leaders_[rank]; }
+  bool shares_memory_with(int rank) const { return host_of(rank) == host_of(own_); }
 
   /// For the watchdog. `stuck_epoch` is 0 unless this host has long been stuck in it. Returns the list of all hosts'
   /// waiters, on rank 0, once none can go on.

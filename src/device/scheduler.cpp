@@ -244,7 +244,7 @@ void Scheduler::park_host(HostThread& host) {
   has_acted_ = true;
   add_parked(host);
   const std::optional<events::ActorId> stream = host.wait_->stream;
-  if (stream && !channel_ && !has_helper_) {
+  if (stream && !channel_ && !has_helper_ && !job()->is_networked) {  // its yielding would slow the network's thread
     const bool is_prompt = Clock::now() - stream_started_ < kPromptWait;
     prompt_waits_ = is_prompt ? std::min(prompt_waits_ + 1, kPromptWaitsForTrust) : 0;
     if (has_room_for_worker()) help(host, *stream, lock);

@@ -54,8 +54,9 @@ class Scheduler {
   bool has_runnable_fibers() const { return runnable_count_.load(std::memory_order_relaxed) > 0; }
   /// Whether another fiber can run, or a parked one may be able to.
   bool has_other_work() const { return has_runnable_fibers() || member().doorbell.rings() != scanned_rings_; }
+  bool has_spare_cpus() const { return settings_.has_spare_cpus; }
   /// Whether a waiter may spin briefly without taking the CPU from the one it waits for.
-  bool may_spin() const { return settings_.has_spare_cpus && !channel_; }
+  bool may_spin() const { return settings_.has_spare_cpus && !channel_ && !job()->is_networked; }
 
   /// These threads never launch work, so they do not keep the process from being idle.
   void ignore_threads(const std::set<pid_t>& threads);

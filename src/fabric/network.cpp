@@ -14,6 +14,8 @@ namespace tilepod::fabric {
 namespace {
 
 constexpr std::size_t kMostInBatch = 96;
+constexpr std::size_t kMostBatchesInFlight = 4;
+constexpr std::int64_t kWorthAMessage = 128 << 10;
 constexpr std::size_t kMostNoticeBytes = 16 << 20;
 
 Wire* load_wire(const Wire::Options& options) {
@@ -49,7 +51,7 @@ std::string host_identity() {
 Network::Network(Options options) : options_(std::move(options)) {
   static_assert(sizeof(Envelope) + kMostInBatch * sizeof(RemoteRows) <= Wire::kMostHeaderBytes);
   wire_.reset(load_wire({!options_.spans_hosts, options_.is_tcp, std::bind_front(&Network::receive, this),
-                         std::bind_front(&Network::lose, this)}));
+                         std::bind_front(&Network::lose, this), options_.has_spare_cpus}));
 }
 
 void Network::introduce(std::vector<std::string> addresses) {
@@ -59,10 +61,12 @@ void Network::introduce(std::vector<std::string> addresses) {
 
 void Network::submit(int peer, std::span<const RemoteRequest> requests) {
   std::unique_lock lock(mutex_);
-  const bool is_idle = peers_[peer].queued.empty();
-  peers_[peer].queued.insert(peers_[peer].queued.end(), requests.begin(), requests.end());
+  Peer& to = peers_[peer];
+  const std::int64_t before = to.queued_bytes;
+  for (const RemoteRequest& request : requests) to.queued_bytes += to.queued.emplace_back(request).rows.bytes();
+  const bool may_be_due = before == 0 || (before < kWorthAMessage && to.queued_bytes >= kWorthAMessage);
   lock.unlock();
-  if (is_idle) wire_->interrupt();
+  if (may_be_due) wire_->interrupt();
 }
 
 void Network::tell(int peer, Topic topic, std::string text) {
@@ -75,26 +79,30 @@ void Network::tell(int peer, Topic topic, std::string text) {
 void Network::serve(std::chrono::milliseconds patience) {
   std::unique_lock lock(mutex_);
   std::vector<Notice> notices = std::exchange(notices_, {});
-  std::vector<int> ready;
-  for (int peer = 0; peer < peers(); ++peer) {
-    if (!peers_[peer].in_flight.empty() || peers_[peer].queued.empty()) continue;
-    take_batch(peers_[peer]);
-    ready.push_back(peer);
+  std::vector<std::pair<int, std::uint64_t>> ready;
+  for (int number = 0; number < peers(); ++number) {
+    // While a batch is away, small requests gather to go as one message.
+    for (Peer& peer = peers_[number]; peer.queued_bytes >= (peer.in_flight.empty() ? 1 : kWorthAMessage) &&
+                                      peer.in_flight.size() < kMostBatchesInFlight;) {
+      if (peer.in_flight.empty()) peer.awaited_since = Clock::now();
+      peer.in_flight[++tickets_] = take_batch(peer);
+      ready.emplace_back(number, tickets_);
+    }
   }
   lock.unlock();
   for (Notice& notice : notices) send_text(notice.peer, notice.topic, std::move(notice.text));
-  for (const int peer : ready) send_batch(peer);
+  for (const auto& [peer, ticket] : ready) send_batch(peer, ticket);
   wire_->serve(patience);
   const Clock::time_point too_old = Clock::now() - kPatience;
   for (int peer = 0; peer < peers(); ++peer) {
-    if (options_.spans_hosts && !peers_[peer].in_flight.empty() && peers_[peer].sent_at < too_old)
+    if (options_.spans_hosts && !peers_[peer].in_flight.empty() && peers_[peer].awaited_since < too_old)
       lose(peer, fmt::format("no answer for {} s", kPatience.count()));
   }
 }
 
-std::string Network::header_of(Topic topic, std::span<const RemoteRows> requests) const {
+std::string Network::header_of(Topic topic, std::uint64_t ticket, std::span<const RemoteRows> requests) const {
   std::string header(sizeof(Envelope), '\0');
-  new (header.data()) Envelope{options_.key, options_.own, topic};
+  new (header.data()) Envelope{options_.key, options_.own, topic, ticket};
   return header.append(reinterpret_cast<const char*>(requests.data()), requests.size_bytes());
 }
 
@@ -104,28 +112,29 @@ void Network::send_text(int peer, Topic topic, std::string text) {
   if (peers_[peer].loss.empty()) wire_->send(peer, header_of(topic), std::as_bytes(std::span(*held)), held);
 }
 
-/// What has gathered while the last batch was away goes as one message.
-void Network::take_batch(Peer& peer) {
-  for (std::int64_t bytes = 0; !peer.queued.empty() && peer.in_flight.size() < kMostInBatch; peer.queued.pop_front()) {
+Network::Batch Network::take_batch(Peer& peer) {
+  Batch batch;
+  for (std::int64_t bytes = 0; !peer.queued.empty() && batch.size() < kMostInBatch; peer.queued.pop_front()) {
     const RemoteRows& next = peer.queued.front().rows;
-    const bool is_full = bytes > 0 && (next.is_direct() || peer.in_flight.front().rows.is_direct());
-    if ((bytes += next.bytes()) > RemoteRows::kMostBytes && !peer.in_flight.empty()) break;
-    if (is_full) break;
-    peer.in_flight.push_back(peer.queued.front());
+    bytes += next.bytes();
+    if (!batch.empty() && (bytes > RemoteRows::kMostBytes || next.is_direct() || batch.front().rows.is_direct())) break;
+    peer.queued_bytes -= next.bytes();
+    batch.push_back(peer.queued.front());
   }
-  peer.sent_at = Clock::now();
+  return batch;
 }
 
-void Network::send_batch(int peer) {
-  const std::vector<RemoteRequest>& batch = peers_[peer].in_flight;
+void Network::send_batch(int peer, std::uint64_t ticket) {
+  const Batch& batch = peers_[peer].in_flight.at(ticket);
   if (!peers_[peer].loss.empty()) return lose(peer, peers_[peer].loss);
   const std::vector<RemoteRows> rows = rows_of(batch);
   const std::size_t bytes = total_of(rows, &RemoteRows::bytes_sent);
-  if (batch.size() == 1) return wire_->send(peer, header_of(Topic::Request, rows), {batch[0].data, bytes}, nullptr);
+  if (batch.size() == 1)
+    return wire_->send(peer, header_of(Topic::Request, ticket, rows), {batch[0].data, bytes}, nullptr);
   const auto packed = uninitialised_bytes(bytes);
   std::byte* next = packed.get();
   for (const RemoteRequest& request : batch) next = std::copy_n(request.data, request.rows.bytes_sent(), next);
-  wire_->send(peer, header_of(Topic::Request, rows), {packed.get(), bytes}, packed);
+  wire_->send(peer, header_of(Topic::Request, ticket, rows), {packed.get(), bytes}, packed);
 }
 
 void Network::lose(int peer, const std::string& cause) {
@@ -141,17 +150,17 @@ Wire::Landing Network::receive(std::string_view header, std::size_t bytes) {
     options_.on_stranger();
     return {};
   }
-  if (envelope.topic == Topic::Reply) return receive_reply(envelope.sender, bytes);
+  if (envelope.topic == Topic::Reply) return receive_reply(envelope, bytes);
   if (envelope.topic != Topic::Request) return receive_notice(envelope, bytes);
   try {
-    return receive_request(envelope.sender, header.substr(sizeof envelope), bytes);
+    return receive_request(envelope, header.substr(sizeof envelope), bytes);
   } catch (const std::invalid_argument& refusal) {
     send_text(envelope.sender, Topic::Refusal, refusal.what());
     return {};
   }
 }
 
-Wire::Landing Network::receive_request(int sender, std::string_view records, std::size_t bytes) {
+Wire::Landing Network::receive_request(const Envelope& envelope, std::string_view records, std::size_t bytes) {
   std::vector<RemoteRows> requests(records.size() / sizeof(RemoteRows));
   records.copy(reinterpret_cast<char*>(requests.data()), requests.size() * sizeof(RemoteRows));
   const WindowServer::Windows windows = windows_.check(requests);
@@ -163,7 +172,7 @@ Wire::Landing Network::receive_request(int sender, std::string_view records, std
     std::byte* place = windows[0]->data + requests[0].offset;
     return {place, [=, this] {
               WindowServer::wake_watchers(*windows[0], requests[0], options_.job());
-              wire_->send(sender, header_of(Topic::Reply), {place, returned_bytes},
+              wire_->send(envelope.sender, header_of(Topic::Reply, envelope.ticket), {place, returned_bytes},
                           std::const_pointer_cast<Buffer>(windows[0]));
             }};
   }
@@ -175,21 +184,26 @@ Wire::Landing Network::receive_request(int sender, std::string_view records, std
               WindowServer::serve(*windows[index], requests[index], sent, returned);
               WindowServer::wake_watchers(*windows[index], requests[index], options_.job());
             }
-            wire_->send(sender, header_of(Topic::Reply), {data.get() + bytes, returned_bytes}, data);
+            wire_->send(envelope.sender, header_of(Topic::Reply, envelope.ticket), {data.get() + bytes, returned_bytes},
+                        data);
           }};
 }
 
-Wire::Landing Network::receive_reply(int sender, std::size_t bytes) {
-  std::vector<RemoteRequest>& batch = peers_[sender].in_flight;
-  if (batch.empty() || bytes != total_of(rows_of(batch), &RemoteRows::bytes_returned)) return {};
-  const auto packed = batch.size() > 1 ? uninitialised_bytes(bytes) : nullptr;
-  return {packed ? packed.get() : batch[0].data, [this, &batch, packed] {
+Wire::Landing Network::receive_reply(const Envelope& envelope, std::size_t bytes) {
+  Peer& peer = peers_[envelope.sender];
+  const auto found = peer.in_flight.find(envelope.ticket);
+  if (found == peer.in_flight.end() || bytes != total_of(rows_of(found->second), &RemoteRows::bytes_returned))
+    return {};
+  const auto packed = found->second.size() > 1 ? uninitialised_bytes(bytes) : nullptr;
+  return {packed ? packed.get() : found->second[0].data, [this, &peer, found, packed] {
             std::size_t offset = 0;
-            for (const RemoteRequest& request : std::exchange(batch, {})) {
+            for (const RemoteRequest& request : found->second) {
               if (packed) std::copy_n(packed.get() + offset, request.rows.bytes_returned(), request.data);
               offset += request.rows.bytes_returned();
               --*request.pending;
             }
+            peer.in_flight.erase(found);
+            peer.awaited_since = Clock::now();
             options_.on_completion();
           }};
 }

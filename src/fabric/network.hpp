@@ -32,6 +32,7 @@ class Network {
     std::function<void(int peer, Topic topic, std::string_view text)> on_notice;
     std::function<void(int peer, const std::string& cause, bool is_awaited)> on_loss;
     std::function<void()> on_stranger;
+    bool has_spare_cpus = false;
   };
 
   /// Starts to listen. Throws std::runtime_error.
@@ -43,7 +44,7 @@ class Network {
   int peers() const { return static_cast<int>(peers_.size()); }
   WindowServer& windows() { return windows_; }
 
-  /// They are done in their order.
+  /// They are done in any order.
   void submit(int peer, std::span<const RemoteRequest> requests);
   void tell(int peer, Topic topic, std::string text = {});
   void serve(std::chrono::milliseconds patience);
@@ -53,11 +54,14 @@ class Network {
     JobKey key;
     std::int32_t sender;
     Topic topic;
+    std::uint64_t ticket;  // of a batch, and of its reply
   };
+  using Batch = std::vector<RemoteRequest>;
   struct Peer {
     std::deque<RemoteRequest> queued;
-    std::vector<RemoteRequest> in_flight;
-    Clock::time_point sent_at;
+    std::int64_t queued_bytes = 0;
+    std::map<std::uint64_t, Batch> in_flight;  // by ticket
+    Clock::time_point awaited_since;
     std::string loss;
   };
   struct Notice {
@@ -66,15 +70,15 @@ class Network {
     std::string text;
   };
 
-  std::string header_of(Topic topic, std::span<const RemoteRows> requests = {}) const;
+  std::string header_of(Topic topic, std::uint64_t ticket = 0, std::span<const RemoteRows> requests = {}) const;
   void send_text(int peer, Topic topic, std::string text);
-  void take_batch(Peer& peer);
-  void send_batch(int peer);
+  static Batch take_batch(Peer& peer);
+  void send_batch(int peer, std::uint64_t ticket);
   void lose(int peer, const std::string& cause);
 
   Wire::Landing receive(std::string_view header, std::size_t bytes);
-  Wire::Landing receive_request(int sender, std::string_view records, std::size_t bytes);
-  Wire::Landing receive_reply(int sender, std::size_t bytes);
+  Wire::Landing receive_request(const Envelope& envelope, std::string_view records, std::size_t bytes);
+  Wire::Landing receive_reply(const Envelope& envelope, std::size_t bytes);
   Wire::Landing receive_notice(const Envelope& envelope, std::size_t bytes);
 
   Options options_;
@@ -82,6 +86,7 @@ class Network {
   std::mutex mutex_;  // for what is queued
   std::vector<Peer> peers_;
   std::vector<Notice> notices_;
+  std::uint64_t tickets_ = 0;
   std::unique_ptr<Wire> wire_;
 };
 

@@ -26,6 +26,7 @@ class Wire {
     bool is_tcp;
     std::function<Landing(std::string_view header, std::size_t bytes)> receive;
     std::function<void(int peer, const char* cause)> lose;
+    bool may_spin;
   };
 
   virtual ~Wire() = default;

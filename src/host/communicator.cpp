@@ -28,7 +28,8 @@ struct MeshContext {
   std::uint32_t ranks;
   std::uint64_t window_bytes;
   std::array<std::array<std::byte*, kMaxRanksInCommunicator>, 2> windows;
-  std::array<std::uint64_t, 4> unused;
+  ops::internal::HostLayout hosts;
+  std::array<std::uint64_t, 2> unused;
 };
 static_assert(sizeof(MeshContext) == 1088);
 
@@ -193,11 +194,25 @@ void* Communicator::context(const Call& call) {
   auto& context = *new (context_->data) MeshContext{};
   context.rank = rank_;
   context.ranks = ranks_;
+  if (const int locals = ranks_per_host(); locals > 0) context.hosts = {ops::internal::HostLayout::kMark, locals};
   context.window_bytes = windows_[kIn][rank_]->bytes;
   for (const WindowKind kind : {kIn, kOut}) {
     std::ranges::transform(windows_[kind], context.windows[kind].begin(), &fabric::Buffer::data);
   }
   return &context;
+}
+
+int Communicator::ranks_per_host() const {
+  if (!place_.is_copy) return 0;
+  const auto host_of = [this](std::uint32_t rank) {
+    return device_.pod().other_hosts()->host_of(meeting_->seats[rank].process);
+  };
+  std::uint32_t locals = 1;
+  while (locals < ranks_ && host_of(locals) == host_of(0)) ++locals;
+  bool is_even = locals < ranks_ && ranks_ % locals == 0;
+  for (std::uint32_t rank = 1; rank < ranks_; ++rank)
+    is_even &= (host_of(rank) != host_of(rank - 1)) == (rank % locals == 0);
+  return is_even ? static_cast<int>(locals) : 0;
 }
 
 ops::Peers Communicator::collective_windows() const {

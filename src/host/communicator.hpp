@@ -37,6 +37,8 @@ class Communicator : public std::enable_shared_from_this<Communicator> {
   void* context(const Call& call);
   /// Windows that the program does not see, for HCCL's collectives.
   ops::Peers collective_windows() const;
+  /// As in ops::internal::HostLayout.
+  int ranks_per_host() const;
   StreamPoint& last_collective() { return last_collective_; }
   device::Stream::Task barrier_task(const void* site);
   void close(const Call& call);

@@ -90,7 +90,8 @@ struct Collective {
     if (last.stream && last.stream != queue) hold_stream(call, *queue, last, "an earlier collective");
     const auto units = static_cast<std::int64_t>(reduces() ? count : count * facts_of(type).bytes);
     std::string refusal;
-    launch({kind, src, dst, units, type, reduction, static_cast<int>(root), stream, group->collective_windows()},
+    launch({kind, src, dst, units, type, reduction, static_cast<int>(root), stream, group->collective_windows(),
+            group->ranks_per_host()},
            refusal);
     if (!refusal.empty()) throw CallError(HCCL_E_PARA, "{}", refusal);
     last = StreamPoint::end_of(queue);

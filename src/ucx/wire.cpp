@@ -2,6 +2,7 @@
 #include "fabric/wire.hpp"
 
 #include <poll.h>
+#include <sched.h>
 #include <ucp/api/ucp.h>
 
 #include <algorithm>
@@ -66,7 +67,11 @@ class UcxWire : public Wire {
   }
 
   void serve(std::chrono::milliseconds patience) override {
-    if (ucp_worker_progress(worker_) != 0 || ucp_worker_arm(worker_) != UCS_OK) return;
+    constexpr std::chrono::milliseconds kSpin(5);  // messages come in bursts, and waking costs more than one
+    const auto now = std::chrono::steady_clock::now();
+    if (ucp_worker_progress(worker_) != 0) return void(last_activity_ = now);
+    if (options_.may_spin && now - last_activity_ < kSpin) return void(sched_yield());
+    if (ucp_worker_arm(worker_) != UCS_OK) return;
     pollfd watched{events_, POLLIN, 0};
     poll(&watched, 1, static_cast<int>(patience.count()));
   }
@@ -86,10 +91,13 @@ class UcxWire : public Wire {
     ucp_config_modify(config, "TLS", options_.is_tcp ? "tcp" : "^sm");
     ucp_config_modify(config, "WARN_UNUSED_ENV_VARS", "n");
     if (options_.is_tcp_on_one_host) ucp_config_modify(config, "NET_DEVICES", "lo");
-    if (const char* extra = std::getenv("XCFG")) {
-      char key[64], value[64];
-      for (int used = 0; std::sscanf(extra, " %63[^=]=%63s%n", key, value, &used) == 2; extra += used)
-        ucp_config_modify(config, key, value);
+    // Its defaults cut a message into pieces of 8 KiB, and shake hands before each large one.
+    for (const auto& [key, value] : {std::pair{"TX_SEG_SIZE", "256K"},
+                                     {"RX_SEG_SIZE", "256K"},
+                                     {"PUT_ENABLE", "n"},
+                                     {"ZCOPY_THRESH", "16K"},
+                                     {"RNDV_THRESH", "1M"}}) {
+      ucp_config_modify(config, key, value);
     }
     ucp_params_t wanted{};
     wanted.field_mask = UCP_PARAM_FIELD_FEATURES;
@@ -143,6 +151,7 @@ class UcxWire : public Wire {
   ucp_context_h context_ = nullptr;
   ucp_worker_h worker_ = nullptr;
   int events_ = -1;
+  std::chrono::steady_clock::time_point last_activity_;
   std::vector<std::string> addresses_;
   std::vector<ucp_ep_h> endpoints_;
 };

@@ -29,6 +29,18 @@ TEST(Operators, Collectives) {
   });
 }
 
+TEST(Operators, HostChain) {
+  run_on_ranks(4, [](Rank& rank) {
+    constexpr int kCount = 40'000;
+    half* data = rank.symmetric(ones(kCount));
+    const ops::Peers windows = rank.team().unused_windows();
+    rank.team().allocate_signals(1 << 14);
+    const ops::Team chained({windows, 2}, rank.stream());
+    ops::all_reduce(chained, data, data, kCount, ops::ReduceOp::Sum, {ops::Algorithm::MeshReduce, 2});
+    EXPECT_TRUE(is_close(rank.download(data, kCount), 4));
+  });
+}
+
 TEST(Operators, Disagreement) {
   run_on_ranks(2, [](Rank& rank) {
     half* data = rank.symmetric(ones(8));

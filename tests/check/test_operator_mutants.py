@@ -9,6 +9,7 @@ MUTANTS = [mutant for mutant in LIBRARY.mutants if mutant.file.startswith("ops/"
 # The tests of operators.cpp that a file has a part in, by the start of its name.
 SUBJECTS = {
     "ops/agreement": ["Disagreement"],
+    "ops/collectives/host_chain": ["HostChain"],
     "ops/collectives": ["Collectives"],
     "ops/fused": ["Fused"],
     "ops/gemm": ["Gemm"],

@@ -1,4 +1,4 @@
-add_tilepod_program(remote COMPILER ${TILEPOD_TEST_COMPILER} KERNELS instructions.cpp endings.cpp)
+add_tilepod_program(remote COMPILER ${TILEPOD_TEST_COMPILER} KERNELS instructions.cpp endings.cpp sums.cpp)
 
 add_executable(network_test network_test.cpp)
 target_link_libraries(network_test PRIVATE tilepod_fabric GTest::gtest_main)

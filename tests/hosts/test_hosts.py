@@ -22,7 +22,11 @@ def launcher(way):
     command = [TILEPOD, "run", "-n", 4] if way == "tilepod" else [*MPIRUN[way], "-np", 4]
     if not HAS_NAMESPACES:
         return ["env", "TILEPOD_TRANSPORT=tcp", *command]
-    return [TWO_HOSTS, *command, *{"tilepod": ["--hosts", "10.77.0.1,10.77.0.2"], "mpich": ["-hosts", HOSTS], "openmpi": ["-H", HOSTS]}[way]]
+    return [
+        TWO_HOSTS,
+        *command,
+        *{"tilepod": ["--hosts", "10.77.0.1,10.77.0.2"], "mpich": ["-hosts", HOSTS], "openmpi": ["-H", HOSTS]}[way],
+    ]
 
 
 def survivors():
@@ -50,7 +54,14 @@ def test_every_instruction_gives_what_it_does_through_shared_memory(way):
 
 
 def test_the_fused_operator():
-    assert "verified: 0 wrong" in output_of(*launcher("tilepod"), Path(os.environ["EXAMPLES"], "gemm_allreduce"), "700x600x300")
+    assert "verified: 0 wrong" in output_of(
+        *launcher("tilepod"), Path(os.environ["EXAMPLES"], "gemm_allreduce"), "700x600x300"
+    )
+
+
+def test_sums_have_the_bits_that_they_have_on_one_host():
+    at_home = output_of(TILEPOD, "run", "-n", 4, REMOTE, "sums").split()[1]
+    assert output_of(*launcher("tilepod"), REMOTE, "sums").split() == ["2" if HAS_NAMESPACES else "1", at_home] * 4
 
 
 def test_only_a_job_that_needs_the_network_starts_it():
@@ -67,8 +78,16 @@ def test_ranks_on_one_host_keep_shared_memory():
 @pytest.mark.parametrize(
     ("mode", "status", "message"),
     [
-        ("plain", 3, rf"endings.cpp:{line_of(HERE / 'endings.cpp', 'plain')}: a plain pointer cannot reach .* window of rank 0"),
-        ("deadlock", 3, rf"deadlock: .*rank 0, .*rank 3, block 0 of wait_for, \S*endings.cpp:{line_of(HERE / 'endings.cpp', 'wait')}"),
+        (
+            "plain",
+            3,
+            rf"endings.cpp:{line_of(HERE / 'endings.cpp', 'plain')}: a plain pointer cannot reach .* window of rank 0",
+        ),
+        (
+            "deadlock",
+            3,
+            rf"deadlock: .*rank 0, .*rank 3, block 0 of wait_for, \S*endings.cpp:{line_of(HERE / 'endings.cpp', 'wait')}",
+        ),
         ("killed", 1, r"rank 3 (was killed|has crashed, was killed)"),
         ("fails", 1, r"rank 3 exited with status 3"),
     ],
@@ -77,7 +96,10 @@ def test_ending(way, mode, status, message):
     files = set(Path("/dev/shm").iterdir())
     result = run(*launcher(way), REMOTE, mode)
     assert (result.returncode, bool(re.search(message, result.stderr, re.S))) == (status, True), result.stderr
-    assert (survivors(), {file for file in set(Path("/dev/shm").iterdir()) - files if "tilepod" in file.name}) == ([], set())
+    assert (survivors(), {file for file in set(Path("/dev/shm").iterdir()) - files if "tilepod" in file.name}) == (
+        [],
+        set(),
+    )
 
 
 def test_a_late_host_is_no_deadlock_and_exhausts_no_poll():
@@ -108,7 +130,12 @@ def test_check_and_profile_say_why_they_refuse(command):
 
 def test_mpich_over_tcp_always_ends():
     for _ in range(10):
-        assert output_of(TILEPOD, "run", "-n", 3, REMOTE, "none", UCX_TLS="tcp,self", UCX_NET_DEVICES="lo", MPIR_CVAR_NOLOCAL=1) == ""
+        assert (
+            output_of(
+                TILEPOD, "run", "-n", 3, REMOTE, "none", UCX_TLS="tcp,self", UCX_NET_DEVICES="lo", MPIR_CVAR_NOLOCAL=1
+            )
+            == ""
+        )
 
 
 @pytest.mark.parametrize(

@@ -193,6 +193,30 @@ TEST(Collectives, TheSeparateReduceRepeatsBitForBit) {
   });
 }
 
+TYPED_TEST(CollectivesOf, AChainOfHostsGivesTheBitsOfTheMesh) {
+  using T = TypeParam;
+  constexpr int kCount = 150'001;  // several pieces, in a window of 1 MiB
+  for (const auto& [ranks, per_host] : {std::pair{4, 2}, {6, 3}, {9, 3}}) {
+    run_on_ranks(ranks, [per_host = per_host](Rank& rank) {
+      std::vector<float> terms = small_integers(kCount, rank.id(), 1000);
+      for (float& term : terms) term /= 7;
+      T* src = rank.symmetric(converted<T>(terms));
+      T* dst = rank.symmetric<T>(kCount);
+      ops::Peers windows = rank.team().unused_windows();
+      windows.window_bytes = 1 << 20;
+      rank.team().allocate_signals(windows.window_bytes / sizeof(int32_t));
+      const ops::Team chained({windows, per_host}, rank.stream());
+      for (const int count : {kCount, 5}) {
+        ops::all_reduce(rank.team(), src, dst, count, ReduceOp::Sum, {Algorithm::MeshReduce});
+        const std::vector<float> expected = converted<float>(rank.download(dst, count));
+        ops::clear(dst, count);
+        ops::all_reduce(chained, src, dst, count, ReduceOp::Sum, {Algorithm::MeshReduce, 3});
+        EXPECT_TRUE(equals_rounded(rank.download(dst, count), expected));
+      }
+    });
+  }
+}
+
 TEST(Collectives, FollowEachOtherWithNoHostInBetween) {
   run_on_ranks(3, [](Rank& rank) {
     constexpr int kCount = 700;

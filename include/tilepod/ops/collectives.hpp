@@ -69,6 +69,9 @@ class CollectiveLaunch {
     }
     work_.algorithm = wanted == Algorithm::Auto ? best_all_reduce(bytes_, team_.size()) : wanted;
     if (work_.algorithm == Algorithm::Ring && team_.size() == 1) work_.algorithm = Algorithm::MeshReduce;
+    // Hosts take turns in a chain, so the mesh wins where they are many and small.
+    const int locals = work_.links.ranks_per_host;
+    work_.chains_hosts = work_.algorithm == Algorithm::MeshReduce && team_.size() <= locals * locals;
   }
 
   /// Whether the buffers overlap in the one way that the operation allows.
@@ -116,6 +119,11 @@ class CollectiveLaunch {
     if (work_.stages_src || work_.stages_dst)
       piece_bytes = work_.links.staging_half_bytes / work_.src_arrays / 512 * 512;
     if (work_.algorithm == Algorithm::OneShot) piece_bytes = kInboxBytes;
+    if (work_.chains_hosts) {
+      const int64_t spare_bytes = work_.links.staging_half_bytes * (work_.stages_src || work_.stages_dst ? 1 : 2);
+      const int64_t slice_bytes = spare_bytes / sizeof(SumOf<T>) * element_bytes / 512 * 512;
+      piece_bytes = smaller(piece_bytes, work_.links.ranks_per_host * slice_bytes);
+    }
     work_.count = bytes_ / element_bytes;
     work_.piece_count = piece_bytes / element_bytes;
 

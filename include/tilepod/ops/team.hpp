@@ -9,22 +9,32 @@
 
 namespace tilepod::ops {
 
-/// Opens the communicator's windows. All ranks call it.
-inline Peers open_windows(HcclComm comm, aclrtStream stream) {
+namespace internal {
+
+/// A communicator's record in device memory.
+struct MeshContext {
+  uint64_t workspace[2];
+  Peers peers;
+  uint64_t other_windows[kMaxRanks];
+  HostLayout hosts;
+};
+
+inline MeshContext open_context(HcclComm comm, aclrtStream stream) {
   WindowRequest tiling;
-  struct MeshContext {
-    uint64_t workspace[2];
-    Peers peers;
-  };
-  void* context = nullptr;
+  void* address = nullptr;
   uint32_t ranks = 0;
   check(HcclGetRankSize(comm, &ranks), "HcclGetRankSize");
   check(HcclGetCommName(comm, tiling.group), "HcclGetCommName");
-  check(HcclAllocComResourceByTiling(comm, stream, &tiling, &context), "HcclAllocComResourceByTiling");
-  const Peers peers = download(static_cast<const MeshContext*>(context), 1).front().peers;
-  if (peers.ranks != static_cast<int32_t>(ranks)) internal::refuse("the ", ranks, " ranks are not connected as a mesh");
-  return peers;
+  check(HcclAllocComResourceByTiling(comm, stream, &tiling, &address), "HcclAllocComResourceByTiling");
+  const MeshContext context = download(static_cast<const MeshContext*>(address), 1).front();
+  if (context.peers.ranks != static_cast<int32_t>(ranks)) refuse("the ", ranks, " ranks are not connected as a mesh");
+  return context;
 }
+
+}  // namespace internal
+
+/// Opens the communicator's windows. All ranks call it.
+inline Peers open_windows(HcclComm comm, aclrtStream stream) { return internal::open_context(comm, stream).peers; }
 
 /// What is left of the windows after their first `offset` bytes, for a program that uses those itself.
 inline Peers windows_after(Peers peers, uint64_t offset) {
@@ -52,10 +62,12 @@ struct Links {
   uint64_t inboxes;     // two
   uint64_t staging;     // two halves
   int64_t staging_half_bytes;
+  int32_t ranks_per_host;
 };
 
 struct ZeroedWindows {
   Peers peers;
+  int32_t ranks_per_host = 0;
 };
 
 }  // namespace internal
@@ -63,7 +75,7 @@ struct ZeroedWindows {
 /// Every rank makes its team, allocates from it and calls operators on it in the same order.
 class Team {
  public:
-  Team(HcclComm comm, aclrtStream stream) : Team(comm, stream, open_windows(comm, stream)) {}
+  Team(HcclComm comm, aclrtStream stream) : Team(comm, stream, internal::open_context(comm, stream)) {}
 
   Team(HcclComm comm, aclrtStream stream, const Peers& windows) : Team(internal::ZeroedWindows{windows}, stream) {
     comm_ = comm;
@@ -74,6 +86,7 @@ class Team {
   Team(const internal::ZeroedWindows& windows, aclrtStream stream) : stream_(stream) {
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
     links_.peers = windows.peers;
+    links_.ranks_per_host = windows.ranks_per_host;
     links_.barrier = address_of(allocate<int32_t>(kOwnSignalWords));
     links_.complaints = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
     links_.ring = links_.complaints + kSignalWords * sizeof(int32_t);
@@ -136,6 +149,10 @@ class Team {
  private:
   static constexpr int64_t kAlignment = 512;
   static constexpr int kOwnSignalWords = internal::kRankBarrierWords + (1 + internal::kMaxBlocks) * kSignalWords;
+
+  Team(HcclComm comm, aclrtStream stream, const internal::MeshContext& context) : Team(comm, stream, context.peers) {
+    if (context.hosts.mark == internal::HostLayout::kMark) links_.ranks_per_host = context.hosts.ranks_per_host;
+  }
 
   OPS_INLINE void clear_on_all_ranks(int32_t* signals, size_t words) const {
     const size_t bytes = words * sizeof(int32_t);

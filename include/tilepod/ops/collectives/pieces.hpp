@@ -26,6 +26,7 @@ struct Collective {
   // Peers reach only the window, so what they must reach passes through it if it lies elsewhere.
   bool stages_src;
   bool stages_dst;
+  bool chains_hosts;
   bool is_in_place;  // an AllGather whose source is this rank's array of the destination, in the window
 };
 
@@ -37,6 +38,7 @@ struct Piece {
   int64_t count;
   int64_t src_pitch;
   int64_t dst_pitch;
+  uint64_t spare;  // staging room that is free between the barriers: half of it, or all if nothing is staged
 
   /// Shares start at multiples of 512 bytes, which the memory system moves fastest.
   static constexpr int64_t kUnit = 512 / sizeof(T);
@@ -63,9 +65,13 @@ AICORE void run_in_pieces(const Collective& work, Exchange exchange) {
     // One-shot has no second barrier. An inbox is free again two barriers later, whatever call those belong to.
     auto* const stage = reinterpret_cast<__gm__ T*>(is_one_shot ? links.inboxes + barrier.round() % 2 * kInboxBytes
                                                                 : links.staging + index % 2 * links.staging_half_bytes);
-    const Piece<T> piece{work.stages_src ? stage : src, work.stages_dst ? stage : dst,
-                         smaller(work.piece_count, work.count - first), work.stages_src ? work.piece_count : work.count,
-                         work.count};
+    const Piece<T> piece{
+        work.stages_src ? stage : src,
+        work.stages_dst ? stage : dst,
+        smaller(work.piece_count, work.count - first),
+        work.stages_src ? work.piece_count : work.count,
+        work.count,
+        links.staging + (work.stages_src || work.stages_dst ? (index + 1) % 2 * links.staging_half_bytes : 0)};
     const Range own = piece.block_share();
 
     for (int array = 0; work.stages_src && array < work.src_arrays; ++array) {

@@ -1,6 +1,7 @@
 // The collectives that combine: AllReduce in its five algorithms, ReduceScatter and Reduce.
 #pragma once
 
+#include "tilepod/ops/collectives/host_chain.hpp"
 #include "tilepod/ops/collectives/moves.hpp"
 
 namespace tilepod::ops::internal {
@@ -29,6 +30,7 @@ class Reductions {
     if (work_.algorithm == Algorithm::Ring) return ring(piece);
     if (work_.algorithm == Algorithm::MeshAtomic) return mesh_with_atomics(piece, barrier);
     if (work_.algorithm == Algorithm::BuiltIn) return built_in(piece);
+    if (work_.chains_hosts) return HostChain<T>(work_, piece).run();
     if (work_.algorithm == Algorithm::MeshReduce) {
       // Only the owner touches a slice, on any rank, so the all-gather needs no barrier of its own.
       const Range own = piece.block_share(peers_.rank, peers_.ranks);

@@ -15,6 +15,14 @@ namespace internal {
 constexpr int kMaxBlocks = 72;
 constexpr int kRankBarrierWords = (2 + 2 * kMaxRanks) * kSignalWords;
 
+/// What tilepod tells in the words that follow the windows of a communicator's record. A chip leaves no such mark.
+struct HostLayout {
+  static constexpr uint64_t kMark = 0x646f70656c697401;
+
+  uint64_t mark;
+  int32_t ranks_per_host;  // 0 unless several hosts each hold as many ranks, in a row
+};
+
 }  // namespace internal
 
 struct Peers {

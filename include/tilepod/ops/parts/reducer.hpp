@@ -29,8 +29,9 @@ struct Places {
   AICORE void add(__gm__ T* place) { at[count++] = place; }
 };
 
-/// 16-bit elements are combined in float and rounded once. A target may be one of the sources.
-template <typename In, typename Out = In>
+/// 16-bit elements are combined in float and rounded once. A target may be one of the sources. The first source
+/// holds `First`, so that a sum may go on from where another has stopped.
+template <typename In, typename Out = In, typename First = In>
 class Reducer {
  public:
   AICORE explicit Reducer(ReduceOp op) : op_(op) {}
@@ -64,7 +65,7 @@ class Reducer {
   template <typename T>
   using Chunk = VecTile<T, kRows, kCols>;
   enum Entry { kInputs, kFirsts, kOutputs, kSum, kWidened };
-  using Plan = UbPlanAt<kFirstTileOffset, Several<Chunk<In>, 2>, Several<Chunk<In>, 2>, Several<Chunk<Out>, 2>,
+  using Plan = UbPlanAt<kFirstTileOffset, Several<Chunk<In>, 2>, Several<Chunk<First>, 2>, Several<Chunk<Out>, 2>,
                         Chunk<Sum>, Chunk<Sum>>;
 
   struct Patch {
@@ -81,10 +82,10 @@ class Reducer {
     return tile;
   }
 
-  template <Entry kEntry>
-  AICORE static Chunk<In> load(__gm__ In* source, const Patch& patch, int side) {
-    Chunk<In> tile = chunk<In, kEntry>(patch, side);
-    Rows<In> tensor = rows_at(source + patch.offset, patch.rows, patch.cols, patch.pitch);
+  template <Entry kEntry, typename T>
+  AICORE static Chunk<T> load(__gm__ T* source, const Patch& patch, int side) {
+    Chunk<T> tile = chunk<T, kEntry>(patch, side);
+    Rows<T> tensor = rows_at(source + patch.offset, patch.rows, patch.cols, patch.pitch);
     pto::TLOAD(tile, tensor);
     return tile;
   }
@@ -115,10 +116,11 @@ class Reducer {
 
   AICORE void reduce_tile(const Places<Out>& targets, const Places<In>& sources, const Patch& patch) {
     const int result_side = results_.claim();
-    Chunk<In> first = load<kFirsts>(sources.at[0], patch, result_side);
+    Chunk<First> first = load<kFirsts>(reinterpret_cast<__gm__ First*>(sources.at[0]), patch, result_side);
     set_flag(PIPE_MTE2, PIPE_V, EVENT_ID2);
     wait_flag(PIPE_MTE2, PIPE_V, EVENT_ID2);
-    Chunk<Sum> sum = as<Sum, kSum>(first, patch);
+    constexpr bool kIsStored = std::is_same_v<Sum, Out>;  // then the sum needs the results' two sides
+    Chunk<Sum> sum = as<Sum, (kIsStored ? kOutputs : kSum)>(first, patch, kIsStored ? result_side : 0);
     for (int source = 1; source < sources.count; ++source) {
       const int side = inputs_.claim();
       Chunk<In> term = load<kInputs>(sources.at[source], patch, side);

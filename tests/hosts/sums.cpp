@@ -1,0 +1,24 @@
+// Sums whose last bits depend on the order of their terms, by the operator and by HCCL.
+#include <string_view>
+#include <tilepod/ops/collectives.hpp>
+
+#include "modes.hpp"
+
+int print_sums(tilepod::ops::Team& team) {
+  using namespace tilepod::ops;
+  constexpr int kCount = 1'500'001;
+  std::vector<float> terms(kCount);
+  for (int index = 0; index < kCount; ++index) terms[index] = 1.0F / (1 + index % 1000 + 7 * team.rank());
+  auto* in_window = team.allocate<float>(kCount);
+  upload(in_window, terms);
+  const DeviceArray<float> plain(terms);
+  all_reduce(team, in_window, in_window, kCount);
+  check(HcclAllReduce(plain.data(), plain.data(), kCount, HCCL_DATA_TYPE_FP32, HCCL_REDUCE_SUM, team.comm(),
+                      team.stream()),
+        "HcclAllReduce");
+  team.synchronize();
+  const std::vector<float> sums = download(in_window, kCount);
+  const std::string_view bytes(reinterpret_cast<const char*>(sums.data()), kCount * sizeof(float));
+  say("%d %zu\n", team.links().ranks_per_host, std::hash<std::string_view>()(bytes));
+  return sums == plain.read() ? 0 : 1;
+}
