@@ -1,16 +1,18 @@
 # Entry points for people and CI. CMake does the building.
 BUILD ?= build
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 60
 TILEPOD := $(BUILD)/bin/tilepod
 BUILD_TARGETS = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-.PHONY: build examples demo test test-clang test-narrow-simd test-aarch64 lint bench clean
+.PHONY: build examples demo deb build-tests test test-clang test-narrow-simd test-aarch64 test-sanitizers test-fetch \
+  soak fuzz lint bench clean
 
 build:
 	@scripts/install-packages build
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING
-	$(BUILD_TARGETS) product
+	$(BUILD_TARGETS) tilepod_product
 
 examples: build
 	$(BUILD_TARGETS) examples
@@ -19,18 +21,21 @@ demo: build
 	$(BUILD_TARGETS) gemm_allreduce_program
 	$(TILEPOD) run -n 8 $(BUILD)/examples/gemm_allreduce
 
-test: build
-	@scripts/install-packages test
-	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER= --log-level=WARNING
+deb: build
+	@scripts/install-packages deb
+	cd $(BUILD) && cpack
+
+build-tests: build
+	@scripts/install-packages test deb
+	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER=$(TILEPOD_TEST_COMPILER) --log-level=WARNING
 	$(BUILD_TARGETS) all
+
+test: build-tests
 	$(CTEST)
 
 # The tests' kernels, compiled by clang.
-test-clang: build
-	@scripts/install-packages test
-	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER=clang++ --log-level=WARNING
-	$(BUILD_TARGETS) all
-	TILEPOD_TEST_COMPILER=clang++ $(CTEST)
+test-clang:
+	TILEPOD_TEST_COMPILER=clang++ $(MAKE) test
 
 # The tests again, as on older CPUs.
 test-narrow-simd: test
@@ -45,10 +50,31 @@ test-aarch64:
 	cmake --build $(BUILD)/aarch64 --parallel $(JOBS)
 	ctest --test-dir $(BUILD)/aarch64 --parallel $(JOBS) --output-on-failure
 
+# The runtime's tests, with the runtime and the command under AddressSanitizer and UndefinedBehaviorSanitizer.
+test-sanitizers:
+	@scripts/install-packages build test
+	@cmake -S . -B $(BUILD)/sanitized -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_SANITIZE=ON --log-level=WARNING
+	cmake --build $(BUILD)/sanitized --parallel $(JOBS)
+	ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \
+	  ctest --test-dir $(BUILD)/sanitized --parallel $(JOBS) --output-on-failure --exclude-regex '^(model|release|testkit|tune)\.'
+
+# A project that fetches tilepod, and builds all of it with itself.
+test-fetch: build-tests
+	FETCH_AND_BUILD=1 $(CTEST) --tests-regex release.cmake --timeout 7200
+
+soak: build-tests
+	RANDOM_RUNS=1000 $(CTEST) --tests-regex ops.random --timeout 7200
+
+fuzz:
+	@scripts/install-packages build test fuzz
+	@cmake -S tests/fuzz -B $(BUILD)/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DSECONDS=$(FUZZ_SECONDS) --log-level=WARNING
+	cmake --build $(BUILD)/fuzz --parallel $(JOBS)
+	ctest --test-dir $(BUILD)/fuzz --parallel $(JOBS) --output-on-failure
+
 lint:
 	@scripts/install-packages build test bench lint
 	@cmake -S . -B $(BUILD) -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
-	python3 scripts/lint.py $(BUILD)
+	python3 -B scripts/lint.py $(BUILD)
 
 bench: build
 	@scripts/install-packages bench

@@ -61,17 +61,24 @@ def proportional_bytes(process: int) -> int:
     return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("Pss:"))
 
 
-def peak_bytes(command: Command) -> int:
+def peak_bytes(command: Command, pause: float = 0.02) -> int:
     """Of all the command's processes together, with shared pages counted once."""
     peak = 0
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as running:
         while running.poll() is None:
             with suppress(OSError):
                 peak = max(peak, sum(map(proportional_bytes, family_of(running.pid))))
-            time.sleep(0.02)
+            time.sleep(pause)
     if running.returncode != 0:
         raise SystemExit(f"{command} ended with status {running.returncode}")
     return peak
+
+
+def cost_of(command: Command) -> tuple[float, int]:
+    """Seconds and peak bytes of one run, for a command that is too long to repeat."""
+    start = time.perf_counter()
+    peak = peak_bytes(command, pause=0.25)
+    return time.perf_counter() - start, peak
 
 
 @contextmanager

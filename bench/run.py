@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from allreduce import allreduce_seconds
-from measuring import CPUS, Build, best_of, loaded_machine, output_of, peak_bytes, timings_of, wall_seconds
+from hosts import BYTES, allreduce_seconds_across, put_seconds
+from measuring import CPUS, Build, best_of, cost_of, loaded_machine, output_of, peak_bytes, timings_of, wall_seconds
 
 Shape = tuple[int, int, int]
 DEMO_SHAPE = (5416, 1408, 6144)
@@ -60,7 +61,9 @@ def gemm(build: Build) -> Iterator[Row]:
 
     for shape in (2048, 2048, 2048), (5504, 1536, 6144):
         for kernel in "plain", "library":
-            yield against_sgemm(build, f"{kernel} half GEMM {text_of(shape)}", shape, 1, partial(seconds, kernel, shape))
+            yield against_sgemm(
+                build, f"{kernel} half GEMM {text_of(shape)}", shape, 1, partial(seconds, kernel, shape)
+            )
 
 
 def allreduce(build: Build) -> Iterator[Row]:
@@ -87,6 +90,19 @@ def between_ranks(build: Build) -> Iterator[Row]:
     put, copy, signal, mpi = best_of(partial(ours, "put"), partial(ours, "memcpy"), partial(ours, "signal"), open_mpi)
     yield speed_row("TPUT of 16 MiB", put, copy, "memcpy", lambda seconds: f"{(16 << 20) / seconds / 1e9:.1f} GB/s")
     yield speed_row("signal round trip", signal, mpi, "Open MPI", lambda seconds: f"{seconds * 1e9:.0f} ns")
+
+
+def against_fastest(work: str, times: dict[str, float], show: Callable[[float], str]) -> Row:
+    ours = times.pop("tilepod")
+    peer = min(times, key=times.__getitem__)
+    return speed_row(work, ours, times[peer], peer, show)
+
+
+def hosts(build: Build) -> Iterator[Row]:
+    yield against_fastest("TPUT of 16 MiB", put_seconds(build), lambda seconds: f"{BYTES / seconds / 1e9:.2f} GB/s")
+    for ranks in 2, 8:
+        times = allreduce_seconds_across(build, ranks)
+        yield against_fastest(f"AllReduce of 16 MiB, {ranks} ranks", times, lambda seconds: f"{seconds * 1e3:.1f} ms")
 
 
 def demo_command(build: Build, *options: object, shape: Shape = DEMO_SHAPE) -> list[object]:
@@ -159,6 +175,26 @@ def profiler(build: Build) -> Iterator[Row]:
     yield from cost_rows("profile of the demo", [run[0], "profile", *run[2:]], run, "run")
 
 
+def tenfold_rows(work: str, command: list[object], base: list[object]) -> Iterator[Row]:
+    (seconds, peak), (base_seconds, base_peak) = cost_of(command), cost_of(base)
+    yield Row(work, f"{seconds:.1f} s", f"{base_seconds:.1f} s, once", f"{seconds / base_seconds:.1f}x the time")
+    yield Row(work, f"{peak >> 20} MiB", f"{base_peak >> 20} MiB, once", f"{peak / base_peak:.2f}x the memory")
+
+
+def scale(build: Build) -> Iterator[Row]:
+    bench: list[object] = [build.tilepod, "bench"]
+    pod = [*bench, "allreduce", "-g", 64, "--blocks", 48, "-b", "4M", "-e", "4M", "-n", 1]
+    fused = [*bench, "gemm_allreduce", "--shape", text_of(DEMO_SHAPE), "--layout-b", "col", "-c", 0, "-w", 0, "-n"]
+    output_of([*bench, "allreduce", "-e", 8])  # these two only fill the cache of built programs
+    output_of([*bench, "gemm_allreduce", "--shape", "8x8x8"])
+    seconds, peak = cost_of(pod)
+    yield Row("AllReduce of 4 MiB, 64 ranks of 48 blocks, whole command", f"{seconds:.1f} s, {peak >> 20} MiB", "", "")
+    m, n, k = DEMO_SHAPE
+    wide: list[object] = ["env", "HCCL_BUFFSIZE=2000", *demo_command(build, shape=(10 * m, n, k))]
+    yield from tenfold_rows("the demo, ten times the rows", wide, demo_command(build))
+    yield from tenfold_rows("the demo, ten launches", [*fused, 10], [*fused, 1])
+
+
 def tuner(build: Build) -> Iterator[Row]:
     def best_time(shape: str, *flags: str) -> float:
         return float(re.findall(r"([\d.]+) us", output_of([build.tilepod, "tune", "--shape", shape, *flags]))[0])
@@ -194,7 +230,21 @@ def headers(build: Build) -> Iterator[Row]:
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (gemm, allreduce, between_ranks, demo, elementwise, events, turns, checker, profiler, tuner, headers)
+    for benchmark in (
+        gemm,
+        allreduce,
+        between_ranks,
+        hosts,
+        demo,
+        scale,
+        elementwise,
+        events,
+        turns,
+        checker,
+        profiler,
+        tuner,
+        headers,
+    )
 }
 
 

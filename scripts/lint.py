@@ -1,4 +1,4 @@
-"""Runs clang-format and clang-tidy on all C++, and ruff and mypy on Python."""
+"""Runs clang-format and clang-tidy on all C++, and ruff and mypy on Python, and checks the direction of includes."""
 
 import json
 import os
@@ -10,6 +10,8 @@ import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from includes import Layers
 
 ROOT = Path(__file__).resolve().parent.parent
 # Comments, strings and operator<< come first, so that a <<< in them starts no launch.
@@ -67,10 +69,18 @@ def tidy_passes(build: Path, only: list[Path]) -> bool:
             if source in entries:
                 return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", build, source)
             flags = PROGRAM_FLAGS if source in HOST_ONLY else PROGRAM_FLAGS + DEVICE_FLAGS
+            if source.parent == ROOT / "tests/fuzz":
+                flags = ["-std=c++20", f"-I{ROOT}/include", f"-I{ROOT}/src"]
             return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *flags)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             return all(list(pool.map(tidy, only or sorted(entries) + programs)))
+
+
+def includes_pass() -> bool:
+    complaints = list(Layers(ROOT).complaints())
+    sys.stdout.writelines(f"{complaint}\n" for complaint in complaints)
+    return not complaints
 
 
 def ruff_in(build: Path) -> Path:
@@ -87,6 +97,7 @@ def main(build: Path, only: list[Path]) -> int:
     ruff = ruff_in(build)
     typed = [path for path in files(".py") if ROOT / "tests" not in path.parents]
     results = {
+        "includes": includes_pass(),
         "clang-format": passes("clang-format", "--dry-run", "--Werror", *files(".cpp", ".hpp", ".h", ".asc")),
         "ruff": passes(ruff, "check", *files(".py")) & passes(ruff, "format", "--diff", *files(".py")),
         "mypy": passes("mypy", "--strict", f"--cache-dir={build}/mypy", *typed),

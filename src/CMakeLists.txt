@@ -31,7 +31,7 @@ add_part(host OBJECT tilepod_device)
 add_library(tilepod SHARED)
 target_link_libraries(tilepod PRIVATE tilepod_device tilepod_host)
 target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
-set_target_properties(tilepod PROPERTIES BUILD_RPATH $ORIGIN)  # for the libraries that it loads
+set_target_properties(tilepod PROPERTIES BUILD_RPATH $ORIGIN) # for the libraries that it loads
 
 add_subdirectory(mpi)
 
@@ -42,7 +42,11 @@ target_compile_definitions(tilepod_cli PRIVATE TILEPOD_VERSION="${PROJECT_VERSIO
 set_target_properties(tilepod_cli PROPERTIES OUTPUT_NAME tilepod RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(tilepod_cli tilepod tilepod_wrap tilepod_mpich tilepod_openmpi tilepod_ucx)
 
-add_tilepod_program(collectives KERNELS collectives/launcher.cpp FLAGS -fPIC -fvisibility=hidden LIBRARIES -shared
+file(REAL_PATH ${PROJECT_BINARY_DIR} prefix)
+add_tilepod_program(tilepod_collectives KERNELS collectives/launcher.cpp
+  FLAGS -fPIC -fvisibility=hidden -fdebug-prefix-map=${prefix}/include=/tilepod-headers LIBRARIES -shared
   OUTPUT ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtilepod_collectives.so)
 
-add_custom_target(product DEPENDS tilepod_cli collectives_program)
+add_custom_target(tilepod_product)
+add_dependencies(tilepod_product tilepod_cli tilepod_collectives_program)
+add_executable(tilepod::tilepod ALIAS tilepod_cli)

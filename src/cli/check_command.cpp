@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/checker.hpp"
+#include "cli/terminal.hpp"
 #include "report/check_report.hpp"
 #include "report/source_lines.hpp"
 #include "report/suppressions.hpp"
@@ -44,7 +45,7 @@ class CheckRun {
     report::CheckReport result{report::merged(findings_), 0, options_.run.seed, schedules_, saw_kernels_};
     result.suppressed =
         std::erase_if(result.findings, [this](const auto& finding) { return suppressions_.accepts(finding); });
-    fmt::print(stderr, "{}", result.text());
+    print_report(result.text());
     if (!options_.json.empty()) toolchain::write_file(options_.json, result.json());
     return result.has_errors() ? fabric::kFoundError : program_status;
   }
@@ -64,6 +65,7 @@ int check_program(const toolchain::Installation& installation, const CheckOption
   const JobCommand command = job_command(installation, options.run);
   int worst = fabric::kClean;
   for (int schedule = 0; schedule < options.schedules && worst != fabric::kBadUsage; ++schedule) {
+    if (options.schedules > 1) announce(fmt::format("schedule {} of {}", schedule + 1, options.schedules));
     worst = std::max(worst, check.run_schedule(command, options.run.seed + schedule));
   }
   return check.conclude(worst);

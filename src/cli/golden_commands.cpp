@@ -1,7 +1,7 @@
 #include "cli/golden_commands.hpp"
 
 #include "cli/flag_values.hpp"
-#include "cli/progress.hpp"
+#include "cli/terminal.hpp"
 #include "fabric/job.hpp"
 #include "testkit/comparison.hpp"
 #include "testkit/golden.hpp"

@@ -7,12 +7,13 @@
 #include "cli/bench_command.hpp"
 #include "cli/check_command.hpp"
 #include "cli/golden_commands.hpp"
+#include "cli/help_examples.hpp"
 #include "cli/model_commands.hpp"
 #include "cli/profile_command.hpp"
-#include "cli/progress.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/run_command.hpp"
 #include "cli/sweep_command.hpp"
+#include "cli/terminal.hpp"
 #include "cli/tune_command.hpp"
 #include "fabric/job.hpp"
 #include "toolchain/driver.hpp"
@@ -79,11 +80,20 @@ CLI::App& add_profile_command(CLI::App& app, ProfileOptions& options) {
   return profile;
 }
 
+/// `cc-on COMPILER ARGS`, which is how CMake calls a target's launcher.
+int compile_as_launcher(const Installation& installation, const toolchain::Arguments& arguments) {
+  std::error_code ignored;
+  if (!std::filesystem::equivalent(arguments[1], installation.program(), ignored))
+    setenv("TILEPOD_CXX", arguments[1].c_str(), 1);
+  return toolchain::compile(installation, {arguments.begin() + 2, arguments.end()});
+}
+
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const Installation installation = Installation::of_this_program();
   if (name == "bisheng") return toolchain::compile(installation, arguments);
   const std::string command = arguments.empty() ? "" : arguments.front();
   if (command == "cc") return toolchain::compile(installation, {arguments.begin() + 1, arguments.end()});
+  if (command == "cc-on" && arguments.size() > 1) return compile_as_launcher(installation, arguments);
   if (command == kKeepRankCommand) return keep_rank({arguments.begin() + 1, arguments.end()});
 
   CLI::App app("tilepod builds and runs PTO and PTO-COMM programs on a virtual Ascend pod", "tilepod");
@@ -104,6 +114,7 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   add_golden_commands(commands);
   add_sweep_command(commands);
   add_model_commands(commands);
+  add_help_examples(app);
   try {
     app.parse(toolchain::Arguments(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::ParseError& error) {
@@ -139,7 +150,9 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return tilepod::cli::dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
+    const int status = tilepod::cli::dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
   } catch (const std::exception& error) {
     tilepod::cli::show_progress("");
     std::fprintf(stderr, "tilepod: %s\n", error.what());

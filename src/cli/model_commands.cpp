@@ -3,7 +3,7 @@
 #include "calibration/comparison.hpp"
 #include "calibration/fit.hpp"
 #include "cli/probes.hpp"
-#include "cli/progress.hpp"
+#include "cli/terminal.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/usage_error.hpp"
 

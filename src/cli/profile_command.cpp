@@ -1,8 +1,6 @@
 #include "cli/profile_command.hpp"
 
-#include <fmt/core.h>
-
-#include "device/settings.hpp"
+#include "cli/terminal.hpp"
 #include "report/source_lines.hpp"
 #include "timing/profiler.hpp"
 #include "toolchain/files.hpp"
@@ -10,7 +8,7 @@
 namespace tilepod::cli {
 
 const chip::Chip* chosen_chip(const RunOptions& options) {
-  const char* name = options.chip.empty() ? std::getenv(device::kChipVariable) : options.chip.c_str();
+  const char* name = options.chip.empty() ? std::getenv(fabric::kChipVariable) : options.chip.c_str();
   return name != nullptr && *name != '\0' ? &chip::chip_named(name) : nullptr;
 }
 
@@ -38,7 +36,7 @@ int profile_program(const toolchain::Installation& installation, const ProfileOp
       const events::SiteTable::Place place = job.sites().place_of(site);
       return report::line_of_call_in(place.binary, place.address);
     });
-    fmt::print(stderr, "{}", profile.text());
+    print_report(profile.text());
     if (!options.json.empty()) toolchain::write_file(options.json, profile.json());
     if (!options.html.empty()) toolchain::write_file(options.html, profile.html());
     if (!options.trace.empty()) toolchain::write_file(options.trace, profile.trace());

@@ -9,7 +9,6 @@
 #include "chip/chip.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/supervisor.hpp"
-#include "device/settings.hpp"
 #include "events/counter.hpp"
 #include "toolchain/mpi_installation.hpp"
 #include "toolchain/process.hpp"
@@ -86,9 +85,9 @@ Arguments chip_flags(const RunOptions& options) {
   if (!options.chip.empty()) {
     // The program may change its folder before it reads a chip file.
     const bool is_file = std::filesystem::is_regular_file(options.chip) && !chip::is_shipped(options.chip);
-    setenv(device::kChipVariable, is_file ? std::filesystem::absolute(options.chip).c_str() : options.chip.c_str(), 1);
+    setenv(fabric::kChipVariable, is_file ? std::filesystem::absolute(options.chip).c_str() : options.chip.c_str(), 1);
   }
-  const char* name = std::getenv(device::kChipVariable);
+  const char* name = std::getenv(fabric::kChipVariable);
   const bool is_a5 = name != nullptr && *name != '\0' && chip::chip_named(name).is_a5;
   return is_a5 ? Arguments{"--npu-arch=dav-3510"} : Arguments{};
 }
@@ -105,12 +104,12 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   }
   command.front() = program_for(installation, command.front(), chip_flags(options));
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
-  set_default("MPI_LIB_PATH", toolchain::mpi_library(flavour));
+  set_default("MPI_LIB_PATH", toolchain::usual_mpi_library(flavour));
   set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks
-  if (options.poisons) setenv(device::kPoisonVariable, "1", 1);
+  if (options.poisons) setenv(fabric::kPoisonVariable, "1", 1);
   if (!options.hosts.empty()) {
     if (options.timeout_seconds > 0)
-      setenv(device::kTimeoutVariable, std::to_string(options.timeout_seconds).c_str(), 1);
+      setenv(fabric::kTimeoutVariable, std::to_string(options.timeout_seconds).c_str(), 1);
     return {.words = on_ranks(installation, flavour, options, command),
             .kept_ranks = 0,
             .cleans_up = true,

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "cli/process_tree.hpp"
+#include "cli/terminal.hpp"
 #include "fabric/network.hpp"
 
 namespace tilepod::cli {
@@ -82,7 +83,7 @@ class Supervisor {
     if (interruption != 0) end_as_interrupted();
     if (job_->launcher_stops_ranks && job_->stop_status != fabric::kClean) {
       if (!command_.debugged_rank) return stop(job_->stop_status, job_->stop_message.str());
-      fmt::print(stderr, "{}", job_->stop_message.str());
+      print_report(job_->stop_message.str());
       run_debugger();
       return stop(job_->stop_status, "");
     }
@@ -132,7 +133,7 @@ class Supervisor {
     job_->watchdog_bell.ring();
     if (!child_status_) std::this_thread::sleep_for(kTimeToForwardOutput);
     end_everything();
-    fmt::print(stderr, "{}", message);
+    print_report(message);
     return status;
   }
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/progress.hpp"
 #include "cli/run_command.hpp"
+#include "cli/terminal.hpp"
 #include "testkit/sweep.hpp"
 #include "toolchain/environment.hpp"
 #include "toolchain/files.hpp"

@@ -47,6 +47,9 @@ class Fiber : public Actor {
   boost::context::fiber own_context_;
   boost::context::fiber worker_context_;
   std::byte* stack_ = nullptr;
+  // For AddressSanitizer, which must be told of each change of stack.
+  const void* worker_stack_ = nullptr;
+  std::size_t worker_stack_bytes_ = 0;
   State state_ = State::Runnable;
 };
 

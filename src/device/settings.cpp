@@ -53,16 +53,18 @@ std::optional<fabric::SharedName> supervised_job() {
 
 Settings Settings::from_environment() {
   Settings settings;
-  if (const char* chip = text_of(kChipVariable)) settings.chip = &chip::chip_named(chip);
+  if (const char* chip = text_of(fabric::kChipVariable)) settings.chip = &chip::chip_named(chip);
   settings.rank = from_launcher("PMI_RANK", "OMPI_COMM_WORLD_RANK", 0);
   settings.world_size = from_launcher("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", 1);
   settings.job = supervised_job();
   if (settings.job) settings.world_size_in_job = settings.world_size;
   settings.has_lost_observer = !settings.job && text_of(fabric::kObservedVariable) != nullptr;
-  const std::string transport = text_of(kTransportVariable) != nullptr ? text_of(kTransportVariable) : "auto";
+  const std::string transport =
+      text_of(fabric::kTransportVariable) != nullptr ? text_of(fabric::kTransportVariable) : "auto";
   settings.wants_tcp = transport == "tcp";
   if (!settings.wants_tcp && transport != "auto") {
-    throw std::invalid_argument(fmt::format("{} is '{}', but must be auto or tcp", kTransportVariable, transport));
+    throw std::invalid_argument(
+        fmt::format("{} is '{}', but must be auto or tcp", fabric::kTransportVariable, transport));
   }
   const int local_ranks = from_launcher("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE", 1);
   const int cpus = usable_cpus();
@@ -73,8 +75,8 @@ Settings Settings::from_environment() {
   const int fair_share = (cpus + sharers - 1) / sharers;
   settings.workers = static_cast<int>(number_from_environment("TILEPOD_THREADS", 1, kMaxWorkers).value_or(fair_share));
   settings.has_spare_cpus = (cpus > 1 || is_bound) && settings.workers * sharers <= cpus;
-  settings.timeout_seconds = number_from_environment(kTimeoutVariable, 0, kMaxCount).value_or(0);
-  settings.poisons = number_from_environment(kPoisonVariable, 0, 1).value_or(0) != 0;
+  settings.timeout_seconds = number_from_environment(fabric::kTimeoutVariable, 0, kMaxCount).value_or(0);
+  settings.poisons = number_from_environment(fabric::kPoisonVariable, 0, 1).value_or(0) != 0;
   return settings;
 }
 

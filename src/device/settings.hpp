@@ -8,10 +8,6 @@
 
 namespace tilepod::device {
 
-inline constexpr const char* kChipVariable = "TILEPOD_CHIP";
-inline constexpr const char* kPoisonVariable = "TILEPOD_POISON";
-inline constexpr const char* kTransportVariable = "TILEPOD_TRANSPORT";
-inline constexpr const char* kTimeoutVariable = "TILEPOD_TIMEOUT";
 /// Bytes of it are a NaN in every floating type.
 inline constexpr int kPoison = 0xff;
 

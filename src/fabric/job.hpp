@@ -11,6 +11,10 @@
 namespace tilepod::fabric {
 
 inline constexpr int kMaxMembers = 256;
+inline constexpr const char* kChipVariable = "TILEPOD_CHIP";
+inline constexpr const char* kPoisonVariable = "TILEPOD_POISON";
+inline constexpr const char* kTransportVariable = "TILEPOD_TRANSPORT";
+inline constexpr const char* kTimeoutVariable = "TILEPOD_TIMEOUT";
 inline constexpr const char* kJobVariable = "TILEPOD_JOB";
 /// Set beside it if the job runs in modelled time.
 inline constexpr const char* kTimedVariable = "TILEPOD_TIMED";

@@ -3,6 +3,8 @@
 #include <pmix.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "host/clocks.hpp"
 #include "mpi/forwarding.hpp"
 #include "mpi/pmi_bridge.hpp"
@@ -40,14 +42,27 @@ void abort_quietly(int status) {
 #endif
 }
 
+/// Under MPICH each rank takes over 4 MiB of /dev/shm, and containers have 64 MiB. System V segments serve as well.
+[[maybe_unused]] int initialise_within_dev_shm(const std::function<int()>& initialise) {
+  constexpr std::uintmax_t kRoomForAnyJob = std::uintmax_t{2} << 30;
+  std::error_code is_missing;
+  const bool has_room = std::filesystem::space("/dev/shm", is_missing).available >= kRoomForAnyJob && !is_missing;
+  if (has_room || std::getenv("UCX_TLS") != nullptr) return initialise();
+  setenv("UCX_TLS", "^posix", 1);
+  const int result = initialise();
+  unsetenv("UCX_TLS");
+  return result;
+}
+
 int start(const std::function<int()>& initialise) {
   const int result = host::initialise_mpi([&] {
 #ifdef OPEN_MPI
     setenv("OMPI_MCA_shmem", "sysv", 0);  // such segments go with their processes, unlike files in /dev/shm
+    return initialise();
 #else
     bridge_to_open_mpi_launcher();
+    return initialise_within_dev_shm(initialise);
 #endif
-    return initialise();
   });
   if (result != MPI_SUCCESS) return result;
   host::enter_mpi_world(

@@ -10,6 +10,7 @@ namespace tilepod::report {
 namespace {
 
 constexpr int kSchema = 1;
+constexpr std::size_t kMostFindingsShown = 100;
 constexpr std::size_t kLongestQuote = 160;
 
 const char* severity_of(const Finding& finding) { return finding.is_error ? "error" : "warning"; }
@@ -99,7 +100,10 @@ bool CheckReport::has_errors() const { return std::ranges::any_of(findings, &Fin
 
 std::string CheckReport::text() const {
   std::string text;
-  for (const Finding& finding : findings) text += text_of(finding, schedules > 1);
+  const std::size_t shown = std::min(findings.size(), kMostFindingsShown);
+  for (std::size_t index = 0; index < shown; ++index) text += text_of(findings[index], schedules > 1);
+  if (shown < findings.size())
+    text += fmt::format("tilepod: note: {} of {} findings are shown; --json holds all\n", shown, findings.size());
   if (!saw_kernels) text += "tilepod: note: no kernel ran; only programs that `tilepod cc` built can be checked\n";
   const std::size_t errors = std::ranges::count_if(findings, &Finding::is_error);
   return text + fmt::format("tilepod check: {}, {}{} ({})\n", counted(errors, "error"),

@@ -98,8 +98,12 @@ Attribution attribute(const std::vector<Line>& lines, const fs::path& own_binary
   const std::string headers = fs::weakly_canonical(own_binary.parent_path() / "../include", ignored) / "";
   Attribution best;
   for (const Line& line : lines) {
-    const Origin origin = origin_of(fs::weakly_canonical(line.file, ignored), headers);
-    if (origin < best.origin) best = {{shortened(line.file), line.number}, origin};
+    constexpr std::string_view kOwnHeaders =
+        "/tilepod-headers/";  // as tilepod's own kernels name them, so that it may move
+    const std::string file =
+        line.file.starts_with(kOwnHeaders) ? headers + line.file.substr(kOwnHeaders.size()) : line.file;
+    const Origin origin = origin_of(fs::weakly_canonical(file, ignored), headers);
+    if (origin < best.origin) best = {{shortened(file), line.number}, origin};
   }
   return best;
 }

@@ -1,11 +1,14 @@
 #include "timing/profiler.hpp"
 
+#include <fmt/core.h>
+
 #include "timing/advice.hpp"
 
 namespace tilepod::timing {
 namespace {
 
 constexpr std::size_t kMostSpansInTrace = 1'000'000;
+constexpr std::size_t kMostLaunches = 250'000;
 
 bool is_cube(const CoreTrack& track) { return track.core.kind == events::ActorKind::Cube; }
 
@@ -85,6 +88,10 @@ Profiler::Profiler(const chip::Chip* chip, bool keeps_all_timelines)
 
 void Profiler::take(const PodModel::LaunchPtr& launch) {
   if (launch->duration() <= 0) return;
+  if (profile_.kernels.size() == kMostLaunches) {
+    profile_.kernels.erase(profile_.kernels.begin(), profile_.kernels.begin() + kMostLaunches / 2);
+    launches_dropped_ += kMostLaunches / 2;
+  }
   profile_.kernels.push_back(summary_of(*launch, model_.chip().speeds));
   last_launches_[{launch->name, launch->device}] = launch;
   if (!keeps_all_timelines_ || spans_kept_ > kMostSpansInTrace) return;
@@ -117,6 +124,10 @@ void Profiler::choose_focus(const Study& study) {
 report::Profile Profiler::conclude(const Locator& locate) {
   profile_.chip = model_.chip().name;
   if (profile_.kernels.empty()) return profile_;
+  if (launches_dropped_ > 0) {
+    profile_.notes.push_back(
+        fmt::format("the first {} launches are left out, since a report holds {}", launches_dropped_, kMostLaunches));
+  }
   for (const Names::Site& site : model_.names().sites())
     profile_.sites.push_back({locate(site.address), site.instruction});
   for (report::KernelRun& run : profile_.kernels) tidy_path(run, profile_.sites);

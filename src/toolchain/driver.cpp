@@ -6,6 +6,7 @@
 #include "toolchain/files.hpp"
 #include "toolchain/kernel_file.hpp"
 #include "toolchain/linker.hpp"
+#include "toolchain/mpi_installation.hpp"
 #include "toolchain/source_editor.hpp"
 #include "toolchain/strict_names.hpp"
 
@@ -30,6 +31,11 @@ Accepted without effect: --cce-fatobj-link, --cce-pto-enable, --cce-enable-print
 --cce-auto-sync=off, --cce-disable-kernel-global-attr-check, -mllvm OPTION, -Xhost-start, -Xhost-end,
 -Xaicore-start, -Xaicore-end, -s.
 TILEPOD_CXX names the underlying compiler; the default is g++, then clang++.
+
+Examples:
+  tilepod cc program.asc -o program
+  tilepod cc -xcce --cce-aicore-arch=dav-c220-cube -c multiply.cpp
+  tilepod cc main.cpp multiply.o -o program
 )";
 
 /// Commands such as `--version` or `-Wl,--version`, which ask about the tools and have no input.
@@ -109,6 +115,7 @@ int compile_and_link(Build& build) {
 }
 
 void check_sources(const CommandLine& line) {
+  constexpr std::uintmax_t kMostSourceBytes = 64 << 20;
   for (const Source& source : line.sources) {
     if (source.path == "-") continue;
     std::error_code error;
@@ -116,6 +123,7 @@ void check_sources(const CommandLine& line) {
     if (error || is_directory(status)) {
       throw UsageError(fmt::format("cannot read '{}': {}", source.path, error ? error.message() : "it is a folder"));
     }
+    check_size(source.path, kMostSourceBytes);
     if (is_regular_file(status) && std::filesystem::equivalent(source.path, line.output, error)) {
       throw UsageError(fmt::format("-o {} would overwrite the source file", line.output));
     }
@@ -137,7 +145,9 @@ int compile(const Installation& installation, const std::vector<std::string>& ar
       std::ranges::any_of(build.line.link_items, [](const std::string& item) { return item.starts_with("-l"); });
   const bool has_link_inputs = names_library || !build.line.link_inputs.empty();
   if (build.line.sources.empty() && !(links && has_link_inputs)) return answer_query(build);
-  return links ? compile_and_link(build) : compile_each(build);
+  const int status = links ? compile_and_link(build) : compile_each(build);
+  if (status != 0) fmt::print(stderr, "{}", note_on_missing_headers(build.line.mpi.value_or(MpiFlavour::Mpich)));
+  return status;
 }
 
 }  // namespace tilepod::toolchain

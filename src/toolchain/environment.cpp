@@ -35,7 +35,7 @@ std::string shell_exports(const Installation& installation) {
       "export PATH={}\"${{PATH:+:$PATH}}\"\n"
       "export ASCEND_HOME_PATH={}\n"
       "export MPI_LIB_PATH={}\n",
-      shell_quoted(toolkit / "bin"), shell_quoted(toolkit), shell_quoted(mpi_library(MpiFlavour::Mpich)));
+      shell_quoted(toolkit / "bin"), shell_quoted(toolkit), shell_quoted(usual_mpi_library(MpiFlavour::Mpich)));
 }
 
 }  // namespace tilepod::toolchain

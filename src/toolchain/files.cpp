@@ -28,6 +28,13 @@ std::string read_file(const std::filesystem::path& path) {
   return std::move(content).str();
 }
 
+void check_size(const std::filesystem::path& path, std::uintmax_t most_bytes) {
+  if (is_regular_file(path) && file_size(path) > most_bytes) {
+    throw UsageError(
+        fmt::format("'{}' has {} bytes, but the limit is {} MiB", path.string(), file_size(path), most_bytes >> 20));
+  }
+}
+
 void write_file(const std::filesystem::path& path, std::string_view content) {
   write_in_mode(path, content, std::ios::trunc);
 }

@@ -8,6 +8,7 @@ namespace tilepod::toolchain {
 
 /// These throw UsageError with the path and the system's reason.
 std::string read_file(const std::filesystem::path& path);
+void check_size(const std::filesystem::path& path, std::uintmax_t most_bytes);
 void write_file(const std::filesystem::path& path, std::string_view content);
 /// For before a long run. It keeps what the file holds.
 void check_writable(const std::filesystem::path& path);

@@ -17,6 +17,16 @@ namespace {
 using entry::CoreKind;
 using std::filesystem::path;
 
+/// Its tokens take many times its size in memory.
+std::string read_preprocessed(const path& file, const Source& source) {
+  constexpr std::uintmax_t kMostBytes = 128 << 20;
+  if (const std::uintmax_t bytes = file_size(file); bytes > kMostBytes) {
+    throw UsageError(fmt::format("'{}' has {} bytes with its headers, but the limit is {} MiB", source.path, bytes,
+                                 kMostBytes >> 20));
+  }
+  return read_file(file);
+}
+
 class KernelFile {
  public:
   KernelFile(Build& build, const Source& source, const Outputs& outputs)
@@ -30,7 +40,7 @@ class KernelFile {
     if (target_.has_both_kinds()) start_preprocessing_for_cube();
     const path preprocessed = build_.scratch.new_file("source.ii");
     if (const int status = run(joined(preprocess, {"-o", preprocessed})); status != 0) return status;
-    text_ = read_file(preprocessed);
+    text_ = read_preprocessed(preprocessed, source_);
     unit_ = digest(fmt::format("{} {}", digest(text_), fmt::join(preprocess, " ")));
 
     RewrittenSource host = rewrite(text_, options_for({}));
@@ -102,7 +112,7 @@ class KernelFile {
 
   int finish_preprocessing_for_cube() {
     if (const int status = cube_preprocessing_->wait(); status != 0) return status;
-    if (std::string text = read_file(cube_outputs_.file); text != text_) cube_text_ = std::move(text);
+    if (std::string text = read_preprocessed(cube_outputs_.file, source_); text != text_) cube_text_ = std::move(text);
     if (!cube_text_.empty() && !outputs_.dependency_file.empty()) {
       write_file(outputs_.dependency_file,
                  read_file(outputs_.dependency_file) + read_file(cube_outputs_.dependency_file));
@@ -185,7 +195,7 @@ std::string preprocess_plainly(Build& build, const Source& source) {
   Arguments command = joined(build.compiler_command(source), build.preprocessor_flags());
   append(command, {"-D__global__=__global__", "-E", "-x", "c++", source.path});
   run(command, {.output = preprocessed, .errors = "/dev/null"});
-  return read_file(preprocessed);
+  return read_preprocessed(preprocessed, source);
 }
 
 }  // namespace tilepod::toolchain

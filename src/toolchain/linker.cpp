@@ -42,6 +42,9 @@ Arguments link_command(const Build& build, const Arguments& objects) {
                               "_ZNSt6chrono3_V212steady_clock3nowEv", "_ZNSt6chrono3_V212system_clock3nowEv"}) {
     command.push_back(fmt::format("-Wl,--wrap={}", wrapped));
   }
+#ifdef __SANITIZE_ADDRESS__
+  command.emplace_back("-fsanitize=address,undefined");  // as the runtime was built: their libraries must come first
+#endif
   command.push_back(installation.wrap_library());
   append(command, always_needed(installation.runtime_library()));
   append(command, {"-Xlinker", "-rpath", "-Xlinker", installation.library_folder()});

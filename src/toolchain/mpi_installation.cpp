@@ -76,7 +76,15 @@ std::filesystem::path mpi_library(MpiFlavour flavour) {
                                layout.library_package));
 }
 
+std::filesystem::path usual_mpi_library(MpiFlavour flavour) { return layout_of(flavour).library; }
+
 std::filesystem::path mpi_include_folder(MpiFlavour flavour) { return layout_of(flavour).include_folder; }
+
+std::string note_on_missing_headers(MpiFlavour flavour) {
+  if (exists(mpi_include_folder(flavour) / "mpi.h")) return {};
+  return fmt::format("tilepod: note: if the program needs mpi.h, install the package {}\n",
+                     layout_of(flavour).library_package);
+}
 
 std::string_view mpi_name(MpiFlavour flavour) { return layout_of(flavour).name; }
 

@@ -22,7 +22,11 @@ std::optional<MpiFlavour> mpi_flavour_of_library(std::string_view file_name);
 std::filesystem::path mpi_launcher(MpiFlavour flavour);
 std::filesystem::path mpi_library(MpiFlavour flavour);
 
+/// It may be missing, which only a program that loads it will mind.
+std::filesystem::path usual_mpi_library(MpiFlavour flavour);
 std::filesystem::path mpi_include_folder(MpiFlavour flavour);
+/// A line for after a failed build. Empty if the headers are there.
+std::string note_on_missing_headers(MpiFlavour flavour);
 
 /// "mpich" or "openmpi".
 std::string_view mpi_name(MpiFlavour flavour);

@@ -107,6 +107,7 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   const fs::path manifest = entry / "manifest";
   if (fs::exists(program) && is_current(manifest)) return program;
 
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "tilepod: building {}\n", source.filename().string());
   fs::remove(manifest);
   const fs::file_time_type started = fs::file_time_type::clock::now();
   const fs::path draft = entry / "draft";

@@ -38,7 +38,9 @@ def test_atomics(cores, layout):
 
 def test_atomics_on_this_cpu_validate_their_counters():
     _, report = report_of("bench", "atomic", "-n", 5)
-    assert [(row["cores"], row["wrong"]) for row in report["rows"]] == [(n, 0) for n in (4, 8, 16, 32) for _ in range(6)]
+    assert [(row["cores"], row["wrong"]) for row in report["rows"]] == [
+        (n, 0) for n in (4, 8, 16, 32) for _ in range(6)
+    ]
 
 
 def link_bound(size):
@@ -58,7 +60,17 @@ def test_the_fused_operator_hides_its_communication():
 
 @pytest.mark.parametrize(
     "name",
-    ["reducescatter", "allgather", "alltoall", "broadcast", "reduce", "put", "get", "gemm_reducescatter", "allgather_gemm"],
+    [
+        "reducescatter",
+        "allgather",
+        "alltoall",
+        "broadcast",
+        "reduce",
+        "put",
+        "get",
+        "gemm_reducescatter",
+        "allgather_gemm",
+    ],
 )
 def test_every_operator_is_predicted_to_take_longer_for_more(name):
     small, large = (predicted(name, "-g", 2, "-b", size, "-e", size) for size in ("64K", "4M"))

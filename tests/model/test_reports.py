@@ -24,7 +24,9 @@ def in_chromium(page):
     """The page as the browser has parsed it."""
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync" + (" --no-sandbox" if os.geteuid() == 0 else "")
-    result = run("chromium", *flags.split(), f"--user-data-dir={Path.cwd()}/browser", "--dump-dom", page.resolve().as_uri())
+    result = run(
+        "chromium", *flags.split(), f"--user-data-dir={Path.cwd()}/browser", "--dump-dom", page.resolve().as_uri()
+    )
     assert result.returncode == 0, result.stderr
     return result.stdout
 

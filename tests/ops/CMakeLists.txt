@@ -8,3 +8,6 @@ add_test(NAME ops.checked COMMAND tilepod_cli check ${CMAKE_CURRENT_BINARY_DIR}/
 add_tilepod_program(ops_950_test KERNELS fused_test.cpp ARCH dav-c310
   COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgmock -lgtest_main -lgtest)
 add_test(NAME ops.950 COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ops_950_test)
+
+add_tilepod_program(random_run KERNELS random_run.cpp COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgtest)
+add_pytests(ops "RANDOM_RUN=${CMAKE_CURRENT_BINARY_DIR}/random_run")

@@ -47,14 +47,14 @@ def started(*command, cwd=None, **variables):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def finish(process):
-    stdout, stderr = process.communicate(timeout=HANG_SECONDS)
+def finish(process, seconds=HANG_SECONDS):
+    stdout, stderr = process.communicate(timeout=seconds)
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr.replace(f"{SAMPLES}/", ""))
 
 
-def run(*command, **options):
+def run(*command, seconds=HANG_SECONDS, **options):
     with started(*command, **options) as process:
-        return finish(process)
+        return finish(process, seconds)
 
 
 def output_of(*command, **options):

@@ -25,13 +25,13 @@ def chain(floats):
 CASES = {
     "runtime": (
         kernel("*out = tilepod::entry::block_place().block;"),
-        kernel("*out = get_block_idx(); if ASCEND_IS_AIV { *out += __fp16(1); PTO_ASSERT(n, \"none\"); }"),
+        kernel('*out = get_block_idx(); if ASCEND_IS_AIV { *out += __fp16(1); PTO_ASSERT(n, "none"); }'),
         [f"source.cpp:{FIRST_LINE}: error: 'tilepod::entry'"],
     ),
     "directive": (kernel("", "using namespace ::tilepod;"), kernel("int tilepod = n; *out = tilepod;"), ["namespace"]),
     "malloc": (
         kernel("*(void**)out = malloc(n);"),
-        kernel("*out = std::sqrt(*out); printf(\"%d\", n);", "void* on_host(int n) { return malloc(n); }"),
+        kernel('*out = std::sqrt(*out); printf("%d", n);', "void* on_host(int n) { return malloc(n); }"),
         [f"source.cpp:{FIRST_LINE}: error: kernel work(float*, int) uses 'malloc'"],
     ),
     "vector": (

@@ -21,7 +21,13 @@ def compare_arrays(actual, expected, *flags):
 
 @pytest.mark.parametrize(
     ("name", "right", "near", "far"),
-    [("f4", 100, 100.009, 100.011), ("f4", 0, 9e-6, 2e-5), ("f2", 100, 102, 102.1), ("i1", 5, 5, 6), ("i4", 2**30, 2**30, 2**30 + 1)],
+    [
+        ("f4", 100, 100.009, 100.011),
+        ("f4", 0, 9e-6, 2e-5),
+        ("f2", 100, 102, 102.1),
+        ("i1", 5, 5, 6),
+        ("i4", 2**30, 2**30, 2**30 + 1),
+    ],
 )
 def test_default_tolerances(name, right, near, far):
     statuses = [compare_arrays(np.array([value], name), np.array([right], name)).returncode for value in (near, far)]
@@ -141,7 +147,10 @@ def test_a_large_file_needs_little_memory():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["short.bin", "long.bin", "-d", "f32"], "the lengths differ: short.bin has 2 elements of f32 in 8 bytes, and long.bin has 3"),
+        (
+            ["short.bin", "long.bin", "-d", "f32"],
+            "the lengths differ: short.bin has 2 elements of f32 in 8 bytes, and long.bin has 3",
+        ),
         (["odd.bin", "odd.bin", "-d", "f32"], "odd.bin: its 7 bytes are no whole number of f32 elements"),
         (["short.bin", "short.bin"], "short.bin: its type is unknown; give --dtype"),
         (["short.bin", "short.bin", "-d", "f64"], "--dtype is 'f64', but must be one of f16, bf16, f32, i8, i16, i32"),

@@ -16,7 +16,9 @@ def sweep(*arguments):
 
 def test_every_point_of_the_ladder_is_repeated():
     note = 'echo "$0" >> log'
-    result = sweep("--set", "size=5,a b", "--repeat", 2, "sh", "-c", note, "{ranks} {blocks} {size} {seed} {{size}} ${x}")
+    result = sweep(
+        "--set", "size=5,a b", "--repeat", 2, "sh", "-c", note, "{ranks} {blocks} {size} {seed} {{size}} ${x}"
+    )
     assert Path("log").read_text().splitlines() == [
         f"{rung} {size} {seed} {{size}} ${{x}}"
         for size in ("5", "a b")
@@ -48,10 +50,23 @@ def test_the_smallest_failure_is_named_and_can_be_repeated():
 def test_the_checker_fails_a_point_whose_result_is_right():
     Golden("allreduce", "-n", 2)
     program = build(Path(__file__).with_name("faulty_sum.cpp"), "-xcce")
-    flags = ["-n", 2, "--repeat", 1, "--set", "fault=none,keeps_line,signals_itself", "--after", "tilepod compare golden golden"]
+    flags = [
+        "-n",
+        2,
+        "--repeat",
+        1,
+        "--set",
+        "fault=none,keeps_line,signals_itself",
+        "--after",
+        "tilepod compare golden golden",
+    ]
     result = sweep(*flags, program, "{fault}")
     assert result.returncode == 3
-    assert [line.split()[1:] for line in result.stdout.splitlines()[1:4]] == [["ok"], ["FAIL", "race"], ["FAIL", "deadlock"]]
+    assert [line.split()[1:] for line in result.stdout.splitlines()[1:4]] == [
+        ["ok"],
+        ["FAIL", "race"],
+        ["FAIL", "deadlock"],
+    ]
     assert sweep("--no-check", *flags, program, "{fault}").stdout.count(" ok") == 2
 
 

@@ -46,7 +46,13 @@ def patch(*arguments):
 def test_the_patched_file_has_the_winner(shape, start, line_end):
     FILE.write_text(start + KERNEL, newline=line_end)
     before = Tuned("--shape", shape, "--file", FILE)
-    assert configuration(before.report["baseline"])[:5] == ["basic", "pingpong", [128, 256, 256], [128, 256, 64], [3, 0]]
+    assert configuration(before.report["baseline"])[:5] == [
+        "basic",
+        "pingpong",
+        [128, 256, 256],
+        [128, 256, 64],
+        [3, 0],
+    ]
     patch("--shape", shape)
     after = Tuned("--shape", shape, "--file", FILE)
     assert configuration(after.report["baseline"]) == configuration(before.winner)

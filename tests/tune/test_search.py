@@ -15,7 +15,13 @@ FAMILIES = ["basic", "padding", "splitk", "epilogue"]
 def profiled(candidate, layout_a, layout_b):
     numbers = [*candidate["shape"], LAYOUTS.index(layout_a), LAYOUTS.index(layout_b)]
     numbers += [FAMILIES.index(candidate["family"]), int(candidate["policy"] == "preload"), *candidate["l1"]]
-    numbers += [candidate["l0"][2], *candidate["swizzle"], candidate["split_k"], 0, int(candidate["family"] == "epilogue")]
+    numbers += [
+        candidate["l0"][2],
+        *candidate["swizzle"],
+        candidate["split_k"],
+        0,
+        int(candidate["family"] == "epilogue"),
+    ]
     result = run(TILEPOD, "profile", "--no-data", "--json", "profile.json", build(PROBE), *numbers)
     assert result.returncode == 0, result.stderr
     return json.loads(Path("profile.json").read_text())["kernels"][0]["time_us"]

@@ -1,0 +1,54 @@
+#include "cli/help_examples.hpp"
+
+namespace tilepod::cli {
+
+void add_help_examples(CLI::App& app) {
+  static constexpr std::pair<const char*, const char*> kExamples[] = {
+      {"env", R"sh(
+  eval "$(tilepod env)" && cmake -S . -B build && cmake --build build)sh"},
+      {"run", R"(
+  tilepod run -n 8 program.cpp
+  tilepod run -n 16 --hosts a,b ./program 4096
+  tilepod run --timeout 60 ./test.sh)"},
+      {"check", R"(
+  tilepod check -n 8 program.cpp
+  tilepod check -n 2 --schedules 20 --json findings.json ./program)"},
+      {"profile", R"(
+  tilepod profile -n 8 program.cpp
+  tilepod profile -n 8 --chip 910b3 --no-data --html profile.html ./program)"},
+      {"bench", R"(
+  tilepod bench allreduce -g 8 -b 8 -e 128M -f 2
+  tilepod bench gemm_allreduce --shape 5416x1408x6144 --layout-b col --predict
+  tilepod bench atomic --predict --chip 950)"},
+      {"tune", R"(
+  tilepod tune --shape 1024x576x6144 --chip 910b3 --layout-b col
+  tilepod tune --shapes model.csv --json winners.json
+  tilepod tune --shape 32x1024x1024 --file catlass_kernel.asc | patch -p0)"},
+      {"golden", R"(
+  tilepod golden allreduce -n 8 --count 5000 --dtype f16 -o golden
+  tilepod golden gemm_allreduce -n 2 --shape 256x128x64 --pattern extreme -o golden)"},
+      {"compare", R"(
+  tilepod compare output.bin golden.bin --dtype f16 --shape 256x128
+  tilepod compare outputs golden)"},
+      {"sweep", R"(
+  tilepod sweep ./program {blocks}
+  tilepod sweep --set count=1,5000 --junit sweep.xml program.cpp {blocks} {count})"},
+      {"chip", R"(
+  tilepod chip 910b3 > mine.json)"},
+      {"validate", R"(
+  tilepod validate --family gemm)"},
+      {"calibrate", R"(
+  tilepod calibrate --chip 910b3 --measurements my_tables -o mine.json)"},
+  };
+  for (const auto& [name, examples] : kExamples) app.get_subcommand(name)->footer(std::string("Examples:") + examples);
+  app.footer(R"(Examples:
+  tilepod run -n 8 program.cpp        build one file, and run it on 8 ranks
+  tilepod check -n 8 program.cpp      find its deadlocks, races and missing flags
+  tilepod profile -n 8 program.cpp    predict its time on the chip
+  tilepod tune --shape 1024x576x6144  choose a GEMM's tiles
+  tilepod check --help                the options of one command
+
+Exit status: 0 clean; 1 the program or a comparison failed; 2 bad usage or input; 3 an error found in the program.)");
+}
+
+}  // namespace tilepod::cli

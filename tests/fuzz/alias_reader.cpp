@@ -1,0 +1,23 @@
+// Any text is refused, or gives a configuration that can be edited.
+#include "tune/catlass_file.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t bytes) {
+  using namespace tilepod::tune;
+  for (const char* kernel : {"", "MatmulKernel"}) {
+    try {
+      const CatlassFile file("kernel.asc", {data, bytes}, kernel);
+      GemmConfig config = file.config();
+      config.l1 = {32, 64, 128};
+      config.l0 = {32, 64, 32};
+      config.swizzle = {5, 1};
+      config.policy = file.pins().policy.value_or(GemmPolicy::Preload);
+      file.edited({}, config);
+      file.type();
+      file.layout(0);
+      file.layout(1);
+    } catch (const std::invalid_argument&) {
+      continue;
+    }
+  }
+  return 0;
+}
