@@ -84,7 +84,7 @@ class ChipFile {
 
   std::string text(const Json& object, const char* key, const std::string& owner = {}) const {
     const Json value = object.value(key, Json());
-    if (value.is_string() && value != "") return value;
+    if (value.is_string() && !value.get<std::string>().empty()) return value;
     refuse(owner.empty() ? key : owner, fmt::format("\"{}\" is missing, or is no text", key));
   }
 

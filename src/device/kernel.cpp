@@ -10,9 +10,16 @@
 namespace tilepod::device {
 namespace {
 
+/// So that a launch copies no strings.
+struct ByViews {
+  using is_transparent = void;
+  using Key = std::tuple<std::string_view, std::string_view, entry::CoreKind>;
+  bool operator()(const Key& one, const Key& other) const { return one < other; }
+};
+
 struct Registry {
   std::mutex mutex;
-  std::map<std::tuple<std::string, std::string, entry::CoreKind>, entry::KernelBody, std::less<>> bodies;
+  std::map<std::tuple<std::string, std::string, entry::CoreKind>, entry::KernelBody, ByViews> bodies;
 };
 
 Registry& registry() {

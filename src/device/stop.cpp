@@ -115,9 +115,10 @@ void leave_job(int exit_status) {
     while (job.live_members() > 0) std::this_thread::sleep_for(10ms);
   } else if (job.claim_stop()) {
     const bool has_keeper = std::getenv(fabric::kKeptVariable) != nullptr;
-    if (!has_keeper)
+    if (!has_keeper) {
       print_to_stderr(fmt::format("tilepod: rank {} exited with status {}; the other ranks are stopped\n",
                                   pod.settings().rank, exit_status));
+    }
     if (others == nullptr) return;
     others->announce_stop(fabric::kProgramFailed);
     std::this_thread::sleep_for(50ms);

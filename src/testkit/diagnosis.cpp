@@ -75,9 +75,10 @@ Verdict on_tails(const Mismatches& found) {
     least_area = area;
     places.clear();
     if (rows > 0) places.push_back(fmt::format("the last {} rows, from {}", rows, found.rows - rows));
-    if (cols > 0)
+    if (cols > 0) {
       places.push_back(
           fmt::format("the last {} {}, from {}", cols, found.rows > 1 ? "columns" : "elements", found.cols - cols));
+    }
   }
   // Tiles need not be powers of two, and a whole last one may be left out.
   const std::int64_t rest = found.rows * found.cols - found.indexes.first;
@@ -102,9 +103,10 @@ Verdict on_band(const Mismatches& found) {
   std::vector<std::string> places;
   if (by_rows <= by_cols || 2 * found.wrong_rows.length() <= found.rows)
     places.push_back(fmt::format("rows {} to {}", found.wrong_rows.first, found.wrong_rows.last));
-  if (by_cols < by_rows || 2 * found.wrong_cols.length() <= found.cols)
+  if (by_cols < by_rows || 2 * found.wrong_cols.length() <= found.cols) {
     places.push_back(fmt::format("{} {} to {}", found.rows > 1 ? "columns" : "elements", found.wrong_cols.first,
                                  found.wrong_cols.last));
+  }
   return {{"one-band",
            fmt::format("wrong only in one band, {}; look at the offset and the share of the block or rank that owns it",
                        fmt::join(places, " of "))}};

@@ -64,9 +64,10 @@ class GoldenWriter {
   fs::path draft_of(const std::string& name) const { return folder_ / ("." + name + ".draft"); }
 
   void finish(std::ostream& stream, const std::string& name) const {
-    if (!stream.flush())
+    if (!stream.flush()) {
       throw std::invalid_argument(
           fmt::format("cannot write '{}': {}", (folder_ / name).string(), std::strerror(errno)));
+    }
   }
 
   PlannedFile& plan_result(int rank, std::function<double(std::int64_t)> element) {

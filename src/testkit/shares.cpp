@@ -84,9 +84,10 @@ std::optional<Diagnosis> on_combined_shares(const Recipe& recipe, const std::fil
     const std::string whose = suspects.size() == 1 ? fmt::format("the share of rank {}", suspects[0])
                                                    : fmt::format("one rank's share (the inputs do not tell {} apart)",
                                                                  fmt::join(suspects, ", "));
-    if (times == 0)
+    if (times == 0) {
       return {{"missing-share",
                whose + " is missing; look at the loop over peers, and at the wait before the sum is read"}};
+    }
     return {{"doubled-share", whose + " is added twice; look at the loop over peers, and at what the sum starts from"}};
   }
   return {};

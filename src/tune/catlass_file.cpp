@@ -28,9 +28,10 @@ CatlassFile::CatlassFile(const std::string& path, std::string text, const std::s
     if (kernel_alias.empty() || kernel_alias == alias.name || kernel_alias == alias.term.name || kernel_alias == line)
       chosen.push_back(&alias);
   }
-  if (listed.empty())
+  if (listed.empty()) {
     throw std::invalid_argument(
         path + " has no alias of a CATLASS kernel, such as `using MatmulKernel = Gemm::Kernel::BasicMatmul<...>`");
+  }
   if (chosen.size() != 1) {
     throw std::invalid_argument(fmt::format("{} has the kernels {}; choose one with --kernel, by its alias or its line",
                                             path, fmt::join(listed, ", ")));

@@ -14,6 +14,7 @@ HOSTS = "10.77.0.1:2,10.77.0.2:2"
 REMOTE = os.environ["REMOTE"]
 HAS_NAMESPACES = run(TWO_HOSTS, "true").returncode == 0
 needs_namespaces = pytest.mark.skipif(not HAS_NAMESPACES, reason="network namespaces may not be made here")
+line = functools.partial(line_of, HERE / "endings.cpp")
 
 
 def launcher(way):
@@ -44,7 +45,7 @@ def survivors():
 @functools.cache
 def through_shared_memory():
     lines = sorted(output_of(TILEPOD, "run", "-n", 4, REMOTE, "instructions").splitlines())
-    assert (len(lines), [line for line in lines if "zeros" in line]) == (4 * 14, [])
+    assert (len(lines), [one for one in lines if "zeros" in one]) == (4 * 14, [])
     return lines
 
 
@@ -81,12 +82,12 @@ def test_ranks_on_one_host_keep_shared_memory():
         (
             "plain",
             3,
-            rf"endings.cpp:{line_of(HERE / 'endings.cpp', 'plain')}: a plain pointer cannot reach .* window of rank 0",
+            rf"endings.cpp:{line('plain')}: a plain pointer cannot reach .* window of rank 0",
         ),
         (
             "deadlock",
             3,
-            rf"deadlock: .*rank 0, .*rank 3, block 0 of wait_for, \S*endings.cpp:{line_of(HERE / 'endings.cpp', 'wait')}",
+            rf"deadlock: .*rank 0, .*rank 3, block 0 of wait_for, \S*endings.cpp:{line('wait')}",
         ),
         ("killed", 1, r"rank 3 (was killed|has crashed, was killed)"),
         ("fails", 1, r"rank 3 exited with status 3"),

@@ -79,7 +79,8 @@ def test_no_mpi():
     libraries = f"/usr/lib/{MULTIARCH}"
     Path("changes").mkdir()
     script = f"""mount -t tmpfs none /usr/include/{MULTIARCH}/mpich && mount -t tmpfs none changes && cd changes &&
-      mkdir upper work && mount -t overlay -o lowerdir={libraries},upperdir=upper,workdir=work none {libraries} || exit 77
+      mkdir upper work &&
+      mount -t overlay -o lowerdir={libraries},upperdir=upper,workdir=work none {libraries} || exit 77
       rm {libraries}/libmpich.so* && exec "$@" """
     without_mpi = [*UNSHARE, "sh", "-c", script, "sh"]
     if run(*without_mpi, "true").returncode == 77:

@@ -209,7 +209,7 @@ TEST(Vector, PrintsTensorsAndTiles) {
 }  // namespace
 }  // namespace tilepod::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fails the test, as it should
   testing::InitGoogleTest(&argc, argv);
   testing::GTEST_FLAG(death_test_style) = "threadsafe";
   tilepod::test::start_observing();
