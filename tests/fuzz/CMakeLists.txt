@@ -17,7 +17,8 @@ function(add_fuzzer name)
   add_executable(${name} ${name}.cpp ${ARGN})
   target_link_libraries(${name} PRIVATE fmt::fmt)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/corpus/${name})
-  add_test(NAME ${name} COMMAND ${name} -max_total_time=${SECONDS} -timeout=5 -max_len=4096
+  add_test(NAME ${name} COMMAND ${name} -max_total_time=${SECONDS} -timeout=5 -max_len=4096 -verbosity=0 -print_funcs=0
+    -print_final_stats=1
     corpus/${name} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endfunction()
 

@@ -3,6 +3,9 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t bytes) {
   using namespace tilepod::tune;
+  const tilepod::chip::Chip chip{};
+  Problem problem;
+  problem.chip = &chip;
   for (const char* kernel : {"", "MatmulKernel"}) {
     try {
       const CatlassFile file("kernel.asc", {data, bytes}, kernel);
@@ -11,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t bytes) {
       config.l0 = {32, 64, 32};
       config.swizzle = {5, 1};
       config.policy = file.pins().policy.value_or(GemmPolicy::Preload);
-      file.edited({}, config);
+      file.edited(problem, config);
       file.type();
       file.layout(0);
       file.layout(1);
