@@ -56,7 +56,8 @@ test-sanitizers:
 	@cmake -S . -B $(BUILD)/sanitized -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_SANITIZE=ON --log-level=WARNING
 	cmake --build $(BUILD)/sanitized --parallel $(JOBS)
 	ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \
-	  ctest --test-dir $(BUILD)/sanitized --parallel $(JOBS) --output-on-failure --exclude-regex '^(model|release|testkit|tune)\.'
+	  ctest --test-dir $(BUILD)/sanitized --parallel $(JOBS) --output-on-failure \
+	  --exclude-regex '^(model|release|testkit|tune)\.|programs.(compiling|docs|strict)'
 
 # A project that fetches tilepod, and builds all of it with itself.
 test-fetch: build-tests

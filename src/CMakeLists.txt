@@ -31,7 +31,6 @@ add_part(host OBJECT tilepod_device)
 add_library(tilepod SHARED)
 target_link_libraries(tilepod PRIVATE tilepod_device tilepod_host)
 target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
-set_target_properties(tilepod PROPERTIES BUILD_RPATH $ORIGIN) # for the libraries that it loads
 
 add_subdirectory(mpi)
 

@@ -10,6 +10,8 @@
 #include <numeric>
 #include <utility>
 
+#include "fabric/own_libraries.hpp"
+
 namespace tilepod::fabric {
 namespace {
 
@@ -22,7 +24,7 @@ Wire* load_wire(const Wire::Options& options) {
   // UCX would take the crash signals over.
   std::array<struct sigaction, SIGSEGV + 1> handlers{};
   for (int signal = 1; signal <= SIGSEGV; ++signal) sigaction(signal, nullptr, &handlers[signal]);
-  void* library = dlopen("libtilepod_ucx.so", RTLD_NOW);
+  void* library = load_own_library("libtilepod_ucx.so", RTLD_NOW);
   for (int signal = 1; signal <= SIGSEGV; ++signal) sigaction(signal, &handlers[signal], nullptr);
   if (library == nullptr) throw std::runtime_error(fmt::format("{}; the network needs the package libucx0", dlerror()));
   return reinterpret_cast<WireMaker*>(dlsym(library, kWireMakerSymbol))(options);

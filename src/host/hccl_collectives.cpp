@@ -1,10 +1,9 @@
 // HCCL's collectives: their arguments are checked here, and the operators do the work.
 #include <dlfcn.h>
 
-#include <filesystem>
-
 #include "collectives/request.hpp"
 #include "device/global_memory.hpp"
+#include "fabric/own_libraries.hpp"
 #include "host/communicator.hpp"
 
 namespace tilepod::host {
@@ -29,10 +28,7 @@ const TypeFacts& facts_of(HcclDataType type) {
 }
 
 collectives::Launcher& load_launcher() {
-  Dl_info runtime;
-  dladdr(reinterpret_cast<void*>(&load_launcher), &runtime);
-  const auto path = std::filesystem::canonical(runtime.dli_fname).replace_filename("libtilepod_collectives.so");
-  void* library = dlopen(path.c_str(), RTLD_NOW);
+  void* library = fabric::load_own_library("libtilepod_collectives.so", RTLD_NOW);
   if (library == nullptr) throw CallError(HCCL_E_UNAVAIL, "{}", dlerror());
   return *reinterpret_cast<collectives::Launcher*>(dlsym(library, collectives::kLauncherSymbol));
 }

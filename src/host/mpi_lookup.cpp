@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "device/stop.hpp"
+#include "fabric/own_libraries.hpp"
 #include "host/call.hpp"
 
 namespace tilepod::host {
@@ -25,10 +26,7 @@ extern "C" __attribute__((visibility("default"))) void* tilepod_forwarded_mpi_fu
   if (mpi == nullptr || dlsym(mpi, "PMPI_Init") == nullptr) return original;
 
   const bool is_open_mpi = dlsym(mpi, "ompi_mpi_comm_world") != nullptr;
-  const std::filesystem::path forwarder =
-      file_of(reinterpret_cast<void*>(&file_of))
-          .replace_filename(is_open_mpi ? "libtilepod_openmpi.so" : "libtilepod_mpich.so");
-  void* forwarders = dlopen(forwarder.c_str(), RTLD_LAZY);
+  void* forwarders = fabric::load_own_library(is_open_mpi ? "libtilepod_openmpi.so" : "libtilepod_mpich.so", RTLD_LAZY);
   if (forwarders == nullptr) device::exit_alone(fabric::kBadUsage, dlerror());
   void* forwarded = dlsym(forwarders, name);
   dlerror();  // the program's own lookup succeeded

@@ -56,7 +56,8 @@ std::int64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() {
   return read_either<CLOCK_REALTIME>(__builtin_return_address(0));
 }
 
-int __wrap_clock_gettime(clockid_t clock, timespec* time) {
+// Visible, since the linker seeks it for libraries that were built with AddressSanitizer too.
+[[gnu::visibility("default")]] int __wrap_clock_gettime(clockid_t clock, timespec* time) {
   const void* site = __builtin_return_address(0);
   std::int64_t now = 0;
   const bool is_modelled = clock == CLOCK_REALTIME ? read_modelled<CLOCK_REALTIME>(site, now)

@@ -45,8 +45,8 @@ Arguments link_command(const Build& build, const Arguments& objects) {
 #ifdef __SANITIZE_ADDRESS__
   command.emplace_back("-fsanitize=address,undefined");  // as the runtime was built: their libraries must come first
 #endif
-  command.push_back(installation.wrap_library());
   append(command, always_needed(installation.runtime_library()));
+  command.push_back(installation.wrap_library());
   append(command, {"-Xlinker", "-rpath", "-Xlinker", installation.library_folder()});
   return command;
 }

@@ -2,7 +2,7 @@ add_tilepod_program(remote COMPILER ${TILEPOD_TEST_COMPILER} KERNELS instruction
 
 add_executable(network_test network_test.cpp)
 target_link_libraries(network_test PRIVATE tilepod_fabric GTest::gtest_main)
-set_target_properties(network_test PROPERTIES BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set_target_properties(network_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}) # as the runtime
 add_dependencies(network_test tilepod_ucx)
 gtest_discover_tests(network_test)
 
