@@ -1,5 +1,6 @@
 """Times tilepod and its peers between two network namespaces."""
 
+import math
 import re
 from functools import partial
 from pathlib import Path
@@ -40,10 +41,11 @@ def put_seconds(build: Build) -> dict[str, float]:
 
 def allreduce_seconds_across(build: Build, ranks: int) -> dict[str, float]:
     def theirs(mpi: str) -> float:
-        # By itself MPICH may hang in MPI_Finalize, when it has printed its time.
+        # By itself MPICH may hang in MPI_Finalize, when it has printed its time, or crawl with more ranks than CPUs.
         program = [build.folder / f"bench/mpi_allreduce.{mpi}", BYTES, 10]
         command = [TWO_HOSTS, "timeout", 8, *LAUNCHERS[mpi], "-n", ranks, "-host", hosts_for(ranks), *program]
-        return float(re.findall(rf"{BYTES} (\S+)", output_of(["sh", "-c", '"$@" || true', "sh", *command]))[0])
+        times = re.findall(rf"{BYTES} (\S+)", output_of(["sh", "-c", '"$@" || true', "sh", *command]))
+        return float(times[0]) if times else math.inf
 
     sides = {
         "tilepod": partial(tilepod_seconds, build, ranks, "allreduce"),

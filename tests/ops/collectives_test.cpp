@@ -193,13 +193,14 @@ TEST(Collectives, TheSeparateReduceRepeatsBitForBit) {
   });
 }
 
-TYPED_TEST(CollectivesOf, AChainOfHostsGivesTheBitsOfTheMesh) {
+TYPED_TEST(CollectivesOf, SumsAcrossHostsHaveTheBitsOfTheMesh) {
   using T = TypeParam;
   constexpr int kCount = 150'001;  // several pieces, in a window of 1 MiB
-  for (const auto& [ranks, per_host] : {std::pair{4, 2}, {6, 3}, {9, 3}}) {
+  for (const auto& [ranks, per_host] : {std::pair{2, 1}, {4, 2}, {6, 3}, {9, 3}}) {
     run_on_ranks(ranks, [per_host = per_host](Rank& rank) {
       std::vector<float> terms = small_integers(kCount, rank.id(), 1000);
       for (float& term : terms) term /= 7;
+      terms[0] = 60'000;  // the sum overflows half
       T* src = rank.symmetric(converted<T>(terms));
       T* dst = rank.symmetric<T>(kCount);
       ops::Peers windows = rank.team().unused_windows();
@@ -210,7 +211,8 @@ TYPED_TEST(CollectivesOf, AChainOfHostsGivesTheBitsOfTheMesh) {
         ops::all_reduce(rank.team(), src, dst, count, ReduceOp::Sum, {Algorithm::MeshReduce});
         const std::vector<float> expected = converted<float>(rank.download(dst, count));
         ops::clear(dst, count);
-        ops::all_reduce(chained, src, dst, count, ReduceOp::Sum, {Algorithm::MeshReduce, 3});
+        ops::all_reduce(chained, src, dst, count, ReduceOp::Sum,
+                        {count > 5 ? Algorithm::Auto : Algorithm::MeshReduce, 3});
         EXPECT_TRUE(equals_rounded(rank.download(dst, count), expected));
       }
     });

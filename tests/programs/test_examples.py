@@ -19,6 +19,11 @@ def test_the_step_is_right_and_clean(step):
     assert checked.returncode == 0 and "0 errors, 0 warnings" in checked.stderr, checked.stderr
 
 
+def test_the_demo_is_clean_while_reducing_overtakes_multiplying():
+    checked = run(TILEPOD, "check", "-n", 8, BUILT / "gemm_allreduce", "2048x1408x64")
+    assert checked.returncode == 0 and "0 errors, 0 warnings" in checked.stderr, checked.stderr
+
+
 def test_a_bad_shape_gets_the_usage():
     result = run(TILEPOD, "run", BUILT / "gemm_allreduce", "0x8")
     assert result.returncode != 0 and "usage: " in result.stderr

@@ -69,8 +69,13 @@ class CollectiveLaunch {
     }
     work_.algorithm = wanted == Algorithm::Auto ? best_all_reduce(bytes_, team_.size()) : wanted;
     if (work_.algorithm == Algorithm::Ring && team_.size() == 1) work_.algorithm = Algorithm::MeshReduce;
-    // Hosts take turns in a chain, so the mesh wins where they are many and small.
     const int locals = work_.links.ranks_per_host;
+    // One add has no order to vary, and a network likes its long puts.
+    if (wanted == Algorithm::Auto && work_.algorithm == Algorithm::MeshReduce && locals > 0 && team_.size() == 2 &&
+        work_.reduction == ReduceOp::Sum) {
+      work_.algorithm = Algorithm::MeshAtomic;
+    }
+    // Hosts take turns in a chain, so the mesh wins where they are many and small.
     work_.chains_hosts = work_.algorithm == Algorithm::MeshReduce && team_.size() <= locals * locals;
   }
 

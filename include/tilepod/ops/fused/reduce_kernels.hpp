@@ -93,7 +93,10 @@ class ProductReducer {
     return task;
   }
 
-  AICORE void announce(int64_t task) const {
+  AICORE void announce(int64_t task) {
+    // No signal leaves this core ahead of results that it has stored.
+    if (has_stored_) dsb(DSB_DDR);
+    has_stored_ = false;
     for (int step = 1; step <= peers_.ranks; ++step) {
       const int rank = (peers_.rank + step) % peers_.ranks;
       if (owned_rows(task, rank).count > 0) add_to_signal(on_peer(peers_, arrivals(task), rank), 1);
@@ -115,6 +118,7 @@ class ProductReducer {
     const Places<T> targets = work_.share != 0 ? Places<T>(reinterpret_cast<__gm__ T*>(work_.share) + in_share)
                                                : Places<T>(peers_, block, peers_.rank);
     reducer_.reduce_rows(targets, {peers_, block}, rows.count, cols.count, pitch);
+    has_stored_ = true;
   }
 
   const ProductReduction& work_;
@@ -124,6 +128,7 @@ class ProductReducer {
   QueueConsumer queues_[kMaxBlocks / 2];
   int queue_count_ = 0;
   int64_t unannounced_ = 0;
+  bool has_stored_ = false;
   Reducer<T> reducer_{ReduceOp::Sum};
 };
 
