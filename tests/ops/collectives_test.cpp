@@ -195,7 +195,7 @@ TEST(Collectives, TheSeparateReduceRepeatsBitForBit) {
 
 TYPED_TEST(CollectivesOf, SumsAcrossHostsHaveTheBitsOfTheMesh) {
   using T = TypeParam;
-  constexpr int kCount = 150'001;  // several pieces, in a window of 1 MiB
+  constexpr int kCount = 270'001;  // several pieces, in a window of 1 MiB
   for (const auto& [ranks, per_host] : {std::pair{2, 1}, {4, 2}, {6, 3}, {9, 3}}) {
     run_on_ranks(ranks, [per_host = per_host](Rank& rank) {
       std::vector<float> terms = small_integers(kCount, rank.id(), 1000);

@@ -70,11 +70,11 @@ class CollectiveLaunch {
     work_.algorithm = wanted == Algorithm::Auto ? best_all_reduce(bytes_, team_.size()) : wanted;
     if (work_.algorithm == Algorithm::Ring && team_.size() == 1) work_.algorithm = Algorithm::MeshReduce;
     const int locals = work_.links.ranks_per_host;
-    // One add has no order to vary, and a network likes its long puts.
-    if (wanted == Algorithm::Auto && work_.algorithm == Algorithm::MeshReduce && locals > 0 && team_.size() == 2 &&
-        work_.reduction == ReduceOp::Sum) {
+    // One add has no order to vary, and takes fewer copies and longer puts.
+    constexpr int64_t kLeastBytesForOneAdd = 512 << 10;
+    const bool is_one_add = team_.size() == 2 && work_.reduction == ReduceOp::Sum;
+    if (wanted == Algorithm::Auto && is_one_add && bytes_ >= kLeastBytesForOneAdd)
       work_.algorithm = Algorithm::MeshAtomic;
-    }
     // Hosts take turns in a chain, so the mesh wins where they are many and small.
     work_.chains_hosts = work_.algorithm == Algorithm::MeshReduce && team_.size() <= locals * locals;
   }
