@@ -201,7 +201,7 @@ def tuner(build: Build) -> Iterator[Row]:
 
     for shape in "8192x8192x8192", "8191x8191x8191", "1000x1000x1000", "1024x576x6144", "20x6144x4096", "300x2000x500":
         seconds = wall_seconds([build.tilepod, "tune", "--shape", shape])
-        # An exhaustive search of the largest takes hours.
+        # An exhaustive search of a large unaligned shape takes hours.
         if shape.startswith("8191"):
             yield Row(f"tune {shape}", milliseconds(seconds), "", "")
             continue
