@@ -64,7 +64,9 @@ def proportional_bytes(process: int) -> int:
 def peak_bytes(command: Command, pause: float = 0.02) -> int:
     """Of all the command's processes together, with shared pages counted once."""
     peak = 0
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
+    with subprocess.Popen(
+        [str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as running:
         while running.poll() is None:
             with suppress(OSError):
                 peak = max(peak, sum(map(proportional_bytes, family_of(running.pid))))
