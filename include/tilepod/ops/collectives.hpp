@@ -72,7 +72,7 @@ class CollectiveLaunch {
     const int locals = work_.links.ranks_per_host;
     // One add has no order to vary, and takes fewer copies and longer puts.
     constexpr int64_t kLeastBytesForOneAdd = 512 << 10;
-    const bool is_one_add = team_.size() == 2 && work_.reduction == ReduceOp::Sum;
+    const bool is_one_add = team_.size() == 2 && std::is_same_v<T, SumOf<T>> && work_.reduction == ReduceOp::Sum;
     if (wanted == Algorithm::Auto && is_one_add && bytes_ >= kLeastBytesForOneAdd)
       work_.algorithm = Algorithm::MeshAtomic;
     // Hosts take turns in a chain, so the mesh wins where they are many and small.
