@@ -1,20 +1,15 @@
 #include "cli/terminal.hpp"
 
 #include <fmt/color.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <utility>
+
+#include "toolchain/process.hpp"
 
 namespace tilepod::cli {
 namespace {
 
-std::string_view value_of_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-bool is_on_terminal() { return isatty(STDERR_FILENO) != 0 && value_of_variable("TERM") != "dumb"; }
+using toolchain::is_on_terminal;
 
 std::string coloured(std::string_view line) {
   using Colour = fmt::terminal_color;
@@ -42,7 +37,7 @@ void announce(std::string_view text) {
 }
 
 void print_report(std::string_view text) {
-  const bool has_colour = is_on_terminal() && value_of_variable("NO_COLOR").empty();
+  const bool has_colour = is_on_terminal() && toolchain::variable("NO_COLOR").empty();
   while (!text.empty()) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     fmt::print(stderr, "{}", has_colour ? coloured(line) : std::string(line));

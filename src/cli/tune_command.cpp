@@ -40,8 +40,7 @@ class TuneRun {
     if (options.shape.empty() && options.shapes.empty())
       throw toolchain::UsageError("tune needs --shape MxNxK, or --shapes FILE");
     if (!options.json.empty()) toolchain::check_writable(options.json);
-    constexpr std::uintmax_t kMostSourceBytes = 1 << 20;
-    toolchain::check_size(options.file, kMostSourceBytes);
+    toolchain::check_size(options.file, tune::AliasFile::kMostBytes);  // before a huge file is read
     if (!options.file.empty()) file_.emplace(options.file, toolchain::read_file(options.file), options.kernel);
     chip_name_ = !options.chip.empty() ? options.chip : file_ && file_->is_for_950() ? "950" : chip::kChipNames.front();
   }

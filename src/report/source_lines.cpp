@@ -96,10 +96,10 @@ Origin origin_of(const std::string& file, const std::string& headers) {
 Attribution attribute(const std::vector<Line>& lines, const fs::path& own_binary) {
   std::error_code ignored;
   const std::string headers = fs::weakly_canonical(own_binary.parent_path() / "../include", ignored) / "";
+  // The shipped kernels name them so, since an installation may move.
+  constexpr std::string_view kOwnHeaders = "/tilepod-headers/";
   Attribution best;
   for (const Line& line : lines) {
-    constexpr std::string_view kOwnHeaders =
-        "/tilepod-headers/";  // as tilepod's own kernels name them, so that it may move
     const std::string file =
         line.file.starts_with(kOwnHeaders) ? headers + line.file.substr(kOwnHeaders.size()) : line.file;
     const Origin origin = origin_of(fs::weakly_canonical(file, ignored), headers);

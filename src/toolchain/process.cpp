@@ -80,6 +80,13 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_on_terminal() { return isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb"; }
+
 ScratchFolder::ScratchFolder() {
   const char* temporary = std::getenv("TMPDIR");
   const std::filesystem::path parent = temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";

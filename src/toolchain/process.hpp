@@ -38,6 +38,11 @@ inline int run(const Arguments& command, const Redirection& redirection = {}) {
 /// Looks `name` up as the shell would.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
+/// Of the environment. Empty if it is not set.
+std::string variable(const char* name);
+/// Whether standard error may get progress and colour.
+bool is_on_terminal();
+
 /// A private folder for intermediate files. While one exists, Ctrl-C and its kin end the child processes first, and
 /// end this process only once the folder is gone.
 class ScratchFolder {

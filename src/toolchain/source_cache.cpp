@@ -13,6 +13,7 @@
 #include "toolchain/compiler.hpp"
 #include "toolchain/driver.hpp"
 #include "toolchain/files.hpp"
+#include "toolchain/process.hpp"
 #include "toolchain/word_splitting.hpp"
 
 namespace tilepod::toolchain {
@@ -35,11 +36,6 @@ class FolderLock {
  private:
   int descriptor_;
 };
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 fs::path cache_root() {
   if (const fs::path chosen = variable("XDG_CACHE_HOME"); chosen.is_absolute()) return chosen / "tilepod";
@@ -107,7 +103,7 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   const fs::path manifest = entry / "manifest";
   if (fs::exists(program) && is_current(manifest)) return program;
 
-  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "tilepod: building {}\n", source.filename().string());
+  if (is_on_terminal()) fmt::print(stderr, "tilepod: building {}\n", source.filename().string());
   fs::remove(manifest);
   const fs::file_time_type started = fs::file_time_type::clock::now();
   const fs::path draft = entry / "draft";

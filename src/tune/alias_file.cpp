@@ -9,6 +9,10 @@ namespace tilepod::tune {
 using toolchain::is_one_of;
 
 AliasFile::AliasFile(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
+  if (text_.size() > kMostBytes) {
+    throw std::invalid_argument(
+        fmt::format("{} has {} bytes, but at most {} are read", path_, text_.size(), kMostBytes));
+  }
   tokens_ = toolchain::tokenize(std::string_view(text_).substr(text_.starts_with("\xef\xbb\xbf") ? 3 : 0));
   bool is_defining = false;
   for (std::size_t at = 0; at < tokens_.tokens.size(); ++at) {

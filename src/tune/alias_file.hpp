@@ -26,6 +26,8 @@ struct Alias {
 
 class AliasFile {
  public:
+  static constexpr std::size_t kMostBytes = 1 << 20;
+
   AliasFile(std::string path, std::string text);
   AliasFile(const AliasFile&) = delete;
   AliasFile& operator=(const AliasFile&) = delete;

@@ -69,6 +69,11 @@ def test_a_source_that_is_too_large(command, limit):
     assert (result.returncode, f"has {1 << 36} bytes, but the limit is {limit} MiB" in result.stderr) == (2, True)
 
 
+def test_a_piped_source_that_is_too_large_to_tune():
+    result = run("sh", "-c", 'head -c 1048577 /dev/zero | "$0" tune --shape 8x8x8 --file /dev/stdin', TILEPOD)
+    assert (result.returncode, "has 1048577 bytes, but at most 1048576 are read" in result.stderr) == (2, True)
+
+
 def test_a_source_that_its_headers_make_too_large():
     Path("table.hpp").write_text(f'"{"x" * (1 << 20)}"\n')
     Path("kernel.asc").write_text('#include "table.hpp"\n' * 129)
