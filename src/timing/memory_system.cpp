@@ -42,7 +42,7 @@ struct MemorySystem::Device {
 };
 
 MemorySystem::MemorySystem(const chip::Chip& chip, const Catalogue& catalogue)
-    : speeds_(chip.speeds), catalogue_(catalogue) {}
+    : speeds_(chip.speeds), cube_cores_(chip.cube_cores), vector_cores_(chip.vector_cores), catalogue_(catalogue) {}
 
 MemorySystem::~MemorySystem() = default;
 
@@ -67,10 +67,8 @@ MemorySystem::Device& MemorySystem::home_of(const Op& op, Device& from) {
 }
 
 void MemorySystem::forget(std::uint32_t index, std::uint64_t offset, std::uint64_t bytes) {
-  L2Cache::Stamps& stamps = buffer(index).stamps;
   const auto line_bytes = static_cast<std::uint64_t>(speeds_.l2_line);
-  for (std::uint64_t line = offset / line_bytes; line < stamps.size() && line * line_bytes < offset + bytes; ++line)
-    stamps[line] = 0;
+  buffer(index).stamps.forget(offset / line_bytes, (offset + bytes + line_bytes - 1) / line_bytes);
 }
 
 MemorySystem::Transfer MemorySystem::transfer(Device& from, const Op& given, double now) {
@@ -129,7 +127,8 @@ void MemorySystem::note_load(Sharing& load, const Op& op, double start, double d
   slots.resize(kReaderSlots);
   Readers& readers = slots[events::mix(op.amount) % kReaderSlots];
   if (readers.offset != op.amount || start > readers.until) readers = {op.amount};
-  ++readers.count;
+  // Cores that keep coming back to one tile are still no more than there are.
+  readers.count = std::min(readers.count + 1, op.has(kToL1) ? cube_cores_ : vector_cores_);
   readers.until = std::max({readers.until, start + duration, start + lines * readers.count * speeds_.shared_line});
 }
 

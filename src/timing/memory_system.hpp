@@ -89,6 +89,8 @@ class MemorySystem {
   Device& home_of(const Op& op, Device& from);
 
   const chip::Speeds& speeds_;
+  int cube_cores_;
+  int vector_cores_;
   const Catalogue& catalogue_;
   std::map<int, std::unique_ptr<Device>> devices_;
   std::vector<Buffer> buffers_;
