@@ -3,7 +3,7 @@
 # folders: the whole tree lies in lib/tilepod, laid out as the build folder is, and bin/tilepod is a link to it.
 set(home lib/tilepod)
 install(TARGETS tilepod_cli DESTINATION ${home}/bin)
-install(TARGETS tilepod tilepod_mpich tilepod_openmpi tilepod_ucx tilepod_wrap DESTINATION ${home}/lib)
+install(TARGETS tilepod tilepod_mpich tilepod_openmpi tilepod_ucx tilepod_loopback tilepod_wrap DESTINATION ${home}/lib)
 install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtilepod_collectives.so DESTINATION ${home}/lib)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tilepod DESTINATION ${home}/lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY include share DESTINATION ${home})
@@ -15,7 +15,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
 file(CREATE_LINK ../${home}/bin/tilepod ${PROJECT_BINARY_DIR}/link/tilepod SYMBOLIC)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/link/ DESTINATION bin)
 
-install(FILES README.md README.zh-CN.md DESTINATION share/doc/tilepod)
+install(FILES README.md README.zh-CN.md CHANGELOG.md DESTINATION share/doc/tilepod)
 install(DIRECTORY docs examples DESTINATION share/doc/tilepod PATTERN CMakeLists.txt EXCLUDE)
 
 include(CMakePackageConfigHelpers)

@@ -18,6 +18,11 @@ HcclResult HcclAllGather(void* src, void* dst, uint64_t src_count, HcclDataType 
                          aclrtStream stream);
 HcclResult HcclBroadcast(void* data, uint64_t count, HcclDataType type, uint32_t root, HcclComm comm,
                          aclrtStream stream);
+HcclResult HcclScatter(void* src, void* dst, uint64_t dst_count, HcclDataType type, uint32_t root, HcclComm comm,
+                       aclrtStream stream);
+/* A send holds its stream until the peer's receive has begun. */
+HcclResult HcclSend(void* src, uint64_t count, HcclDataType type, uint32_t receiver, HcclComm comm, aclrtStream stream);
+HcclResult HcclRecv(void* dst, uint64_t count, HcclDataType type, uint32_t sender, HcclComm comm, aclrtStream stream);
 /* The counts are for each rank. */
 HcclResult HcclAlltoAll(const void* src, uint64_t src_count, HcclDataType src_type, const void* dst, uint64_t dst_count,
                         HcclDataType dst_type, HcclComm comm, aclrtStream stream);

@@ -4,11 +4,25 @@
 
 namespace tilepod::check {
 
-std::string Allocation::text(const Findings& findings) const {
+void Allocation::add_part(const events::WindowPart& part, std::uint64_t site) {
+  parts.erase(parts.lower_bound(part.offset), parts.lower_bound(part.offset + part.bytes));
+  parts[part.offset] = {part.bytes, site};
+}
+
+std::string Allocation::text(const Findings& findings, std::int64_t offset) const {
   const std::string place = findings.place_of(made->call.site);
-  if (is_window()) return fmt::format("the window of rank {} (made at {})", facts.rank, place);
-  return fmt::format("the {}-byte {}allocation made at {}", facts.bytes,
-                     facts.kind == fabric::BufferKind::PinnedHost ? "host " : "", place);
+  if (!is_window()) {
+    return fmt::format("the {}-byte {}allocation made at {}", facts.bytes,
+                       facts.kind == fabric::BufferKind::PinnedHost ? "host " : "", place);
+  }
+  if (const auto after = parts.upper_bound(offset); after != parts.begin()) {
+    const auto& [begin, part] = *std::prev(after);
+    if (offset < begin + part.bytes) {
+      return fmt::format("the window of rank {} (byte {} of the {}-byte buffer made at {})", facts.rank, offset - begin,
+                         part.bytes, findings.place_of(part.site));
+    }
+  }
+  return fmt::format("the window of rank {} (made at {})", facts.rank, place);
 }
 
 }  // namespace tilepod::check

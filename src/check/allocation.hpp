@@ -13,18 +13,26 @@ namespace tilepod::check {
 inline constexpr std::int64_t kLineBytes = 64;
 
 struct Allocation {
+  /// A team's buffer in a window.
+  struct Part {
+    std::int64_t bytes;
+    std::uint64_t site;
+  };
+
   events::Allocation facts;
   ActionPtr made;
   ActionPtr freed = {};
   Shadow shadow = {};
   ByteSet written = {};
   std::unordered_map<std::int64_t, SignalWord> signals = {};
+  std::map<std::int64_t, Part> parts = {};  // by offset
 
   bool is_window() const { return facts.kind == fabric::BufferKind::Window; }
   /// Hosts write pinned memory, and the runtime its own, where the checker cannot see.
   bool has_unseen_writes() const { return !is_window() && facts.kind != fabric::BufferKind::Device; }
-  /// "the window of rank 1", "the 64-byte allocation made at main.cpp:12".
-  std::string text(const Findings& findings) const;
+  /// "the window of rank 1", "the 64-byte allocation made at main.cpp:12". It names the part that holds `offset`.
+  std::string text(const Findings& findings, std::int64_t offset) const;
+  void add_part(const events::WindowPart& part, std::uint64_t site);
 };
 
 }  // namespace tilepod::check

@@ -18,6 +18,7 @@ constexpr std::size_t kFinishedTasksKept = 128;
 
 bool is_core(ActorId actor) { return actor.kind == ActorKind::Cube || actor.kind == ActorKind::Vector; }
 int device_of(ActorId actor) { return actor.rank << 8 | actor.device; }
+int stream_pool_of(ActorId stream) { return -2 - stream.rank; }
 
 }  // namespace
 
@@ -51,6 +52,8 @@ void Checker::handle(ActorId actor, const Event& event) {
       program_ = std::make_unique<Program>(findings_);
   } else if (const auto* abandonment = std::get_if<events::Abandonment>(&event)) {
     findings_.mute(abandonment->begins);
+  } else if (const auto* end = std::get_if<events::ActorEnd>(&event)) {
+    forget(end->actor);
   } else if (actor.kind == ActorKind::Host) {
     handle_on_host(host_of(actor), event);
   } else {
@@ -69,8 +72,18 @@ Checker::Stream& Checker::stream_of(ActorId actor) {
   if (const auto found = program_->streams.find(actor); found != program_->streams.end()) return found->second;
   const auto who =
       std::make_shared<Identity>(Identity{actor.rank, -1, fmt::format("stream {}", actor.index), ActorKind::Stream});
-  return program_->streams.emplace(actor, Stream{{program_->world.slots.take(-1, nullptr), who, nullptr}})
+  const Past known = host_of(actor).timeline.past_of(kScalar);  // its first task comes after that
+  return program_->streams
+      .emplace(actor, Stream{{program_->world.slots.take(stream_pool_of(actor), &known), who, nullptr}})
       .first->second;
+}
+
+void Checker::forget(ActorId actor) {
+  texts_.erase(actor);
+  const auto stream = program_->streams.extract(actor);
+  if (stream.empty() || stream.mapped().finished.empty()) return;
+  const Stamp end = stream.mapped().finished.rbegin()->second.stamp;
+  program_->world.slots.give_back(stream_pool_of(actor), {end.slot, end.time});
 }
 
 Timeline& Checker::timeline_of(ActorId actor) {
@@ -84,6 +97,8 @@ void Checker::handle_on_host(Host& host, const Event& event) {
     host.timeline.begin_call(*call);
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
     program_->world.allocate(*allocation, host.timeline);
+  } else if (const auto* part = std::get_if<events::WindowPart>(&event)) {
+    if (Allocation* window = program_->world.find(part->buffer)) window->add_part(*part, host.timeline.call().site);
   } else if (const auto* task = std::get_if<events::Task>(&event);
              task != nullptr && task->phase == TaskPhase::Queued) {
     stream_of(task->stream).queued.push_back(host.timeline.act(kScalar));
@@ -101,9 +116,10 @@ void Checker::handle_on_stream(ActorId actor, const Event& event) {
   Stream& stream = stream_of(actor);
   const auto* task = std::get_if<events::Task>(&event);
   if (const auto* launch = std::get_if<events::Launch>(&event)) {
-    saw_kernels_ = true;
+    ++launches_;
     stream.launch = *launch;
     stream.kernel = std::exchange(texts_[actor], {});
+    if (launch->lacks_hooks) unhooked_kernels_.insert(stream.kernel);
     stream.kernel_start = stream.timeline.release().past;
   } else if (task != nullptr && task->phase == TaskPhase::Started && !stream.queued.empty()) {
     stream.timeline.acquire(*stream.queued.front());

@@ -13,7 +13,9 @@ class Checker : public events::Listener {
   void receive(events::ActorId actor, std::span<const events::Event> batch) override;
 
   std::vector<report::Finding> findings() const { return findings_.all(); }
-  bool saw_kernels() const { return saw_kernels_; }
+  std::uint64_t launches() const { return launches_; }
+  /// Those whose plain loads and stores are not reported.
+  const std::set<std::string>& unhooked_kernels() const { return unhooked_kernels_; }
   /// Whether one of the findings ended the job.
   bool was_stopped() const { return was_stopped_; }
 
@@ -48,6 +50,7 @@ class Checker : public events::Listener {
   void handle_shared(Timeline& timeline, const events::Event& event, bool may_poll);
   void start_or_end(events::ActorId core, const events::Block& block);
   void report(events::ActorId actor, const events::Problem& problem);
+  void forget(events::ActorId actor);
   Host& host_of(events::ActorId actor);
   Stream& stream_of(events::ActorId actor);
   Timeline& timeline_of(events::ActorId actor);
@@ -56,7 +59,8 @@ class Checker : public events::Listener {
   std::uint32_t program_number_ = 0;
   std::unique_ptr<Program> program_ = std::make_unique<Program>(findings_);
   std::map<events::ActorId, std::string> texts_;
-  bool saw_kernels_ = false;
+  std::uint64_t launches_ = 0;
+  std::set<std::string> unhooked_kernels_;
   bool was_stopped_ = false;
 };
 

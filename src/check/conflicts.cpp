@@ -10,6 +10,13 @@ Extent lines_of(const Extent& extent) {
   return Extent(Range{span.begin / kLineBytes * kLineBytes, (span.end + kLineBytes - 1) / kLineBytes * kLineBytes});
 }
 
+/// Holds every byte that shares a line with the extent.
+Extent with_neighbours(const Extent& extent) {
+  if (extent.runs() == 1) return lines_of(extent);
+  return {extent.span().begin - (kLineBytes - 1), extent.run(0).size() + 2 * (kLineBytes - 1), extent.runs(),
+          extent.pitch()};
+}
+
 bool goes_through_cache(const Record& record) {
   return record.use == Use::Write && (record.route == Route::Cached || record.route == Route::Signal);
 }
@@ -46,7 +53,10 @@ struct Conflicts::Pair {
   Touch later() const { return {record.action, extent, record.use}; }
   bool is_one_core() const { return old.action->who == record.action->who && old.action->who->is_core(); }
   std::string place(const Findings& findings) const {
-    return fmt::format("{} of {}", Extent(*extent.overlap(old_extent)).text(), allocation.text(findings));
+    return fmt::format("{} of {}", Extent(*extent.overlap(old_extent)).text(), allocation_text(findings));
+  }
+  std::string allocation_text(const Findings& findings) const {
+    return allocation.text(findings, extent.overlap(old_extent).value_or(extent.span()).begin);
   }
 };
 
@@ -60,8 +70,8 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
     if (extent.overlap(old_extent)) return judge(pair, line);
     if (record.is_write() && old.is_write()) judge_neighbours(pair, line);
   };
-  allocation.shadow.for_each_write(record.is_write() ? lines_of(extent).span() : extent.span(), visit);
-  if (record.is_write()) allocation.shadow.for_each_read(extent.span(), visit);
+  allocation.shadow.for_each_write(record.is_write() ? with_neighbours(extent) : extent, visit);
+  if (record.is_write()) allocation.shadow.for_each_read(extent, visit);
   record.order = next_order();
   allocation.shadow.add(extent, std::move(record));
 }
@@ -104,7 +114,7 @@ void Conflicts::judge_unordered(const Pair& pair) {
   if (const std::optional<Verdict> verdict = judge_hazard(pair.earlier(), pair.later())) {
     findings_.add({verdict->kind, verdict->is_error && !has_equal_values, unless_poll_at}, *pair.record.action,
                   pair.old.action.get(),
-                  [&] { return word_hazard(pair.earlier(), pair.later(), pair.allocation.text(findings_)); });
+                  [&] { return word_hazard(pair.earlier(), pair.later(), pair.allocation_text(findings_)); });
   }
 }
 
@@ -188,7 +198,7 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
     if (rank_of(sides[1]) < rank_of(sides[0])) std::swap(sides[0], sides[1]);
     return Wording{
         fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
-                    cache_line.text(), pair.allocation.text(findings_)),
+                    cache_line.text(), pair.allocation.text(findings_, cache_line.span().begin)),
         "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE", sides};
   });
 }
@@ -200,12 +210,13 @@ void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
       report_use_after_free(allocation, {record.action, extent, record.use});
   };
   const Range all{0, static_cast<std::int64_t>(allocation.facts.bytes)};
-  allocation.shadow.for_each_write(all, visit);
-  allocation.shadow.for_each_read(all, visit);
+  allocation.shadow.for_each_write(Extent(all), visit);
+  allocation.shadow.for_each_read(Extent(all), visit);
   allocation.shadow = {};
   allocation.written = {};
   allocation.written.add(all);
-  allocation.signals.clear();
+  allocation.signals = {};
+  allocation.parts.clear();
 }
 
 void Conflicts::report_use_after_free(const Allocation& allocation, const Touch& touch) {
@@ -213,7 +224,7 @@ void Conflicts::report_use_after_free(const Allocation& allocation, const Touch&
   if (allocation.is_window() && touch.action->who->rank != allocation.facts.rank) return;
   findings_.add({Fault::UseAfterFree}, *touch.action, allocation.freed.get(), [&] {
     return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
-                               allocation.text(findings_), op_of(*allocation.freed)),
+                               allocation.text(findings_, touch.extent.span().begin), op_of(*allocation.freed)),
                    "synchronise the stream first: freeing does not wait for kernels",
                    {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
   });
@@ -221,7 +232,7 @@ void Conflicts::report_use_after_free(const Allocation& allocation, const Touch&
 
 std::vector<const Record*> Conflicts::writes_to(Allocation& allocation, const Extent& extent) {
   std::vector<const Record*> writes;
-  allocation.shadow.for_each_write(extent.span(), [&](const Extent& written, const Record& record) {
+  allocation.shadow.for_each_write(extent, [&](const Extent& written, const Record& record) {
     if (written.overlap(extent)) writes.push_back(&record);
   });
   return writes;

@@ -23,10 +23,14 @@ class Extent {
   explicit Extent(Range range) : Extent(range.begin, range.size()) {}
 
   std::int64_t runs() const { return runs_; }
+  /// 0 for a single run.
+  std::int64_t pitch() const { return pitch_; }
   Range run(std::int64_t index) const { return {offset_ + index * pitch_, offset_ + index * pitch_ + run_bytes_}; }
   Range span() const { return {offset_, run(runs_ - 1).end}; }
   std::int64_t bytes() const { return runs_ * run_bytes_; }
 
+  /// The first run that ends after `offset`; `runs()` if there is none.
+  std::int64_t first_run_after(std::int64_t offset) const;
   /// The lowest stretch of bytes that both hold.
   std::optional<Range> overlap(const Extent& other) const;
   /// May say no where the two have different pitches.
@@ -37,9 +41,6 @@ class Extent {
   auto operator<=>(const Extent&) const = default;
 
  private:
-  /// The first run that ends after `offset`; `runs()` if there is none.
-  std::int64_t first_run_after(std::int64_t offset) const;
-
   std::int64_t offset_;
   std::int64_t run_bytes_;
   std::int64_t runs_;

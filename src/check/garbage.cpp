@@ -51,8 +51,8 @@ std::optional<GarbageTracker::Source> GarbageTracker::garbage_in(Space space, co
       return Source{std::move(garbage), touch.extent.bytes(), std::prev(after)->second.second};
     }
   }
-  const std::string place =
-      fmt::format("{} of {}", Extent(first).text(), buffer != nullptr ? name_of(space) : allocation->text(findings_));
+  const std::string place = fmt::format("{} of {}", Extent(first).text(),
+                                        buffer != nullptr ? name_of(space) : allocation->text(findings_, first.begin));
   return Source{std::move(garbage), touch.extent.bytes(),
                 std::make_shared<Origin>(Origin{touch.action, place, buffer != nullptr})};
 }

@@ -82,7 +82,7 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
   if (extent.span().end > static_cast<std::int64_t>(allocation.facts.bytes)) {
     parts_.findings.add({Fault::OutOfBounds}, *record.action, nullptr, [&] {
       return Wording{fmt::format("a {} reaches byte {} of {}", op_of(*record.action), extent.span().end - 1,
-                                 allocation.text(parts_.findings)),
+                                 allocation.text(parts_.findings, extent.span().begin)),
                      "check the index against the size that was allocated",
                      {{record.action, touch.deed()}}};
     });

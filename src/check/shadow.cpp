@@ -2,10 +2,6 @@
 
 namespace tilepod::check {
 
-std::vector<Record>& Shadow::Index::at(const Extent& extent) {
-  return by_length_[static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent.span().size())))][extent];
-}
-
 void Shadow::add(const Extent& extent, Record record) {
   const Action& action = *record.action;
   const auto is_replaced = [&](const Extent& old_extent, const Record& old) {
@@ -16,20 +12,18 @@ void Shadow::add(const Extent& extent, Record record) {
         record.use == Use::Write || (old.use == record.use && (old.may_poll || !record.may_poll));
     return is_earlier && conflicts_as_widely && extent.covers(old_extent);
   };
-  if (record.is_write()) {
-    writes_.sweep(extent.span(), is_replaced);
-    if (record.use == Use::Write) reads_.sweep(extent.span(), is_replaced);
-    writes_.at(extent).push_back(std::move(record));
-    return;
-  }
-  std::vector<Record>& readers = reads_.at(extent);
-  // A pipe's later read of the same bytes is waited for no sooner than its earlier one.
-  std::erase_if(readers, [&](const Record& old) {
+  if (record.is_write()) writes_.sweep(extent, is_replaced);
+  if (record.use == Use::Write) reads_.sweep(extent, is_replaced);
+  std::vector<Record>& alike = (record.is_write() ? writes_ : reads_).at(extent);
+  // A pipe's later read of the same bytes is waited for no sooner than its earlier one, and so is its later add.
+  std::erase_if(alike, [&](const Record& old) {
     const Stamp stamp = old.action->stamp;
-    return is_replaced(extent, old) ||
-           (stamp.slot == action.stamp.slot && stamp.lane == action.stamp.lane && old.may_poll == record.may_poll);
+    const bool is_same_pipe = stamp.slot == action.stamp.slot && stamp.lane == action.stamp.lane;
+    if (!record.is_write()) return is_replaced(extent, old) || (is_same_pipe && old.may_poll == record.may_poll);
+    return is_same_pipe && record.use == Use::AtomicAdd && old.use == Use::AtomicAdd && old.route == record.route &&
+           !old.write_back;
   });
-  readers.push_back(std::move(record));
+  alike.push_back(std::move(record));
 }
 
 }  // namespace tilepod::check

@@ -1,10 +1,7 @@
 // The accesses to one allocation that later ones could still conflict with.
 #pragma once
 
-#include <bit>
-#include <map>
-
-#include "check/extent.hpp"
+#include "check/extent_index.hpp"
 #include "check/timeline.hpp"
 
 namespace tilepod::check {
@@ -47,45 +44,22 @@ struct Record {
 
 class Shadow {
  public:
-  /// Calls `visit(extent, record)` for every record that may touch `range`, and for some that do not.
+  /// Calls `visit(extent, record)` for every record that may touch `wanted`, and for some that do not.
   template <typename Visit>
-  void for_each_write(Range range, Visit visit) {
-    writes_.sweep(range, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
+  void for_each_write(const Extent& wanted, Visit visit) {
+    writes_.sweep(wanted, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
   }
   template <typename Visit>
-  void for_each_read(Range range, Visit visit) {
-    reads_.sweep(range, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
+  void for_each_read(const Extent& wanted, Visit visit) {
+    reads_.sweep(wanted, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
   }
 
   /// Forgets the records that this one follows and stands in for.
   void add(const Extent& extent, Record record);
 
  private:
-  /// Records by the length of their span, so that a search knows how far back one may start.
-  class Index {
-   public:
-    std::vector<Record>& at(const Extent& extent);
-
-    /// Removes the records for which `visit` returns true.
-    template <typename Visit>
-    void sweep(Range range, Visit visit) {
-      for (auto& [length_bits, entries] : by_length_) {
-        auto entry = entries.lower_bound(Extent(range.begin - (std::int64_t{1} << length_bits), 1));
-        while (entry != entries.end() && entry->first.span().begin < range.end) {
-          if (entry->first.span().end > range.begin) {
-            std::erase_if(entry->second, [&](Record& record) { return visit(entry->first, record); });
-          }
-          entry = entry->second.empty() ? entries.erase(entry) : std::next(entry);
-        }
-      }
-    }
-
-   private:
-    std::map<int, std::map<Extent, std::vector<Record>>> by_length_;
-  };
-
-  Index writes_;
-  Index reads_;
+  ExtentIndex<Record> writes_;
+  ExtentIndex<Record> reads_;
 };
 
 }  // namespace tilepod::check

@@ -82,7 +82,8 @@ void Signals::compare(Allocation& allocation, const events::Signal& signal) {
       return Wording{fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action),
                                  allocation.facts.rank),
                      "wait on your own window, and let the peer's TNOTIFY write there",
-                     {{action, fmt::format("polls byte {} of {}", signal.offset, allocation.text(parts_.findings))}}};
+                     {{action, fmt::format("polls byte {} of {}", signal.offset,
+                                           allocation.text(parts_.findings, signal.offset))}}};
     });
   }
   if (signal.op == SignalOp::Awaited) return;

@@ -30,7 +30,7 @@ std::string history_of(const events::Signal& signal, World& world) {
   if (allocation == nullptr) return {};
   const std::string senders = senders_of(*allocation, signal.offset, world.findings);
   std::string text = fmt::format("\n  byte {} of {} was signalled by {}", signal.offset,
-                                 allocation->text(world.findings), senders.empty() ? "nobody" : senders);
+                                 allocation->text(world.findings, signal.offset), senders.empty() ? "nobody" : senders);
   if (!senders.empty() || !allocation->is_window()) return text;
   std::map<int, std::string> elsewhere;
   for (const auto& [id, other] : world.allocations()) {

@@ -20,6 +20,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kChipSchema = 1;
 constexpr std::uintmax_t kMostFileBytes = 1 << 20;
+constexpr int kMostDepth = 16;  // copying a value recurses
 
 /// The command is in bin/ and the runtime in lib/, and share/ lies beside both.
 fs::path shipped_file(const char* name) {
@@ -73,8 +74,13 @@ class ChipFile {
     std::ifstream stream(path_);
     if (!stream) refuse("it cannot be read", std::strerror(errno));
     if (fs::file_size(path_) > kMostFileBytes) refuse("it is too large", "a chip file has at most 1 MiB");
+    const auto limit_depth = [this](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+      if (depth > kMostDepth)
+        refuse("it is no chip file", fmt::format("its values are nested over {} deep", kMostDepth));
+      return true;
+    };
     try {
-      Json file = Json::parse(stream, nullptr, true, true);
+      Json file = Json::parse(stream, limit_depth, true, true);
       if (!file.is_object()) refuse("it is no chip file", "that is a JSON object");
       return file;
     } catch (const Json::exception& error) {

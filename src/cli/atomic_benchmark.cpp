@@ -8,6 +8,7 @@
 #include "../../share/tilepod/probes/protocol.hpp"
 #include "cli/probes.hpp"
 #include "cli/profile_command.hpp"
+#include "cli/report_file.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/usage_error.hpp"
@@ -98,11 +99,13 @@ std::string atomic_report(const std::vector<Cell>& cells, const chip::Chip& chip
                     {"range_ns", cell.range}});
     if (cell.published) rows.back()["published_ns"] = *cell.published;
   }
-  const nlohmann::ordered_json report = {{"schema", 1},
-                                         {"operator", "atomic"},
-                                         {"chip", chip.name},
-                                         {"clock", is_predicted ? "predicted" : "cpu"},
-                                         {"rows", rows}};
+  const nlohmann::ordered_json report = {
+      {"schema", 1},
+      {"operator", "atomic"},
+      {"status", name_of(std::ranges::any_of(cells, &Cell::wrong) ? report::Status::Failed : report::Status::Clean)},
+      {"chip", chip.name},
+      {"clock", is_predicted ? "predicted" : "cpu"},
+      {"rows", rows}};
   return report.dump(2) + "\n";
 }
 
@@ -115,7 +118,7 @@ int run_atomic_benchmark(const toolchain::Installation& installation, const CLI:
     if (std::ranges::count(applying, option->get_name()) == 0)
       throw toolchain::UsageError(option->get_name() + " does not apply to atomic");
   }
-  if (!options.json.empty()) toolchain::check_writable(options.json);
+  const ReportFile json("--json", options.json, ReportKind::Benchmark, inputs_of(options.run));
   const int rounds = command.count("--iters") > 0 ? options.iterations : kUsualRounds;
   AtomicGrid grid(installation, options, rounds);
   const std::vector<int> core_counts = options.blocks != 0 ? std::vector{options.blocks} : std::vector{4, 8, 16, 32};
@@ -141,7 +144,7 @@ int run_atomic_benchmark(const toolchain::Installation& installation, const CLI:
     advice += fmt::format("# Recommended for {} cores: {}\n", cores, layout_of(best));
   }
   if (options.predicts) fmt::print("{}", advice);
-  if (!options.json.empty()) toolchain::write_file(options.json, atomic_report(cells, grid.chip(), options.predicts));
+  json.write(atomic_report(cells, grid.chip(), options.predicts));
   return std::ranges::any_of(cells, &Cell::wrong) ? fabric::kProgramFailed : fabric::kClean;
 }
 

@@ -7,6 +7,7 @@
 
 #include "cli/probes.hpp"
 #include "cli/profile_command.hpp"
+#include "cli/report_file.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/source_cache.hpp"
@@ -45,7 +46,7 @@ Json json_of(const bench::Measurement& measurement) {
           {"wrong", measurement.wrong < 0 ? Json() : Json(measurement.wrong)}};
 }
 
-std::string report_of(const BenchPlan& plan, const std::string& records, bool is_predicted) {
+std::string report_of(const BenchPlan& plan, const std::string& records, bool is_predicted, report::Status status) {
   Json rows = Json::array();
   for (std::size_t at = 0; at + sizeof(bench::Row) <= records.size(); at += sizeof(bench::Row)) {
     bench::Row row{};
@@ -57,6 +58,7 @@ std::string report_of(const BenchPlan& plan, const std::string& records, bool is
   }
   const Json report = {{"schema", kBenchSchema},
                        {"operator", plan.name},
+                       {"status", name_of(status)},
                        {"ranks", plan.ranks},
                        {"type", plan.request.type_name},
                        {"clock", is_predicted ? "predicted" : "cpu"},
@@ -67,7 +69,7 @@ std::string report_of(const BenchPlan& plan, const std::string& records, bool is
 }  // namespace
 
 int run_benchmark(const toolchain::Installation& installation, const BenchPlan& plan, const BenchOptions& options) {
-  if (!options.json.empty()) toolchain::check_writable(options.json);
+  const ReportFile json("--json", options.json, ReportKind::Benchmark, inputs_of(options.run));
   RunOptions run = options.run;
   run.ranks = plan.ranks;
   const fs::path program = build_benchmark(installation, plan, run);
@@ -90,9 +92,8 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   run.skips_data = !plan.request.checks;
   const int status = options.predicts ? predict_program(installation, run) : run_program(installation, run);
 
-  if (!options.json.empty() && fs::exists(rows)) {
-    toolchain::write_file(options.json, report_of(plan, toolchain::read_file(rows), options.predicts));
-  }
+  json.write(report_of(plan, fs::exists(rows) ? toolchain::read_file(rows) : "", options.predicts,
+                       status == fabric::kClean ? report::Status::Clean : report::Status::Failed));
   if (const fs::path refusal = rows.string() + ".refusal"; fs::exists(refusal)) {
     throw toolchain::UsageError(toolchain::read_file(refusal));
   }

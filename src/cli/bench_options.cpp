@@ -14,6 +14,7 @@ namespace {
 
 using bench::Subject;
 using toolchain::UsageError;
+using types::Type;
 
 constexpr std::int64_t kMostBenchBytes = std::int64_t{1} << 31;
 constexpr int kMostIterations = 1'000'000'000;
@@ -27,17 +28,6 @@ const Names kReductions = {"sum", "max", "min"};
 const Names kAlgorithms = {"auto", "ring", "mesh-atomic", "mesh-reduce", "one-shot", "built-in"};
 const Names kMethods = {"single", "pingpong", "async"};
 const Names kModes = {"compute", "communication", "sequential", "overlapped"};
-
-struct ElementName {
-  std::string name;
-  std::string short_name;
-  std::string in_source;
-};
-const std::vector<ElementName> kElementNames = {{"half", "f16", "half"},
-                                                {"bfloat16", "bf16", "bfloat16_t"},
-                                                {"float", "f32", "float"},
-                                                {"int32", "i32", "int32_t"},
-                                                {"int8", "i8", "int8_t"}};
 
 std::int64_t bytes_of(const char* flag, const std::string& given, std::int64_t otherwise) {
   if (given.empty()) return otherwise;
@@ -74,17 +64,11 @@ void refuse_idle_flags(const CLI::App& command, Subject subject) {
   }
 }
 
-const ElementName& element_for(Subject subject, const std::string& given) {
+Type element_for(Subject subject, const std::string& given) {
   const bool is_product = bench::is_product(subject);
-  const std::string wanted = given.empty() ? (is_product ? "half" : "float") : given;
-  Names offered;
-  for (const ElementName& element : kElementNames) {
-    if (element.name == (is_product ? "int32" : "int8")) continue;
-    if (wanted == element.name || wanted == element.short_name) return element;
-    offered.push_back(element.name);
-  }
-  throw UsageError(
-      fmt::format("{} takes the types {}, not '{}'", kSubjects[static_cast<int>(subject)], listed(offered), given));
+  if (given.empty()) return is_product ? Type::F16 : Type::F32;
+  return types::type_named("the type of " + kSubjects[static_cast<int>(subject)], given,
+                           {Type::F16, Type::Bf16, Type::F32, is_product ? Type::I8 : Type::I32});
 }
 
 void list_sizes(const BenchOptions& options, bench::Request& request) {
@@ -136,7 +120,7 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
       ->check(CLI::Range(0, kMostIterations));
   command.add_option("-c,--check", options.checks, "0 skips the count of wrong elements")->check(CLI::Range(0, 1));
   command.add_option("-z,--blocking", options.is_blocking, "1 synchronises after each launch");
-  command.add_option("-d,--datatype,--dtype", options.type, "half, bfloat16, float, and int32 or for a product int8");
+  command.add_option("-d,--datatype,--dtype", options.type, "f16, bf16, f32, and i32 or for a product i8");
   command.add_option("-o,--op", options.reduction, listed(kReductions));
   command.add_option("-r,--root", options.root, "The root of broadcast and reduce");
   command.add_option("-T,--timeout", options.run.timeout_seconds, "Stop after this many seconds")
@@ -166,12 +150,12 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
 
 BenchPlan plan_of(const BenchOptions& options) {
   const auto subject = choice_of<Subject>("the operator", options.subject, kSubjects);
-  const ElementName& element = element_for(subject, options.type);
+  const Type element = element_for(subject, options.type);
   const int usual_ranks = subject == Subject::Gemm ? 1 : subject == Subject::Put || subject == Subject::Get ? 2 : 8;
   BenchPlan plan{{},
                  kSubjects[static_cast<int>(subject)],
                  options.run.ranks > 0 ? options.run.ranks : usual_ranks,
-                 element.in_source};
+                 types::cpp_name_of(element)};
 
   bench::Request& request = plan.request;
   request.subject = subject;
@@ -188,7 +172,7 @@ BenchPlan plan_of(const BenchOptions& options) {
   request.method = choice_of<bench::Method>("--method", options.method, kMethods);
   const bool reduces = plan.name.find("reduce") != std::string::npos;
   (reduces ? kReductions[request.reduction] : "none").copy(request.reduction_name, sizeof request.reduction_name - 1);
-  element.name.copy(request.type_name, sizeof request.type_name - 1);
+  types::long_name_of(element).copy(request.type_name, sizeof request.type_name - 1);
   list_sizes(options, request);
   describe_product(options, request);
   return plan;

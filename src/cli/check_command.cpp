@@ -1,25 +1,44 @@
 #include "cli/check_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/checker.hpp"
+#include "cli/report_file.hpp"
 #include "cli/terminal.hpp"
 #include "report/check_report.hpp"
 #include "report/source_lines.hpp"
 #include "report/suppressions.hpp"
-#include "toolchain/files.hpp"
 
 namespace tilepod::cli {
 namespace {
 
+using report::Status;
+
 class CheckRun {
  public:
-  explicit CheckRun(const CheckOptions& options) : options_(options) {
-    for (const std::string& file : options.suppressions) suppressions_.read(file);
-    if (!options.json.empty()) toolchain::check_writable(options.json);
+  explicit CheckRun(const CheckOptions& options)
+      : options_(options),
+        json_("--json", options.json, ReportKind::Check,
+              toolchain::joined(inputs_of(options.run), options.suppressions)) {}
+
+  int run(const toolchain::Installation& installation) {
+    const auto prepare = [&] {
+      for (const std::string& file : options_.suppressions) suppressions_.read(file);
+      command_ = job_command(installation, options_.run);
+    };
+    prepare_or_conclude(prepare, [this](Status ending) {
+      if (ending == Status::Interrupted) print_report(report_of(ending).text());
+      json_.write(report_of(ending).json());
+    });
+    while (schedules_ < options_.schedules && exit_status_ != fabric::kBadUsage) {
+      if (options_.schedules > 1) announce(fmt::format("schedule {} of {}", schedules_ + 1, options_.schedules));
+      run_schedule(options_.run.seed + schedules_);
+    }
+    return conclude(ending_ == Status::Clean && launches_ == 0 ? Status::NothingChecked : ending_);
   }
 
-  int run_schedule(JobCommand command, std::uint64_t seed) {
+ private:
+  void run_schedule(std::uint64_t seed) {
     fabric::Job job;
     job->timeout_seconds = options_.run.timeout_seconds;
     job->is_checked = true;
@@ -31,44 +50,56 @@ class CheckRun {
     observer.emplace(job, checker, seed);
     const auto collect = [&] {
       for (report::Finding& finding : checker.findings()) findings_.emplace_back(std::move(finding)).seeds = {seed};
-      saw_kernels_ = saw_kernels_ || checker.saw_kernels();
+      launches_ += checker.launches();
+      unhooked_kernels_.insert(checker.unhooked_kernels().begin(), checker.unhooked_kernels().end());
       ++schedules_;
     };
-    command.before_dying = [&] { collect(), conclude(fabric::kProgramFailed); };
-    const int status = supervise(job, command, &*observer);
+    command_.before_dying = [&] { collect(), conclude(Status::Interrupted); };
+    const int status = supervise(job, command_, &*observer);
     collect();
+    ending_ = std::max(ending_, ending_of(job, status));
     // A stop for a fault that the checker has worded is judged with the other findings.
-    return status == fabric::kFoundError && checker.was_stopped() ? fabric::kProgramFailed : status;
+    const bool is_worded = status == fabric::kFoundError && checker.was_stopped();
+    exit_status_ = std::max(exit_status_, is_worded ? fabric::kProgramFailed : status);
   }
 
-  int conclude(int program_status) {
-    report::CheckReport result{report::merged(findings_), 0, options_.run.seed, schedules_, saw_kernels_};
+  report::CheckReport report_of(Status ending) const {
+    report::CheckReport result{report::merged(findings_), 0,         options_.run.seed,
+                               std::max(schedules_, 1),   launches_, ending};
     result.suppressed =
         std::erase_if(result.findings, [this](const auto& finding) { return suppressions_.accepts(finding); });
-    print_report(result.text());
-    if (!options_.json.empty()) toolchain::write_file(options_.json, result.json());
-    return result.has_errors() ? fabric::kFoundError : program_status;
+    if (!unhooked_kernels_.empty()) {
+      result.notes.push_back(fmt::format(
+          "the plain loads and stores of {} were not seen; build without --no-hooks and -fsanitize to check them",
+          fmt::join(unhooked_kernels_, ", ")));
+    }
+    return result;
   }
 
- private:
+  int conclude(Status ending) const {
+    const report::CheckReport result = report_of(ending);
+    print_report(result.text());
+    json_.write(result.json());
+    if (result.has_errors()) return fabric::kFoundError;
+    return ending == Status::NothingChecked ? fabric::kBadUsage : exit_status_;
+  }
+
   const CheckOptions& options_;
+  ReportFile json_;
   report::Suppressions suppressions_;
+  JobCommand command_{};
   std::vector<report::Finding> findings_;
+  std::set<std::string> unhooked_kernels_;
+  std::uint64_t launches_ = 0;
   int schedules_ = 0;
-  bool saw_kernels_ = false;
+  Status ending_ = Status::Clean;
+  int exit_status_ = fabric::kClean;
 };
 
 }  // namespace
 
 int check_program(const toolchain::Installation& installation, const CheckOptions& options) {
-  CheckRun check(options);
-  const JobCommand command = job_command(installation, options.run);
-  int worst = fabric::kClean;
-  for (int schedule = 0; schedule < options.schedules && worst != fabric::kBadUsage; ++schedule) {
-    if (options.schedules > 1) announce(fmt::format("schedule {} of {}", schedule + 1, options.schedules));
-    worst = std::max(worst, check.run_schedule(command, options.run.seed + schedule));
-  }
-  return check.conclude(worst);
+  return CheckRun(options).run(installation);
 }
 
 }  // namespace tilepod::cli

@@ -1,10 +1,13 @@
 #include "cli/golden_commands.hpp"
 
 #include "cli/flag_values.hpp"
+#include "cli/sweep_command.hpp"
 #include "cli/terminal.hpp"
 #include "fabric/job.hpp"
 #include "testkit/comparison.hpp"
 #include "testkit/golden.hpp"
+#include "testkit/golden_folder.hpp"
+#include "toolchain/process.hpp"
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::cli {
@@ -48,7 +51,7 @@ testkit::Recipe recipe_of(const GoldenOptions& options) {
     throw toolchain::UsageError(fmt::format("{} does not apply to {}", flag, options.operation));
   }
   recipe.type = options.type.empty() ? (recipe.is_fused() ? Type::F16 : Type::F32)
-                                     : choice_of<Type>("--dtype", options.type, kTypeNames);
+                                     : type_named("--dtype", options.type, types::kChipTypes);
   const ops::TileShape shape = tile_of("--shape", options.shape.empty() ? "256x256x256" : options.shape);
   std::tie(recipe.m, recipe.n, recipe.k) = std::tie(shape.m, shape.n, shape.k);
   recipe.layout_a = choice_of<Layout>("--layout-a", options.layout_a, {"row", "col"});
@@ -60,16 +63,30 @@ testkit::Recipe recipe_of(const GoldenOptions& options) {
 }
 
 int write_golden_folder(const toolchain::Installation& /*installation*/, const GoldenOptions& options) {
-  const std::size_t files = write_golden(recipe_of(options), options.folder, options.overwrites, show_progress);
+  const testkit::Recipe recipe = recipe_of(options);
+  recipe.check();
+  if (options.folder.empty()) throw toolchain::UsageError("-o is empty, but must name a folder");
+  const std::filesystem::path folder = options.folder;
+  check_replaceable(recipe, folder, options.overwrites);
+  const std::filesystem::path beside = (std::filesystem::absolute(folder) / "..").lexically_normal();
+  if (!exists(folder)) create_directories(beside);
+  toolchain::ScratchFolder scratch(exists(folder) ? folder : beside);
+  const std::filesystem::path draft = scratch.new_file("golden");
+  write_golden(recipe, draft, folder, [](const std::string& text) {
+    toolchain::DeferredSignals::throw_if_pending();
+    show_progress(text);
+  });
+  move_into_place(recipe, draft, folder, options.overwrites);
   show_progress("");
-  fmt::print("wrote {} files to {}\n", files, options.folder);
+  fmt::print("wrote {} files to {}\n", recipe.file_names().size(), options.folder);
   return fabric::kClean;
 }
 
 int compare_arrays(const toolchain::Installation& /*installation*/, const CompareOptions& options) {
   testkit::ComparisonOptions chosen = options.comparison;
   chosen.progress = show_progress;
-  if (!options.type.empty()) chosen.type = choice_of<testkit::Type>("--dtype", options.type, testkit::kTypeNames);
+  if (!options.type.empty()) chosen.type = type_named("--dtype", options.type, types::kAllTypes);
+  chosen.run_start = start_of_swept_run();
   if (!options.shape.empty()) {
     const std::vector<int> extents = numbers_of("--shape", options.shape, "RxC");
     chosen.shape = {extents[0], extents[1]};
@@ -90,7 +107,8 @@ void add_golden_flags(CLI::App& command, GoldenOptions& options) {
   command.add_option("-n,-g,--ranks", options.recipe.ranks, "8");
   command.add_option("--count", options.recipe.count, "Elements, as the collective counts them; 1024");
   command.add_option("--shape", options.shape, "MxNxK of a fused operator; 256x256x256");
-  command.add_option("-d,--dtype", options.type, listed(testkit::kTypeNames) + "; f32, or f16 for a fused operator");
+  command.add_option("-d,--dtype", options.type,
+                     listed(names_of(types::kChipTypes)) + "; f32, or f16 for a fused operator");
   command.add_option("--layout-a", options.layout_a, "row, col");
   command.add_option("--layout-b", options.layout_b, listed(testkit::kLayoutNames));
   command.add_option("--op", options.reduction, listed(testkit::kReductionNames));
@@ -100,7 +118,7 @@ void add_golden_flags(CLI::App& command, GoldenOptions& options) {
   CLI::Option* format = command.add_option("--format", options.format, listed(testkit::kFormatNames));
   command.add_flag("--npy", options.writes_npy, "The same as --format npy")->excludes(format);
   command.add_option("-o,--out,--output", options.folder, "The folder; golden");
-  command.add_flag("--force", options.overwrites, "Overwrite files that exist");
+  command.add_flag("--force", options.overwrites, "Replace an earlier golden folder, and remove the outputs in it");
 }
 
 }  // namespace
@@ -114,9 +132,10 @@ void add_golden_commands(Commands& commands) {
       "compare", "Compare results with expected ones, and diagnose what is wrong", compare_arrays);
   command.add_option("ACTUAL", options.actual, "A .bin or .npy file, or a folder of rankR_output files")->required();
   command.add_option("EXPECTED", options.expected, "A file, or a golden folder")->required();
-  command.add_option("-d,--dtype", options.type, listed(testkit::kTypeNames) + "; needed for two raw files");
+  command.add_option("-d,--dtype", options.type, listed(names_of(types::kAllTypes)) + "; needed for two raw files");
   command.add_option("--shape", options.shape, "RxC, for a map of the errors");
-  command.add_option("--atol", options.comparison.absolute, "1e-5 for f32, 1 for f16 and bf16, 0 for integers");
+  command.add_option("--atol", options.comparison.absolute,
+                     "By default a share of the median expected size; 0 for integers");
   command.add_option("--rtol", options.comparison.relative, "1e-4 for f32, 0.01 for f16 and bf16, 0 for integers");
 }
 

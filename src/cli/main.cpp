@@ -8,6 +8,7 @@
 #include "cli/check_command.hpp"
 #include "cli/golden_commands.hpp"
 #include "cli/help_examples.hpp"
+#include "cli/launcher.hpp"
 #include "cli/model_commands.hpp"
 #include "cli/profile_command.hpp"
 #include "cli/rank_keeper.hpp"
@@ -91,9 +92,11 @@ int compile_as_launcher(const Installation& installation, const toolchain::Argum
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const Installation installation = Installation::of_this_program();
   if (name == "bisheng") return toolchain::compile(installation, arguments);
+  if (name == "mpirun" || name == "mpiexec") return launch_ranks(arguments);
   const std::string command = arguments.empty() ? "" : arguments.front();
   if (command == "cc") return toolchain::compile(installation, {arguments.begin() + 1, arguments.end()});
   if (command == "cc-on" && arguments.size() > 1) return compile_as_launcher(installation, arguments);
+  if (command == kLaunchCommand) return launch_ranks({arguments.begin() + 1, arguments.end()});
   if (command == kKeepRankCommand) return keep_rank({arguments.begin() + 1, arguments.end()});
 
   CLI::App app("tilepod builds and runs PTO and PTO-COMM programs on a virtual Ascend pod", "tilepod");
@@ -151,7 +154,8 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
 int main(int argc, char** argv) {
   try {
     const int status = tilepod::cli::dispatch(std::filesystem::path(argv[0]).filename(), {argv + 1, argv + argc});
-    if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
     return status;
   } catch (const std::exception& error) {
     tilepod::cli::show_progress("");

@@ -3,8 +3,8 @@
 #include "calibration/comparison.hpp"
 #include "calibration/fit.hpp"
 #include "cli/probes.hpp"
+#include "cli/report_file.hpp"
 #include "cli/terminal.hpp"
-#include "toolchain/files.hpp"
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::cli {
@@ -25,7 +25,6 @@ struct ModelOptions {
 };
 
 std::vector<Row> rows_for(const Installation& installation, const ModelOptions& options) {
-  if (!options.output.empty()) toolchain::check_writable(options.output);
   const std::filesystem::path shipped = installation.data_folder() / "measurements";
   std::vector<Row> rows =
       calibration::read_rows(options.measurements.empty() ? shipped.string() : options.measurements, options.chip);
@@ -45,6 +44,7 @@ int print_chip(const Installation& /*installation*/, const ModelOptions& options
 }
 
 int validate(const Installation& installation, const ModelOptions& options) {
+  const ReportFile json("--json", options.output, ReportKind::Validation, {options.chip});
   const std::vector<Row> rows = rows_for(installation, options);
   std::map<calibration::Probe, double> times;
   std::vector<Prediction> predictions;
@@ -56,11 +56,12 @@ int validate(const Installation& installation, const ModelOptions& options) {
   show_progress("");
   const Comparison comparison(predictions);
   fmt::print("{}\n{}", comparison.rows_text(), comparison.summary_text());
-  if (!options.output.empty()) toolchain::write_file(options.output, comparison.json());
+  json.write(comparison.json());
   return fabric::kClean;
 }
 
 int calibrate(const Installation& installation, const ModelOptions& options) {
+  const ReportFile output("-o", options.output, ReportKind::Chip, {options.chip});
   const chip::Chip& chip = chip::chip_named(options.chip);
   std::vector<Row> rows = rows_for(installation, options);
   std::erase_if(rows, [&chip](const Row& row) { return chip::chip_named(row.probe.chip).is_a5 != chip.is_a5; });
@@ -88,7 +89,7 @@ int calibrate(const Installation& installation, const ModelOptions& options) {
     if (parameter.get(fitted) == parameter.get(chip)) continue;
     fmt::print("{}: {} -> {} {}\n", parameter.key, parameter.get(chip), parameter.get(fitted), parameter.unit);
   }
-  if (!options.output.empty()) toolchain::write_file(options.output, chip::file_text_of(fitted));
+  output.write(chip::file_text_of(fitted));
   return fabric::kClean;
 }
 

@@ -28,6 +28,7 @@ class TimedJob {
   TimedJob(timing::PodModel& model, const RunOptions& options);
 
   int run(const JobCommand& command) { return supervise(job_, command, &observer_); }
+  report::Status ending(int exit_status) const { return ending_of(job_, exit_status); }
   const events::SiteTable& sites() const { return observer_.sites(); }
 
  private:

@@ -7,7 +7,6 @@
 #include <thread>
 
 #include "cli/process_tree.hpp"
-#include "fabric/job.hpp"
 
 namespace tilepod::cli {
 namespace {
@@ -37,6 +36,14 @@ toolchain::Arguments keeper_arguments(const toolchain::Arguments& command) {
   return arguments;
 }
 
+void tell_of_ending(const fabric::Job& job, int rank, int wait_status) {
+  job->rank_wait_statuses.at(rank) = wait_status;
+  if (int none = 0; wait_status != 0) job->first_failed_rank_plus_one.compare_exchange_strong(none, rank + 1);
+  if (!job->has_entered_mpi[rank]) job->rank_that_skipped_mpi_plus_one = rank + 1;
+  ++job->ranks_ended;
+  job->launcher_bell.ring();
+}
+
 int keep_rank(const toolchain::Arguments& arguments) {
   const int rank = own_rank();
   toolchain::Arguments command;
@@ -48,11 +55,7 @@ int keep_rank(const toolchain::Arguments& arguments) {
   const char* job_name = std::getenv(fabric::kJobVariable);
   if (job_name == nullptr) return report_on_other_host(rank, status);
   const fabric::Job job(fabric::SharedName::from_text(job_name));
-  job->rank_wait_statuses.at(rank) = status;
-  if (int none = 0; status != 0) job->first_failed_rank_plus_one.compare_exchange_strong(none, rank + 1);
-  if (!job->has_entered_mpi[rank]) job->rank_that_skipped_mpi_plus_one = rank + 1;
-  ++job->ranks_ended;
-  job->launcher_bell.ring();
+  tell_of_ending(job, rank, status);
   job->keeper_bell.ring();
   for (std::uint32_t rings = job->keeper_bell.rings(); job->ranks_ended < job->ranks_kept;
        rings = job->keeper_bell.rings()) {

@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "chip/chip.hpp"
+#include "cli/launcher.hpp"
 #include "cli/rank_keeper.hpp"
 #include "cli/supervisor.hpp"
 #include "events/counter.hpp"
@@ -65,14 +66,22 @@ void export_settings(Arguments& launcher) {
   }
 }
 
+void keep_on_loopback(const Installation& installation, Arguments& launcher) {
+  const std::string preloaded = toolchain::variable("LD_PRELOAD");
+  // By its descriptor, since LD_PRELOAD cannot name a path with a space.
+  const std::string library = events::hold_open(installation.library_folder() / "libtilepod_loopback.so");
+  launcher.insert(launcher.begin(), {"env", fmt::format("LD_PRELOAD={}:{}", library, preloaded)});
+  toolchain::append(launcher, {"--mca", "oob_tcp_disable_ipv6_family", "1", "-x", "LD_PRELOAD=" + preloaded});
+}
+
 Arguments on_ranks(const Installation& installation, MpiFlavour flavour, const RunOptions& options,
                    const Arguments& command) {
+  if (flavour == MpiFlavour::Mpich && options.hosts.empty())
+    return toolchain::joined({installation.program(), kLaunchCommand, "-n", std::to_string(options.ranks)}, command);
   Arguments launcher{toolchain::mpi_launcher(flavour)};
   if (flavour == MpiFlavour::OpenMpi) {
     toolchain::append(launcher, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"});
-    if (!options.hosts.empty()) export_settings(launcher);
-  } else if (options.hosts.empty()) {
-    launcher.emplace_back("-disable-auto-cleanup");
+    options.hosts.empty() ? keep_on_loopback(installation, launcher) : export_settings(launcher);
   }
   if (!options.hosts.empty()) toolchain::append(launcher, {"-host", host_list(options)});
   toolchain::append(launcher, {"-n", std::to_string(options.ranks), installation.program()});
@@ -118,6 +127,27 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   if (options.ranks > 0) command = on_ranks(installation, flavour, options, command);
   const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
   return {command, options.ranks, launcher_owns_files, false, options.debugged_rank};
+}
+
+Arguments inputs_of(const RunOptions& options) {
+  return toolchain::joined(options.command, {options.chip, toolchain::variable(fabric::kChipVariable)});
+}
+
+void prepare_or_conclude(const std::function<void()>& prepare, const std::function<void(report::Status)>& conclude) {
+  using toolchain::DeferredSignals;
+  const DeferredSignals signals;
+  try {
+    prepare();
+    DeferredSignals::throw_if_pending();
+  } catch (const std::exception&) {
+    conclude(DeferredSignals::is_pending() ? report::Status::Interrupted : report::Status::NotBuilt);
+    throw;
+  }
+}
+
+report::Status ending_of(const fabric::Job& job, int exit_status) {
+  if (job->has_timed_out) return report::Status::Timeout;
+  return exit_status == fabric::kClean ? report::Status::Clean : report::Status::Failed;
 }
 
 int run_program(const Installation& installation, const RunOptions& options) {

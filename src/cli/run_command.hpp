@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cli/supervisor.hpp"
+#include "report/status.hpp"
 #include "toolchain/installation.hpp"
 
 namespace tilepod::cli {
@@ -28,6 +29,15 @@ toolchain::Arguments chip_flags(const RunOptions& options);
 
 /// Builds the program if need be, and sets the environment for it.
 JobCommand job_command(const toolchain::Installation& installation, const RunOptions& options);
+
+/// The words of the command and the chip file, which no report may replace.
+toolchain::Arguments inputs_of(const RunOptions& options);
+
+/// Calls `prepare`. If that throws or is interrupted, `conclude` is called first, so that no earlier report stays.
+void prepare_or_conclude(const std::function<void()>& prepare, const std::function<void(report::Status)>& conclude);
+
+/// For a job that `supervise` has ended with `exit_status`.
+report::Status ending_of(const fabric::Job& job, int exit_status);
 
 /// Returns the exit status. Throws if the program cannot be built or started.
 int run_program(const toolchain::Installation& installation, const RunOptions& options);

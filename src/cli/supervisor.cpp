@@ -59,7 +59,7 @@ class Supervisor {
                          : setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
     setenv(fabric::kJobHostVariable, fabric::host_identity().c_str(), 1);
     observer_ != nullptr ? setenv(fabric::kObservedVariable, "1", 1) : unsetenv(fabric::kObservedVariable);
-    // MPICH's launcher would answer Ctrl-C with advice of its own.
+    // A launcher must stay until the ranks are gone.
     child_ = start_child(command_.words, SIGTERM, command_.kept_ranks > 0 ? CtrlC::Blocked : CtrlC::Delivered);
     while (true) {
       const std::uint32_t rings = bell->rings();
@@ -100,7 +100,7 @@ class Supervisor {
     const bool ranks_time_out = job_.live_members() > 0 || command_.spans_hosts;
     if (limit > 0s && Clock::now() - job_->started >
                           limit + (ranks_time_out ? kPatienceAfterTimeout : 0ms) * (command_.spans_hosts ? 4 : 1)) {
-      const bool was_reported = job_->worst_status == fabric::kFoundError;
+      const bool was_reported = job_->has_timed_out.exchange(true) || job_->worst_status == fabric::kFoundError;
       return stop(fabric::kFoundError,
                   was_reported
                       ? ""
@@ -121,11 +121,16 @@ class Supervisor {
 
   int verdict_on_command(int status) {
     if (job_->worst_status != fabric::kClean) return stop(job_->worst_status, "");
+    if (const fabric::Member* member = status == 0 ? job_.member_that_dropped_kernels() : nullptr) {
+      return stop(fabric::kFoundError,
+                  fmt::format("tilepod: error: rank {} ended by _exit or a signal before its kernels had finished\n",
+                              member->rank));
+    }
     if (status == 0) return fabric::kClean;
     // A keeper ends with 1 if its rank fails, so a greater status is that with which tilepod has stopped the job.
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     if (command_.spans_hosts && code >= fabric::kProgramFailed && code <= fabric::kFoundError) return stop(code, "");
-    const char* subject = command_.kept_ranks > 0 || command_.spans_hosts ? "MPI's launcher" : "the program";
+    const char* subject = command_.kept_ranks > 0 || command_.spans_hosts ? "the launcher" : "the program";
     return stop(fabric::kProgramFailed, fmt::format("tilepod: {} {}\n", subject, describe_ending(status)));
   }
 
@@ -155,7 +160,7 @@ class Supervisor {
 
   void end_everything() {
     if (command_.cleans_up && !child_has_ended()) {
-      command_.kept_ranks > 0 ? void(kill(child_, SIGTERM)) : signal_descendants(SIGTERM);
+      command_.kept_ranks > 0 ? void(kill(child_, SIGTERM)) : void(signal_descendants(SIGTERM));
       const Clock::time_point deadline = Clock::now() + kTimeToCleanUp;
       while (!child_has_ended() && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
     }

@@ -11,7 +11,7 @@ namespace tilepod::cli {
 
 struct JobCommand {
   toolchain::Arguments words;
-  int kept_ranks;  // 0 unless the command starts a keeper for each rank
+  int kept_ranks;  // 0 unless the command tells the job how each rank ends
   /// It is asked to end before it is killed, since it may have files to remove.
   bool cleans_up;
   bool spans_hosts = false;  // its ranks then speak for themselves

@@ -1,7 +1,12 @@
 #include "cli/sweep_command.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
+#include "cli/process_tree.hpp"
+#include "cli/report_file.hpp"
 #include "cli/run_command.hpp"
 #include "cli/terminal.hpp"
 #include "testkit/sweep.hpp"
@@ -18,6 +23,9 @@ namespace {
 using testkit::Point;
 using testkit::PointResult;
 using testkit::Words;
+using toolchain::DeferredSignals;
+
+constexpr const char* kRunStartVariable = "TILEPOD_RUN_START";
 
 struct SweepOptions {
   std::vector<int> ranks{1, 2, 8};
@@ -34,14 +42,21 @@ struct SweepOptions {
   const CLI::App* command = nullptr;
 };
 
+/// A file without a name, so that not even a killed sweep leaves it behind. It lasts as long as the process.
+std::filesystem::path new_memory_file() {
+  return fmt::format("/proc/self/fd/{}", memfd_create("tilepod-sweep", MFD_CLOEXEC));
+}
+
 class SweepRun {
  public:
   SweepRun(const toolchain::Installation& installation, const SweepOptions& options)
-      : installation_(installation), options_(options), command_(options.command->remaining()) {
+      : installation_(installation),
+        options_(options),
+        command_(options.command->remaining()),
+        junit_("--junit", options.junit, ReportKind::Junit, inputs_of({.chip = options.chip, .command = all_words()})) {
     if (!command_.empty() && command_.front() == "--") command_.erase(command_.begin());
     if (command_.empty()) throw toolchain::UsageError("a program is needed: [OPTIONS] PROGRAM [ARGS]");
-    if (!options.junit.empty()) toolchain::check_writable(options.junit);
-    const Words all = toolchain::joined(toolchain::joined(before_, command_), after_);
+    const Words all = all_words();
     const bool has_blocks = testkit::mentions(all, "blocks") || options.command->count("--blocks") > 0;
     rungs_ = testkit::ladder(options.ranks, has_blocks ? options.blocks : std::vector{0});
     points_ = testkit::points_of(rungs_, options.settings);
@@ -55,12 +70,33 @@ class SweepRun {
   }
 
   int run() {
+    const DeferredSignals signals;
+    try {
+      run_points();
+    } catch (const std::exception& error) {
+      const auto status = DeferredSignals::is_pending() ? report::Status::Interrupted : report::Status::NotBuilt;
+      results_.push_back({.point = points_[std::min(results_.size(), points_.size() - 1)],
+                          .status = fabric::kBadUsage,
+                          .cause = std::string(name_of(status)),
+                          .output = error.what()});
+      junit_.write(junit_of(results_));
+      show_progress("");
+      fmt::print(stderr, "tilepod sweep: {} at point {} of {}\n", name_of(status), results_.size(), points_.size());
+      throw;
+    }
+    return conclude();
+  }
+
+ private:
+  Words all_words() const { return toolchain::joined(toolchain::joined(before_, command_), after_); }
+
+  void run_points() {
     std::size_t label_width = 0;
     for (const Point& point : points_) label_width = std::max(label_width, point.values_text().size());
     steps_of(points_.front(), 0);  // a program that does not build is no failing point
     std::string line(label_width, ' ');
     const auto add_cell = [&line](const testkit::Rung& rung, const std::string& text) {
-      line += fmt::format("  {:<{}}", text, std::max<std::size_t>(rung.text().size(), 14));
+      line += fmt::format("  {:<{}}", text, std::max<std::size_t>(rung.text().size(), 15));
     };
     for (const testkit::Rung& rung : rungs_) add_cell(rung, rung.text());
     print_line(line);
@@ -70,10 +106,8 @@ class SweepRun {
       add_cell(point.rung, result.status == 0 ? "ok" : result.cause);
       if (results_.size() % rungs_.size() == 0) print_line(line);
     }
-    return conclude();
   }
 
- private:
   static void print_line(const std::string& line) {
     show_progress("");
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
@@ -97,54 +131,69 @@ class SweepRun {
     return {point.substituted(before_, seed), main_step(point, seed), point.substituted(after_, seed)};
   }
 
-  int run_step(Words words, bool is_main) {
+  int run_step(Words words, bool is_checked) {
     if (words.front() == "tilepod") words.front() = installation_.program();
-    if (is_main && !options_.skips_checker) words.insert(words.begin() + 2, {"--json", findings_});
-    return toolchain::run(words, {log_, log_});
+    if (is_checked) words.insert(words.begin() + 2, {"--json", "-"});
+    toolchain::write_file(log_, "");
+    const int status = run_guarded(words, {is_checked ? findings_ : log_, log_});
+    DeferredSignals::throw_if_pending();
+    return status;
   }
 
-  std::string first_error() const {
+  /// The status and the cause with which the program's own step has failed.
+  std::pair<int, std::string> failure_of_program(int status) const {
     const auto report = nlohmann::json::parse(toolchain::read_file(findings_), nullptr, false);
+    if (report.contains("status") && report["status"] == name_of(report::Status::NothingChecked))
+      return {fabric::kBadUsage, report["status"]};
+    if (status != fabric::kFoundError) return {fabric::kProgramFailed, fmt::format("FAIL status {}", status)};
     for (const auto& finding : report.is_object() ? report["findings"] : nlohmann::json()) {
-      if (finding["severity"] == "error") return finding["kind"];
+      if (finding["severity"] == "error") return {status, "FAIL " + finding["kind"].get<std::string>()};
     }
-    return toolchain::read_file(log_).find("tilepod: timeout") != std::string::npos ? "timeout" : "error";
+    const bool has_timed_out = toolchain::read_file(log_).find("tilepod: timeout") != std::string::npos;
+    return {status, has_timed_out ? "FAIL timeout" : "FAIL error"};
+  }
+
+  void run_once(PointResult& result, int seed) {
+    constexpr std::size_t kMostOutputBytes = 16 << 10;
+    const std::array<Words, 3> steps = steps_of(result.point, seed);
+    toolchain::write_file(findings_, "");
+    // The clock that stamps files runs behind the precise one.
+    setenv(kRunStartVariable, std::to_string(last_write_time(findings_).time_since_epoch().count()).c_str(), 1);
+    result.command.clear();
+    for (const Words& step : steps) {
+      if (step.empty() || result.has_failed()) continue;
+      const bool is_program = &step == &steps[1];
+      const int status = run_step(step, is_program && !options_.skips_checker);
+      result.command += (result.command.empty() ? "" : " && ") + toolchain::shell_command(step);
+      if (status == 0) continue;
+      std::tie(result.status, result.cause) =
+          is_program ? failure_of_program(status)
+                     : std::pair<int, std::string>(fabric::kProgramFailed, fmt::format("FAIL status {}", status));
+      result.output = toolchain::read_file(log_);
+      result.output.erase(0, result.output.size() - std::min(result.output.size(), kMostOutputBytes));
+    }
   }
 
   PointResult run_point(const Point& point) {
-    constexpr std::size_t kMostOutputBytes = 16 << 10;
     const auto start = std::chrono::steady_clock::now();
     PointResult result{point};
     for (int repeat = 0; repeat < options_.repeats && result.status == 0; ++repeat) {
       show_progress(
           fmt::format("point {} of {}, run {}: {}", results_.size() + 1, points_.size(), repeat + 1, point.text()));
-      const std::array<Words, 3> steps = steps_of(point, options_.seed + repeat);
-      toolchain::write_file(findings_, "");
-      result.command.clear();
-      for (const Words& step : steps) {
-        if (step.empty() || result.status != 0) continue;
-        const int status = run_step(step, &step == &steps[1]);
-        result.command += (result.command.empty() ? "" : " && ") + toolchain::shell_command(step);
-        if (status == 0) continue;
-        result.status = status == fabric::kFoundError && &step == &steps[1] ? status : fabric::kProgramFailed;
-        result.cause =
-            "FAIL " + (result.status == fabric::kFoundError ? first_error() : fmt::format("status {}", status));
-        result.output = toolchain::read_file(log_);
-        result.output.erase(0, result.output.size() - std::min(result.output.size(), kMostOutputBytes));
-      }
+      run_once(result, options_.seed + repeat);
     }
     result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return result;
   }
 
   int conclude() const {
-    if (!options_.junit.empty()) toolchain::write_file(options_.junit, junit_of(results_));
+    junit_.write(junit_of(results_));
     fmt::print("\n{} of {} points passed\n", std::ranges::count(results_, 0, &PointResult::status), results_.size());
     if (const PointResult* failure = smallest_failure(results_)) {
       fmt::print("The smallest that fails is {}:\n\n{}\nTo repeat it:\n  {}\n", failure->point.text(), failure->output,
                  failure->command);
     }
-    return std::ranges::max(results_, {}, &PointResult::status).status;
+    return std::ranges::max(results_, {}, &PointResult::severity).status;
   }
 
   const toolchain::Installation& installation_;
@@ -155,9 +204,9 @@ class SweepRun {
   std::vector<testkit::Rung> rungs_;
   std::vector<Point> points_;
   std::vector<PointResult> results_;
-  toolchain::ScratchFolder scratch_;
-  std::filesystem::path log_ = scratch_.new_file("log");
-  std::filesystem::path findings_ = scratch_.new_file("findings");
+  ReportFile junit_;
+  std::filesystem::path log_ = new_memory_file();
+  std::filesystem::path findings_ = new_memory_file();
 };
 
 int run_sweep(const toolchain::Installation& installation, const SweepOptions& options) {
@@ -165,6 +214,12 @@ int run_sweep(const toolchain::Installation& installation, const SweepOptions& o
 }
 
 }  // namespace
+
+std::optional<std::filesystem::file_time_type> start_of_swept_run() {
+  const std::string ticks = toolchain::variable(kRunStartVariable);
+  if (ticks.empty()) return std::nullopt;
+  return std::filesystem::file_time_type(std::filesystem::file_time_type::duration(std::stoll(ticks)));
+}
 
 void add_sweep_command(Commands& commands) {
   auto [command, options] = commands.add<SweepOptions>(

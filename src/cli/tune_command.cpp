@@ -1,7 +1,10 @@
 #include "cli/tune_command.hpp"
 
+#include <fmt/core.h>
+
 #include "cli/bench_command.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/report_file.hpp"
 #include "cli/terminal.hpp"
 #include "report/profile.hpp"
 #include "toolchain/files.hpp"
@@ -36,10 +39,11 @@ struct TuneOptions {
 class TuneRun {
  public:
   TuneRun(const toolchain::Installation& installation, const TuneOptions& options)
-      : installation_(installation), options_(options) {
+      : installation_(installation),
+        options_(options),
+        json_("--json", options.json, ReportKind::Tuning, {options.shapes, options.file, options.chip}) {
     if (options.shape.empty() && options.shapes.empty())
       throw toolchain::UsageError("tune needs --shape MxNxK, or --shapes FILE");
-    if (!options.json.empty()) toolchain::check_writable(options.json);
     toolchain::check_size(options.file, tune::AliasFile::kMostBytes);  // before a huge file is read
     if (!options.file.empty()) file_.emplace(options.file, toolchain::read_file(options.file), options.kernel);
     chip_name_ = !options.chip.empty() ? options.chip : file_ && file_->is_for_950() ? "950" : chip::kChipNames.front();
@@ -55,7 +59,7 @@ class TuneRun {
       const tune::Tuning& tuning = add_tuning(tune::with_shape(like, options_.shape), pins());
       fmt::print("{}\n{}", tuning.text(), tune::aliases_for(tuning.problem, tuning.winner().config()));
     }
-    if (!options_.json.empty()) toolchain::write_file(options_.json, json_of(tunings_, !options_.shapes.empty()));
+    if (json_.is_wanted()) json_.write(json_of(tunings_, !options_.shapes.empty()));
     int status = fabric::kClean;
     for (std::size_t index = 0; options_.verifies && index < tunings_.size(); ++index)
       status = std::max(status, verify(tunings_[index]));
@@ -77,7 +81,7 @@ class TuneRun {
     problem.layout_a = layout("--layout-a", options_.layout_a, 0);
     problem.layout_b = layout("--layout-b", options_.layout_b, 1);
     if (options_.type.empty() && file_) problem.type = file_->type();
-    if (!options_.type.empty()) problem.type = choice_of<tune::Type>("--dtype", options_.type, tune::kTypeNames);
+    if (!options_.type.empty()) problem.type = types::type_named("--dtype", options_.type, types::kGemmTypes);
     return problem;
   }
 
@@ -159,8 +163,8 @@ class TuneRun {
   }
 
   int verify(const tune::Tuning& tuning) const {
-    const int status = verify_gemm(installation_, chip_name_, tune::kTypeNames[static_cast<int>(tuning.problem.type)],
-                                   tuning.winner().schedule);
+    const int status =
+        verify_gemm(installation_, chip_name_, types::name_of(tuning.problem.type), tuning.winner().schedule);
     fmt::print("\n{} {}\n", tuning.problem.shape_text(),
                status == fabric::kClean ? "verified: the winner's product equals the reference in every element"
                                         : "FAILED: the winner's product is wrong");
@@ -169,6 +173,7 @@ class TuneRun {
 
   const toolchain::Installation& installation_;
   const TuneOptions& options_;
+  ReportFile json_;
   std::optional<tune::CatlassFile> file_;
   std::string chip_name_;
   std::vector<tune::Tuning> tunings_;
@@ -187,7 +192,7 @@ void add_tune_command(Commands& commands) {
   CLI::Option* shape = command.add_option("--shape", options.shape, "MxNxK");
   CLI::Option* shapes = command.add_option("--shapes", options.shapes, "A CSV file of shapes instead")->excludes(shape);
   command.add_option("--chip", options.chip, "As for run");
-  command.add_option("--dtype", options.type, listed(tune::kTypeNames));
+  command.add_option("--dtype", options.type, listed(types::names_of(types::kGemmTypes)));
   command.add_option("--layout-a", options.layout_a, "row, col");
   command.add_option("--layout-b", options.layout_b, listed(tune::kLayoutNames));
   command.add_option("--family", options.family, "Pins it: " + listed(tune::kFamilyNames));

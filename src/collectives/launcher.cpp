@@ -1,4 +1,5 @@
 // HCCL's collectives, on the operators.
+#include "messages.hpp"
 #include "request.hpp"
 #include "tilepod/ops/collectives.hpp"
 
@@ -20,8 +21,27 @@ void reduce(const ops::Team& team, const Request& request) {
   ops::reduce(team, src, dst, request.count, request.root, reduction);
 }
 
+void exchange(const ops::Team& team, const Request& request) {
+  using tilepod::collectives::Message;
+  const auto src = reinterpret_cast<uint64_t>(request.src);
+  const bool scatters = request.kind == Kind::Scatter && team.rank() == request.root;
+  if (request.count == 0) return;
+  if (!scatters && request.kind != Kind::Send) {
+    const Message message{team.unused_windows(), reinterpret_cast<uint64_t>(request.dst), request.count, request.root};
+    return tilepod::collectives::hccl_receive<<<1, nullptr, team.stream()>>>(message);
+  }
+  const Message message{team.unused_windows(), src, request.count, scatters ? 0 : request.root};
+  tilepod::collectives::hccl_send<<<scatters ? team.size() : 1, nullptr, team.stream()>>>(message);
+  if (!scatters) return;
+  const char* own = static_cast<const char*>(request.src) + team.rank() * request.count;
+  ops::check(
+      aclrtMemcpyAsync(request.dst, request.count, own, request.count, ACL_MEMCPY_DEVICE_TO_DEVICE, team.stream()),
+      "aclrtMemcpyAsync");
+}
+
 void launch(const Request& request) {
   const ops::Team team(ops::internal::ZeroedWindows{request.windows, request.ranks_per_host}, request.stream);
+  if (request.kind >= Kind::Scatter) return exchange(team, request);
   const auto* src = static_cast<const uint8_t*>(request.src);
   auto* dst = static_cast<uint8_t*>(request.dst);
   if (request.kind == Kind::AllGather) return ops::all_gather(team, src, dst, request.count);

@@ -10,7 +10,17 @@
 
 namespace tilepod::collectives {
 
-enum class Kind : std::uint8_t { AllReduce, ReduceScatter, Reduce, AllGather, AllToAll, Broadcast };
+enum class Kind : std::uint8_t {
+  AllReduce,
+  ReduceScatter,
+  Reduce,
+  AllGather,
+  AllToAll,
+  Broadcast,
+  Scatter,
+  Send,
+  Receive
+};
 
 struct Request {
   Kind kind;
@@ -19,7 +29,7 @@ struct Request {
   std::int64_t count;  // of elements where they are reduced, else of bytes
   HcclDataType type;
   HcclReduceOp reduction;
-  int root;
+  int root;  // or the peer
   aclrtStream stream;
   ops::Peers windows;  // zero at first, and used by nothing else
   int ranks_per_host;

@@ -42,11 +42,13 @@ void Actor::read_stored_value() {
 void Actor::flush_events() {
   if (log_.empty()) return;
   read_stored_value();
-  events::SiteTable& sites = scheduler_.channel()->sites;
+  const auto name = [this](std::uintptr_t& site) {
+    site = scheduler_.channel()->sites.site_of(site, scheduler_.job()->launcher_bell);
+  };
   for (events::Event& event : log_) {
-    if (auto* call = std::get_if<events::Call>(&event)) call->site = sites.site_of(call->site);
-    if (auto* access = std::get_if<events::ScalarAccess>(&event)) access->site = sites.site_of(access->site);
-    if (auto* problem = std::get_if<events::Problem>(&event)) problem->call.site = sites.site_of(problem->call.site);
+    if (auto* call = std::get_if<events::Call>(&event)) name(call->site);
+    if (auto* access = std::get_if<events::ScalarAccess>(&event)) name(access->site);
+    if (auto* problem = std::get_if<events::Problem>(&event)) name(problem->call.site);
   }
   scheduler_.channel()->ring.write(id_, log_, scheduler_.job()->launcher_bell);
   log_.clear();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "chip/chip.hpp"
+#include "device/window_parts.hpp"
 #include "events/event.hpp"
 #include "fabric/buffer.hpp"
 
@@ -58,7 +59,9 @@ class Device {
   void release_all();
   std::size_t bytes_in_use() const { return bytes_in_use_; }
 
-  /// Threads that have chosen the device and not yet reset it.
+  WindowParts& window_parts() { return window_parts_; }
+
+  /// Calls of aclrtSetDevice that no reset has matched.
   std::atomic<int> users = 0;
 
  private:
@@ -80,6 +83,8 @@ class Device {
   std::vector<int> free_vectors_;
   std::atomic<int> free_cube_count_;
   std::atomic<int> free_vector_count_;
+
+  WindowParts window_parts_;
 
   std::recursive_mutex mutex_;
   std::shared_ptr<Stream> default_stream_;

@@ -42,6 +42,7 @@ class Fiber : public Actor {
   void resume() override;
   void leave(State state);
 
+  /// This model is the fastest, but puts all the library's thread-local variables in a space that dlopen has little of.
   static inline thread_local Fiber* current_ __attribute__((tls_model("initial-exec"))) = nullptr;
 
   boost::context::fiber own_context_;

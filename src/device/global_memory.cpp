@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "device/core.hpp"
+#include "device/pod.hpp"
 #include "device/scheduler.hpp"
 #include "report/source_lines.hpp"
 
@@ -12,6 +13,10 @@ namespace {
 bool is_variable_of_program(const void* address) {
   Dl_info image;
   return dladdr(address, &image) != 0;
+}
+
+std::string describe_part(const WindowPart& part) {
+  return fmt::format("the {}-byte buffer made at {}", part.bytes, report::line_of_call(part.site));
 }
 
 }  // namespace
@@ -28,14 +33,30 @@ std::string describe_buffer(const fabric::Buffer& buffer) {
 std::string describe_address(const fabric::Memory& memory, const void* address) {
   const fabric::Buffer* buffer = memory.find(address);
   if (buffer == nullptr) return fmt::format("address {}", address);
+  for (Device* device : Pod::get().devices()) {
+    const auto layout = device->window_parts().layout();
+    if (const WindowPart* part = layout->find(address))
+      return fmt::format("byte {} of {}, on rank {}", part->offset_of(address), describe_part(*part), buffer->rank);
+  }
   return fmt::format("byte {} of {}", buffer->offset_of(address), describe_buffer(*buffer));
+}
+
+void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use) {
+  const WindowPart* part = core.launch().window_layout->find(address);
+  if (part == nullptr || part->holds(address, bytes)) [[likely]]
+    return;
+  const std::int64_t first = part->offset_of(address);
+  core.fail("out of bounds: {} {} bytes, from byte {} to {}, of {}, on rank {}", use == Use::Read ? "reads" : "writes",
+            bytes, first, first + static_cast<std::int64_t>(bytes), describe_part(*part), window.rank);
 }
 
 const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
   const std::size_t bytes = span.end - span.begin;
   const fabric::Buffer* buffer = core.memory().find(span.begin);
-  if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]]
+  if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]] {
+    if (buffer->kind == fabric::BufferKind::Window) check_window_part(core, *buffer, span.begin, bytes, use);
     return buffer;
+  }
 
   const char* verb = use == Use::Read ? "reads" : "writes";
   if (buffer != nullptr) {

@@ -13,6 +13,9 @@ std::string describe_buffer(const fabric::Buffer& buffer);
 /// "byte 8 of ...".
 std::string describe_address(const fabric::Memory& memory, const void* address);
 
+/// Stops the job if the bytes run out of a team's buffer.
+void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes,
+                       events::Use use);
 /// Returns the allocation that holds the span, or null for a variable of the program. Stops the job if there is none.
 const fabric::Buffer* check_global(Core& core, Region::Span span, events::Use use);
 inline const fabric::Buffer* check_global(Core& core, const volatile void* address, std::size_t bytes,

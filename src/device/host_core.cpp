@@ -14,6 +14,7 @@ std::shared_ptr<Block> only_block(Device& device) {
   launch->kernel = {"", "void kernel()", 0, 1, false, entry::Architecture::A2A3};
   launch->blocks = 1;
   launch->is_plain_call = true;
+  launch->window_layout = std::make_shared<WindowLayout>();
   return std::make_shared<Block>(device, launch, 0, CoreClaim{});
 }
 
@@ -39,9 +40,9 @@ class HostCore : public Core {
 
 Core* core_of_host_thread() {
   if (!is_allowed) return nullptr;
-  thread_local HostCore core(HostThread::current().device() != nullptr ? *HostThread::current().device()
-                                                                       : Pod::get().device(0));
-  return &core;
+  thread_local const auto core = std::make_unique<HostCore>(
+      HostThread::current().device() != nullptr ? *HostThread::current().device() : Pod::get().device(0));
+  return core.get();
 }
 
 }  // namespace tilepod::device

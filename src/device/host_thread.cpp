@@ -1,11 +1,14 @@
 #include "device/host_thread.hpp"
 
+#include <pthread.h>
+
 #include "device/pod.hpp"
 
 namespace tilepod::device {
 namespace {
 
 std::atomic<int> living_hosts = 0;
+thread_local HostThread* current_host = nullptr;
 
 struct Life {
   Life() { ++living_hosts; }
@@ -26,10 +29,22 @@ HostThread::HostThread()
 bool HostThread::has_outlived_other_hosts() const { return living_hosts == 1 && thread_ == getpid(); }
 
 HostThread& HostThread::current() {
-  // Never destroyed, since programs call ACL from their static destructors.
-  static thread_local HostThread* host = nullptr;
-  if (host == nullptr || &host->scheduler_ != &Pod::get().scheduler()) host = new HostThread;
-  return *host;
+  if (current_host != nullptr && &current_host->scheduler_ == &Pod::get().scheduler()) return *current_host;
+  // A key's destructor runs after those of thread-local objects, and not at exit. Both may still call ACL.
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, end);
+    return made;
+  }();
+  pthread_setspecific(key, current_host = new HostThread);
+  return *current_host;
+}
+
+void HostThread::end(void* /*host*/) {
+  const std::unique_ptr<HostThread> host(std::exchange(current_host, nullptr));
+  if (Pod::if_started() == nullptr || &host->scheduler_ != &Pod::get().scheduler()) return;  // in a forked child
+  if (host->id_.index != 0) host->emit(events::ActorEnd{host->id_});
+  host->flush_events();
 }
 
 int HostThread::rank() const { return device_ != nullptr ? device_->rank() : id_.rank; }

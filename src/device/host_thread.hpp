@@ -21,6 +21,17 @@ class HostThread : public Actor {
   Device* device() const { return device_; }
   void set_device(Device* device);
 
+  /// What the host interface keeps from one call of this thread to the next.
+  struct CallHistory {
+    std::string failure;
+    bool has_untold_failure = false;
+    int last_error = 0;
+    const void* read_site = nullptr;
+    const std::byte* read_address = nullptr;
+    std::vector<std::byte> read_bytes;
+  };
+  CallHistory& history() { return history_; }
+
   /// Counts the thread as waiting for as long as it lives, while the thread does the waiting by other means.
   class ExternalWait {
    public:
@@ -36,10 +47,12 @@ class HostThread : public Actor {
 
  private:
   HostThread();
+  static void end(void* host);
   void suspend() override;
   void resume() override;
 
   pid_t thread_;
+  CallHistory history_;
   Device* device_ = nullptr;
   std::atomic<bool> is_resumed_ = false;
   fabric::Doorbell doorbell_;

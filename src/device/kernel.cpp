@@ -6,6 +6,7 @@
 
 #include "device/core.hpp"
 #include "device/pod.hpp"
+#include "events/binaries.hpp"
 
 namespace tilepod::device {
 namespace {
@@ -50,6 +51,7 @@ std::string Launch::name() const {
 }
 
 void register_kernel(const char* unit, const char* signature, entry::CoreKind kind, entry::KernelBody body) {
+  events::hold_binary_at(unit);
   const std::lock_guard guard(registry().mutex);
   registry().bodies[{unit, signature, kind}] = body;
 }
@@ -62,6 +64,7 @@ entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind k
 }
 
 Stream::Task kernel_task(Device& device, std::shared_ptr<Launch> launch) {
+  ++device.pod().scheduler().member().unfinished_kernels;
   return [&device, launch = std::move(launch)](Actor& runner, std::uint64_t number) {
     launch->stream = runner.id();
     launch->task = number;
@@ -69,7 +72,8 @@ Stream::Task kernel_task(Device& device, std::shared_ptr<Launch> launch) {
     const int vectors = launch->kernel.vector_cores;
     runner.emit_text(runner.is_observed() ? launch->name() : "");
     runner.emit(events::Launch{device.rank(), cubes > 0 && vectors > 0, launch->kernel.kind_is_stated,
-                               launch->is_plain_call, device.chip().is_a5, launch->kernel.cleans_cache});
+                               launch->is_plain_call, device.chip().is_a5, launch->kernel.cleans_cache,
+                               launch->kernel.lacks_hooks});
     runner.flush_events();
     for (std::int64_t next = 0; next < launch->blocks;) {
       if (std::optional<CoreClaim> claim = device.claim_cores(cubes, vectors)) {
@@ -84,6 +88,7 @@ Stream::Task kernel_task(Device& device, std::shared_ptr<Launch> launch) {
       runner.await({[&] { return device.has_free_cores(cubes, vectors); }, describe, launch->site});
     }
     runner.await({[&launch] { return launch->blocks_finished == launch->blocks; }});
+    --device.pod().scheduler().member().unfinished_kernels;
   };
 }
 

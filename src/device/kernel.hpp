@@ -18,6 +18,7 @@ struct Launch {
   const void* site;
   /// Called as a function, as for a CPU simulator: it may use any core's buffers, and the host's memory.
   bool is_plain_call;
+  std::shared_ptr<const WindowLayout> window_layout;
 
   // Set once it runs.
   events::ActorId stream{};

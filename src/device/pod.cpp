@@ -1,5 +1,6 @@
 #include "device/pod.hpp"
 
+#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include "device/core.hpp"
 #include "device/crash_handler.hpp"
+#include "device/host_thread.hpp"
 #include "device/other_hosts.hpp"
 #include "device/region.hpp"
 #include "device/stop.hpp"
@@ -24,15 +26,34 @@ std::unique_ptr<fabric::Job> job_for(const Settings& settings) {
 
 int exit_status = 0;
 
+/// A kernel that is still queued may yet deadlock or overrun, which a status of 0 would hide.
+void finish_streams() {
+  if (exit_status != 0 || Fiber::current() != nullptr) return;
+  for (Device* device : Pod::get().devices()) {
+    for (const std::shared_ptr<Stream>& stream : device->streams()) {
+      const auto is_idle = [&stream] { return stream->has_finished(stream->tasks_queued()); };
+      if (is_idle()) continue;
+      HostThread& host = HostThread::current();
+      host.await(
+          {is_idle, [&stream] { return fmt::format("has ended, and waits for stream {}", stream->id().index); }});
+      host.end_turn();
+      host.flush_events();
+    }
+  }
+}
+
 /// Runs after the program's own static destructors, which may still wait for kernels.
 __attribute__((destructor)) void leave_at_exit() {
-  if (Pod::if_started() != nullptr && Pod::get().other_hosts() == nullptr) leave_job(exit_status);
+  if (Pod::if_started() == nullptr || Pod::get().other_hosts() != nullptr) return;
+  finish_streams();
+  leave_job(exit_status);
 }
 
 /// The network cannot wait that long, since UCX tears itself down among the libraries' destructors.
 void note_exit(int status, void* /*unused*/) {
   exit_status = status;
   if (Pod::if_started() == nullptr || Pod::get().other_hosts() == nullptr) return;
+  finish_streams();
   leave_job(status);
   Pod::get().other_hosts()->close();
 }
@@ -77,6 +98,14 @@ Device* Pod::owner_of(fabric::Buffer& buffer) {
     if (device.owns(buffer)) return &device;
   }
   return nullptr;
+}
+
+std::vector<Device*> Pod::devices() {
+  const std::lock_guard guard(mutex_);
+  std::vector<Device*> all;
+  all.reserve(devices_.size());
+  for (auto& [id, device] : devices_) all.push_back(&device);
+  return all;
 }
 
 Device& Pod::device(int id) {

@@ -36,6 +36,8 @@ class Pod {
   int device_count() const;
   void provide_devices(int count) { devices_provided_ = std::max(devices_provided_.load(), count); }
   Device& device(int id);
+  /// Those that the program has used.
+  std::vector<Device*> devices();
   /// Null for a buffer that is freed, or is a peer's.
   Device* owner_of(fabric::Buffer& buffer);
 

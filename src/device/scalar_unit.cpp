@@ -27,6 +27,10 @@ void poll(Core& core, const void* address, std::size_t bytes, const void* site) 
 
 void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
   const fabric::Buffer* buffer = mapped_buffer(core, address, bytes);
+  if (buffer != nullptr && buffer->kind == fabric::BufferKind::Window && path != ScalarPath::Uncached) {
+    check_window_part(Core::calling(use == Use::Read ? "scalar load" : "scalar store", site), *buffer, address, bytes,
+                      use);
+  }
   const events::ScalarAccess access{use,
                                     Space::Global,
                                     path,

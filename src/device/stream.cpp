@@ -52,4 +52,18 @@ std::uint64_t Stream::enqueue(Actor& host, Task task) {
   return queued_;
 }
 
+bool Stream::retain() {
+  int holders = holders_;
+  while (holders > 0 && !holders_.compare_exchange_weak(holders, holders + 1)) continue;
+  return holders > 0;
+}
+
+void Stream::release(Actor& actor) {
+  if (--holders_ == 0) actor.emit(events::ActorEnd{id_});
+}
+
+void Stream::note_awaited(Actor& actor, std::uint64_t task) const {
+  if (holders_ > 0) actor.emit(events::Task{events::TaskPhase::Awaited, id_, task});
+}
+
 }  // namespace tilepod::device

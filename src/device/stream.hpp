@@ -25,6 +25,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::uint64_t tasks_queued() const { return queued_; }
   bool has_finished(std::uint64_t task) const { return finished_ >= task; }
 
+  /// Listeners keep what they know of a stream until its handle, and every wait that another stream has queued for it,
+  /// is released. `retain` is false once they have forgotten it. Call both others with the turn.
+  bool retain();
+  void release(Actor& actor);
+  void note_awaited(Actor& actor, std::uint64_t task) const;
+
  private:
   class Runner;
 
@@ -33,6 +39,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::mutex mutex_;
   std::deque<Task> tasks_;
   bool has_runner_ = false;
+  std::atomic<int> holders_ = 1;
   std::atomic<std::uint64_t> queued_ = 0;
   std::atomic<std::uint64_t> finished_ = 0;
 };

@@ -125,7 +125,8 @@ void broadcast(const GroupRef& group, const TensorRef& src, Staging& staging) {
   const std::vector<TensorRef> members = members_of(core, group);
   const Chunking chunking(core, src, staging.tiles[0]);
   if (members.size() == 1 && chunking.count() > 1) {
-    core.warn("the chip does not cut a group of one into chunks, so there the tensor must fit the staging tile");
+    core.warn("the chip does not cut a group of one into chunks, so there the tensor must fit the staging tile",
+              events::Gravity::Error);
   }
   Relay relay(core, staging, chunking, {});
   relay.carry(members, src);

@@ -64,9 +64,11 @@ class Watchdog {
         job().members(), [&](const Member& member) { return member.presence == Presence::Live && predicate(member); });
   }
 
+  /// A rank that has failed is the cause, and the launcher is about to say so.
+  bool claim_stop() const { return job()->first_failed_rank_plus_one == 0 && job().claim_stop(); }
+
   void stop_with_list(fabric::ExitStatus status, const std::string& headline) {
-    if (job()->first_failed_rank_plus_one != 0) return;  // that is the cause, and the launcher is about to say so
-    if (!job().claim_stop()) return;
+    if (!claim_stop()) return;
     const std::string text = fmt::format("{}\n{}", headline, list_job(scheduler_));
     if (!job()->is_checked || status != fabric::kFoundError) finish_stop(status, "tilepod: " + text);
     for (const events::Event& piece : events::text_events(text)) scheduler_.emit(piece);
@@ -146,9 +148,10 @@ class Watchdog {
     const bool is_from_launcher = job()->timeout_seconds > 0;
     const double seconds = is_from_launcher ? job()->timeout_seconds : timeout_seconds_;
     const std::chrono::duration<double> spent = Clock::now() - (is_from_launcher ? job()->started : started_);
-    if (seconds > 0 && spent.count() >= seconds) {
-      stop_with_list(fabric::kFoundError, fmt::format("timeout: the program has not finished after {} s", seconds));
-    }
+    if (seconds <= 0 || spent.count() < seconds || !claim_stop()) return;
+    job()->has_timed_out = true;
+    finish_stop(fabric::kFoundError, fmt::format("tilepod: timeout: the program has not finished after {} s\n{}",
+                                                 seconds, list_job(scheduler_)));
   }
 
   Pod& pod_;

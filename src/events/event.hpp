@@ -146,6 +146,18 @@ struct Allocation {
   int device;
 };
 
+/// The host's current call has made a buffer in a window.
+struct WindowPart {
+  std::uint32_t buffer;
+  std::int64_t offset;
+  std::int64_t bytes;
+};
+
+/// No later event names this host or stream.
+struct ActorEnd {
+  ActorId actor;
+};
+
 /// Actors order each other outside device memory: through MPI, a communicator or cross-core flags. A receive comes
 /// after every earlier send with the same key.
 struct Message {
@@ -170,6 +182,7 @@ struct Launch {
   bool is_plain_call;
   bool is_on_a5;
   bool cleans_cache_by_itself;
+  bool lacks_hooks = false;
 };
 
 enum class Gravity : std::uint8_t { Warning, Error, Fatal };
@@ -215,7 +228,7 @@ struct CachePolicy {
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, CachePolicy>;
+                           Sleep, CachePolicy, WindowPart, ActorEnd>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

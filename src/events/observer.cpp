@@ -25,6 +25,7 @@ void Observer::receive(ActorId actor, std::span<const Event> batch) {
 
 void Observer::serve() {
   const std::uint64_t quiet_at = job_->quiet_at;
+  channel_->sites.hold_new_binaries();
   channel_->ring.drain(*this);
   TurnBoard& turns = channel_->turns;
   if (const std::uint64_t turn = turns.current; turn < turns.granted) {

@@ -1,77 +1,77 @@
 #include "events/site_table.hpp"
 
-#include <link.h>
+#include <sys/stat.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <mutex>
 #include <span>
-#include <vector>
 
 namespace tilepod::events {
 namespace {
 
 constexpr int kAddressBits = 40;
 
-struct Segment {
+struct NamedSegment {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
-  std::uintptr_t bias = 0;
-  const char* path = nullptr;
-  std::uint64_t name = 0;
+  std::uintptr_t offset = 0;  // from an address to its site
 };
-
-Segment segment_of(std::uintptr_t address) {
-  const auto look_in = [](dl_phdr_info* binary, std::size_t, void* data) {
-    Segment& wanted = *static_cast<Segment*>(data);
-    for (const auto& header : std::span(binary->dlpi_phdr, binary->dlpi_phnum)) {
-      const std::uintptr_t begin = binary->dlpi_addr + header.p_vaddr;
-      if (header.p_type != PT_LOAD || wanted.begin - begin >= header.p_memsz) continue;
-      wanted = {begin, begin + header.p_memsz, binary->dlpi_addr, binary->dlpi_name};
-      return 1;
-    }
-    return 0;
-  };
-  Segment segment{address};
-  dl_iterate_phdr(look_in, &segment);
-  return segment;
-}
 
 }  // namespace
 
-std::uint64_t SiteTable::site_of(std::uintptr_t address) {
+std::uint64_t SiteTable::site_of(std::uintptr_t address, fabric::Doorbell& observer) {
   if (address == 0) return 0;
-  thread_local std::array<Segment, 16> recent;
-  auto segment =
-      std::ranges::find_if(recent, [address](const Segment& one) { return address - one.begin < one.end - one.begin; });
+  thread_local std::array<NamedSegment, 6> recent;
+  auto segment = std::ranges::find_if(
+      recent, [address](const NamedSegment& one) { return address - one.begin < one.end - one.begin; });
   if (segment == recent.end()) {
-    Segment found = segment_of(address);
-    if (found.path == nullptr) return 0;
-    std::error_code ignored;
-    found.name = enter(std::filesystem::canonical(*found.path != '\0' ? found.path : "/proc/self/exe", ignored));
+    const LoadedSegment found = segment_at(address);
+    if (found.file.path.empty()) return 0;
     std::shift_right(recent.begin(), recent.end(), 1);
-    *(segment = recent.begin()) = found;
+    *(segment = recent.begin()) = {found.begin, found.end, (enter(found.file, observer) << kAddressBits) - found.bias};
   }
-  return segment->name << kAddressBits | (address - segment->bias);
+  return address + segment->offset;
 }
 
 /// The name comes from the path, so that it does not depend on which rank was first.
-std::uint64_t SiteTable::enter(const std::string& path) {
-  const std::uint64_t name = std::hash<std::string>{}(path) >> kAddressBits;
-  const std::lock_guard guard(lock_);
+std::uint64_t SiteTable::enter(const BinaryFile& file, fabric::Doorbell& observer) {
+  struct stat facts {};
+  stat(file.held.c_str(), &facts);
+  std::unique_lock lock(lock_);
   const std::span known(binaries_.data(), count_);
-  if (count_ < kMaxBinaries && std::ranges::find(known, name, &Binary::name) == known.end()) {
-    binaries_[count_].name = name;
-    path.copy(binaries_[count_].path.data(), PATH_MAX - 1);
+  std::uint64_t name = std::hash<std::string>{}(file.path) >> kAddressBits;
+  // One path may have led to several files in turn.
+  for (auto other = known.begin(); (other = std::ranges::find(known, name, &Binary::name)) != known.end();) {
+    if (other->inode == facts.st_ino) break;
+    name = (name + 1) % (std::uint64_t{1} << (64 - kAddressBits));
+  }
+  if (count_ < kMaxBinaries && std::ranges::count(known, name, &Binary::name) == 0) {
+    Binary& binary = binaries_[count_];
+    binary.name = name;
+    binary.inode = facts.st_ino;
+    file.path.copy(binary.path.data(), binary.path.size() - 1);
+    file.held.copy(binary.held.data(), binary.held.size() - 1);
     ++count_;
   }
+  const std::size_t count = count_;
+  lock.unlock();
+  observer.ring();
+  for (std::uint32_t rings = are_held_.rings(); held_count_ < count; rings = are_held_.rings()) are_held_.sleep(rings);
   return name;
+}
+
+void SiteTable::hold_new_binaries() {
+  for (; held_count_ < count_; ++held_count_, are_held_.ring()) {
+    auto& held = binaries_[held_count_].held;
+    held[hold_open(held.data()).copy(held.data(), held.size() - 1)] = '\0';
+  }
 }
 
 SiteTable::Place SiteTable::place_of(std::uint64_t site) const {
   const std::span known(binaries_.data(), count_);
   const auto binary = std::ranges::find(known, site >> kAddressBits, &Binary::name);
-  return {binary != known.end() ? binary->path.data() : "", site & ((std::uint64_t{1} << kAddressBits) - 1)};
+  return {binary != known.end() ? BinaryFile{binary->path.data(), binary->held.data()} : BinaryFile{},
+          site & ((std::uint64_t{1} << kAddressBits) - 1)};
 }
 
 }  // namespace tilepod::events

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
-#include <string>
 
+#include "events/binaries.hpp"
 #include "fabric/doorbell.hpp"
 
 namespace tilepod::events {
@@ -11,12 +11,15 @@ namespace tilepod::events {
 class SiteTable {
  public:
   struct Place {
-    std::string binary;  // empty if the site is in none
+    BinaryFile binary;
     std::uint64_t address;
   };
 
-  /// For an address in this process.
-  std::uint64_t site_of(std::uintptr_t address);
+  /// For an address in this process. For a new binary it rings `observer`, and waits until that holds the file too.
+  std::uint64_t site_of(std::uintptr_t address, fabric::Doorbell& observer);
+
+  /// For the observer.
+  void hold_new_binaries();
   Place place_of(std::uint64_t site) const;
 
  private:
@@ -24,13 +27,17 @@ class SiteTable {
 
   struct Binary {
     std::uint64_t name;
+    std::uint64_t inode;
     std::array<char, PATH_MAX> path;
+    std::array<char, 64> held;  // by the process that has entered it, and then by the observer
   };
 
-  std::uint64_t enter(const std::string& path);
+  std::uint64_t enter(const BinaryFile& file, fabric::Doorbell& observer);
 
   fabric::SpinLock lock_;
   std::atomic<std::size_t> count_;
+  std::atomic<std::size_t> held_count_;
+  fabric::Doorbell are_held_;
   std::array<Binary, kMaxBinaries> binaries_;
 };
 

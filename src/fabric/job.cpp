@@ -28,6 +28,14 @@ Job::Job() : page_("tilepod-job") { page_->epoch = 1; }
 
 int Job::live_members() const { return static_cast<int>(std::ranges::count_if(members(), is_live)); }
 
+const Member* Job::member_that_dropped_kernels() const {
+  const auto found = std::ranges::find_if(members(), [this](const Member& member) {
+    return member.unfinished_kernels > 0 && member.presence != Presence::Exited &&
+           is_abandoned(static_cast<int>(&member - page_->members.data()));
+  });
+  return found != members().end() ? &*found : nullptr;
+}
+
 void Job::lock_slot(int slot) {
   flock lock = lock_on(slot);
   fcntl(page_.file().descriptor(), F_SETLK, &lock);

@@ -59,6 +59,8 @@ struct alignas(64) Member {
   std::atomic<std::uint32_t> memory_waiters;  // while 0, writers need not ring
   std::atomic<std::uint64_t> idle_at;         // the epoch in which it last found nothing to do; 0 while busy
 
+  alignas(64) std::atomic<int> unfinished_kernels;
+
   alignas(64) std::atomic<Presence> presence;
   pid_t process;
   int rank;
@@ -119,6 +121,7 @@ struct JobPage {
   std::atomic<std::uint32_t> list_requests;
   std::atomic<bool> stop_is_claimed;
   std::atomic<int> stop_status;
+  std::atomic<bool> has_timed_out;
   std::atomic<int> worst_status;  // outlives the members, for a command that runs several programs
 
   std::array<Member, kMaxMembers> members;
@@ -135,6 +138,8 @@ class Job {
   const SharedName& name() const { return page_.file().name(); }
   std::span<Member> members() const { return {page_->members.data(), std::size_t(page_->slots_used.load())}; }
   int live_members() const;
+  /// Once all have ended: one that skipped the handlers of `exit` while a kernel was queued, or null.
+  const Member* member_that_dropped_kernels() const;
 
   /// Takes a slot until this process ends. Throws std::runtime_error if none is left.
   int join(int rank, int world_size);

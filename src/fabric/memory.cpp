@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory_resource>
 #include <system_error>
 #include <vector>
 
@@ -24,6 +25,13 @@ std::byte* map_private(void* address, std::size_t bytes, int protection) {
                             fmt::format("cannot map {} bytes (see `ulimit -v` and vm.max_map_count)", bytes));
   }
   return static_cast<std::byte*>(mapped);
+}
+
+/// From a pool, since the heap would scatter what is kept of freed buffers through the holes that these leave.
+std::shared_ptr<BufferControl> new_control() {
+  static auto& pool = *new std::pmr::synchronized_pool_resource(
+      {.max_blocks_per_chunk = 16, .largest_required_pool_block = 2 * sizeof(BufferControl)});
+  return std::allocate_shared<BufferControl>(std::pmr::polymorphic_allocator<BufferControl>(&pool));
 }
 
 std::shared_ptr<BufferControl> map_control(const SharedFile& file) {
@@ -81,7 +89,7 @@ Buffer& Memory::allocate(const Request& request, int slot) {
   Buffer& buffer = place(request);
   map_private(buffer.data, buffer.mapped_bytes, PROT_READ | PROT_WRITE);
   if (buffer.bytes >= kGranule) madvise(buffer.data, buffer.mapped_bytes, MADV_HUGEPAGE);
-  buffer.control = std::make_shared<BufferControl>();
+  buffer.control = new_control();
   buffer.control->id = ++allocations_ * kMaxMembers + slot;
   return buffer;
 }
@@ -116,7 +124,7 @@ Buffer& Memory::map_peer(const Request& request, const SharedName& name) {
 
 Buffer& Memory::reserve_remote(const Request& request, std::shared_ptr<const RemoteOwner> owner) {
   Buffer& buffer = place(request);
-  buffer.control = std::make_shared<BufferControl>();
+  buffer.control = new_control();
   buffer.remote = std::move(owner);
   return buffer;
 }

@@ -47,6 +47,19 @@ void release_at(const Call& call, const void* address, BufferKind kind) {
   release(call, *owner, *buffer);
 }
 
+void check_bounds(const Call& call, const char* role, const fabric::Buffer& buffer, const void* address,
+                  std::size_t bytes) {
+  bool is_inside = buffer.holds(address, bytes);
+  if (is_inside && buffer.kind == BufferKind::Window && call.host().device() != nullptr) {
+    const auto layout = call.host().device()->window_parts().layout();
+    const device::WindowPart* part = layout->find(address);
+    is_inside = part == nullptr || part->holds(address, bytes);
+  }
+  if (is_inside) return;
+  call.stop(fmt::format("{}: the {} is {} bytes from {}", buffer.is_freed ? "use after free" : "out of bounds", role,
+                        bytes, device::describe_address(call.pod().memory(), address)));
+}
+
 #pragma GCC visibility push(default)
 extern "C" {
 

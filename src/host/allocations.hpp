@@ -10,4 +10,8 @@ void release(const Call& call, device::Device& device, fabric::Buffer& buffer);
 /// Frees the allocation that starts at `address`, on whichever device. Throws CallError if there is none of that kind.
 void release_at(const Call& call, const void* address, fabric::BufferKind kind);
 
+/// Stops the job unless the bytes lie in `buffer`, and in one of a team's buffers if they start there.
+void check_bounds(const Call& call, const char* role, const fabric::Buffer& buffer, const void* address,
+                  std::size_t bytes);
+
 }  // namespace tilepod::host

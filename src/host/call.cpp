@@ -19,8 +19,6 @@ constexpr auto kPollPause = 1ms;
 
 std::atomic<int> latest_device = 0;
 thread_local int fruitless_queries = 0;
-thread_local std::array<char, 512> recent_failure;
-thread_local bool has_recent_failure = false;
 
 device::HostThread& calling_host(CallSite site) {
   if (device::Core::current() != nullptr) {
@@ -94,8 +92,9 @@ void Call::warn(const std::string& text) const {
 }
 
 int Call::report_failure(int code, const char* cause) const {
-  *fmt::format_to_n(recent_failure.data(), recent_failure.size() - 1, "{}: {}", name(), cause).out = '\0';
-  has_recent_failure = true;
+  host_.history().failure = fmt::format("{}: {}", name(), cause);
+  host_.history().has_untold_failure = true;
+  if (code >= ACL_ERROR_INVALID_PARAM) host_.history().last_error = code;
   if (!pod().trial().is_abandoned()) warn(fmt::format("fails with {}: {}", code, cause));
   return code;
 }
@@ -110,8 +109,6 @@ void Call::stop(const std::string& cause) const {
   device::stop_job(fabric::kFoundError, fmt::format("tilepod: error: rank {}, host, {}: {}: {}\n", host_.rank(),
                                                     report::line_of_call(site()), name(), cause));
 }
-
-const char* take_recent_failure() { return std::exchange(has_recent_failure, false) ? recent_failure.data() : nullptr; }
 
 void note_latest_device(int id) { latest_device = id; }
 

@@ -63,8 +63,6 @@ class Call {
   device::HostThread& host_;
 };
 
-/// Null if no call of this thread has failed since it was last asked.
-const char* take_recent_failure();
 void note_latest_device(int id);
 
 template <typename Body>

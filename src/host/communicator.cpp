@@ -238,6 +238,9 @@ device::Stream::Task Communicator::barrier_task(const void* site) {
 void Communicator::close(const Call& call) {
   for (std::vector<fabric::Buffer*>& windows : windows_) {
     for (std::uint32_t peer = 0; peer < windows.size(); ++peer) {
+      device_.window_parts().change([window = windows[peer]](device::WindowLayout& layout) {
+        layout.remove(reinterpret_cast<std::uintptr_t>(window->data), window->bytes);
+      });
       peer == rank_ ? release(call, device_, *windows[peer]) : device_.release(*windows[peer]);
     }
     windows.clear();

@@ -4,6 +4,7 @@
 #include "acl/acl_rt.h"
 #include "device/global_memory.hpp"
 #include "device/remote_memory.hpp"
+#include "host/allocations.hpp"
 #include "host/streams.hpp"
 
 namespace tilepod::host {
@@ -25,6 +26,7 @@ struct Area {
   const fabric::Buffer* buffer = nullptr;  // null for memory that ACL did not allocate
 
   std::size_t span() const { return (rows - 1) * pitch + width; }
+  bool is_on_host() const { return buffer == nullptr || buffer->kind == fabric::BufferKind::PinnedHost; }
   std::byte* row(std::size_t index) const { return data + index * pitch; }
 };
 
@@ -40,10 +42,7 @@ Area checked_area(const Call& call, const char* role, const void* address, std::
     throw CallError(ACL_ERROR_INVALID_PARAM, "{} rows that are {} bytes apart exceed any memory", rows, pitch);
   }
   area.buffer = call.pod().memory().find(address);
-  if (area.buffer != nullptr && !area.buffer->holds(address, area.span())) {
-    call.stop(fmt::format("{}: the {} is {} bytes from {}", area.buffer->is_freed ? "use after free" : "out of bounds",
-                          role, area.span(), device::describe_address(call.pod().memory(), address)));
-  }
+  if (area.buffer != nullptr) check_bounds(call, role, *area.buffer, address, area.span());
   if (is_on_device && area.buffer == nullptr) {
     throw CallError(ACL_ERROR_INVALID_PARAM, "the kind of copy puts the {} on the device, but {} is host memory", role,
                     address);
@@ -100,18 +99,16 @@ struct CopyRequest {
 
 /// A host that reads the same few bytes again and again, with nothing else in between, polls a flag.
 void pace_read(const Call& call, const Area& area) {
-  thread_local const void* last_site = nullptr;
-  thread_local const std::byte* last_address = nullptr;
-  thread_local std::array<std::byte, kLargestPolledRead> last_bytes;
+  device::HostThread::CallHistory& last = call.host().history();
   if (area.buffer == nullptr || area.buffer->remote || area.span() > kLargestPolledRead) return;
-  const bool is_repeat = std::exchange(last_site, call.site()) == call.site();
-  if (std::exchange(last_address, area.data) == area.data && is_repeat) {
-    call.poll([&area, seen = last_bytes.data()] { return std::memcmp(area.data, seen, area.span()) != 0; },
+  const bool is_repeat = std::exchange(last.read_site, call.site()) == call.site();
+  if (std::exchange(last.read_address, area.data) == area.data && is_repeat && last.read_bytes.size() == area.span()) {
+    call.poll([&area, seen = last.read_bytes.data()] { return std::memcmp(area.data, seen, area.span()) != 0; },
               [&] { return "a change of " + device::describe_address(call.pod().memory(), area.data); });
   } else if (area.span() <= kLargestFlag) {
     call.host().take_turn();
   }
-  std::memcpy(last_bytes.data(), area.data, area.span());
+  last.read_bytes.assign(area.data, area.data + area.span());
 }
 
 aclError copy_now(CallSite site, const CopyRequest& request) {
@@ -128,6 +125,8 @@ aclError copy_later(CallSite site, const CopyRequest& request, aclrtStream handl
     const auto stream = stream_of(call, handle);
     if (request.is_empty()) return;
     const Copy copy = request.checked(call);
+    if (request.kind == ACL_MEMCPY_HOST_TO_HOST || (copy.dst.is_on_host() && copy.src.is_on_host()))
+      throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a stream cannot copy from host to host; use aclrtMemcpy");
     const StreamPoint copied{stream, stream->enqueue(call.host(), copy)};
     // As on the chip, only pinned host memory is copied after the call has returned.
     if (copy.dst.buffer == nullptr || copy.src.buffer == nullptr) await_point(call, copied);
@@ -153,8 +152,8 @@ struct Fill {
 #pragma GCC visibility push(default)
 extern "C" {
 
-aclError aclrtMemcpy(void* dst, size_t dst_bytes, const void* src, size_t bytes, aclrtMemcpyKind kind) {
-  return copy_now(TILEPOD_THIS_CALL, {dst, dst_bytes, src, bytes, bytes, 1, kind});
+aclError aclrtMemcpy(void* dst, size_t dst_bytes, const void* src, size_t bytes, aclrtMemcpyKind /*kind*/) {
+  return copy_now(TILEPOD_THIS_CALL, {dst, dst_bytes, src, bytes, bytes, 1, ACL_MEMCPY_DEFAULT});
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t dst_bytes, const void* src, size_t bytes, aclrtMemcpyKind kind,

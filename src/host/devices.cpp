@@ -31,18 +31,21 @@ void make_current(const Call& call, device::Device& device, void* context) {
 aclError set_device(CallSite site, int id) {
   return acl_call(site, [&](Call& call) {
     device::Device& device = device_numbered(id);
-    if (call.host().device() != &device) ++device.users;
+    ++device.users;
     make_current(call, device, nullptr);
   });
 }
 
-aclError reset_device(CallSite site, int id) {
+enum class Reset : std::uint8_t { OneReference, AllReferences };
+
+aclError reset_device(CallSite site, int id, Reset reset = Reset::OneReference) {
   return acl_call(site, [&](Call& call) {
     device::Device& device = device_numbered(id);
-    if (device.users > 0 && --device.users == 0) {
-      await_all_streams(call, device);
-      device.release_all();
-    }
+    if (reset == Reset::AllReferences) device.users = 1;
+    const int references = device.users > 0 ? device.users-- : 0;
+    if (references > 1) return;
+    await_all_streams(call, device);
+    if (references == 1) device.release_all();
     if (call.host().device() == &device) call.host().set_device(nullptr);
   });
 }
@@ -67,9 +70,10 @@ aclError aclInit(const char* /*config_path*/) {
 }
 
 aclError aclFinalize() {
-  const Call call(TILEPOD_THIS_CALL);
-  is_initialised = false;
-  return ACL_SUCCESS;
+  return acl_call(TILEPOD_THIS_CALL, [](Call& call) {
+    for (device::Device* device : call.pod().devices()) await_all_streams(call, *device);
+    is_initialised = false;
+  });
 }
 
 aclError aclrtSetDevice(int32_t device) { return set_device(TILEPOD_THIS_CALL, device); }
@@ -77,6 +81,8 @@ aclError aclrtSetDevice(int32_t device) { return set_device(TILEPOD_THIS_CALL, d
 int32_t rtSetDevice(int32_t device) { return set_device(TILEPOD_THIS_CALL, device); }
 
 aclError aclrtResetDevice(int32_t device) { return reset_device(TILEPOD_THIS_CALL, device); }
+
+aclError aclrtResetDeviceForce(int32_t device) { return reset_device(TILEPOD_THIS_CALL, device, Reset::AllReferences); }
 
 int32_t rtDeviceReset(int32_t device) { return reset_device(TILEPOD_THIS_CALL, device); }
 
@@ -96,7 +102,19 @@ aclError aclrtGetRunMode(aclrtRunMode* mode) {
 
 const char* aclrtGetSocName() { return device::Pod::get().chip().soc_name.c_str(); }
 
-const char* aclGetRecentErrMsg() { return take_recent_failure(); }
+const char* aclGetRecentErrMsg() {
+  device::HostThread::CallHistory& history = device::HostThread::current().history();
+  return std::exchange(history.has_untold_failure, false) ? history.failure.c_str() : nullptr;
+}
+
+aclError aclrtGetLastError(aclrtLastErrLevel level) {
+  if (level != ACL_RT_THREAD_LEVEL) return ACL_ERROR_INVALID_PARAM;
+  return std::exchange(device::HostThread::current().history().last_error, ACL_SUCCESS);
+}
+
+aclError aclrtPeekAtLastError(aclrtLastErrLevel level) {
+  return level == ACL_RT_THREAD_LEVEL ? device::HostThread::current().history().last_error : ACL_ERROR_INVALID_PARAM;
+}
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {

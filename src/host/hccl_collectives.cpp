@@ -2,8 +2,8 @@
 #include <dlfcn.h>
 
 #include "collectives/request.hpp"
-#include "device/global_memory.hpp"
 #include "fabric/own_libraries.hpp"
+#include "host/allocations.hpp"
 #include "host/communicator.hpp"
 
 namespace tilepod::host {
@@ -39,9 +39,7 @@ void check_operand(const Call& call, const char* role, const void* address, std:
   if (address == nullptr) throw CallError(HCCL_E_PTR, "the {} is null", role);
   const fabric::Buffer* buffer = call.pod().memory().find(address);
   if (buffer == nullptr) throw CallError(HCCL_E_PARA, "the {}, {}, is not device memory", role, address);
-  if (buffer->holds(address, bytes)) return;
-  call.stop(fmt::format("{}: the {} is {} bytes from {}", buffer->is_freed ? "use after free" : "out of bounds", role,
-                        bytes, device::describe_address(call.pod().memory(), address)));
+  check_bounds(call, role, *buffer, address, bytes);
 }
 
 struct Collective {
@@ -67,8 +65,14 @@ struct Collective {
     if (count > kMostElements) throw CallError(HCCL_E_PARA, "the count is {}, but at most {}", count, kMostElements);
     const std::uint64_t bytes = count * facts.bytes;
     const std::uint64_t for_all = bytes * group.ranks();
-    check_operand(call, "source", src, kind == Kind::ReduceScatter || kind == Kind::AllToAll ? for_all : bytes);
-    if (kind == Kind::Reduce && group.rank() != root) return;
+    const bool is_root = group.rank() == root;
+    if (kind >= Kind::Scatter && root >= group.ranks())
+      throw CallError(HCCL_E_PARA, "there is no rank {} among {} ranks", root, group.ranks());
+    if (kind >= Kind::Send && is_root) throw CallError(HCCL_E_PARA, "rank {} names itself as its peer", root);
+    const bool reads_for_all = kind == Kind::ReduceScatter || kind == Kind::AllToAll || kind == Kind::Scatter;
+    if (kind != Kind::Receive && (kind != Kind::Scatter || is_root))
+      check_operand(call, "source", src, reads_for_all ? for_all : bytes);
+    if (kind == Kind::Send || (kind == Kind::Reduce && !is_root)) return;
     check_operand(call, "destination", dst, kind == Kind::AllGather || kind == Kind::AllToAll ? for_all : bytes);
   }
 
@@ -126,6 +130,23 @@ HcclResult HcclAllGather(void* src, void* dst, uint64_t src_count, HcclDataType 
 HcclResult HcclBroadcast(void* data, uint64_t count, HcclDataType type, uint32_t root, HcclComm comm,
                          aclrtStream stream) {
   return run_collective(TILEPOD_THIS_CALL, {Kind::Broadcast, data, data, count, type, HCCL_REDUCE_SUM, root}, comm,
+                        stream);
+}
+
+HcclResult HcclScatter(void* src, void* dst, uint64_t dst_count, HcclDataType type, uint32_t root, HcclComm comm,
+                       aclrtStream stream) {
+  return run_collective(TILEPOD_THIS_CALL, {Kind::Scatter, src, dst, dst_count, type, HCCL_REDUCE_SUM, root}, comm,
+                        stream);
+}
+
+HcclResult HcclSend(void* src, uint64_t count, HcclDataType type, uint32_t receiver, HcclComm comm,
+                    aclrtStream stream) {
+  return run_collective(TILEPOD_THIS_CALL, {Kind::Send, src, nullptr, count, type, HCCL_REDUCE_SUM, receiver}, comm,
+                        stream);
+}
+
+HcclResult HcclRecv(void* dst, uint64_t count, HcclDataType type, uint32_t sender, HcclComm comm, aclrtStream stream) {
+  return run_collective(TILEPOD_THIS_CALL, {Kind::Receive, nullptr, dst, count, type, HCCL_REDUCE_SUM, sender}, comm,
                         stream);
 }
 

@@ -11,9 +11,24 @@ struct Recording {
   fabric::Clock::time_point time;  // valid once the point is reached
 };
 
+/// What the call that made an event allows.
+struct EventUses {
+  bool can_hold_streams = true;
+  bool has_time = true;
+  bool can_be_reset = false;
+
+  static EventUses with_flags(std::uint32_t flags, bool is_reusable) {
+    const bool syncs = (flags & (ACL_EVENT_SYNC | ACL_EVENT_EXTERNAL)) != 0;
+    return {syncs, (flags & ACL_EVENT_TIME_LINE) != 0, syncs && !is_reusable};
+  }
+};
+
 /// Waits refer to the recording that was the latest when they were made.
 class StreamEvent {
  public:
+  explicit StreamEvent(EventUses uses) : uses_(uses) {}
+
+  const EventUses& uses() const { return uses_; }
   std::shared_ptr<Recording> latest() {
     const std::lock_guard guard(mutex_);
     return latest_;
@@ -24,6 +39,7 @@ class StreamEvent {
   }
 
  private:
+  EventUses uses_;
   std::mutex mutex_;
   std::shared_ptr<Recording> latest_;
 };
@@ -33,10 +49,10 @@ Handles<StreamEvent>& stream_events() {
   return table;
 }
 
-aclError create_event(CallSite site, aclrtEvent* event) {
+aclError create_event(CallSite site, aclrtEvent* event, EventUses uses) {
   return acl_call(site, [&](Call&) {
     void*& handle = non_null(event, "event");
-    handle = stream_events().add(std::make_shared<StreamEvent>());
+    handle = stream_events().add(std::make_shared<StreamEvent>(uses));
   });
 }
 
@@ -50,10 +66,12 @@ aclError synchronize_event(CallSite site, aclrtEvent event, int milliseconds) {
 
 bool is_complete(const Call& call, aclrtEvent event) {
   const auto recording = stream_events().at(event)->latest();
-  return recording && query_point(call, recording->point);
+  return !recording || query_point(call, recording->point);
 }
 
 fabric::Clock::time_point time_of(aclrtEvent event, const char* which) {
+  if (!stream_events().at(event)->uses().has_time)
+    throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "the {} event was made without ACL_EVENT_TIME_LINE", which);
   const auto recording = stream_events().at(event)->latest();
   if (!recording) throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "the {} event was never recorded", which);
   if (!recording->point.is_reached()) {
@@ -68,14 +86,14 @@ fabric::Clock::time_point time_of(aclrtEvent event, const char* which) {
 #pragma GCC visibility push(default)
 extern "C" {
 
-aclError aclrtCreateEvent(aclrtEvent* event) { return create_event(TILEPOD_THIS_CALL, event); }
+aclError aclrtCreateEvent(aclrtEvent* event) { return create_event(TILEPOD_THIS_CALL, event, {}); }
 
-aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
-  return create_event(TILEPOD_THIS_CALL, event);
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags) {
+  return create_event(TILEPOD_THIS_CALL, event, EventUses::with_flags(flags, false));
 }
 
-aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
-  return create_event(TILEPOD_THIS_CALL, event);
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags) {
+  return create_event(TILEPOD_THIS_CALL, event, EventUses::with_flags(flags, true));
 }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
@@ -99,6 +117,10 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
     stream_of(call, stream);
+    if (!stream_events().at(event)->uses().can_be_reset) {
+      throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                      "only an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC can be reset");
+    }
     stream_events().at(event)->replace(nullptr);
   });
 }
@@ -106,6 +128,10 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
     const auto waiter = stream_of(call, stream);
+    if (!stream_events().at(event)->uses().can_hold_streams) {
+      throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                      "a stream cannot wait for an event that was made without ACL_EVENT_SYNC");
+    }
     const auto recording = stream_events().at(event)->latest();
     if (!recording) return call.warn("the event has not been recorded, so the stream does not wait");
     hold_stream(call, *waiter, recording->point, "an event");

@@ -18,12 +18,14 @@ aclError create_stream(CallSite site, void** stream) {
   });
 }
 
+void finish_stream(const Call& call, const StreamPoint& end) {
+  await_point(call, end);
+  end.stream->device().forget_stream(*end.stream);
+  end.stream->release(call.host());
+}
+
 aclError destroy_stream(CallSite site, void* handle) {
-  return acl_call(site, [&](Call& call) {
-    const auto stream = streams().take(handle);
-    await_point(call, StreamPoint::end_of(stream));
-    stream->device().forget_stream(*stream);
-  });
+  return acl_call(site, [&](Call& call) { finish_stream(call, StreamPoint::end_of(streams().take(handle))); });
 }
 
 aclError synchronize_stream(CallSite site, void* handle, int milliseconds) {
@@ -50,22 +52,23 @@ void await_point(const Call& call, const StreamPoint& point, int milliseconds, i
   if (!point.is_reached()) {
     throw CallError(timeout_code, "{} has not finished after {} ms", point.describe(), milliseconds);
   }
-  call.host().emit(point.awaited());
+  point.note_awaited(call.host());
   point.stream->device().collect();
 }
 
 void hold_stream(const Call& call, device::Stream& waiter, const StreamPoint& point, const char* what) {
-  waiter.enqueue(
-      call.host(), [point, what, name = call.name(), site = call.site()](device::Actor& runner, std::uint64_t) {
-        const auto describe = [&] { return fmt::format("waits in {} for {} of {}", name, what, point.describe()); };
-        runner.await({[&] { return point.is_reached(); }, describe, site});
-        runner.emit(point.awaited());
-      });
+  waiter.enqueue(call.host(), [point, what, is_retained = point.stream->retain(), name = call.name(),
+                               site = call.site()](device::Actor& runner, std::uint64_t) {
+    const auto describe = [&] { return fmt::format("waits in {} for {} of {}", name, what, point.describe()); };
+    runner.await({[&] { return point.is_reached(); }, describe, site});
+    point.note_awaited(runner);
+    if (is_retained) point.stream->release(runner);
+  });
 }
 
 bool query_point(const Call& call, const StreamPoint& point) {
   const bool is_reached = call.poll([&] { return point.is_reached(); }, [&] { return point.describe(); });
-  if (is_reached) call.host().emit(point.awaited());
+  if (is_reached) point.note_awaited(call.host());
   return is_reached;
 }
 
@@ -85,6 +88,15 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/,
 int32_t rtStreamCreate(void** stream, int32_t /*priority*/) { return create_stream(TILEPOD_THIS_CALL, stream); }
 
 aclError aclrtDestroyStream(aclrtStream stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
+
+aclError aclrtDestroyStreamForce(aclrtStream stream) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const StreamPoint end = StreamPoint::end_of(streams().take(stream));
+    call.host().take_turn();
+    // Unfinished work stays with the device, so that a fault or a deadlock in it is still named.
+    if (end.is_reached()) finish_stream(call, end);
+  });
+}
 
 int32_t rtStreamDestroy(void* stream) { return destroy_stream(TILEPOD_THIS_CALL, stream); }
 

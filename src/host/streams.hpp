@@ -14,7 +14,7 @@ struct StreamPoint {
   static StreamPoint end_of(const std::shared_ptr<device::Stream>& stream) { return {stream, stream->tasks_queued()}; }
   bool is_reached() const { return stream->has_finished(task); }
   std::string describe() const { return fmt::format("stream {}", stream->id().index); }
-  events::Task awaited() const { return {events::TaskPhase::Awaited, stream->id(), task}; }
+  void note_awaited(device::Actor& actor) const { stream->note_awaited(actor, task); }
 };
 
 /// A null handle stands for the default stream of the caller's device.

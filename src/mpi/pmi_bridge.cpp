@@ -8,26 +8,19 @@
 #include <climits>
 #include <cstdio>
 #include <map>
-#include <sstream>
 #include <string>
 #include <system_error>
 #include <thread>
 #include <vector>
 
+#include "fabric/pmi.hpp"
+
 namespace tilepod::mpi {
 namespace {
 
-using Fields = std::map<std::string, std::string>;
-
-constexpr int kLongestLine = 4096;
-
-/// From "name=value name=value ...".
-Fields fields_of(const char* text) {
-  Fields fields;
-  std::istringstream words(text);
-  for (std::string word; words >> word;) fields[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
-  return fields;
-}
+using fabric::pmi::Fields;
+using fabric::pmi::fields_of;
+using fabric::pmi::kLongestLine;
 
 class Bridge {
  public:
@@ -70,23 +63,14 @@ class Bridge {
 
   std::string answer(Fields request) {
     const std::string command = request["cmd"];
-    if (command == "init") return "response_to_init pmi_version=1 pmi_subversion=1 rc=0";
-    if (command == "get_maxes") return "maxes kvsname_max=256 keylen_max=64 vallen_max=1024";
-    if (command == "get_appnum") return "appnum appnum=0";
-    if (command == "get_universe_size") return "universe_size size=-1";
-    if (command == "get_my_kvsname") return "my_kvsname kvsname=tilepod";
     if (command == "put") {
       unshared_ += request["key"] + "=" + request["value"] + " ";
       return "put_result rc=0";
     }
-    if (command == "get") {
-      const auto found = known_.find(request["key"]);
-      return found != known_.end() ? "get_result rc=0 value=" + found->second : "get_result rc=-1 msg=key_not_found";
-    }
     if (command == "barrier_in") return share() ? "barrier_out" : "barrier_failed";
     if (command == "finalize") return PMIx_Finalize(nullptr, 0) == PMIX_SUCCESS ? "finalize_ack" : "finalize_failed";
     if (command == "abort") PMIx_Abort(std::stoi(request["exitcode"]), "", nullptr, 0);
-    return "not_supported";
+    return fabric::pmi::answer_to_query(request, known_);
   }
 
   /// A barrier, after which every rank knows what the others have put.

@@ -42,13 +42,25 @@ void abort_quietly(int status) {
 #endif
 }
 
-/// Under MPICH each rank takes over 4 MiB of /dev/shm, and containers have 64 MiB. System V segments serve as well.
-[[maybe_unused]] int initialise_within_dev_shm(const std::function<int()>& initialise) {
+/// As far as the launcher has told. With no launcher there is one rank.
+bool is_on_one_host() {
+  const auto value_of = [](const char* name) {
+    return std::string(std::getenv(name) != nullptr ? std::getenv(name) : "");
+  };
+  if (!value_of("OMPI_COMM_WORLD_SIZE").empty())
+    return value_of("OMPI_COMM_WORLD_SIZE") == value_of("OMPI_COMM_WORLD_LOCAL_SIZE");
+  return value_of("PMI_SIZE") == value_of("MPI_LOCALNRANKS") && value_of("PMIX_RANK").empty() &&
+         value_of("PMI_PORT").empty();
+}
+
+/// UCX would listen on every address, although ranks on one host need only shared memory. Each also takes over 4 MiB of
+/// /dev/shm, and containers have 64 MiB; System V segments serve as well.
+[[maybe_unused]] int initialise_with_chosen_transports(const std::function<int()>& initialise) {
   constexpr std::uintmax_t kRoomForAnyJob = std::uintmax_t{2} << 30;
   std::error_code is_missing;
   const bool has_room = std::filesystem::space("/dev/shm", is_missing).available >= kRoomForAnyJob && !is_missing;
-  if (has_room || std::getenv("UCX_TLS") != nullptr) return initialise();
-  setenv("UCX_TLS", "^posix", 1);
+  if (std::getenv("UCX_TLS") != nullptr || (has_room && !is_on_one_host())) return initialise();
+  setenv("UCX_TLS", !is_on_one_host() ? "^posix" : has_room ? "self,sm" : "self,sysv,cma", 1);
   const int result = initialise();
   unsetenv("UCX_TLS");
   return result;
@@ -58,10 +70,11 @@ int start(const std::function<int()>& initialise) {
   const int result = host::initialise_mpi([&] {
 #ifdef OPEN_MPI
     setenv("OMPI_MCA_shmem", "sysv", 0);  // such segments go with their processes, unlike files in /dev/shm
+    if (is_on_one_host()) setenv("OMPI_MCA_btl", "self,vader", 0);  // TCP would listen on every address
     return initialise();
 #else
     bridge_to_open_mpi_launcher();
-    return initialise_within_dev_shm(initialise);
+    return initialise_with_chosen_transports(initialise);
 #endif
   });
   if (result != MPI_SUCCESS) return result;

@@ -98,16 +98,24 @@ nlohmann::ordered_json json_of(const Finding& finding) {
 
 bool CheckReport::has_errors() const { return std::ranges::any_of(findings, &Finding::is_error); }
 
+Status CheckReport::status() const { return has_errors() && ending != Status::Interrupted ? Status::Findings : ending; }
+
 std::string CheckReport::text() const {
   std::string text;
   const std::size_t shown = std::min(findings.size(), kMostFindingsShown);
   for (std::size_t index = 0; index < shown; ++index) text += text_of(findings[index], schedules > 1);
   if (shown < findings.size())
     text += fmt::format("tilepod: note: {} of {} findings are shown; --json holds all\n", shown, findings.size());
-  if (!saw_kernels) text += "tilepod: note: no kernel ran; only programs that `tilepod cc` built can be checked\n";
+  for (const std::string& note : notes) text += fmt::format("tilepod: note: {}\n", note);
   const std::size_t errors = std::ranges::count_if(findings, &Finding::is_error);
-  return text + fmt::format("tilepod check: {}, {}{} ({})\n", counted(errors, "error"),
-                            counted(findings.size() - errors, "warning"),
+  std::string verdict = fmt::format("{}, {}", counted(errors, "error"), counted(findings.size() - errors, "warning"));
+  // A fault that stops the job fails the program too, which needs no saying.
+  if (ending != Status::Clean && (errors == 0 || ending != Status::Failed)) {
+    const std::string found = errors > 0 ? verdict : counted(findings.size(), "warning");
+    verdict = fmt::format("{}: {}{}", name_of(ending), explanation_of(ending),
+                          findings.empty() ? "" : fmt::format("; {} so far", found));
+  }
+  return text + fmt::format("tilepod check: {}{} ({})\n", verdict,
                             suppressed > 0 ? fmt::format(", {} suppressed", suppressed) : "",
                             schedules == 1 ? fmt::format("seed {}", first_seed)
                                            : fmt::format("seeds {} to {}", first_seed, first_seed + schedules - 1));
@@ -116,11 +124,9 @@ std::string CheckReport::text() const {
 std::string CheckReport::json() const {
   nlohmann::ordered_json all = nlohmann::ordered_json::array();
   for (const Finding& finding : findings) all.push_back(json_of(finding));
-  const nlohmann::ordered_json report = {{"schema", kSchema},
-                                         {"seed", first_seed},
-                                         {"schedules", schedules},
-                                         {"suppressed", suppressed},
-                                         {"findings", all}};
+  const nlohmann::ordered_json report = {
+      {"schema", kSchema},      {"status", name_of(status())}, {"launches", launches}, {"seed", first_seed},
+      {"schedules", schedules}, {"suppressed", suppressed},    {"notes", notes},       {"findings", all}};
   return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/finding.hpp"
+#include "report/status.hpp"
 
 namespace tilepod::report {
 
@@ -10,10 +11,13 @@ struct CheckReport {
   std::size_t suppressed = 0;
   std::uint64_t first_seed = 0;
   int schedules = 1;
-  bool saw_kernels = true;
+  std::uint64_t launches = 0;
+  Status ending = Status::Clean;  // of the run, whatever was found in it
+  std::vector<std::string> notes{};
 
   bool has_errors() const;
-  /// Ends with a line of totals.
+  Status status() const;
+  /// Ends with the verdict.
   std::string text() const;
   std::string json() const;
 };

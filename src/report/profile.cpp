@@ -66,8 +66,17 @@ std::vector<Profile::Group> Profile::groups() const {
   return sorted;
 }
 
+std::string Profile::caveat() const {
+  if (status == Status::Clean) return {};
+  return fmt::format("{}: {}{}", name_of(status), explanation_of(status),
+                     kernels.empty() ? "" : ", so the figures cover only the kernels that had ended");
+}
+
 std::string Profile::text() const {
-  if (kernels.empty()) return "tilepod profile: no kernel has run to its end\n";
+  std::string ending;
+  for (const std::string& note : notes) ending += fmt::format("note: {}\n", note);
+  if (status != Status::Clean) ending += fmt::format("tilepod profile: {}\n", caveat());
+  if (kernels.empty()) return ending;
   std::string text = fmt::format("tilepod profile: times predicted for the {}, of each kernel's last launch\n", chip);
   const std::vector<Group> all = groups();
   for (std::size_t index = 0; index < std::min(all.size(), kMostKernelsShown); ++index)
@@ -79,22 +88,19 @@ std::string Profile::text() const {
                         overlap.compute_kernel, overlap.communication_kernel, time_text(overlap.compute),
                         time_text(overlap.communication), time_text(overlap.total), 100 * overlap.efficiency());
   }
-  if (!advice.empty() || !notes.empty()) text += "\n";
+  if (!advice.empty() || !ending.empty()) text += "\n";
   for (const Advice& one : advice)
     text += fmt::format("{}: advice: {} [{}]\n", one.source.text(), one.message, one.rule);
-  for (const std::string& note : notes) text += fmt::format("note: {}\n", note);
-  return text;
+  return text + ending;
 }
 
 std::string Profile::json() const {
   using Json = nlohmann::ordered_json;
-  Json report = {{"schema", kProfileSchema},
-                 {"chip", chip},
-                 {"clock", "predicted"},
-                 {"kernels", Json::array()},
-                 {"fused", Json::array()},
-                 {"advice", Json::array()},
-                 {"notes", notes}};
+  Json report = {{"schema", kProfileSchema}, {"chip", chip},
+                 {"clock", "predicted"},     {"status", name_of(status)},
+                 {"data", has_data},         {"total_us", total / 1000},
+                 {"kernels", Json::array()}, {"fused", Json::array()},
+                 {"advice", Json::array()},  {"notes", notes}};
   for (const KernelRun& run : kernels) {
     Json busy = Json::object();
     for (const auto& [pipe, share] : run.busy) busy[pipe] = share;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "report/finding.hpp"
+#include "report/status.hpp"
 
 namespace tilepod::report {
 
@@ -85,6 +86,9 @@ struct Advice {
 
 struct Profile {
   std::string chip;
+  Status status = Status::Clean;
+  bool has_data = true;
+  double total = 0;  // from the start of the first launch to the last end
   std::vector<Place> sites;
   std::vector<KernelRun> kernels;  // in the order of their starts
   std::vector<Overlap> overlaps;
@@ -106,6 +110,9 @@ struct Profile {
   };
   /// Those that take the most time first.
   std::vector<Group> groups() const;
+
+  /// What a status other than clean means for the figures.
+  std::string caveat() const;
 
   std::string text() const;
   std::string json() const;

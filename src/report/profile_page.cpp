@@ -150,7 +150,8 @@ std::string Profile::html() const {
       "<title>tilepod profile</title><style>{}</style>\n<h1>tilepod profile</h1>"
       "<p class=\"quiet\">Every time is predicted by a model of the {}. None was measured on an NPU.</p>\n",
       kStyle, escaped(chip));
-  if (kernels.empty()) return page + "<p>No kernel has run to its end.</p>\n";
+  if (status != Status::Clean) page += fmt::format("<p><b>{}.</b></p>\n", escaped(caveat()));
+  if (kernels.empty()) return page;
   for (const Overlap& overlap : overlaps) {
     page += fmt::format(
         R"(<h2>{} with {}</h2><div class="figures"><div><b>{}</b>compute</div><div><b>{}</b>communication</div>)"

@@ -35,11 +35,12 @@ class Trace {
         is_start ? 's' : 'f', number, mark.rank, thread, mark.at / 1000);
   }
 
-  std::string finish(const std::string& chip) const {
+  std::string finish(const std::string& chip, Status status) const {
     return fmt::format(
-        "{{\"displayTimeUnit\":\"ns\",\"otherData\":{{\"clock\":\"predicted\",\"chip\":{}}},\"traceEvents\":[\n{}\n]}}"
+        "{{\"displayTimeUnit\":\"ns\",\"otherData\":{{\"clock\":\"predicted\",\"chip\":{},\"status\":\"{}\"}},"
+        "\"traceEvents\":[\n{}\n]}}"
         "\n",
-        quoted(chip), events_);
+        quoted(chip), name_of(status), events_);
   }
 
  private:
@@ -83,7 +84,7 @@ std::string Profile::trace() const {
     trace.arrow_end(arrows[number].from, number + 1, true);
     trace.arrow_end(arrows[number].to, number + 1, false);
   }
-  return trace.finish(chip);
+  return trace.finish(chip, status);
 }
 
 }  // namespace tilepod::report

@@ -3,13 +3,10 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <mutex>
-#include <unordered_map>
 #include <vector>
 
 namespace tilepod::report {
@@ -20,6 +17,11 @@ namespace fs = std::filesystem;
 struct Line {
   std::string file;
   int number;
+};
+
+struct InlinedCalls {
+  std::vector<Line> lines;  // innermost first
+  std::string headers;      // of the tilepod that has built them, if the line table shows it
 };
 
 /// The search that libdw offers may ask a debuginfod server; the lines that matter are in the binaries themselves.
@@ -47,13 +49,26 @@ int number_of(Dwarf_Die& entry, unsigned name) {
   return static_cast<int>(value);
 }
 
-/// Innermost first. Units are searched one by one because clang writes no index of addresses.
-std::vector<Line> lines_at(Dwfl_Module* module, Dwarf_Addr address) {
+std::string headers_among(Dwarf_Files* files, std::size_t count) {
+  for (std::size_t index = 0; index < count; ++index) {
+    const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
+    const std::string_view file = name != nullptr ? name : "";
+    for (const char* folder : {"/include/tilepod/entry/", "/include/tilepod/ops/"}) {
+      if (const std::size_t at = file.rfind(folder); at != file.npos)
+        return fmt::format("{}/include/", file.substr(0, at));
+    }
+  }
+  return {};
+}
+
+/// Units are searched one by one because clang writes no index of addresses.
+InlinedCalls calls_at(Dwfl_Module* module, Dwarf_Addr address) {
   Dwarf_Addr bias = 0;
   for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr;) {
     Dwarf_Line* row = dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : nullptr;
     Dwarf_Files* files = nullptr;
-    if (row == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) continue;
+    std::size_t file_count = 0;
+    if (row == nullptr || dwarf_getsrcfiles(unit, &files, &file_count) != 0) continue;
     std::vector<Line> lines = {{dwarf_linesrc(row, nullptr, nullptr), 0}};
     dwarf_lineno(row, &lines[0].number);
     std::vector<Dwarf_Die> chain;
@@ -62,13 +77,9 @@ std::vector<Line> lines_at(Dwfl_Module* module, Dwarf_Addr address) {
       const char* file = dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
       if (file != nullptr) lines.push_back({file, number_of(*call, DW_AT_call_line)});
     }
-    return lines;
+    return {lines, headers_among(files, file_count)};
   }
   return {};
-}
-
-fs::path path_of(Dwfl_Module* module) {
-  return dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
 }
 
 std::string shortened(const fs::path& file) {
@@ -92,17 +103,24 @@ Origin origin_of(const std::string& file, const std::string& headers) {
   return file.starts_with(headers) || file.starts_with("/usr/include/") ? Origin::Other : Origin::User;
 }
 
-/// tilepod's headers lie beside the folder of `own_binary`.
-Attribution attribute(const std::vector<Line>& lines, const fs::path& own_binary) {
+const std::string& own_binary() {
+  static const auto& path =
+      *new std::string(events::segment_at(reinterpret_cast<std::uintptr_t>(&origin_of)).file.path);
+  return path;
+}
+
+Attribution attribute(const InlinedCalls& calls) {
   std::error_code ignored;
-  const std::string headers = fs::weakly_canonical(own_binary.parent_path() / "../include", ignored) / "";
+  const std::string headers = fs::weakly_canonical(fs::path(own_binary()).parent_path() / "../include", ignored) / "";
   // The shipped kernels name them so, since an installation may move.
   constexpr std::string_view kOwnHeaders = "/tilepod-headers/";
   Attribution best;
-  for (const Line& line : lines) {
+  for (const Line& line : calls.lines) {
     const std::string file =
         line.file.starts_with(kOwnHeaders) ? headers + line.file.substr(kOwnHeaders.size()) : line.file;
-    const Origin origin = origin_of(fs::weakly_canonical(file, ignored), headers);
+    const bool is_of_builder = !calls.headers.empty() && file.starts_with(calls.headers);
+    const Origin origin =
+        is_of_builder ? origin_of(file, calls.headers) : origin_of(fs::weakly_canonical(file, ignored), headers);
     if (origin < best.origin) best = {{shortened(file), line.number}, origin};
   }
   return best;
@@ -110,38 +128,38 @@ Attribution attribute(const std::vector<Line>& lines, const fs::path& own_binary
 
 class Locator {
  public:
-  struct Place {
-    std::string text;
-    bool is_user_code;
-  };
-
-  Place locate(Dwarf_Addr address) {
+  Attribution locate(const events::BinaryFile& binary, Dwarf_Addr address) {
     const std::lock_guard guard(mutex_);
-    if (const auto known = places_.find(address); known != places_.end()) return known->second;
-    return places_[address] = look_up(address);
+    const auto [entry, is_new] = known_.try_emplace({binary.path, binary.held, address});
+    if (!is_new) return entry->second;
+    if (Dwfl_Module* module = binary.path != own_binary() ? module_of(binary.held) : nullptr)
+      entry->second = attribute(calls_at(module, address));
+    if (entry->second.origin == Origin::Other)
+      entry->second.line = {fmt::format("{}+{:#x}", fs::path(binary.path).filename().string(), address)};
+    return entry->second;
+  }
+
+  Attribution locate(std::uintptr_t address) {
+    const events::LoadedSegment segment = events::segment_at(address);
+    if (segment.file.path.empty()) return {{fmt::format("{:#x}", address)}};
+    return locate(segment.file, address - segment.bias);
   }
 
  private:
-  Place look_up(Dwarf_Addr address) {
-    dwfl_report_begin(session_);  // again each time, for libraries that were loaded since
-    dwfl_linux_proc_report(session_, getpid());
-    dwfl_report_end(session_, nullptr, nullptr);
-    Dwfl_Module* module = dwfl_addrmodule(session_, address);
-    if (module == nullptr) return {fmt::format("{:#x}", address), false};
-    Dwfl_Module* runtime = dwfl_addrmodule(session_, reinterpret_cast<Dwarf_Addr>(&no_separate_debug_file));
-    const Attribution found =
-        module != runtime ? attribute(lines_at(module, address), path_of(runtime)) : Attribution{};
-    if (found.origin != Origin::Other) return {found.line.text(), found.origin == Origin::User};
-    Dwarf_Addr start = 0;
-    dwfl_module_info(module, nullptr, &start, nullptr, nullptr, nullptr, nullptr, nullptr);
-    return {fmt::format("{}+{:#x}", path_of(module).filename().string(), address - start), false};
+  Dwfl_Module* module_of(const std::string& file) {
+    static constexpr Dwfl_Callbacks kCallbacks = {nullptr, no_separate_debug_file, dwfl_offline_section_address,
+                                                  nullptr};
+    const auto [entry, is_new] = modules_.try_emplace(file);
+    if (!is_new) return entry->second;
+    Dwfl* session = dwfl_begin(&kCallbacks);
+    entry->second = dwfl_report_elf(session, file.c_str(), file.c_str(), -1, 0, true);
+    dwfl_report_end(session, nullptr, nullptr);
+    return entry->second;
   }
 
-  static constexpr Dwfl_Callbacks kCallbacks = {dwfl_linux_proc_find_elf, no_separate_debug_file, nullptr, nullptr};
-
   std::mutex mutex_;
-  Dwfl* session_ = dwfl_begin(&kCallbacks);
-  std::unordered_map<Dwarf_Addr, Place> places_;
+  std::map<std::string, Dwfl_Module*> modules_;
+  std::map<std::tuple<std::string, std::string, Dwarf_Addr>, Attribution> known_;
 };
 
 Locator& locator() {
@@ -152,27 +170,15 @@ Locator& locator() {
 }  // namespace
 
 std::string line_of_call(const void* return_address) {
-  return locator().locate(reinterpret_cast<Dwarf_Addr>(return_address) - 1).text;
+  return locator().locate(reinterpret_cast<std::uintptr_t>(return_address) - 1).line.text();
 }
 
-SourceLine line_of_call_in(const std::string& binary, std::uint64_t return_address) {
-  static constexpr Dwfl_Callbacks kCallbacks = {nullptr, no_separate_debug_file, dwfl_offline_section_address, nullptr};
-  static std::map<std::string, Dwfl_Module*> modules;
-  static std::map<std::pair<std::string, std::uint64_t>, SourceLine> known;
-  const auto [entry, is_new] = known.try_emplace({binary, return_address});
-  if (!is_new) return entry->second;
-  if (!modules.contains(binary)) {
-    Dwfl* session = dwfl_begin(&kCallbacks);
-    modules[binary] = dwfl_report_elf(session, binary.c_str(), binary.c_str(), -1, 0, true);
-    dwfl_report_end(session, nullptr, nullptr);
-  }
-  const std::vector<Line> lines =
-      modules[binary] != nullptr ? lines_at(modules[binary], return_address - 1) : std::vector<Line>{};
-  const SourceLine in_binary{fmt::format("{}+{:#x}", fs::path(binary).filename().string(), return_address - 1)};
-  const Attribution found = attribute(lines, fs::canonical("/proc/self/exe"));
-  return entry->second = found.origin != Origin::Other ? found.line : in_binary;
+SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address) {
+  return locator().locate(binary, return_address - 1).line;
 }
 
-bool is_user_code(const void* address) { return locator().locate(reinterpret_cast<Dwarf_Addr>(address)).is_user_code; }
+bool is_user_code(const void* address) {
+  return locator().locate(reinterpret_cast<std::uintptr_t>(address)).origin == Origin::User;
+}
 
 }  // namespace tilepod::report

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "events/binaries.hpp"
 #include "report/finding.hpp"
 
 namespace tilepod::report {
@@ -12,7 +13,7 @@ namespace tilepod::report {
 std::string line_of_call(const void* return_address);
 
 /// The same for a return address in a binary that need not be loaded.
-SourceLine line_of_call_in(const std::string& binary, std::uint64_t return_address);
+SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address);
 
 /// Whether the code at `address` has a line outside those headers and is no part of the runtime.
 bool is_user_code(const void* address);

@@ -47,7 +47,7 @@ void ArrayFile::refuse(std::string_view cause) const {
 
 void ArrayFile::settle_type(std::optional<Type> wanted) {
   if (!header_ && !wanted)
-    refuse(fmt::format("its type is unknown; give --dtype, one of {}", fmt::join(kTypeNames, ", ")));
+    refuse(fmt::format("its type is unknown; give --dtype, one of {}", fmt::join(names_of(types::kAllTypes), ", ")));
   try {
     type_ = header_ ? header_->type(wanted) : *wanted;
   } catch (const std::invalid_argument& cause) {
@@ -71,7 +71,11 @@ void ArrayFile::read(std::int64_t first, std::span<double> values) {
     refuse(fmt::format("element {} and those after it cannot be read", first));
   for (auto at = bytes_.begin(); header_ && header_->is_big_endian() && at != bytes_.end(); at += size)
     std::reverse(at, at + size);
-  decode(type_, bytes_.data(), values);
+  try {
+    decode(type_, bytes_.data(), values);
+  } catch (const std::invalid_argument& cause) {
+    refuse(cause.what());
+  }
 }
 
 void ArrayFile::read(const Shape& shape, const Box& box, std::vector<double>& values) {

@@ -20,7 +20,8 @@ std::string place_of(const Mismatches& found, std::int64_t index) {
 
 std::string text_of(const Mismatches& found, const Mismatch& wrong) {
   const auto number = [&found](double value) {
-    return facts_of(found.type).is_integer() ? fmt::format("{}", value) : fmt::format("{}", static_cast<float>(value));
+    return facts_of(found.type).is_integer() || found.type == Type::F64 ? fmt::format("{}", value)
+                                                                        : fmt::format("{}", static_cast<float>(value));
   };
   return fmt::format("{} is {}, not {}", place_of(found, wrong.index), number(wrong.actual), number(wrong.expected));
 }
@@ -52,7 +53,9 @@ class Pair {
       : actual_(actual), expected_(expected), options_(options), shape_(options.shape) {
     settle_types();
     check_sizes();
-    const Tolerance usual = default_tolerance(actual_.type());
+    check_is_result();
+    const bool is_settled = options.is_exact || (options.absolute && options.relative);
+    const Tolerance usual = is_settled ? Tolerance{} : default_tolerance(actual_.type(), expected_, options.progress);
     tolerance_ = {options.absolute.value_or(usual.absolute), options.relative.value_or(usual.relative)};
   }
 
@@ -62,7 +65,7 @@ class Pair {
 
   std::string headline(const Mismatches& found) const {
     const std::string limits =
-        fmt::format("{}, atol {}, rtol {}", name_of(found.type), tolerance_.absolute, tolerance_.relative);
+        fmt::format("{}, atol {:g}, rtol {:g}", name_of(found.type), tolerance_.absolute, tolerance_.relative);
     if (found.count == 0) return fmt::format("all {} elements match ({})\n", expected_.count(), limits);
     return fmt::format("{} of {} elements are wrong ({})\n", found.count, expected_.count(), limits);
   }
@@ -111,6 +114,18 @@ class Pair {
     if (shape_.empty() && own.size() > 1 && own.back() > 0) shape_ = {expected_.count() / own.back(), own.back()};
   }
 
+  /// Each of these would pass whatever the program has done.
+  void check_is_result() const {
+    const std::string actual = actual_.path();
+    const std::string expected = expected_.path();
+    if (equivalent(actual_.path(), expected_.path()))
+      throw std::invalid_argument(fmt::format("{} and {} are the same file", actual, expected));
+    if (actual_.count() == 0 && !options_.may_be_empty)
+      throw std::invalid_argument(fmt::format("{} and {} have no elements", actual, expected));
+    if (options_.run_start && last_write_time(actual_.path()) < *options_.run_start)
+      throw std::invalid_argument(actual + " is left from an earlier run; this run has not written it");
+  }
+
   ArrayFile actual_;
   ArrayFile expected_;
   const ComparisonOptions& options_;
@@ -140,15 +155,15 @@ std::map<int, fs::path> expected_files(const fs::path& folder, const std::option
   return files;
 }
 
-fs::path actual_file(const fs::path& folder, int rank, const fs::path& expected) {
-  for (const char* role : {"output", "actual", "golden"}) {
-    for (const fs::path& extension : {expected.extension(), fs::path(".bin"), fs::path(".npy")}) {
-      fs::path file = folder / fmt::format("rank{}_{}{}", rank, role, extension.string());
-      if (exists(file) && (role != std::string_view("golden") || !equivalent(folder, expected.parent_path())))
-        return file;
-    }
+fs::path actual_file(const fs::path& folder, int rank) {
+  std::vector<fs::path> found;
+  for (const char* name : {"output.bin", "output.npy", "actual.bin", "actual.npy"}) {
+    if (fs::path file = folder / fmt::format("rank{}_{}", rank, name); exists(file)) found.push_back(std::move(file));
   }
-  throw std::invalid_argument(fmt::format("{} has no rank{}_output.bin or .npy", folder.string(), rank));
+  if (found.empty())
+    throw std::invalid_argument(fmt::format("{} has no rank{}_output.bin or .npy", folder.string(), rank));
+  // The others are those of earlier runs.
+  return std::ranges::max(found, {}, [](const fs::path& file) { return last_write_time(file); });
 }
 
 /// Other tools write a config.json too, which is not ours to read.
@@ -172,9 +187,13 @@ Comparison compare_folders(const fs::path& actual, const fs::path& expected, con
   std::string last_diagnosis;
   for (const auto& [rank, file] : expected_files(expected, recipe)) {
     ComparisonOptions options = given;
-    if (recipe) options.type = recipe->result_type();
+    if (recipe) {
+      options.type = recipe->result_type();
+      options.is_exact = recipe->is_exact();
+      options.may_be_empty = elements_in(recipe->result_shape(rank)) == 0;
+    }
     if (recipe && recipe->is_fused() && given.shape.empty()) options.shape = recipe->result_shape(rank);
-    Pair pair(actual_file(actual, rank, file), file, options);
+    Pair pair(actual_file(actual, rank), file, options);
     const Mismatches found = pair.run();
     result.text += fmt::format("rank {}: {}", rank, pair.headline(found));
     if (found.count == 0) continue;
@@ -185,6 +204,16 @@ Comparison compare_folders(const fs::path& actual, const fs::path& expected, con
     if (std::exchange(last_diagnosis, diagnosis) != diagnosis) result.text += pair.details(found) + diagnosis;
   }
   return result;
+}
+
+/// Whether `file` is the expected result in a golden folder, of an operator that never rounds.
+bool is_exact_golden(const fs::path& file) try {
+  const fs::path folder = file.parent_path();
+  const Recipe recipe = Recipe::read(folder / kRecipeFile);
+  return recipe.is_exact() &&
+         std::ranges::any_of(expected_files(folder, recipe), [&](const auto& one) { return one.second == file; });
+} catch (const std::invalid_argument&) {
+  return false;
 }
 
 }  // namespace
@@ -198,7 +227,9 @@ Comparison compare(const fs::path& actual, const fs::path& expected, const Compa
         fmt::format("of {} and {}, one is a folder and the other a file", actual.string(), expected.string()));
   }
   if (is_directory(actual)) return compare_folders(actual, expected, options);
-  Pair pair(actual, expected, options);
+  ComparisonOptions for_files = options;
+  for_files.is_exact = is_exact_golden(expected);
+  Pair pair(actual, expected, for_files);
   const Mismatches found = pair.run();
   if (found.count == 0) return {true, pair.headline(found)};
   return {false, pair.headline(found) + pair.details(found) + text_of(diagnose(found))};

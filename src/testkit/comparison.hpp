@@ -10,7 +10,10 @@ struct ComparisonOptions {
   Shape shape;  // rows and columns, or empty
   std::optional<double> absolute;
   std::optional<double> relative;
+  std::optional<std::filesystem::file_time_type> run_start;  // a result must not be older
   Progress progress;
+  bool is_exact = false;
+  bool may_be_empty = false;  // as the share of a rank that has no rows
 };
 
 struct Comparison {

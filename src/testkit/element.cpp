@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
 namespace tilepod::testkit {
 namespace {
@@ -43,15 +44,24 @@ void decode_as(const char* bytes, std::span<double> values, Convert convert) {
   }
 }
 
+double exactly(std::int64_t value) {
+  constexpr std::int64_t kLargest = std::int64_t{1} << 53;
+  if (value > kLargest || value < -kLargest)
+    throw std::invalid_argument("it holds " + std::to_string(value) + ", but integers compare only up to 2^53");
+  return static_cast<double>(value);
+}
+
 }  // namespace
 
 const TypeFacts& facts_of(Type type) {
-  static constexpr std::array<TypeFacts, 6> kFacts = {{{2, 10, 65504, kLeastNormalHalf},
+  static constexpr std::array<TypeFacts, 8> kFacts = {{{2, 10, 65504, kLeastNormalHalf},
                                                        {2, 7, 0x1.fep127, 0x1p-126},
                                                        {4, 23, 0x1.fffffep127, 0x1p-126},
                                                        {1, 0, INT8_MAX, 1},
                                                        {2, 0, INT16_MAX, 1},
-                                                       {4, 0, INT32_MAX, 1}}};
+                                                       {4, 0, INT32_MAX, 1},
+                                                       {8, 52, 0x1.fffffffffffffp1023, 0x1p-1022},
+                                                       {8, 0, 0x1p53, 1}}};
   return kFacts[static_cast<int>(type)];
 }
 
@@ -101,6 +111,10 @@ void decode(Type type, const char* bytes, std::span<double> values) {
       return decode_as<std::int16_t>(bytes, values, same);
     case Type::I32:
       return decode_as<std::int32_t>(bytes, values, same);
+    case Type::F64:
+      return decode_as<double>(bytes, values, same);
+    case Type::I64:
+      return decode_as<std::int64_t>(bytes, values, exactly);
   }
 }
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "types/type.hpp"
+
 namespace tilepod::testkit {
 
-enum class Type : std::uint8_t { F16, Bf16, F32, I8, I16, I32 };
-
-inline const std::vector<std::string> kTypeNames = {"f16", "bf16", "f32", "i8", "i16", "i32"};
+using types::Type;
 
 struct TypeFacts {
   int bytes;
@@ -22,12 +22,11 @@ struct TypeFacts {
 };
 
 const TypeFacts& facts_of(Type type);
-inline const std::string& name_of(Type type) { return kTypeNames[static_cast<int>(type)]; }
 
-/// To the nearest, and ties to even. Integers wrap, as their sums do on the chip.
+/// To one of the chip's types: to the nearest, and ties to even. Integers wrap, as their sums do on the chip.
 double rounded(Type type, double value);
 
-/// Both are little-endian.
+/// Both are little-endian. `decode` throws std::invalid_argument for an integer that a double cannot hold.
 void encode(Type type, std::span<const double> values, char* bytes);
 void decode(Type type, const char* bytes, std::span<double> values);
 

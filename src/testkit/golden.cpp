@@ -24,47 +24,29 @@ struct PlannedFile {
 
 class GoldenWriter {
  public:
-  GoldenWriter(const Recipe& recipe, fs::path folder, const Progress& progress)
-      : recipe_(recipe), folder_(std::move(folder)), progress_(progress) {
+  GoldenWriter(const Recipe& recipe, fs::path draft, fs::path folder, const Progress& progress)
+      : recipe_(recipe), draft_(std::move(draft)), folder_(std::move(folder)), progress_(progress) {
     for (int rank = 0; rank < recipe.ranks; ++rank) recipe.is_fused() ? plan_product(rank) : plan_collective(rank);
   }
-  ~GoldenWriter() {
-    std::error_code ignored;
-    for (const PlannedFile& file : files_) fs::remove(draft_of(file.name), ignored);
-    fs::remove(draft_of(kRecipeFile), ignored);
-  }
-  GoldenWriter(const GoldenWriter&) = delete;
-  GoldenWriter& operator=(const GoldenWriter&) = delete;
 
-  std::size_t run(bool overwrites) {
-    std::vector<std::string> names;
+  void run() {
     std::uintmax_t bytes = 0;
-    for (const PlannedFile& file : files_) {
-      names.push_back(file.name);
-      bytes += elements_in(file.shape) * facts_of(file.type).bytes;
-    }
-    names.emplace_back(kRecipeFile);
-    for (const std::string& name : names) {
-      if (overwrites || !fs::exists(fs::symlink_status(folder_ / name))) continue;
-      throw std::invalid_argument(fmt::format("{} exists; give --force to overwrite it", (folder_ / name).string()));
-    }
-    fs::create_directories(folder_);
-    if (const std::uintmax_t room = fs::space(folder_).available; bytes > room) {
+    for (const PlannedFile& file : files_) bytes += elements_in(file.shape) * facts_of(file.type).bytes;
+    fs::create_directory(draft_);
+    if (const std::uintmax_t room = fs::space(draft_).available; bytes > room) {
       throw std::invalid_argument(
           fmt::format("the files take {} bytes, but the disk of {} has {} free", bytes, folder_.string(), room));
     }
     for (const PlannedFile& file : files_) write(file);
-    std::ofstream config(draft_of(kRecipeFile));
-    finish(config << recipe_.json(), kRecipeFile);
-    for (const std::string& name : names) fs::rename(draft_of(name), folder_ / name);
-    return names.size();
+    std::ofstream config(draft_ / kRecipeFile);
+    config << recipe_.json();
+    finish(config, kRecipeFile);
   }
 
  private:
-  fs::path draft_of(const std::string& name) const { return folder_ / ("." + name + ".draft"); }
-
-  void finish(std::ostream& stream, const std::string& name) const {
-    if (!stream.flush()) {
+  void finish(std::ofstream& stream, const std::string& name) const {
+    stream.close();
+    if (!stream) {
       throw std::invalid_argument(
           fmt::format("cannot write '{}': {}", (folder_ / name).string(), std::strerror(errno)));
     }
@@ -120,9 +102,9 @@ class GoldenWriter {
   void write(const PlannedFile& file) {
     constexpr std::int64_t kChunk = 1 << 18;
     file.prepare();
-    std::ofstream stream(draft_of(file.name), std::ios::binary);
-    if (!file.same_as.empty())
-      return void(fs::copy_file(draft_of(file.same_as), draft_of(file.name), fs::copy_options::overwrite_existing));
+    progress_(file.name);
+    if (!file.same_as.empty()) return void(fs::copy_file(draft_ / file.same_as, draft_ / file.name));
+    std::ofstream stream(draft_ / file.name, std::ios::binary);
     if (recipe_.format == Format::Npy) stream << npy_header_for(file.type, file.shape, file.is_fortran);
     const std::int64_t count = elements_in(file.shape);
     std::vector<double> values;
@@ -139,6 +121,7 @@ class GoldenWriter {
   }
 
   const Recipe& recipe_;
+  fs::path draft_;
   fs::path folder_;
   const Progress& progress_;
   std::vector<PlannedFile> files_;
@@ -147,9 +130,8 @@ class GoldenWriter {
 
 }  // namespace
 
-std::size_t write_golden(const Recipe& recipe, const fs::path& folder, bool overwrites, const Progress& progress) {
-  recipe.check();
-  return GoldenWriter(recipe, folder, progress).run(overwrites);
+void write_golden(const Recipe& recipe, const fs::path& draft, const fs::path& folder, const Progress& progress) {
+  GoldenWriter(recipe, draft, folder, progress).run();
 }
 
 }  // namespace tilepod::testkit

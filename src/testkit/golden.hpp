@@ -1,4 +1,4 @@
-// Writes a golden folder.
+// Writes the files of a golden folder.
 #pragma once
 
 #include "testkit/mismatches.hpp"
@@ -6,8 +6,8 @@
 
 namespace tilepod::testkit {
 
-/// Returns the number of files. No old file is touched until all new ones are whole. Throws std::exception.
-std::size_t write_golden(const Recipe& recipe, const std::filesystem::path& folder, bool overwrites,
-                         const Progress& progress);
+/// Makes the folder `draft`. Messages speak of `folder`, which it is to become. Throws std::exception.
+void write_golden(const Recipe& recipe, const std::filesystem::path& draft, const std::filesystem::path& folder,
+                  const Progress& progress);
 
 }  // namespace tilepod::testkit

@@ -21,7 +21,7 @@ double whole_between(std::uint64_t bits, double least, double most) {
 
 double random_input(Type type, std::uint64_t bits) {
   const TypeFacts& facts = facts_of(type);
-  // Large enough in 16 bits that a missing share is beyond their wide tolerance, and small enough for 64 to add up.
+  // Small enough for 64 to add up.
   const double reach = std::array{8.0, 8.0, 1.0, 127.0, 500.0, 1e6}[static_cast<int>(type)];
   return facts.is_integer() ? whole_between(bits, -reach, reach) : (2 * fraction_of(bits) - 1) * reach;
 }

@@ -54,9 +54,23 @@ std::int64_t index_in_array(const Shape& shape, const Box& box, std::int64_t in_
 
 }  // namespace
 
-Tolerance default_tolerance(Type type) {
+Tolerance default_tolerance(Type type, ArrayFile& expected, const Progress& progress) {
+  using testing::internal::Precision;
+  constexpr std::int64_t kChunk = 1 << 16;
   if (facts_of(type).is_integer()) return {};
-  return type == Type::F32 ? Tolerance{1e-5, 1e-4} : Tolerance{1.0, 0.01};
+  testing::internal::TypicalSize size;
+  std::vector<double> values;
+  for (std::int64_t first = 0; first < expected.count(); first += kChunk) {
+    if (first % (16 * kChunk) == 0)
+      progress(fmt::format("{}: {}%", expected.path().string(), 100 * first / expected.count()));
+    values.resize(std::min(kChunk, expected.count() - first));
+    expected.read(first, values);
+    for (const double value : values) size.add(value);
+  }
+  const Precision precision = type == Type::F16    ? Precision::Half
+                              : type == Type::Bf16 ? Precision::Bfloat16
+                                                   : Precision::Float;
+  return testing::internal::default_tolerance(precision, size.value());
 }
 
 double Mismatch::error() const {

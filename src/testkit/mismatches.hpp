@@ -5,16 +5,11 @@
 #include <functional>
 
 #include "testkit/array_file.hpp"
+#include "tilepod/testing/tolerance.hpp"
 
 namespace tilepod::testkit {
 
-/// An element passes if |actual - expected| <= absolute + relative * |expected|.
-struct Tolerance {
-  double absolute = 0;
-  double relative = 0;
-};
-
-Tolerance default_tolerance(Type type);
+using testing::Tolerance;
 
 struct Mismatch {
   std::int64_t index;
@@ -72,6 +67,9 @@ struct Mismatches {
 };
 
 using Progress = std::function<void(const std::string&)>;
+
+/// For a result of `type`. It reads `expected` through.
+Tolerance default_tolerance(Type type, ArrayFile& expected, const Progress& progress);
 
 /// The files have the same count of elements, and the same shape if both are in Fortran order.
 Mismatches find_mismatches(ArrayFile& actual, ArrayFile& expected, std::int64_t rows, Tolerance tolerance,

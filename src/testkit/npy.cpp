@@ -11,7 +11,7 @@ namespace tilepod::testkit {
 namespace {
 
 /// In the order of Type. The package ml_dtypes saves bfloat16 as two untyped bytes.
-constexpr std::array<std::string_view, 6> kDescriptions = {"f2", "V2", "f4", "i1", "i2", "i4"};
+constexpr std::array<std::string_view, 8> kDescriptions = {"f2", "V2", "f4", "i1", "i2", "i4", "f8", "i8"};
 
 [[noreturn]] void refuse_header(std::string_view cause) {
   throw std::invalid_argument(fmt::format("its .npy header {}", cause));
@@ -49,7 +49,7 @@ Type NpyHeader::type(std::optional<Type> wanted) const {
   const auto* found = std::ranges::find(kDescriptions, code);
   if (found != kDescriptions.end()) return static_cast<Type>(found - kDescriptions.begin());
   throw std::invalid_argument(fmt::format("its type '{}' is unknown; the types are {}, so {}", description,
-                                          fmt::join(kTypeNames, ", "),
+                                          fmt::join(names_of(types::kAllTypes), ", "),
                                           code == "u2" ? "give --dtype bf16 if it holds that" : "save it with astype"));
 }
 

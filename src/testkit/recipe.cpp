@@ -17,7 +17,7 @@ template <typename AnyRecipe, typename Number, typename Choice>
 void for_each_field(AnyRecipe& recipe, Number number, Choice choice) {
   choice("operator", recipe.operation, kOperationNames);
   number("ranks", recipe.ranks);
-  choice("dtype", recipe.type, kTypeNames);
+  choice("dtype", recipe.type, names_of(types::kChipTypes));
   if (recipe.is_fused()) {
     number("m", recipe.m);
     number("n", recipe.n);
@@ -40,7 +40,7 @@ void require(bool holds, fmt::format_string<Values...> format, Values&&... value
 }
 
 Recipe recipe_in(const Json& file) {
-  require(file.at("schema") == kRecipeSchema, "its schema is {}, and this tilepod reads {}", file["schema"].dump(),
+  require(file.at("schema") == kRecipeSchema, "its schema is {}, and this tilepod reads {}", file.at("schema").dump(),
           kRecipeSchema);
   Recipe recipe;
   for_each_field(
@@ -61,6 +61,11 @@ Recipe recipe_in(const Json& file) {
 }
 
 }  // namespace
+
+bool Recipe::is_exact() const {
+  const bool adds = takes_reduction() && reduction == Reduction::Sum && ranks > 1;
+  return !is_fused() && (!adds || pattern <= Pattern::Ones);
+}
 
 Rows Recipe::rows_of(int rank) const {
   return {rank * (m / ranks) + std::min<std::int64_t>(rank, m % ranks), m / ranks + (rank < m % ranks ? 1 : 0)};
@@ -83,6 +88,17 @@ Shape Recipe::result_shape(int rank) const {
 
 std::string Recipe::file_name(int rank, const char* role) const {
   return fmt::format("rank{}_{}.{}", rank, role, kFormatNames[static_cast<int>(format)]);
+}
+
+std::vector<std::string> Recipe::file_names() const {
+  std::vector<std::string> names;
+  for (int rank = 0; rank < ranks; ++rank) {
+    names.push_back(file_name(rank, "input"));
+    if (is_fused()) names.push_back(file_name(rank, "input_b"));
+    if (has_result(rank)) names.push_back(file_name(rank, "golden"));
+  }
+  names.emplace_back(kRecipeFile);
+  return names;
 }
 
 void Recipe::check() const {
@@ -114,9 +130,14 @@ std::string Recipe::json() const {
 
 Recipe Recipe::read(const std::filesystem::path& file) {
   constexpr std::uintmax_t kMostBytes = 1 << 16;
+  constexpr int kMostDepth = 16;  // copying a value recurses
   try {
     require(file_size(file) <= kMostBytes, "it has over {} bytes", kMostBytes);
-    return recipe_in(Json::parse(std::ifstream(file)));
+    const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+      require(depth <= kMostDepth, "its values are nested over {} deep", int{kMostDepth});
+      return true;
+    };
+    return recipe_in(Json::parse(std::ifstream(file), limit_depth));
   } catch (const std::exception& error) {
     throw std::invalid_argument(fmt::format("{}: {}", file.string(), error.what()));
   }

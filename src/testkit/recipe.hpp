@@ -60,6 +60,8 @@ struct Recipe {
   bool takes_reduction() const { return operation <= Operation::ReduceScatter || operation == Operation::Reduce; }
   /// Whether every rank has a share in each element of a result.
   bool combines() const { return takes_reduction() || (is_fused() && operation != Operation::AllGatherGemm); }
+  /// Whether nothing rounds, in any order: data is only moved or chosen, or up to 64 ones are added.
+  bool is_exact() const;
   bool has_result(int rank) const { return operation != Operation::Reduce || rank == root; }
   Type result_type() const { return is_fused() && type == Type::I8 ? Type::I32 : type; }
 
@@ -71,6 +73,8 @@ struct Recipe {
   Shape result_shape(int rank) const;
   /// `role` is "input", "input_b" or "golden".
   std::string file_name(int rank, const char* role) const;
+  /// All of the folder, with the recipe's own last.
+  std::vector<std::string> file_names() const;
 
   /// Throws std::invalid_argument.
   void check() const;

@@ -116,7 +116,7 @@ std::vector<Point> points_of(const std::vector<Rung>& rungs, const Words& settin
 
 const PointResult* smallest_failure(const std::vector<PointResult>& results) {
   const auto least = std::ranges::min_element(results, {}, [](const PointResult& result) {
-    return std::pair(result.status == 0, size_of_point(result.point));
+    return std::tuple(!result.has_failed(), result.status == 0, size_of_point(result.point));
   });
   return least != results.end() && least->status != 0 ? &*least : nullptr;
 }
@@ -130,13 +130,14 @@ std::string junit_of(const std::vector<PointResult>& results) {
     cases += fmt::format(R"(    <testcase classname="tilepod.sweep" name="{}" time="{:.3f}">)",
                          escaped(result.point.text()), result.seconds);
     if (result.status != 0) {
-      cases += fmt::format(R"(<failure message="{}">{}</failure>)", escaped(result.cause),
-                           escaped(result.command + "\n" + result.output));
+      cases += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", result.has_failed() ? "failure" : "error",
+                           escaped(result.cause), escaped(result.command + "\n" + result.output));
     }
     cases += "</testcase>\n";
   }
-  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0" time="{:.3f}")", results.size(),
-                                         std::ranges::count_if(results, &PointResult::status), seconds);
+  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", results.size(),
+                                         std::ranges::count_if(results, &PointResult::has_failed),
+                                         std::ranges::count_if(results, &PointResult::lacks_verdict), seconds);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"tilepod sweep\" {0}>\n{1}  "
       "</testsuite>\n</testsuites>\n",

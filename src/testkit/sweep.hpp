@@ -33,6 +33,11 @@ struct PointResult {
   std::string command{};  // that repeats it
   std::string output{};
   double seconds = 0;
+
+  /// The status of bad usage stands for a point that got no verdict, which a failure outranks.
+  bool lacks_verdict() const { return status == 2; }
+  bool has_failed() const { return status != 0 && !lacks_verdict(); }
+  std::pair<bool, int> severity() const { return {has_failed(), status}; }
 };
 
 bool mentions(const Words& words, const std::string& name);

@@ -19,7 +19,8 @@ Hosts::Clock& Hosts::clock(ActorId actor) {
 }
 
 double Hosts::latest_host_of(int rank) const {
-  double latest = 0;
+  const auto ended = ended_hosts_.find(rank);
+  double latest = ended != ended_hosts_.end() ? ended->second : 0;
   for (const auto& [actor, own] : clocks_) {
     if (actor.kind == ActorKind::Host && actor.rank == rank) latest = std::max(latest, own.now);
   }
@@ -28,6 +29,7 @@ double Hosts::latest_host_of(int rank) const {
 
 void Hosts::note_idle() {
   if (!std::exchange(has_news_, false)) return;
+  for (const auto& [rank, now] : ended_hosts_) process_clocks_[rank] = std::max(process_clocks_[rank], now);
   for (const auto& [actor, own] : clocks_) {
     if (actor.kind == ActorKind::Host) process_clocks_[actor.rank] = std::max(process_clocks_[actor.rank], own.now);
   }
@@ -35,9 +37,17 @@ void Hosts::note_idle() {
 
 void Hosts::restart() {
   for (const auto& [actor, own] : clocks_) program_start_ = std::max(program_start_, own.now);
+  program_start_ = std::max(program_start_, latest_end_);
   clocks_.clear();
+  ended_hosts_.clear();
   messages_.clear();
-  seen_launches_.clear();
+}
+
+void Hosts::forget(ActorId actor) {
+  const auto ended = clocks_.extract(actor);
+  if (ended.empty()) return;
+  latest_end_ = std::max(latest_end_, ended.mapped().now);
+  if (actor.kind == ActorKind::Host) ended_hosts_[actor.rank] = std::max(ended_hosts_[actor.rank], ended.mapped().now);
 }
 
 double Hosts::turn_of(ActorId actor) {
@@ -54,7 +64,7 @@ void Hosts::take_task(const chip::Speeds& speeds, Clock& own, const events::Task
       const std::string& call = names_.sites()[own.site].instruction;
       own.now += call == "launch" ? speeds.launch_call : speeds.host_call;
       if (call == "aclrtRecordEvent") note_clock_read(own);
-      const bool is_first = call == "launch" && seen_launches_.emplace(&own, own.site).second;
+      const bool is_first = call == "launch" && own.seen_launches.insert(own.site).second;
       if (is_first && own.has_read_clock) own.first_launches.push_back(own.site);
       return stream.queued.push_back({own.now + speeds.launch_latency, own.site});
     }

@@ -35,6 +35,7 @@ class Hosts {
   void note_idle();
   /// What copies and fills have written since it was last asked.
   std::vector<Written> take_written() { return std::exchange(written_, {}); }
+  void forget(events::ActorId actor);
   /// For the next program of a command, which starts when all of this one has ended.
   void restart();
 
@@ -51,6 +52,7 @@ class Hosts {
     // Of a host.
     bool has_read_clock = false;
     std::vector<std::uint32_t> first_launches;  // since then
+    std::set<std::uint32_t> seen_launches;
 
     // Of a stream.
     std::deque<Task> queued;
@@ -69,10 +71,11 @@ class Hosts {
   std::vector<Written> written_;
   std::map<events::ActorId, Clock> clocks_;
   std::map<int, double> process_clocks_;
+  std::map<int, double> ended_hosts_;  // the latest clock, by rank
+  double latest_end_ = 0;
   double program_start_ = 0;
   std::unordered_map<std::uint64_t, double> messages_;
   bool has_news_ = false;
-  std::set<std::pair<const Clock*, std::uint32_t>> seen_launches_;
   std::set<std::uint32_t> timed_first_launches_;
 };
 

@@ -62,6 +62,9 @@ void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
     if (allocation->is_release || allocation->kind == fabric::BufferKind::PinnedHost) return;
     names_.add_buffer(allocation->buffer, Names::device_of(actor.rank, allocation->device));
+  } else if (const auto* end = std::get_if<events::ActorEnd>(&event)) {
+    texts_.erase(end->actor);
+    hosts_.forget(end->actor);
   } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
     if (std::exchange(program_, start->program) == start->program) return;
     for (auto& [stream, running] : launches_) abandoned_.push_back(std::move(running));

@@ -92,6 +92,8 @@ void Profiler::take(const PodModel::LaunchPtr& launch) {
     profile_.kernels.erase(profile_.kernels.begin(), profile_.kernels.begin() + kMostLaunches / 2);
     launches_dropped_ += kMostLaunches / 2;
   }
+  first_start_ = std::min(first_start_, launch->start);
+  last_end_ = std::max(last_end_, launch->end.at);
   profile_.kernels.push_back(summary_of(*launch, model_.chip().speeds));
   last_launches_[{launch->name, launch->device}] = launch;
   if (!keeps_all_timelines_ || spans_kept_ > kMostSpansInTrace) return;
@@ -124,6 +126,7 @@ void Profiler::choose_focus(const Study& study) {
 report::Profile Profiler::conclude(const Locator& locate) {
   profile_.chip = model_.chip().name;
   if (profile_.kernels.empty()) return profile_;
+  profile_.total = last_end_ - first_start_;
   if (launches_dropped_ > 0) {
     profile_.notes.push_back(
         fmt::format("the first {} launches are left out, since a report holds {}", launches_dropped_, kMostLaunches));

@@ -22,6 +22,8 @@ class Profiler {
   bool keeps_all_timelines_;
   std::size_t spans_kept_ = 0;
   std::size_t launches_dropped_ = 0;
+  double first_start_ = kNever;
+  double last_end_ = 0;
   report::Profile profile_;
   std::map<std::pair<std::string, int>, PodModel::LaunchPtr> last_launches_;  // by name and device
   PodModel model_;

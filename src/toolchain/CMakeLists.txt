@@ -10,11 +10,13 @@ add_library(tilepod_toolchain STATIC
   elf_file.cpp
   environment.cpp
   files.cpp
+  host_guards.cpp
   kernel_declaration.cpp
   kernel_file.cpp
   kernel_parameters.cpp
   launch_rewriter.cpp
   linker.cpp
+  manifest.cpp
   mpi_installation.cpp
   mpi_linking.cpp
   process.cpp
@@ -42,8 +44,6 @@ file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/bisheng SYMBOLIC)
 foreach(library ${toolkit_libraries})
   file(CREATE_LINK ../../../libtilepod.so ${toolkit}/lib64/lib${library}.so SYMBOLIC)
 endforeach()
-# Scripts rather than links: MPICH's launcher looks for its helper programs beside the name that it was started by.
 foreach(launcher mpirun mpiexec)
-  file(GENERATE OUTPUT ${toolkit}/bin/${launcher} CONTENT "#!/bin/sh\nexec mpiexec.mpich \"$@\"\n"
-    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/${launcher} SYMBOLIC)
 endforeach()

@@ -23,6 +23,7 @@ struct Build {
   ScratchFolder scratch;
   Compiler compiler;
   Arguments warning_flags;
+  std::string warnings;  // tilepod's own, as they were printed
 };
 
 /// Where one source's results go. An empty path means the compiler's default, or no such result.

@@ -124,21 +124,37 @@ void check_sources(const CommandLine& line) {
       throw UsageError(fmt::format("cannot read '{}': {}", source.path, error ? error.message() : "it is a folder"));
     }
     check_size(source.path, kMostSourceBytes);
-    if (is_regular_file(status) && std::filesystem::equivalent(source.path, line.output, error)) {
-      throw UsageError(fmt::format("-o {} would overwrite the source file", line.output));
-    }
   }
+}
+
+/// `-o *.cpp` and `-MF *.cpp` are slips that would cost a source.
+void check_output(const CommandLine& line, std::string_view flag, const path& output) {
+  std::error_code ignored;
+  if (!is_regular_file(output, ignored)) return;
+  const auto is_output = [&](const std::string& input) { return equivalent(output, input, ignored); };
+  const std::string extension = output.extension();
+  const bool is_source = has_cxx_extension(output.string()) || has_kernel_extension(output.string()) ||
+                         is_one_of(extension, {".c", ".h", ".hh", ".hpp", ".hxx", ".inc"});
+  // Preprocessed text may well be named as a source, and is told by its first line marker.
+  const bool is_own_text = flag == "-o" && line.stage == Stage::Preprocess && read_file(output).starts_with("# ");
+  if (std::ranges::any_of(line.sources, is_output, &Source::path) ||
+      (is_source && !is_own_text && file_size(output) > 0))
+    throw UsageError(fmt::format("{} {} would overwrite the source file", flag, output.string()));
+  if (std::ranges::any_of(line.link_inputs, is_output))
+    throw UsageError(fmt::format("{} {} would overwrite an input of this command", flag, output.string()));
 }
 
 }  // namespace
 
-int compile(const Installation& installation, const std::vector<std::string>& arguments) {
+int compile(const Installation& installation, const std::vector<std::string>& arguments, std::string* warnings) {
   CommandLine line = parse_command_line(arguments);
   if (line.wants_help) {
     fmt::print("{}", kHelp);
     return 0;
   }
   check_sources(line);
+  check_output(line, "-o", line.output);
+  check_output(line, "-MF", line.dependencies.file);
   Build build(installation, std::move(line));
   const bool links = build.line.stage == Stage::Link;
   const bool names_library =
@@ -147,6 +163,7 @@ int compile(const Installation& installation, const std::vector<std::string>& ar
   if (build.line.sources.empty() && !(links && has_link_inputs)) return answer_query(build);
   const int status = links ? compile_and_link(build) : compile_each(build);
   if (status != 0) fmt::print(stderr, "{}", note_on_missing_headers(build.line.mpi.value_or(MpiFlavour::Mpich)));
+  if (warnings != nullptr) *warnings = build.warnings;
   return status;
 }
 

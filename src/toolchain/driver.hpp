@@ -10,6 +10,8 @@
 namespace tilepod::toolchain {
 
 /// Compiles and links as bisheng would with these arguments, and returns the exit status. Throws UsageError.
-int compile(const Installation& installation, const std::vector<std::string>& arguments);
+/// `warnings` gets those of tilepod's own that were printed.
+int compile(const Installation& installation, const std::vector<std::string>& arguments,
+            std::string* warnings = nullptr);
 
 }  // namespace tilepod::toolchain

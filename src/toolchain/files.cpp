@@ -10,15 +10,6 @@
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::toolchain {
-namespace {
-
-void write_in_mode(const std::filesystem::path& path, std::string_view content, std::ios::openmode mode) {
-  std::ofstream file(path, std::ios::binary | mode);
-  file << content << std::flush;
-  if (!file) throw UsageError(fmt::format("cannot write '{}': {}", path.string(), std::strerror(errno)));
-}
-
-}  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
@@ -36,10 +27,10 @@ void check_size(const std::filesystem::path& path, std::uintmax_t most_bytes) {
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {
-  write_in_mode(path, content, std::ios::trunc);
+  std::ofstream file(path, std::ios::binary);
+  file << content << std::flush;
+  if (!file) throw UsageError(fmt::format("cannot write '{}': {}", path.string(), std::strerror(errno)));
 }
-
-void check_writable(const std::filesystem::path& path) { write_in_mode(path, "", std::ios::app); }
 
 std::string digest(std::string_view content) { return fmt::format("{:016x}", std::hash<std::string_view>{}(content)); }
 

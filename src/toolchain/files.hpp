@@ -10,8 +10,6 @@ namespace tilepod::toolchain {
 std::string read_file(const std::filesystem::path& path);
 void check_size(const std::filesystem::path& path, std::uintmax_t most_bytes);
 void write_file(const std::filesystem::path& path, std::string_view content);
-/// For before a long run. It keeps what the file holds.
-void check_writable(const std::filesystem::path& path);
 
 /// Sixteen hexadecimal digits that stand for `content`.
 std::string digest(std::string_view content);

@@ -6,6 +6,7 @@
 
 #include "toolchain/device_pass.hpp"
 #include "toolchain/files.hpp"
+#include "toolchain/host_guards.hpp"
 #include "toolchain/source_editor.hpp"
 #include "toolchain/strict_kernels.hpp"
 #include "toolchain/strict_names.hpp"
@@ -52,13 +53,14 @@ class KernelFile {
       host = rewrite(text_, options_for({}));
       if (!host.needs.cube) cube_text_.clear();
     }
+    if (tests_device_macros(text_, own_headers())) warn_of_guards();
     if (build_.line.is_strict) check_names(text_ + cube_text_, build_.installation);
     if (stage == Stage::Assembly) {
       const path input = write_rewritten(build_.scratch, rewrite(text_, options_for({true, true})).text);
       return run(joined(with_device_flags(build_, compile_command()), {"-S", input, "-o", outputs_.file}));
     }
     const Arguments compile_host = joined(compile_command(), {write_rewritten(build_.scratch, host.text)});
-    if (stage == Stage::CheckSyntax) return run(joined(compile_host, {"-fsyntax-only"}));
+    if (stage == Stage::CheckSyntax) return check_syntax(compile_host, host.needs);
     if (!host.needs.vector && !host.needs.cube) return run(joined(compile_host, {"-c", "-o", outputs_.file}));
     return compile_with_kernels(compile_host, host.needs);
   }
@@ -76,9 +78,11 @@ class KernelFile {
     return command;
   }
 
-  Arguments preprocess_command(CoreKind kind) const {
+  Arguments preprocess_command(CoreKind kind) const { return preprocess_command(target_.macro_flags(kind)); }
+
+  Arguments preprocess_command(const Arguments& macros) const {
     const path headers = build_.installation.include_folder() / "tilepod";
-    Arguments command = joined(compiler_command(), target_.macro_flags(kind));
+    Arguments command = joined(compiler_command(), macros);
     append(command, {"-D__TILEPOD_KERNEL_FILE__", "-D__CCE__", "-include", headers / "prelude.hpp", "-include",
                      headers / "entry/kernel_stub.hpp"});
     append(command, build_.preprocessor_flags());
@@ -99,7 +103,25 @@ class KernelFile {
             .serves = serves,
             .for_clang = build_.compiler.is_clang,
             .cleans_cache = build_.line.cleans_cache,
-            .own_headers = build_.installation.include_folder() / ""};
+            .lacks_hooks = !build_.line.hooks,
+            .own_headers = own_headers()};
+  }
+
+  std::string own_headers() const { return build_.installation.include_folder() / ""; }
+
+  void warn_of_guards() {
+    const path host_view = build_.scratch.new_file("host.ii");
+    run(preprocess_command({kMarkAicore, kMarkAscendAicore}), {.output = host_view, .errors = "/dev/null"});
+    const std::string warnings = warn_of_dropped_host_code(text_, read_preprocessed(host_view, source_), own_headers());
+    fmt::print(stderr, "{}", warnings);
+    build_.warnings += warnings;
+  }
+
+  int check_syntax(const Arguments& compile_host, ServedCores needs) {
+    const int status = run(joined(compile_host, {"-fsyntax-only"}));
+    if (status != 0 || !needs.cube || cube_text_.empty()) return status;
+    const path cube = write_rewritten(build_.scratch, rewrite(cube_text_, options_for({.cube = true})).text);
+    return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch).wait();
   }
 
   void start_preprocessing_for_cube() {

@@ -87,31 +87,42 @@ std::string variable(const char* name) {
 
 bool is_on_terminal() { return isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb"; }
 
-ScratchFolder::ScratchFolder() {
-  const char* temporary = std::getenv("TMPDIR");
-  const std::filesystem::path parent = temporary != nullptr && *temporary != '\0' ? temporary : "/tmp";
-  std::string name = parent / "tilepod-cc-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw UsageError(
-        fmt::format("cannot make a folder for temporary files in '{}': {}", parent.string(), std::strerror(errno)));
-  }
-  path_ = name;
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+DeferredSignals::DeferredSignals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
     if (action.sa_handler != SIG_DFL) continue;
     action.sa_handler = defer_signal;
     action.sa_flags = 0;  // waitpid must return, so that the signal reaches the child
     sigaction(number, &action, nullptr);
-    deferred_signals_.push_back(number);
+    signals_.push_back(number);
   }
+}
+
+DeferredSignals::~DeferredSignals() {
+  for (const int number : signals_) std::signal(number, SIG_DFL);
+  // A write past the limit on file sizes has failed, and its error says so.
+  if (pending_signal != 0 && pending_signal != SIGXFSZ) std::raise(pending_signal);
+}
+
+bool DeferredSignals::is_pending() { return pending_signal != 0; }
+
+void DeferredSignals::throw_if_pending() {
+  if (is_pending()) throw std::runtime_error(strsignal(pending_signal));
+}
+
+ScratchFolder::ScratchFolder() : ScratchFolder(variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR")) {}
+
+ScratchFolder::ScratchFolder(const std::filesystem::path& parent) {
+  std::string name = parent / ".tilepod-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw UsageError(fmt::format("cannot write in '{}': {}", parent.string(), std::strerror(errno)));
+  path_ = name;
 }
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
-  for (const int number : deferred_signals_) std::signal(number, SIG_DFL);
-  if (pending_signal != 0) std::raise(pending_signal);
 }
 
 std::filesystem::path ScratchFolder::new_file(std::string_view name) {

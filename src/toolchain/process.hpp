@@ -43,11 +43,28 @@ std::string variable(const char* name);
 /// Whether standard error may get progress and colour.
 bool is_on_terminal();
 
-/// A private folder for intermediate files. While one exists, Ctrl-C and its kin end the child processes first, and
-/// end this process only once the folder is gone.
+/// While one exists, Ctrl-C and its kin end the child processes, and end this process only once it is gone.
+class DeferredSignals {
+ public:
+  DeferredSignals();
+  ~DeferredSignals();
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+
+  static bool is_pending();
+  /// For long work, which then unwinds to where the signal takes effect.
+  static void throw_if_pending();
+
+ private:
+  std::vector<int> signals_;
+};
+
+/// A private folder for intermediate files, which goes also after Ctrl-C.
 class ScratchFolder {
  public:
+  /// In TMPDIR.
   ScratchFolder();
+  explicit ScratchFolder(const std::filesystem::path& parent);
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -56,9 +73,9 @@ class ScratchFolder {
   std::filesystem::path new_file(std::string_view name);
 
  private:
+  DeferredSignals signals_;
   std::filesystem::path path_;
   int files_ = 0;
-  std::vector<int> deferred_signals_;
 };
 
 }  // namespace tilepod::toolchain

@@ -20,6 +20,7 @@ struct RewriteOptions {
   ServedCores serves;
   bool for_clang = false;
   bool cleans_cache = false;
+  bool lacks_hooks = false;
   bool hides_main = false;  // so that the compiler may drop it, and all that only it calls
   std::string own_headers;  // the folder of tilepod's headers, about which the user wants no warnings
 };

@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <set>
 #include <sstream>
 
 #include "toolchain/command_line.hpp"
 #include "toolchain/compiler.hpp"
 #include "toolchain/driver.hpp"
 #include "toolchain/files.hpp"
+#include "toolchain/manifest.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/word_splitting.hpp"
 
@@ -59,34 +59,13 @@ fs::path make_entry(const Installation& installation, const fs::path& source, co
   return entry;
 }
 
-/// A manifest line, which changes whenever the file does.
-std::string stamp_of(const std::string& file) {
-  std::error_code ignored;
-  return fmt::format("{}:{} {}", fs::last_write_time(file, ignored).time_since_epoch().count(),
-                     fs::file_size(file, ignored), file);
-}
-
-bool is_current(const fs::path& manifest) {
-  if (!fs::exists(manifest)) return false;
-  std::istringstream lines(read_file(manifest));
-  for (std::string line; std::getline(lines, line);) {
-    if (line != stamp_of(line.substr(line.find(' ') + 1))) return false;
+Arguments include_folders_of(const Installation& installation, const CommandLine& line) {
+  Arguments folders = joined({installation.include_folder(), "/usr/local/include"}, line.include_folders);
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    std::istringstream list(variable(name).empty() ? "" : variable(name) + ":");
+    for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder.empty() ? "." : folder);
   }
-  return true;
-}
-
-/// Writes none if a file changed during the build, since the program may have been made from its old content.
-void write_manifest(const fs::path& manifest, const Arguments& inputs, fs::file_time_type started) {
-  std::string stamps;
-  for (const std::string& file : std::set(inputs.begin(), inputs.end())) {
-    std::error_code ignored;
-    const fs::file_time_type changed = fs::last_write_time(file, ignored);
-    if (changed > started && changed <= fs::file_time_type::clock::now()) return;
-    stamps += stamp_of(file) + "\n";
-  }
-  const fs::path draft = manifest.string() + ".new";
-  write_file(draft, stamps);
-  fs::rename(draft, manifest);
+  return folders;
 }
 
 }  // namespace
@@ -101,24 +80,35 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   const FolderLock lock(entry);
   fs::path program = entry / "bin" / source.stem();
   const fs::path manifest = entry / "manifest";
-  if (fs::exists(program) && is_current(manifest)) return program;
+  const fs::path kept_warnings = entry / "warnings";
+  if (fs::exists(program) && is_current(manifest)) {
+    fmt::print(stderr, "{}", read_file(kept_warnings));
+    return program;
+  }
 
   if (is_on_terminal()) fmt::print(stderr, "tilepod: building {}\n", source.filename().string());
   fs::remove(manifest);
-  const fs::file_time_type started = fs::file_time_type::clock::now();
+  const auto started = std::chrono::system_clock::now();
   const fs::path draft = entry / "draft";
   const fs::path rules = entry / "rules.d";
   const Arguments command =
       joined({"-O2", "-xcce", source, "-xnone"}, joined(expanded, {"-MD", "-MF", rules, "-o", draft}));
-  if (compile(installation, command) != 0) throw BuildFailed(fmt::format("{} did not build", source.string()));
+  std::string warnings;
+  if (compile(installation, command, &warnings) != 0)
+    throw BuildFailed(fmt::format("{} did not build", source.string()));
   // Renaming leaves a job that still runs the old program undisturbed.
   fs::create_directory(program.parent_path());
   fs::rename(draft, program);
 
-  Arguments inputs = joined(prerequisites_of(read_file(rules)), parse_command_line(command).link_inputs);
-  append(inputs,
-         {installation.program(), installation.runtime_library(), installation.wrap_library(), Compiler::find()});
-  write_manifest(manifest, inputs, started);
+  write_file(kept_warnings, warnings);
+
+  const CommandLine line = parse_command_line(command);
+  const Arguments tools{installation.program(), installation.runtime_library(), installation.wrap_library(),
+                        Compiler::find()};
+  write_manifest(
+      manifest,
+      {prerequisites_of(read_file(rules)), joined(line.link_inputs, tools), include_folders_of(installation, line)},
+      started);
   return program;
 }
 

@@ -27,6 +27,11 @@ class Tokenizer {
  private:
   char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
 
+  /// g++'s preprocessor spells letters beyond ASCII as escapes with a U.
+  bool is_in_word() const {
+    return is_word_character(peek()) || (peek() == '\\' && (peek(1) == 'u' || peek(1) == 'U'));
+  }
+
   void step() {
     const std::size_t start = at_;
     const char c = peek();
@@ -53,8 +58,8 @@ class Tokenizer {
       skip_number();
     } else if (c == '"' || c == '\'') {
       skip_quoted();
-    } else if (is_word_character(c)) {
-      while (is_word_character(peek())) ++at_;
+    } else if (is_in_word()) {
+      while (is_in_word()) ++at_;
       if (peek() != '"' || !is_one_of(text_.substr(start, at_ - start), {"R", "LR", "uR", "UR", "u8R"}))
         return TokenKind::Word;
       skip_raw_string();

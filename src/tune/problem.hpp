@@ -7,6 +7,7 @@
 
 #include "chip/chip.hpp"
 #include "tilepod/ops/gemm/schedule.hpp"
+#include "types/type.hpp"
 
 namespace tilepod::tune {
 
@@ -14,11 +15,9 @@ using ops::GemmConfig;
 using ops::GemmFamily;
 using ops::GemmPolicy;
 using ops::MatrixLayout;
-
-enum class Type : std::uint8_t { F16, Bf16, F32, I8 };
+using types::Type;
 
 // Each in the order of its enumeration.
-inline const std::vector<std::string> kTypeNames = {"f16", "bf16", "f32", "i8"};
 inline const std::vector<std::string> kLayoutNames = {"row", "col", "nz"};
 inline const std::vector<std::string> kFamilyNames = {"basic", "padding", "splitk", "epilogue"};
 inline const std::vector<std::string> kPolicyNames = {"pingpong", "preload"};
@@ -47,6 +46,10 @@ struct Problem : ops::GemmProblem {
     return layout_b == MatrixLayout::Nz ? 0 : (layout_b == MatrixLayout::RowMajor ? n : k) * in_bytes();
   }
   bool is_off_512_bytes() const { return line_bytes_of_a() % 512 != 0 || line_bytes_of_b() % 512 != 0; }
+
+  /// Of the copies that the padding family makes.
+  std::int64_t padded_bytes() const;
+  std::int64_t matrix_bytes() const { return k * (m + n) * in_bytes() + m * n * out_bytes(); }
 
   ops::CubeChip cube() const;
   /// Fills in the defaults. Throws ops::Error for what does not fit.

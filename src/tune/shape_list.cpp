@@ -2,44 +2,56 @@
 
 #include <fmt/format.h>
 
-#include <regex>
+#include <algorithm>
 
-#include "table/csv.hpp"
+#include <regex>
+#include <set>
+
+#include "tune/shape_columns.hpp"
 
 namespace tilepod::tune {
 namespace {
 
-std::string plain_name(const std::string& cell) {
-  std::string name;
-  for (const unsigned char letter : cell) {
-    if (std::isalnum(letter) != 0) name += static_cast<char>(std::tolower(letter));
-  }
-  return name;
-}
-
-template <typename Value>
-void choose(Value& value, const char* column, const std::string& cell, const std::vector<std::string>& names) {
+void choose_layout(MatrixLayout& layout, const char* column, const std::string& cell) {
   if (cell.empty()) return;
-  const auto found = std::ranges::find(names, plain_name(cell));
-  if (found == names.end())
-    throw ops::Error(fmt::format("{} is '{}', but must be one of {}", column, cell, fmt::join(names, ", ")));
-  value = static_cast<Value>(found - names.begin());
+  const auto found = std::ranges::find(kLayoutNames, plain_name(cell));
+  if (found == kLayoutNames.end())
+    throw ops::Error(fmt::format("{} is '{}', but must be one of {}", column, cell, fmt::join(kLayoutNames, ", ")));
+  layout = static_cast<MatrixLayout>(found - kLayoutNames.begin());
 }
 
-Problem problem_in(const table::Record& record, const std::vector<std::string>& columns, Problem like) {
-  const auto cell = [&](const char* column) {
-    const auto index = static_cast<std::size_t>(std::ranges::find(columns, column) - columns.begin());
-    return index < std::min(columns.size(), record.cells.size()) ? record.cells[index] : "";
-  };
-  for (std::size_t index = columns.size(); index < record.cells.size(); ++index) {
-    if (!record.cells[index].empty())
-      throw ops::Error(fmt::format("'{}' stands in column {}, which has no name", record.cells[index], index + 1));
+Problem problem_in(const table::Record& row, const ShapeColumns& columns, Problem like) {
+  const auto cell = [&](Column column) { return columns.cell(row, column); };
+  for (std::size_t index = columns.width(); index < row.cells.size(); ++index) {
+    if (!row.cells[index].empty())
+      throw ops::Error(fmt::format("'{}' stands in column {}, which has no name", row.cells[index], index + 1));
   }
-  choose(like.type, "dtype", cell("dtype"), kTypeNames);
-  choose(like.layout_a, "layout_a", cell("layouta"), kLayoutNames);
-  choose(like.layout_b, "layout_b", cell("layoutb"), kLayoutNames);
-  return with_shape(like,
-                    cell("shape").empty() ? fmt::format("{}x{}x{}", cell("m"), cell("n"), cell("k")) : cell("shape"));
+  if (!cell(Column::Type).empty()) like.type = types::type_named("dtype", cell(Column::Type), types::kGemmTypes);
+  choose_layout(like.layout_a, "layout_a", cell(Column::LayoutA));
+  choose_layout(like.layout_b, "layout_b", cell(Column::LayoutB));
+  const std::string extents = fmt::format("{}x{}x{}", cell(Column::M), cell(Column::N), cell(Column::K));
+  if (cell(Column::Shape).empty()) return with_shape(like, extents);
+  const Problem problem = with_shape(like, cell(Column::Shape));
+  if (!cell(Column::K).empty() && with_shape(like, extents).shape_text() != problem.shape_text())
+    throw ops::Error(fmt::format("the shape is {}, but M, N and K say {}", problem.shape_text(), extents));
+  return problem;
+}
+
+bool is_labelled_as_totals(const table::Record& row) {
+  static const std::set<std::string> kLabels = {"total", "totals", "subtotal", "grandtotal",
+                                                "合计",  "总计",   "小计",     "汇总"};
+  return std::ranges::any_of(row.cells, [](const std::string& cell) { return kLabels.contains(plain_name(cell)); });
+}
+
+/// Cubes are let through, since 1024, 2048 and 3072 is a usual list.
+bool ends_with_sums(const std::vector<Problem>& problems) {
+  const auto is_summed = [&problems](std::int64_t ops::GemmProblem::*extent) {
+    std::int64_t sum = 0;
+    for (const Problem& problem : problems) sum += problem.*extent;
+    return sum == 2 * (problems.back().*extent);
+  };
+  return problems.size() > 2 && is_summed(&Problem::m) && is_summed(&Problem::n) && is_summed(&Problem::k) &&
+         !std::ranges::all_of(problems, [](const Problem& one) { return one.m == one.n && one.n == one.k; });
 }
 
 }  // namespace
@@ -62,28 +74,30 @@ Problem with_shape(Problem like, const std::string& shape) {
 }
 
 std::vector<Problem> read_shapes(const std::filesystem::path& file, const Problem& like) {
-  std::vector<table::Record> records = table::read_csv(file);
-  std::vector<std::string> columns;
-  const auto header = std::ranges::find_if(records, [&columns](const table::Record& record) {
-    columns.clear();
-    std::ranges::transform(record.cells, std::back_inserter(columns), plain_name);
-    const auto has = [&columns](const char* name) { return std::ranges::count(columns, name) == 1; };
-    return has("shape") || (has("m") && has("n") && has("k"));
-  });
-  if (header != records.end()) {
-    records.erase(records.begin(), header + 1);  // and the titles above it
-  } else {
-    columns = columns.size() < 3 ? std::vector<std::string>{"shape"} : std::vector<std::string>{"m", "n", "k"};
-  }
-  if (records.empty()) throw std::invalid_argument(file.string() + " has no shapes");
+  const std::vector<table::Record> records = table::read_csv(file);
+  const auto header = std::ranges::find_if(records, ShapeColumns::is_header);
+  const bool has_header = header != records.end();
+  const std::span rows(has_header ? header + 1 : records.begin(), records.end());
   std::vector<Problem> problems;
-  for (const table::Record& record : records) {
-    try {
-      problems.push_back(problem_in(record, columns, like));
-    } catch (const ops::Error& error) {
-      throw std::invalid_argument(fmt::format("{}:{}: {}", file.string(), record.line, error.what()));
+  int line = has_header ? header->line : 0;
+  try {
+    const ShapeColumns columns =
+        has_header ? ShapeColumns(*header, rows) : ShapeColumns(rows.empty() ? 0 : rows.back().cells.size());
+    for (const table::Record& row : rows) {
+      const bool is_comment = row.cells.front().starts_with('#') && columns.cell(row, Column::Shape).empty() &&
+                              (columns.cell(row, Column::K).empty() || columns.cell(row, Column::M).starts_with('#'));
+      if (is_comment || columns.cell(row, Column::Shape).starts_with('#') || is_labelled_as_totals(row)) continue;
+      line = row.line;
+      problems.push_back(problem_in(row, columns, like));
     }
+    if (ends_with_sums(problems))
+      throw ops::Error("this row holds the sums of those above it; remove it, or move it up if it is a shape");
+  } catch (const std::exception& error) {
+    const bool may_be_header = !has_header && line == rows.front().line;
+    throw std::invalid_argument(fmt::format("{}:{}: {}{}", file.string(), line, error.what(),
+                                            may_be_header ? "; a header needs the columns M, N and K, or shape" : ""));
   }
+  if (problems.empty()) throw std::invalid_argument(file.string() + " has no shapes");
   return problems;
 }
 

@@ -75,7 +75,7 @@ Tuning::Tuning(const Problem& problem, const Pins& pins, const SearchOptions& op
 std::string Tuning::text() const {
   std::string text =
       fmt::format("{} {}, A {}, B {}: times predicted for the {}; {} of {} configurations needed the model\n\n{:<13}{}",
-                  problem.shape_text(), name_of(kTypeNames, problem.type), name_of(kLayoutNames, problem.layout_a),
+                  problem.shape_text(), types::name_of(problem.type), name_of(kLayoutNames, problem.layout_a),
                   name_of(kLayoutNames, problem.layout_b), problem.chip->name, ranking.timed, ranking.configurations,
                   "", column_names());
   for (std::size_t place = 0; place < ranking.best.size(); ++place)
@@ -88,8 +88,7 @@ std::string Tuning::text() const {
 std::string Tuning::header() { return fmt::format("{:<28}{}", "shape, predicted", column_names()); }
 
 std::string Tuning::line() const {
-  return fmt::format("{:<27} {}", problem.shape_text() + " " + name_of(kTypeNames, problem.type),
-                     line_of(winner(), start));
+  return fmt::format("{:<27} {}", problem.shape_text() + " " + types::name_of(problem.type), line_of(winner(), start));
 }
 
 std::string json_of(const std::vector<Tuning>& tunings, bool is_list) {

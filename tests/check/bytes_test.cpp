@@ -1,4 +1,4 @@
-// Extents and byte sets against plain sets of numbers.
+// Extents, their index and byte sets against plain sets of numbers.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <set>
 
 #include "check/byte_set.hpp"
+#include "check/extent_index.hpp"
 
 namespace tilepod::check {
 namespace {
@@ -47,6 +48,44 @@ TEST(Extent, OverlapIsExactAndCoverNeverClaimsTooMuch) {
     ASSERT_EQ(common.size(), other.bytes.size());
   }
   EXPECT_GT(covered, 100);
+}
+
+TEST(ExtentIndex, FindsEachOverlapOnce) {
+  std::mt19937 random(3);
+  const auto random_tile = [&random] {
+    constexpr std::array kPitches = {96, 100, 192, 1000};
+    const auto below = [&random](int limit) { return static_cast<std::int64_t>(random() % limit); };
+    return Extent(below(20'000) - 60, 1 + below(1 << below(8)), 1 + below(1 << below(6)), kPitches.at(below(4)));
+  };
+  ExtentIndex<int> index;
+  std::map<int, Extent> held;
+  for (int trial = 0; trial < 3'000; ++trial) {
+    index.at(held.emplace(trial, random_tile()).first->second).push_back(trial);
+    const Extent wanted = random_tile();
+    std::multiset<int> expected;
+    for (const auto& [number, extent] : held) {
+      if (extent.overlap(wanted)) expected.insert(number);
+    }
+    std::multiset<int> found;
+    index.sweep(wanted, [&](const Extent& extent, int number) {
+      if (extent.overlap(wanted)) found.insert(number);
+      return random() % 50 == 0 && held.erase(number) == 1;
+    });
+    ASSERT_EQ(found, expected) << wanted.text();
+  }
+}
+
+TEST(ExtentIndex, VisitsOnlyTheNeighboursOfAColumnStrip) {
+  constexpr std::int64_t kStrips = 1000;
+  const auto strip = [](std::int64_t number) { return Extent(32 * number, 32, 16, 32 * kStrips); };
+  ExtentIndex<int> index;
+  for (std::int64_t number = 0; number < kStrips; ++number) {
+    index.at(strip(number)).push_back(0);
+    index.at(Extent(strip(number).run(number % 16))).push_back(0);
+  }
+  int visits = 0;
+  index.sweep(strip(500), [&visits](const Extent& /*extent*/, int /*value*/) { return ++visits < 0; });
+  EXPECT_LT(visits, 10);
 }
 
 TEST(ByteSet, KnowsWhatIsMissing) {

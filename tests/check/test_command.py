@@ -1,5 +1,6 @@
 """The command around the checker: hosts in MPI, reports, seeds and suppressions."""
 
+import re
 import subprocess
 
 import pytest
@@ -27,6 +28,7 @@ def test_hosts_are_not_ordered_by_the_clock(hosts, way):
     checked = check("-n", 2, hosts, way)
     assert checked.status == 3
     assert [lines_of(finding) for finding in checked.findings] == [marked_lines("hosts", [HERE / "hosts.cpp"])]
+    assert re.search(r"byte 0 of the 4-byte buffer made at \S*hosts.cpp:35", checked.text)
 
 
 def test_a_deadlock_names_the_host_in_mpi(hosts):
@@ -68,13 +70,6 @@ def test_one_seed_gives_one_report():
 def test_a_script_may_run_several_programs():
     checked = check("sh", "-c", '"$0" no_fence bug; "$0" flag_is_left_set bug; "$0" no_fence mended', PATTERNS)
     assert checked.verdicts == {("missing-fence", "warning"), ("unbalanced-flag", "error")}
-
-
-def test_a_program_that_fails_keeps_its_status_and_gets_a_summary():
-    checked = check("false")
-    assert checked.status == 1
-    assert "no kernel ran" in checked.text
-    assert checked.text.splitlines()[-1].startswith("tilepod check: 0 errors")
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,7 @@ int run_mode(const std::string& mode, Team& team) {
   int32_t* first_ranks_word = on_peer(team.peers(), word, 0);
   team.barrier();
   if (mode == "instructions") return use_every_instruction(team);
+  if (mode == "messages") return pass_messages(team);
   if (mode == "sums") return print_sums(team);
   if (mode == "threads") say("%d\n", count_threads_named("tilepod-network"));
   if (mode == "plain" && is_last) touch<<<1, nullptr, team.stream()>>>(first_ranks_word);

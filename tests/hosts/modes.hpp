@@ -4,6 +4,7 @@
 #include <tilepod/ops/team.hpp>
 
 int use_every_instruction(tilepod::ops::Team& team);
+int pass_messages(tilepod::ops::Team& team);
 int print_sums(tilepod::ops::Team& team);
 
 /// In one write, so that the ranks' lines do not mix.

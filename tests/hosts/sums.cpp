@@ -1,4 +1,4 @@
-// Sums whose last bits depend on the order of their terms, by the operator and by HCCL.
+// Sums whose last bits depend on the order of their terms, by the operator and by HCCL; and HCCL's messages.
 #include <string_view>
 #include <tilepod/ops/collectives.hpp>
 
@@ -21,4 +21,20 @@ int print_sums(tilepod::ops::Team& team) {
   const std::string_view bytes(reinterpret_cast<const char*>(sums.data()), kCount * sizeof(float));
   say("%d %zu\n", team.links().ranks_per_host, std::hash<std::string_view>()(bytes));
   return sums == plain.read() ? 0 : 1;
+}
+
+int pass_messages(tilepod::ops::Team& team) {
+  using namespace tilepod::ops;
+  constexpr int kCount = 1'500'001;
+  const int before = (team.rank() + team.size() - 1) % team.size();
+  const DeviceArray<int32_t> own(std::vector<int32_t>(kCount, team.rank()));
+  const DeviceArray<int32_t> got(kCount);
+  for (const bool sends : {team.rank() % 2 == 0, team.rank() % 2 != 0}) {
+    check(sends ? HcclSend(own.data(), kCount, HCCL_DATA_TYPE_INT32, (team.rank() + 1) % team.size(), team.comm(),
+                           team.stream())
+                : HcclRecv(got.data(), kCount, HCCL_DATA_TYPE_INT32, before, team.comm(), team.stream()),
+          "HcclSend or HcclRecv");
+  }
+  team.synchronize();
+  return got.read() == std::vector<int32_t>(kCount, before) ? 0 : 1;
 }

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import MPIRUN, TILEPOD, line_of, output_of, run
+from harness import MPIRUN, TILEPOD, eventually, line_of, output_of, run
 
 HERE = Path(__file__).resolve().parent
 TWO_HOSTS = HERE.parents[1] / "scripts/two-hosts"
@@ -65,6 +65,11 @@ def test_sums_have_the_bits_that_they_have_on_one_host():
     assert output_of(*launcher("tilepod"), REMOTE, "sums").split() == ["2" if HAS_NAMESPACES else "1", at_home] * 4
 
 
+@pytest.mark.parametrize("way", ["tcp", "tilepod"])
+def test_messages_go_round_the_hosts(way):
+    assert output_of(*launcher(way), REMOTE, "messages") == ""
+
+
 def test_only_a_job_that_needs_the_network_starts_it():
     assert output_of(TILEPOD, "run", "-n", 4, REMOTE, "threads").split() == ["0"] * 4
     assert output_of(*launcher("tilepod"), REMOTE, "threads").split() == ["1"] * 4
@@ -82,7 +87,7 @@ def test_ranks_on_one_host_keep_shared_memory():
         (
             "plain",
             3,
-            rf"endings.cpp:{line('plain')}: a plain pointer cannot reach .* window of rank 0",
+            rf"endings.cpp:{line('plain')}: a plain pointer cannot reach .* on rank 0",
         ),
         (
             "deadlock",
@@ -114,7 +119,7 @@ def test_a_cut_link_ends_the_job():
     result = run(two_hosts, "sh", "-c", script, "sh", *command, REMOTE, "endless")
     assert result.returncode == 1
     assert re.search(r"rank [23] has crashed, was killed or cannot be reached from rank [01]", result.stderr)
-    assert survivors() == []
+    eventually(lambda: not survivors())  # the other host's ranks notice the cut in their own time
 
 
 @pytest.mark.parametrize("command", ["check", "profile"])

@@ -8,8 +8,8 @@ from harness import TILEPOD, output_of
 
 
 def report_of(*arguments):
-    output = output_of(TILEPOD, *arguments, "--json", "report.json")
-    return output, json.loads(Path("report.json").read_text())
+    output = output_of(TILEPOD, *arguments, "--json", f"{arguments[0]}.json")
+    return output, json.loads(Path(f"{arguments[0]}.json").read_text())
 
 
 def predicted(*arguments):

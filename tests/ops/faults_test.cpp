@@ -62,6 +62,36 @@ TEST_F(Faults, AnOverrunNamesItsRank) {
   EXPECT_THAT(failures, AllOf(HasSubstr("out of bounds"), HasSubstr("in rank 2, block 0 of copy_floats")));
 }
 
+TEST_F(Faults, EachBufferHasItsOwnBoundsAndItsLine) {
+  constexpr int kLineOfBuffers = __LINE__ + 3;
+  const auto failures_of_copy = [](bool is_symmetric, int first, int count) {
+    return failures_on(2, [=](Rank& rank) {
+      float* dst = is_symmetric ? rank.remote(rank.symmetric<float>(256), 1 - rank.id()) : rank.device<float>(256);
+      copy_floats<<<1, nullptr, rank.stream()>>>(dst + first, rank.symmetric<float>(1024), count);
+      rank.barrier();
+    });
+  };
+  for (const bool is_symmetric : {true, false}) {
+    EXPECT_EQ(failures_of_copy(is_symmetric, 0, 256), "");
+    for (const auto& [first, count] : {std::pair{0, 1024}, {256, 8}, {-8, 8}}) {
+      EXPECT_THAT(failures_of_copy(is_symmetric, first, count),
+                  AllOf(HasSubstr("out of bounds"), HasSubstr("of the 1024-byte "),
+                        HasSubstr("faults_test.cpp:" + std::to_string(kLineOfBuffers))));
+    }
+  }
+}
+
+TEST_F(Faults, MessagesMustMatch) {
+  const auto exchange = [](Rank& rank, bool sends, int count) {
+    const auto call = sends ? HcclSend : HcclRecv;
+    call(rank.device<float>(8), count, HCCL_DATA_TYPE_FP32, 1 - rank.id(), rank.team().comm(), rank.stream());
+  };
+  EXPECT_THAT(failures_on(2, [&](Rank& rank) { exchange(rank, rank.id() == 0, 2 + rank.id()); }),
+              HasSubstr("rank 0 sends 8 bytes, but rank 1 receives 12"));
+  EXPECT_THAT(failures_on(2, [&](Rank& rank) { exchange(rank, true, 2), exchange(rank, false, 2); }),
+              AllOf(testing::StartsWith("deadlock: "), HasSubstr("hccl_send")));
+}
+
 TEST_F(Faults, KernelsMayCrashAgainAndAgain) {
   for (int round = 0; round < 4; ++round) {
     EXPECT_THAT(failures_on(2, [](Rank& rank) { store_one<<<4, nullptr, rank.stream()>>>(nullptr); }),

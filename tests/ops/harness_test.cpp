@@ -81,6 +81,18 @@ TEST(Closeness, HasTolerancesByType) {
   EXPECT_FALSE(is_close(std::vector<int64_t>{INT64_MAX}, std::vector<int64_t>{INT64_MAX - 1}));
 }
 
+TEST(Closeness, FollowsTheSizeOfWhatIsExpected) {
+  for (const float size : {1e-3F, 1.0F, 1e3F}) {
+    const std::vector<float> eight(64, 8 * size);
+    for (const float share : {0.0F, 7.0F, 8.0F}) {
+      const std::vector<float> got(64, share * size);
+      EXPECT_EQ(static_cast<bool>(is_close(converted<half>(got), eight)), share == 8);
+      EXPECT_EQ(static_cast<bool>(is_close(converted<bfloat16_t>(got), 8 * size)), share == 8);
+    }
+  }
+  EXPECT_FALSE(is_close(std::vector<float>(64), 1e-6));
+}
+
 TEST(Closeness, SaysWhatIsWrong) {
   constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
   constexpr float kInfinity = std::numeric_limits<float>::infinity();

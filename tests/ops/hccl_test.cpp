@@ -58,6 +58,38 @@ TEST(Hccl, MovesAnyType) {
   });
 }
 
+TEST(Hccl, Scatters) {
+  for (const int ranks : {1, 3, 64}) {
+    run_on_ranks(ranks, [](Rank& rank) {
+      constexpr size_t kCount = 50'001;  // two pieces among 64 ranks
+      const int root = rank.count() / 2;
+      float* src = rank.id() == root ? rank.device(counting(kCount * rank.count(), 0)) : nullptr;
+      auto* dst = rank.device<float>(kCount);
+      ASSERT_EQ(HcclScatter(src, dst, kCount, HCCL_DATA_TYPE_FP32, root, rank.team().comm(), rank.stream()),
+                HCCL_SUCCESS);
+      EXPECT_EQ(rank.download(dst, kCount), counting(kCount, static_cast<float>(kCount * rank.id())));
+    });
+  }
+}
+
+TEST(Hccl, PassesMessagesRoundARing) {
+  run_on_ranks(3, [](Rank& rank) {
+    HcclComm comm = rank.team().comm();
+    const int before = (rank.id() + 2) % 3;
+    for (const size_t count : {1, 2'500'001, 0, 77}) {
+      float* own = rank.device(counting(count, static_cast<float>(rank.id())));
+      auto* got = rank.device<float>(count);
+      for (const bool sends : {rank.id() == 0, rank.id() != 0}) {
+        ASSERT_EQ(sends ? HcclSend(own, count, HCCL_DATA_TYPE_FP32, (rank.id() + 1) % 3, comm, rank.stream())
+                        : HcclRecv(got, count, HCCL_DATA_TYPE_FP32, before, comm, rank.stream()),
+                  HCCL_SUCCESS);
+      }
+      EXPECT_EQ(rank.download(got, count), counting(count, static_cast<float>(before)));
+    }
+    EXPECT_EQ(HcclSend(rank.device<float>(1), 1, HCCL_DATA_TYPE_FP32, rank.id(), comm, rank.stream()), HCCL_E_PARA);
+  });
+}
+
 TEST(Hccl, TakesTurnsAcrossStreamsAndLeavesTheWindowAlone) {
   run_on_ranks(2, [](Rank& rank) {
     constexpr size_t kCount = 1'200'001;  // several pieces

@@ -96,3 +96,14 @@ def eventually(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def read_from(process, name):
+    with contextlib.suppress(OSError):
+        return Path("/proc", process, name).read_text(errors="replace")
+    return ""
+
+
+def processes_with(mark):
+    """Those whose environment holds it."""
+    return [process for process in os.listdir("/proc") if process.isdigit() and mark in read_from(process, "environ")]

@@ -71,7 +71,7 @@ def test_fused(name, mode):
     ("arguments", "message"),
     [
         (["allreduced"], "the operator is 'allreduced', but must be one of allreduce, "),
-        (["allreduce", "-d", "double"], "takes the types half, bfloat16, float, int32, not 'double'"),
+        (["allreduce", "-d", "double"], "is 'double', but must be one of f16, bf16, f32, i32"),
         (["allreduce", "-b", "1M", "-e", "1K"], "-b is 1048576 bytes, which is more than the 1024 of -e"),
         (["allreduce", "-e", "3G"], "-e is '3G', but must be a size"),
         (["allreduce", "-i", 1], "has over 4096 sizes"),

@@ -8,20 +8,23 @@ import uuid
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, eventually, finish, launcher, output_of, place, ranks_program, ring_lines, run, started
+from harness import (
+    TILEPOD,
+    eventually,
+    finish,
+    launcher,
+    output_of,
+    place,
+    processes_with,
+    ranks_program,
+    read_from,
+    ring_lines,
+    run,
+    started,
+)
 
 BOTH = ["mpich", "openmpi"]
 STOPPED = "the other ranks are stopped"
-
-
-def read_from(process, name):
-    with contextlib.suppress(OSError):
-        return Path("/proc", process, name).read_text(errors="replace")
-    return ""
-
-
-def processes_with(mark):
-    return [process for process in os.listdir("/proc") if process.isdigit() and mark in read_from(process, "environ")]
 
 
 def shared_segments():

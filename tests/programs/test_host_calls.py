@@ -102,3 +102,35 @@ def test_a_timeout_lists_a_host_that_polls():
 def test_a_script_keeps_the_status_of_an_error_and_goes_on():
     result = run(TILEPOD, "run", "sh", "-c", '"$0" no_blocks; "$0" memory', build(SAMPLE))
     assert (result.returncode, result.stdout) == (3, "done\n")
+
+
+@pytest.mark.parametrize("mode", ["references", "copies", "event_flags", "questions", "forced_destruction"])
+def test_the_rules_of_the_manual(mode):
+    result = run(TILEPOD, "run", build("host_rules.cpp"), mode)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("command", ["run", "check", "profile"])
+@pytest.mark.parametrize("ending", ["finalize", "reset", "exit"])
+def test_a_queued_kernel_is_not_dropped(command, ending):
+    hangs, overruns, finishes = (
+        run(TILEPOD, command, build("host_rules.cpp"), mode, ending) for mode in ("hangs", "overruns", "finishes")
+    )
+    assert (hangs.returncode, "block 0 of wait_for" in hangs.stderr) == (3, True)
+    assert (overruns.returncode, "block 0 of add_to" in overruns.stderr) == (3, True)
+    assert finishes.returncode == 0, finishes.stderr
+
+
+def test_an_abrupt_exit_does_not_hide_a_queued_kernel():
+    result = run(TILEPOD, "run", build("host_rules.cpp"), "hangs", "abrupt")
+    assert (result.returncode, "before its kernels had finished" in result.stderr) == (3, True)
+    assert run(TILEPOD, "run", build("host_rules.cpp"), "event_flags", "abrupt").returncode == 0
+
+
+def test_a_destroyed_stream_keeps_its_place_in_the_order():
+    ordered, racing = (
+        run(TILEPOD, "check", "--schedules", 5, build("host_rules.cpp"), f"{mode}_a_destroyed_stream")
+        for mode in ("ordered_after", "racing_with")
+    )
+    assert ordered.returncode == 0, ordered.stderr
+    assert (racing.returncode, "found in 5 schedules" in racing.stderr) == (3, True)

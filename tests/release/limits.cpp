@@ -48,6 +48,8 @@ int main(int argc, char** argv) {
     if (mode == "recursion") recurse<<<1, nullptr, team.stream()>>>(std::stoi(argv[2]));
     if (mode == "array") hold_an_array<<<1, nullptr, team.stream()>>>(argc);
     if (mode == "blocks") recurse<<<std::stoi(argv[2]), nullptr, team.stream()>>>(0);
+    for (int made = 0; mode == "streams" && made < std::stoi(argv[2]); ++made)
+      recurse<<<1, nullptr, ops::Stream().get()>>>(0);
     const int status = mode == "sum" || mode == "memory" ? sum_on_all_blocks(team) : 0;
     if (mode == "memory") print_peak_kilobytes();
     return status;

@@ -100,3 +100,12 @@ def test_a_profile_keeps_the_last_launches():
     assert result.returncode == 0
     assert "125001 launches" in result.stderr
     assert "the first 125000 launches are left out" in result.stderr
+
+
+def test_the_checker_forgets_streams_that_are_gone():
+    def peak_kilobytes(streams):
+        script = '"$0" streams "$1" && grep VmHWM /proc/$PPID/status'
+        return int(run(TILEPOD, "check", "sh", "-c", script, LIMITS, streams).stdout.split()[-2])
+
+    # With as many as these, the ring of events has been used all round.
+    assert peak_kilobytes(12_000) < peak_kilobytes(6_000) + 1024

@@ -71,7 +71,10 @@ def test_no_compiler():
 
 
 def test_no_launcher():
-    assert_refused(run(TILEPOD, "run", "-n", 2, LIMITS, "sum", PATH=path_of()), "install the package mpich")
+    path = path_of()
+    assert run(TILEPOD, "run", "-n", 2, LIMITS, "sum", PATH=path).returncode == 0
+    across_hosts = run(TILEPOD, "run", "-n", 2, "--hosts", "localhost", LIMITS, "sum", PATH=path)
+    assert_refused(across_hosts, "install the package mpich")
 
 
 @needs_namespaces

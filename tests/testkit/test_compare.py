@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from arrays import Golden, compare, diagnoses
+from arrays import Golden, compare, diagnoses, narrowed, widened
 from harness import TILEPOD
 
 EXPECTED = np.random.default_rng(1).uniform(1, 2, (100, 300)).astype("f4") * np.resize([1, -1], 300).astype("f4")
@@ -23,8 +23,11 @@ def compare_arrays(actual, expected, *flags):
     ("name", "right", "near", "far"),
     [
         ("f4", 100, 100.009, 100.011),
-        ("f4", 0, 9e-6, 2e-5),
-        ("f2", 100, 102, 102.1),
+        ("f4", 1e-6, 1.0001e-6, 1.001e-6),
+        ("f8", 1e-6, 1.0001e-6, 0),
+        ("f2", 100, 101.9, 102.1),
+        ("f2", 8, 8.1, 7),
+        ("f2", 0, 0, 1e-6),
         ("i1", 5, 5, 6),
         ("i4", 2**30, 2**30, 2**30 + 1),
     ],
@@ -33,6 +36,37 @@ def test_default_tolerances(name, right, near, far):
     statuses = [compare_arrays(np.array([value], name), np.array([right], name)).returncode for value in (near, far)]
     assert statuses == [0, 1]
     assert compare("actual.npy", "expected.npy", "--atol", 3, "--rtol", 0).returncode == 0
+
+
+@pytest.mark.parametrize("size", [1e-3, 1, 100])
+@pytest.mark.parametrize(("actual", "expected"), [("f2", "f2"), ("f2", "f4"), ("f4", "f8"), ("f8", "f8")])
+def test_zeros_never_pass(actual, expected, size):
+    values = np.random.default_rng(4).uniform(-size, size, 4096)
+    values[::3] = -6e4  # as a mask fills
+    assert compare_arrays(values.astype(actual), values.astype(expected)).returncode == 0
+    assert compare_arrays(np.where(values < -size, values, 0).astype(actual), values.astype(expected)).returncode == 1
+
+
+@pytest.mark.parametrize("name", ["f16", "bf16"])
+@pytest.mark.parametrize("shape", ["1024x1024x16", "1024x1024x1024"])
+def test_a_fused_sum_that_rounds_at_every_rank_passes(name, shape):
+    golden = Golden("gemm_allreduce", "--shape", shape, "--dtype", name, "--npy")
+    total = 0
+    for a, b in zip(golden.all("input"), golden.all("input_b"), strict=True):
+        total = widened(narrowed(total + widened(narrowed(a @ b, name), name), name), name)
+    golden.write_outputs([total] * 8)
+    result = compare("golden", "golden")
+    assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("flags", [["allgather"], ["alltoall"], ["broadcast"], ["allreduce", "--op", "max"]])
+def test_data_that_is_only_moved_must_be_exact(flags):
+    golden = Golden(*flags, "-n", 2, "--dtype", "f16")
+    outputs = golden.all("golden")
+    outputs[1][5] = np.nextafter(np.float16(outputs[1][5]), np.float16(100))
+    golden.write_outputs(outputs)
+    assert compare("golden", "golden").returncode == 1
+    assert compare("golden/rank1_output.bin", "golden/rank1_golden.bin", "-d", "float16").returncode == 1
 
 
 def test_nan_never_equals_a_number():
@@ -153,10 +187,13 @@ def test_a_large_file_needs_little_memory():
         ),
         (["odd.bin", "odd.bin", "-d", "f32"], "odd.bin: its 7 bytes are no whole number of f32 elements"),
         (["short.bin", "short.bin"], "short.bin: its type is unknown; give --dtype"),
-        (["short.bin", "short.bin", "-d", "f64"], "--dtype is 'f64', but must be one of f16, bf16, f32, i8, i16, i32"),
-        (["short.bin", "short.bin", "-d", "i8", "--shape", "3x3"], "the shape 3x3 has 9 elements, but short.bin has 8"),
+        (["short.bin", "long.bin", "-d", "f8"], "--dtype is 'f8', but must be one of f16, bf16, f32, "),
+        (["wide.npy", "./wide.npy"], "are the same file"),
+        (["empty.bin", "void.bin", "-d", "f32"], "have no elements"),
+        (["copy", "golden"], "copy has no rank0_output.bin"),
+        (["short.bin", "twin.bin", "-d", "i8", "--shape", "3x3"], "the shape 3x3 has 9 elements, but twin.bin has 8"),
         (["short.bin", "short.bin", "-d", "i8", "--atol", "nan"], "--atol is nan"),
-        (["double.npy", "double.npy"], "double.npy: its type '<f8' is unknown"),
+        (["complex.npy", "wide.npy"], "complex.npy: its type '<c8' is unknown"),
         (["wide.npy", "tall.npy"], "the shapes differ: wide.npy is 2x3, and tall.npy is 3x2"),
         (["wide.npy", "wide.npy", "-d", "i32"], "--dtype is i32, but wide.npy holds f32"),
         (["cut.npy", "wide.npy"], "cut.npy: its shape 2x3 needs 24 bytes of f32, but it has 20"),
@@ -166,11 +203,16 @@ def test_a_large_file_needs_little_memory():
     ],
 )
 def test_refusal(arguments, message):
-    for name, size in ("short", 8), ("long", 12), ("odd", 7):
+    for name, size in ("short", 8), ("long", 12), ("odd", 7), ("twin", 8), ("empty", 0), ("void", 0):
         Path(f"{name}.bin").write_bytes(bytes(size))
-    for name, array in ("double", np.zeros(2)), ("wide", np.zeros((2, 3), "f4")), ("tall", np.zeros((3, 2), "f4")):
+    for name, array in (
+        ("complex", np.zeros(2, "c8")),
+        ("wide", np.zeros((2, 3), "f4")),
+        ("tall", np.zeros((3, 2), "f4")),
+    ):
         np.save(name, array)
     Path("cut.npy").write_bytes(Path("wide.npy").read_bytes()[:-4])
-    Golden("allreduce", "--count", 1)
+    for folder in "golden", "copy":
+        Golden("allreduce", "--count", 1, folder=folder)
     result = compare(*arguments)
     assert (result.returncode, message in result.stderr) == (2, True), result.stderr

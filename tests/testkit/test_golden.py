@@ -1,12 +1,14 @@
 """`tilepod golden` against NumPy."""
 
+import os
 import shutil
+import signal
 from pathlib import Path
 
 import numpy as np
 import pytest
 from arrays import TYPES, Golden, compare, narrowed, widened
-from harness import TILEPOD, run
+from harness import TILEPOD, eventually, finish, run, started
 
 PATTERNS = ["zeros", "ones", "random", "extreme"]
 RANKS = 3
@@ -81,9 +83,40 @@ def test_nothing_is_overwritten_without_force():
     assert [path.read_text() for path in Path("golden").iterdir()] == ["mine"]
 
 
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_force_replaces_a_golden_folder_with_its_outputs_and_nothing_else():
+    Golden("allreduce", "-n", 3).write_outputs([np.zeros(1)] * 3)
+    Path("golden/notes.txt").write_text("mine")
+    Golden("allgather", "-n", 2)
+    Golden("allgather", "-n", 2, folder="fresh")
+    assert contents("golden") == contents("fresh") | {"notes.txt": b"mine"}
+    Path("golden/config.json").write_text('{"hidden_size": 4096}')
+    assert "is no golden folder" in run(TILEPOD, "golden", "allreduce", "--force").stderr
+
+
+def test_a_folder_appears_whole_or_not_at_all():
+    with started(TILEPOD, "golden", "allreduce", "--count", 200_000_000, "-n", 2) as writer:
+        eventually(os.listdir)
+        writer.send_signal(signal.SIGINT)
+        assert (finish(writer).returncode, os.listdir()) == (-signal.SIGINT, [])
+    assert (run("prlimit", "--fsize=1000", TILEPOD, "golden", "allreduce").returncode, os.listdir()) == (2, [])
+
+
+def test_of_two_writers_one_succeeds_whole():
+    flags = ["allreduce", "-n", 2, "--count", 1_000_000, "--seed"]
+    with started(TILEPOD, "golden", *flags, 0) as first, started(TILEPOD, "golden", *flags, 1) as second:
+        statuses = [finish(writer).returncode for writer in (first, second)]
+    Golden(*flags, statuses.index(0), folder="alone")
+    assert (sorted(statuses), contents("golden") == contents("alone")) == ([0, 2], True)
+
+
 def test_a_stored_folder_of_version_1_opens_whole():
     stored = Path(__file__).parent / "stored/golden_1"
-    Golden("allreduce", "-n", 2, "--count", 8, "--dtype", "i16", "--seed", 1)
+    golden = Golden("allreduce", "-n", 2, "--count", 8, "--dtype", "i16", "--seed", 1)
+    golden.write_outputs(golden.all("golden"))
     assert compare("golden", stored).stdout.count("all 8 elements match (i16") == 2
 
 

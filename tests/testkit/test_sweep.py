@@ -17,7 +17,15 @@ def sweep(*arguments):
 def test_every_point_of_the_ladder_is_repeated():
     note = 'echo "$0" >> log'
     result = sweep(
-        "--set", "size=5,a b", "--repeat", 2, "sh", "-c", note, "{ranks} {blocks} {size} {seed} {{size}} ${x}"
+        "--no-check",
+        "--set",
+        "size=5,a b",
+        "--repeat",
+        2,
+        "sh",
+        "-c",
+        note,
+        "{ranks} {blocks} {size} {seed} {{size}} ${x}",
     )
     assert Path("log").read_text().splitlines() == [
         f"{rung} {size} {seed} {{size}} ${{x}}"
@@ -31,9 +39,9 @@ def test_every_point_of_the_ladder_is_repeated():
 
 def test_the_smallest_failure_is_named_and_can_be_repeated():
     odd = "<b>&'$(touch hacked)\""
-    script = 'printf "%s \\033\\377\\n" "$2"; test $(($0 * $1)) -lt 100'
+    script = 'printf "%s \\033\\377\\357\\277\\277\\n" "$2"; test $(($0 * $1)) -lt 100'
     flags = ["--set", "size=400,60,20", "--set", f"text={odd}", "--junit", "out.xml", "--repeat", 1, "-n", "2,8"]
-    command = [TILEPOD, "sweep", *flags, "sh", "-c", script, "{ranks}", "{size}", "{text}"]
+    command = [TILEPOD, "sweep", "--no-check", *flags, "sh", "-c", script, "{ranks}", "{size}", "{text}"]
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True, errors="replace")
     assert result.returncode == 1
     assert f"1 of 6 points passed\nThe smallest that fails is ranks=2 size=60 text={odd}:" in result.stdout
@@ -68,6 +76,15 @@ def test_the_checker_fails_a_point_whose_result_is_right():
         ["FAIL", "deadlock"],
     ]
     assert sweep("--no-check", *flags, program, "{fault}").stdout.count(" ok") == 2
+
+
+@pytest.mark.parametrize("before", [[], ["--before", "tilepod golden allreduce -n 1 --force"]])
+def test_a_point_does_not_pass_on_the_output_of_the_one_before(before):
+    Golden("allreduce", "-n", 1)
+    script = '[ "$0" = 24 ] || cp golden/rank0_golden.bin golden/rank0_output.bin'
+    flags = ["--no-check", "-n", 1, *before, "--after", "tilepod compare golden golden"]
+    result = sweep(*flags, "sh", "-c", script, "{blocks}")
+    assert (result.returncode, result.stdout.splitlines()[1].split()[:2]) == (1, ["ok", "FAIL"])
 
 
 def test_a_point_that_never_ends_fails():

@@ -19,6 +19,7 @@ struct KernelInfo {
   bool kind_is_stated;        // false when neither an attribute nor an arch flag chose the cores
   Architecture architecture;
   bool cleans_cache = false;  // the compiler was asked to put dcci around scalar accesses
+  bool lacks_hooks = false;   // its plain loads and stores do not call the runtime
 };
 
 /// Runs one core's share of a kernel on a private copy of the bytes that were given to `launch`.

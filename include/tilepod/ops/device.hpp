@@ -52,7 +52,7 @@ struct Releaser {
 template <typename T>
 class DeviceArray {
  public:
-  explicit DeviceArray(size_t count = 0) : count_(count) {
+  OPS_INLINE explicit DeviceArray(size_t count = 0) : count_(count) {
     void* memory = nullptr;
     if (count > SIZE_MAX / sizeof(T) ||
         (count > 0 && aclrtMalloc(&memory, count * sizeof(T), ACL_MEM_MALLOC_HUGE_FIRST) != ACL_SUCCESS)) {
@@ -60,7 +60,7 @@ class DeviceArray {
     }
     memory_.reset(memory);
   }
-  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) { upload(data(), values); }
+  OPS_INLINE explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) { upload(data(), values); }
 
   T* data() const { return static_cast<T*>(memory_.get()); }
   size_t size() const { return count_; }
@@ -90,7 +90,7 @@ class Event {
  public:
   Event() {
     aclrtEvent event = nullptr;
-    check(aclrtCreateEvent(&event), "aclrtCreateEvent");
+    check(aclrtCreateEventWithFlag(&event, ACL_EVENT_SYNC), "aclrtCreateEventWithFlag");
     event_.reset(event);
   }
 

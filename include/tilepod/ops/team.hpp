@@ -7,6 +7,14 @@
 #include "tilepod/ops/parts/peers.hpp"
 #include "tilepod/ops/window_request.hpp"
 
+// They give each buffer bounds of its own. A chip has neither, so they are null there.
+extern "C" {
+__attribute__((weak, visibility("default"))) void tilepod_bound_buffer(const tilepod::ops::Peers* peers,
+                                                                       uint64_t offset, uint64_t bytes);
+__attribute__((weak, visibility("default"))) void tilepod_unbound_buffers(const tilepod::ops::Peers* peers,
+                                                                          uint64_t bytes);
+}
+
 namespace tilepod::ops {
 
 namespace internal {
@@ -87,13 +95,18 @@ class Team {
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
     links_.peers = windows.peers;
     links_.ranks_per_host = windows.ranks_per_host;
-    links_.barrier = address_of(allocate<int32_t>(kOwnSignalWords));
+    links_.barrier = address_of(take<int32_t>(kOwnSignalWords));
     links_.complaints = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
     links_.ring = links_.complaints + kSignalWords * sizeof(int32_t);
-    links_.calls = address_of(allocate<int64_t>(kMaxRanks * internal::kCallFields));
-    links_.inboxes = address_of(allocate<char>(2 * internal::kInboxBytes));
+    links_.calls = address_of(take<int64_t>(kMaxRanks * internal::kCallFields));
+    links_.inboxes = address_of(take<char>(2 * internal::kInboxBytes));
     links_.staging_half_bytes = smaller(peers().window_bytes / 8 / kAlignment * kAlignment, kMostStagingHalfBytes);
-    links_.staging = address_of(allocate<char>(2 * links_.staging_half_bytes));
+    links_.staging = address_of(take<char>(2 * links_.staging_half_bytes));
+    leave_gap();
+  }
+
+  ~Team() {
+    if (has_buffers_ && tilepod_unbound_buffers != nullptr) tilepod_unbound_buffers(&peers(), used_);
   }
 
   Team(const Team&) = delete;
@@ -110,14 +123,12 @@ class Team {
 
   /// Uninitialised room at the same place in every rank's window. It lasts as long as the team.
   template <typename T>
-  T* allocate(size_t count) {
-    const uint64_t left = peers().window_bytes - used_;
-    if (count > left / sizeof(T)) {
-      internal::refuse("the window is too small: ", count, " elements of ", sizeof(T), " bytes are asked for, and ",
-                       left, " of its ", peers().window_bytes, " bytes are left; raise HCCL_BUFFSIZE, which counts MB");
-    }
-    T* place = reinterpret_cast<T*>(peers().windows[rank()] + used_);
-    used_ = smaller(round_up(used_ + count * sizeof(T), kAlignment), peers().window_bytes);
+  OPS_INLINE T* allocate(size_t count) {
+    T* place = take<T>(count);
+    leave_gap();
+    has_buffers_ = true;
+    if (tilepod_bound_buffer != nullptr)
+      tilepod_bound_buffer(&peers(), address_of(place) - peers().windows[rank()], count * sizeof(T));
     return place;
   }
 
@@ -154,6 +165,21 @@ class Team {
     if (context.hosts.mark == internal::HostLayout::kMark) links_.ranks_per_host = context.hosts.ranks_per_host;
   }
 
+  template <typename T>
+  T* take(size_t count) {
+    const uint64_t left = peers().window_bytes - used_;
+    if (count > left / sizeof(T)) {
+      internal::refuse("the window is too small: ", count, " elements of ", sizeof(T), " bytes are asked for, and ",
+                       left, " of its ", peers().window_bytes, " bytes are left; raise HCCL_BUFFSIZE, which counts MB");
+    }
+    T* place = reinterpret_cast<T*>(peers().windows[rank()] + used_);
+    used_ = smaller(round_up(used_ + count * sizeof(T), kAlignment), peers().window_bytes);
+    return place;
+  }
+
+  /// So that a loop that runs off one buffer does not land in the next.
+  void leave_gap() { used_ = smaller(used_ + kAlignment, peers().window_bytes); }
+
   OPS_INLINE void clear_on_all_ranks(int32_t* signals, size_t words) const {
     const size_t bytes = words * sizeof(int32_t);
     check(aclrtMemsetAsync(signals, bytes, 0, bytes, stream_), "aclrtMemsetAsync");
@@ -166,6 +192,7 @@ class Team {
   aclrtStream stream_;
   internal::Links links_{};
   uint64_t used_ = 0;
+  bool has_buffers_ = false;
 };
 
 }  // namespace tilepod::ops

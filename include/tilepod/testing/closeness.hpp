@@ -8,22 +8,9 @@
 #include <vector>
 
 #include "tilepod/half.hpp"
+#include "tilepod/testing/tolerance.hpp"
 
 namespace tilepod::testing {
-
-/// An element passes if |actual - expected| <= absolute + relative * |expected|.
-struct Tolerance {
-  double absolute = 0;
-  double relative = 0;
-};
-
-/// Wide for the 16-bit floats, since each atomic add of a sum rounds.
-template <typename T>
-constexpr Tolerance default_tolerance() {
-  if (std::is_integral_v<T>) return {};
-  return sizeof(T) > 2 ? Tolerance{1e-5, 1e-4} : Tolerance{1.0, 0.01};
-}
-
 namespace internal {
 
 template <typename T>
@@ -37,12 +24,21 @@ inline bool is_within(long double actual, long double expected, Tolerance tolera
   return std::fabs(actual - expected) <= tolerance.absolute + tolerance.relative * std::fabs(expected);
 }
 
+template <typename Actual, typename Expected>
+Tolerance tolerance_for(const std::vector<Expected>& expected) {
+  if (std::is_integral_v<Actual>) return {};
+  TypicalSize size;
+  for (const Expected& value : expected) size.add(static_cast<double>(widened(value)));
+  const Precision narrow = std::is_same_v<Actual, bfloat16_t> ? Precision::Bfloat16 : Precision::Half;
+  return default_tolerance(sizeof(Actual) > 2 ? Precision::Float : narrow, size.value());
+}
+
 }  // namespace internal
 
 /// For EXPECT_TRUE and ASSERT_TRUE. NaN and infinity match only themselves.
 template <typename Actual, typename Expected>
 ::testing::AssertionResult is_close(const std::vector<Actual>& actual, const std::vector<Expected>& expected,
-                                    Tolerance tolerance = default_tolerance<Actual>()) {
+                                    Tolerance tolerance) {
   constexpr size_t kListed = 5;
   if (actual.size() != expected.size()) {
     return ::testing::AssertionFailure() << "there are " << actual.size() << " elements, but " << expected.size()
@@ -62,8 +58,20 @@ template <typename Actual, typename Expected>
 
 template <typename Actual>
 ::testing::AssertionResult is_close(const std::vector<Actual>& actual, double expected_everywhere,
-                                    Tolerance tolerance = default_tolerance<Actual>()) {
+                                    Tolerance tolerance) {
+  if (actual.empty()) return ::testing::AssertionFailure() << "there are no elements to compare";
   return is_close(actual, std::vector<double>(actual.size(), expected_everywhere), tolerance);
+}
+
+/// With a tolerance that follows the type of `actual` and the size of `expected`.
+template <typename Actual, typename Expected>
+::testing::AssertionResult is_close(const std::vector<Actual>& actual, const std::vector<Expected>& expected) {
+  return is_close(actual, expected, internal::tolerance_for<Actual>(expected));
+}
+
+template <typename Actual>
+::testing::AssertionResult is_close(const std::vector<Actual>& actual, double expected_everywhere) {
+  return is_close(actual, expected_everywhere, internal::tolerance_for<Actual>(std::vector{expected_everywhere}));
 }
 
 }  // namespace tilepod::testing

@@ -20,7 +20,7 @@ class Rank {
 
   /// Uninitialised, at the same place in every rank's window. All ranks ask for the same sizes in the same order.
   template <typename T>
-  T* symmetric(size_t count) {
+  OPS_INLINE T* symmetric(size_t count) {
     return team_.allocate<T>(count);
   }
   /// Returns once every rank's values are in place.
@@ -47,8 +47,8 @@ class Rank {
 
   /// Uninitialised device memory, which no peer reaches.
   template <typename T>
-  T* device(size_t count) {
-    const auto array = std::make_shared<ops::DeviceArray<T>>(count);
+  OPS_INLINE T* device(size_t count) {
+    const auto array = std::make_shared<ops::DeviceArray<T>>(ops::DeviceArray<T>(count));
     arrays_.push_back(array);
     return array->data();
   }

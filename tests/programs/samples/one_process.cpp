@@ -244,7 +244,7 @@ MODE(failing_calls) {
   say(aclGetRecentErrMsg());
   EXPECT_EQ(aclrtMalloc(&huge, size_t{1} << 40, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_RT_MEMORY_ALLOCATION);
   EXPECT_EQ(aclrtMemcpy(words, 4, host, 8, ACL_MEMCPY_HOST_TO_DEVICE), ACL_ERROR_INVALID_PARAM);
-  EXPECT_EQ(aclrtMemcpy(host, 8, words, 8, ACL_MEMCPY_HOST_TO_DEVICE), ACL_ERROR_INVALID_PARAM);
+  EXPECT_EQ(aclrtMemcpyAsync(host, 8, words, 8, ACL_MEMCPY_HOST_TO_DEVICE, stream), ACL_ERROR_INVALID_PARAM);
   EXPECT_EQ(aclrtEventElapsedTime(&milliseconds, new_event(), new_event()), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID);
   wait_for<<<1, nullptr, stream>>>(words, 1);
   EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(stream, 500), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
