@@ -12,6 +12,8 @@ using timing::OpKind;
 constexpr std::int64_t kTileRows = 16;
 constexpr std::int64_t kTileCols = 256;
 constexpr std::int64_t kSumBytes = 4;
+/// Of a loop, so that the ops that wait to be timed stay few.
+constexpr std::int64_t kStepsInAStretch = 256;
 
 template <typename Visit>
 void for_each_tile(Range rows, Range cols, std::int64_t tile_cols, Visit visit) {
@@ -53,12 +55,12 @@ void CubeLoop::add_panel(const ops::GemmTask& task, std::int64_t step, int panel
   panels_.release(panel_side);
 }
 
-void CubeLoop::multiply(std::int64_t number, const Matrix& c) {
+bool CubeLoop::multiply(std::int64_t number, const Matrix& c) {
   const ops::GemmTask task = schedule_.task(number);
   const std::int64_t next = number + schedule_.config.cores;
   const bool preloads = schedule_.config.policy == GemmPolicy::Preload && next < schedule_.tasks();
   if (loaded_side_ < 0) loaded_side_ = load_panel(task, 0);
-  for (std::int64_t step = 0; step < task.panels.count; ++step) {
+  for (std::int64_t step = step_; step < std::min(step_ + kStepsInAStretch, task.panels.count); ++step) {
     const int side = loaded_side_;
     if (step + 1 < task.panels.count) {
       loaded_side_ = load_panel(task, step + 1);
@@ -67,33 +69,41 @@ void CubeLoop::multiply(std::int64_t number, const Matrix& c) {
     }
     add_panel(task, step, side);
   }
+  if ((step_ += kStepsInAStretch) < task.panels.count) return false;
+  step_ = 0;
   const bool uses_unit_flag = a_.element_bytes > 1;
   out_.hand_over(kCube, kFix, uses_unit_flag ? timing::kUnitFlagId : 0);
   out_.add(c.transfer(OpKind::Store, kFix, {task.slice * schedule_.problem.m + task.rows.first, task.rows.count},
                       task.cols));
   if (!uses_unit_flag) out_.hand_over(kFix, kCube, 0);
+  return true;
 }
 
-void copy_rows(OpWriter out, const Matrix& dst, const Matrix& src, Range rows, std::int64_t cols) {
+void CopyLoop::store_loaded() {
+  out_.wait(kMte2, kMte3, side_);
+  out_.add(OpKind::Barrier, kAllPipes);
+  out_.add(*loaded_);
+}
+
+bool CopyLoop::copy() {
   constexpr std::int64_t kTileBytes = 32 << 10;
-  std::optional<timing::Op> loaded;
-  int side = 0;
-  const auto store_loaded = [&] {
-    out.wait(kMte2, kMte3, side);
-    out.add(OpKind::Barrier, kAllPipes);
-    out.add(*loaded);
-  };
-  for_each_tile(rows, {0, cols}, kTileBytes / kTileRows / src.element_bytes, [&](Range tile_rows, Range tile_cols) {
-    if (loaded) store_loaded();
-    out.add(src.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
-    out.set(kMte2, kMte3, side ^ 1);
-    if (loaded) out.hand_over(kMte3, kMte2, side);
-    loaded = dst.transfer(OpKind::Store, kMte3, tile_rows, tile_cols);
-    side ^= 1;
-  });
-  if (!loaded) return;
+  const std::int64_t tile_cols = kTileBytes / kTileRows / src_.element_bytes;
+  const std::int64_t across = ops::ceil_div(cols_, tile_cols);
+  const std::int64_t tiles = ops::ceil_div(rows_.count, kTileRows) * across;
+  for (const std::int64_t end = std::min(next_tile_ + kStepsInAStretch, tiles); next_tile_ < end; ++next_tile_) {
+    const Range rows = ops::intersect({rows_.first + next_tile_ / across * kTileRows, kTileRows}, rows_);
+    const Range cols = ops::intersect({next_tile_ % across * tile_cols, tile_cols}, {0, cols_});
+    if (loaded_) store_loaded();
+    out_.add(src_.transfer(OpKind::Load, kMte2, rows, cols));
+    out_.set(kMte2, kMte3, side_ ^ 1);
+    if (loaded_) out_.hand_over(kMte3, kMte2, side_);
+    loaded_ = dst_.transfer(OpKind::Store, kMte3, rows, cols);
+    side_ ^= 1;
+  }
+  if (next_tile_ < tiles || !loaded_) return next_tile_ == tiles;
   store_loaded();
-  out.hand_over(kMte3, kMte2, side);
+  out_.hand_over(kMte3, kMte2, side_);
+  return true;
 }
 
 void add_slices(OpWriter out, const Matrix& c, const Matrix& sums, std::int64_t plane, int slices, Range elements) {

@@ -12,7 +12,8 @@ class CubeLoop {
   CubeLoop(OpWriter out, const ops::GemmSchedule& schedule, std::int64_t core, const Matrix& a, const Matrix& b)
       : out_(out), schedule_(schedule), core_(core), a_(a), b_(b) {}
 
-  void multiply(std::int64_t number, const Matrix& c);
+  /// Writes the next stretch of the task. Returns whether that was its last.
+  bool multiply(std::int64_t number, const Matrix& c);
 
  private:
   int load_panel(const ops::GemmTask& task, std::int64_t step);
@@ -26,10 +27,30 @@ class CubeLoop {
   Sides panels_{out_, timing::kMte2, timing::kMte1};
   Sides slices_{out_, timing::kMte1, timing::kCube};
   int loaded_side_ = -1;
+  std::int64_t step_ = 0;
 };
 
 /// As ops::copy_rows, between two row-major matrices.
-void copy_rows(OpWriter out, const Matrix& dst, const Matrix& src, ops::Range rows, std::int64_t cols);
+class CopyLoop {
+ public:
+  CopyLoop(OpWriter out, const Matrix& dst, const Matrix& src, ops::Range rows, std::int64_t cols)
+      : out_(out), dst_(dst), src_(src), rows_(rows), cols_(cols) {}
+
+  /// Writes the next stretch. Returns whether that was the last.
+  bool copy();
+
+ private:
+  void store_loaded();
+
+  OpWriter out_;
+  Matrix dst_;
+  Matrix src_;
+  ops::Range rows_;
+  std::int64_t cols_;
+  std::int64_t next_tile_ = 0;
+  std::optional<timing::Op> loaded_;
+  int side_ = 0;
+};
 
 /// As ops::Reducer, for `slices` planes of `plane` elements.
 void add_slices(OpWriter out, const Matrix& c, const Matrix& sums, std::int64_t plane, int slices, ops::Range elements);

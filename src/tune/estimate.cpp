@@ -72,13 +72,26 @@ class Estimator {
         first.most() / static_cast<double>(ops::ceil_div(problem_.k, std::int64_t{config_.l1.k} * config_.split_k));
     const double misses =
         operand_bytes / speeds_.l2_line * speeds_.l1_hbm_line / std::min(cores, static_cast<double>(tasks));
-    constexpr double kOpsInSlice = 10;
-    constexpr double kOpsOfSetUp = 20'000;
     return {fixed + least, fixed + likely + fill / 2 + first.store / 2 + misses / 2 + vector_pass(operand_bytes),
-            kOpsOfSetUp + kOpsInSlice * all.slices + all.lines / 20 + 3 * vector_pass(operand_bytes)};
+            effort_of(all, static_cast<double>(tasks), operand_bytes)};
   }
 
  private:
+  double effort_of(const Busy& all, double tasks, double operand_bytes) const {
+    constexpr double kOpsOfSetUp = 20'000;
+    constexpr double kOpsInSlice = 10;
+    constexpr double kOpsInTask = 20;
+    constexpr double kOpsInLine = 0.25;  // that is stored, or loaded for the first time
+    const auto stored_rows = static_cast<double>(problem_.m * ops::ceil_div(problem_.n, config_.l1.n));
+    const double stored_lines = static_cast<double>(problem_.m * problem_.n * problem_.out_bytes()) / speeds_.l2_line;
+    const double padded_lines =
+        config_.family != GemmFamily::Padding ? 0 : static_cast<double>(problem_.padded_bytes()) / speeds_.l2_line;
+    const double lines = operand_bytes / speeds_.l2_line + 4 * padded_lines +
+                         (problem_.n > config_.l1.n ? std::max(stored_rows, stored_lines) : stored_lines);
+    return kOpsOfSetUp + kOpsInSlice * all.slices + kOpsInTask * tasks + all.lines / 20 + kOpsInLine * lines +
+           3 * vector_pass(operand_bytes);
+  }
+
   Matrix operand(MatrixLayout layout, std::int64_t rows, std::int64_t cols) const {
     Matrix matrix = Matrix::packed(0, layout, rows, cols, problem_.in_bytes());
     if (config_.family == GemmFamily::Padding) matrix.pitch = matrix.padded_pitch();

@@ -56,6 +56,7 @@ class Simulation {
     std::int64_t vector = -1;  // among the vector cores
     std::int64_t next_task = 0;
     bool has_ended = false;
+    std::deque<CopyLoop> paddings;
     std::optional<CubeLoop> cube;
     std::optional<EpilogueLoop> epilogue;
     std::unique_ptr<timing::Engine::Core> timed;
@@ -78,7 +79,7 @@ class Simulation {
     if (padded.buffer == packed.buffer) return;
     const std::int64_t lines = packed.layout == MatrixLayout::RowMajor ? rows : cols;
     padded.layout = packed.layout = MatrixLayout::RowMajor;
-    copy_rows(OpWriter(core.ops), padded, packed, share(core, lines), packed.pitch);
+    core.paddings.emplace_back(OpWriter(core.ops), padded, packed, share(core, lines), packed.pitch);
   }
 
   void meet(Core& core) const {
@@ -107,19 +108,29 @@ class Simulation {
       pad(core, operands[0], a_, problem_.m, problem_.k);
       pad(core, operands[1], b_, problem_.k, problem_.n);
     }
-    if (family_ == GemmFamily::Padding) meet(core);
+    if (family_ == GemmFamily::Padding) go_on_padding(core);
     engine_.wake(*core.timed);
+  }
+
+  void go_on_padding(Core& core) const {
+    while (!core.paddings.empty() && core.paddings.front().copy()) core.paddings.pop_front();
+    if (core.paddings.empty()) meet(core);
   }
 
   void go_on(Core& core) {
     if (core.has_ended) return;
     core.timed->forget_ops();
     const OpWriter out(core.ops);
-    const std::int64_t task = std::exchange(core.next_task, core.next_task + schedule_.config.cores);
-    if (task < schedule_.tasks() && core.cube) {
-      core.cube->multiply(task, family_ == GemmFamily::SplitK || family_ == GemmFamily::Epilogue ? sums_ : c_);
-      if (family_ == GemmFamily::Epilogue) out.add(OpKind::Send, timing::kFix).post = first_block_post_ + task;
+    const std::int64_t task = core.next_task;
+    if (!core.paddings.empty()) {
+      go_on_padding(core);
+    } else if (task < schedule_.tasks() && core.cube) {
+      if (core.cube->multiply(task, family_ == GemmFamily::SplitK || family_ == GemmFamily::Epilogue ? sums_ : c_)) {
+        core.next_task += schedule_.config.cores;
+        if (family_ == GemmFamily::Epilogue) out.add(OpKind::Send, timing::kFix).post = first_block_post_ + task;
+      }
     } else if (task < schedule_.tasks() && core.epilogue) {
+      core.next_task += schedule_.config.cores;
       out.add(OpKind::Receive, timing::kScalar).post = first_block_post_ + task;
       const ops::GemmTask block = schedule_.task(task);
       core.epilogue->apply(c_, sums_, addend_, ops::split_evenly(block.rows, 2, core.vector % 2), block.cols);

@@ -1,5 +1,7 @@
 #include "tune/space.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -52,9 +54,15 @@ std::set<int> l0_depths(const Problem& problem, const TileShape& l1) {
 }
 
 std::vector<GemmFamily> families(const Problem& problem, const Pins& pins) {
+  const std::int64_t with_padding = problem.matrix_bytes() + problem.padded_bytes();
+  const bool padding_fits = static_cast<std::uint64_t>(with_padding) <= problem.chip->memory_bytes;
+  if (pins.family == GemmFamily::Padding && !padding_fits) {
+    throw ops::Error(fmt::format("with their padded copies the matrices of {} take {} bytes, but the {} has {}",
+                                 problem.shape_text(), with_padding, problem.chip->name, problem.chip->memory_bytes));
+  }
   if (pins.family) return {*pins.family};
   std::vector<GemmFamily> families{GemmFamily::Basic};
-  if (problem.is_off_512_bytes()) families.push_back(GemmFamily::Padding);
+  if (problem.is_off_512_bytes() && padding_fits) families.push_back(GemmFamily::Padding);
   if (pins.policy != GemmPolicy::Preload) families.push_back(GemmFamily::SplitK);
   return families;
 }
@@ -66,13 +74,14 @@ std::vector<ops::GemmSchedule> tilings(const Problem& problem, const Pins& pins)
   const bool is_pinned = pins.l1 || pins.l0;
   std::vector<ops::GemmSchedule> found;
   std::optional<ops::Error> first_refusal;
+  const std::vector<GemmFamily> wanted = families(problem, pins);
   for (const TileShape& l1 : l1_tiles(problem, pins)) {
     // Most tiles are far too large, and a refusal costs more than this.
     if (!is_pinned && (std::int64_t{4} * l1.m * l1.n > cube.l0c_bytes ||
                        std::int64_t{2} * problem.in_bytes() * l1.k * (l1.m + l1.n) > cube.l1_bytes))
       continue;
     for (const int depth : pins.l0 ? std::set{pins.l0->k} : l0_depths(problem, l1)) {
-      for (const GemmFamily family : families(problem, pins)) {
+      for (const GemmFamily family : wanted) {
         try {
           const ops::GemmSchedule schedule =
               problem.schedule({family, pins.policy.value_or(GemmPolicy::PingPong), l1,

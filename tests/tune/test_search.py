@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, build, run
+from harness import TILEPOD, build, output_of, run
 from tuning import Tuned, refusal
 
 PROBE = Path(__file__).resolve().parents[2] / "share/tilepod/probes/gemm.cpp"
@@ -59,6 +59,11 @@ def test_the_search_is_near_the_exhaustive_one(shape):
         "64\t32\t48\r16\t128\t16\r",
         "shape\n64x32x48\n\n16 \u00d7 128 \u00d7 16\n",
         "Shapes of the model,,\nM,N,K\n64,32,48\n16,128,16\n",
+        "Llama 3, 8B\nM;N;K\n64;32;48\n16;128;16\n",
+        "M\uff0cN\uff0cK\n64\uff0c32\uff0c48\n# attention\n16\uff0c128\uff0c16\n",
+        "M,N,K,输出shape\n64,32,48,1x64x32\n16,128,16,1x16x128\n",
+        "layer,M,N,K\nup,64,32,48\ndown,16,128,16\nTotal,80,160,64\n",
+        "层,M,N,K\nup,64,32,48\ndown,16,128,16\n合计,80,160,64\n",
     ],
 )
 def test_a_list_as_spreadsheets_save_it(text):
@@ -75,8 +80,29 @@ def test_a_list_as_spreadsheets_save_it(text):
         ("M,N,K\n4,096,8,8\n", "shapes.csv:2: '8' stands in column 4, which has no name"),
         ("M,N,K,dtype\n8,8,8,f64\n", "shapes.csv:2: dtype is 'f64'"),
         ("M,N,K\n", "shapes.csv has no shapes"),
+        ("M,N,K\n8,8,8\n16,8,32\n8,24,8\n32,40,48\n", "shapes.csv:5: this row holds the sums"),
+        ("M,N,K,shape\n8,8,8,8x8x16\n", "the shape is 8x8x16, but M, N and K say"),
     ],
 )
 def test_a_bad_list_is_refused_with_its_line(text, message):
     Path("shapes.csv").write_text(text)
     assert message in refusal("--shapes", "shapes.csv")
+
+
+@pytest.mark.parametrize("column", ["dtype", "type", "Data Type", "数据类型"])
+@pytest.mark.parametrize(("name", "short"), [("int8", "i8"), ("fp16", "f16"), ("float16", "f16"), ("bfloat16", "bf16")])
+def test_a_list_with_types_as_people_name_them(column, name, short):
+    Path("shapes.csv").write_text(f"M,N,K,{column}\n16,32,32,{name}\n", encoding="utf-8")
+    assert f"16x32x32 {short} " in Tuned("--shapes", "shapes.csv").text
+    assert f"16x32x32 {short}," in Tuned("--shape", "16x32x32", "--dtype", name).text
+
+
+@pytest.mark.parametrize("shape", ["{}x128x128", "{}x1x1", "128x128x{}"])
+def test_a_long_shape_takes_little_memory_and_time_in_proportion(shape):
+    def predicted(extent):
+        command = [TILEPOD, "tune", "--shape", shape.format(extent), "--l1", "128x128x128", "--swizzle", "1x0"]
+        report = output_of("prlimit", f"--data={200 << 20}", "sh", "-c", '"$@" --json - 2>/dev/null', "sh", *command)
+        return json.loads(report)["candidates"][0]["time_us"]
+
+    assert 8 < predicted(10 << 20) / predicted(1 << 20) < 12
+    assert "an extent may be up to 2^26" in refusal("--shape", shape.format((1 << 26) + 1))
