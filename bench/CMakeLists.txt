@@ -1,6 +1,7 @@
 add_tilepod_program(gemm KERNELS gemm.cpp)
 add_tilepod_program(between_ranks VECTOR between_ranks.cpp)
 add_tilepod_program(across_hosts KERNELS across_hosts.cpp)
+add_tilepod_program(growth KERNELS growth.cpp LIBRARIES -lgtest)
 add_tilepod_program(launches VECTOR launches.cpp)
 add_tilepod_program(elementwise VECTOR elementwise_kernel.cpp HOST elementwise.cpp
   FLAGS -O3 -march=native -fno-math-errno)
@@ -14,7 +15,8 @@ set(mpich_headers /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}/mpich)
 set(mpich_library mpich)
 
 add_custom_target(benchmarks DEPENDS
-  across_hosts_program gemm_program between_ranks_program launches_program elementwise_program sgemm)
+  across_hosts_program gemm_program between_ranks_program growth_program launches_program
+  elementwise_program sgemm)
 
 function(add_mpi_peer name mpi)
   add_executable(${name}.${mpi} ${name}.cpp)

@@ -195,6 +195,27 @@ def scale(build: Build) -> Iterator[Row]:
     yield from tenfold_rows("the demo, ten launches", [*fused, 10], [*fused, 1])
 
 
+def growth(build: Build) -> Iterator[Row]:
+    def row(work: str, command: list[object], tenth: list[object]) -> Row:
+        seconds, base_seconds = best_of(partial(wall_seconds, command), partial(wall_seconds, tenth), rounds=2)
+        peak, base_peak = peak_bytes(command), peak_bytes(tenth)
+        return Row(
+            work,
+            f"{seconds:.2f} s, {peak >> 20} MiB",
+            f"{base_seconds:.2f} s, {base_peak >> 20} MiB, a tenth",
+            f"{seconds / base_seconds:.1f}x the time, {peak / base_peak:.2f}x the memory",
+        )
+
+    for tool in "check", "profile":
+        for kind, count in ("strips", 400_000), ("atomics", 2_000_000), ("streams", 20_000), ("tests", 500):
+            command: list[object] = [build.tilepod, tool, build.folder / "bench/growth", kind]
+            yield row(f"{tool} of {count:,} {kind}", [*command, count], [*command, count // 10])
+    for shape in "10485760x128x128", "67108860x1x1":
+        rows, _, rest = shape.partition("x")
+        tune: list[object] = [build.tilepod, "tune", "--shape"]
+        yield row(f"tune {shape}", [*tune, shape], [*tune, f"{int(rows) // 10}x{rest}"])
+
+
 def tuner(build: Build) -> Iterator[Row]:
     def best_time(shape: str, *flags: str) -> float:
         return float(re.findall(r"([\d.]+) us", output_of([build.tilepod, "tune", "--shape", shape, *flags]))[0])
@@ -242,6 +263,7 @@ BENCHMARKS = {
         turns,
         checker,
         profiler,
+        growth,
         tuner,
         headers,
     )
