@@ -3,6 +3,7 @@
 #include <pmix.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <filesystem>
 
 #include "host/clocks.hpp"
@@ -78,6 +79,10 @@ int start(const std::function<int()>& initialise) {
 #endif
   });
   if (result != MPI_SUCCESS) return result;
+#ifndef OPEN_MPI
+  // MPICH has turned buffering off, so the ranks' lines would run into each other.
+  std::setvbuf(stdout, new char[BUFSIZ], _IOLBF, BUFSIZ);
+#endif
   host::enter_mpi_world(
       {rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD), gather_before_job, barrier_before_job, abort_quietly});
   return result;
