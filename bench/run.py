@@ -197,7 +197,7 @@ def scale(build: Build) -> Iterator[Row]:
 
 def growth(build: Build) -> Iterator[Row]:
     def row(work: str, command: list[object], tenth: list[object]) -> Row:
-        seconds, base_seconds = best_of(partial(wall_seconds, command), partial(wall_seconds, tenth), rounds=2)
+        seconds, base_seconds = best_of(partial(wall_seconds, command), partial(wall_seconds, tenth))
         peak, base_peak = peak_bytes(command), peak_bytes(tenth)
         return Row(
             work,

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory_resource>
 #include <system_error>
 #include <vector>
 
@@ -25,13 +24,6 @@ std::byte* map_private(void* address, std::size_t bytes, int protection) {
                             fmt::format("cannot map {} bytes (see `ulimit -v` and vm.max_map_count)", bytes));
   }
   return static_cast<std::byte*>(mapped);
-}
-
-/// From a pool, since the heap would scatter what is kept of freed buffers through the holes that these leave.
-std::shared_ptr<BufferControl> new_control() {
-  static auto& pool = *new std::pmr::synchronized_pool_resource(
-      {.max_blocks_per_chunk = 16, .largest_required_pool_block = 2 * sizeof(BufferControl)});
-  return std::allocate_shared<BufferControl>(std::pmr::polymorphic_allocator<BufferControl>(&pool));
 }
 
 std::shared_ptr<BufferControl> map_control(const SharedFile& file) {
@@ -55,7 +47,7 @@ std::size_t Memory::find_gap(std::size_t granules) {
   for (std::size_t start : {next_granule_, std::size_t{0}}) {
     for (auto next = placements_.lower_bound(start); next != placements_.end() && next->first < start + granules;
          ++next) {
-      if (!next->second.buffer->is_freed) start = next->first + next->second.granules;
+      if (!next->second.buffer.is_freed) start = next->first + next->second.granules;
     }
     if (start + granules <= bytes_ / kGranule) return start;
   }
@@ -73,7 +65,8 @@ Buffer& Memory::place(const Request& request) {
   }
   next_granule_ = first + granules;
 
-  Buffer& buffer = *(placements_[first] = {granules, std::make_unique<Buffer>()}).buffer;
+  placements_[first].granules = granules;
+  Buffer& buffer = placements_[first].buffer;
   buffer.data = base_ + (first + 1) * kGranule;
   buffer.bytes = request.bytes;
   // The device rounds sizes up and adds 32 bytes, and scalar code gets away with using them.
@@ -89,7 +82,7 @@ Buffer& Memory::allocate(const Request& request, int slot) {
   Buffer& buffer = place(request);
   map_private(buffer.data, buffer.mapped_bytes, PROT_READ | PROT_WRITE);
   if (buffer.bytes >= kGranule) madvise(buffer.data, buffer.mapped_bytes, MADV_HUGEPAGE);
-  buffer.control = new_control();
+  buffer.control = std::make_shared<BufferControl>();
   buffer.control->id = ++allocations_ * kMaxMembers + slot;
   return buffer;
 }
@@ -124,7 +117,7 @@ Buffer& Memory::map_peer(const Request& request, const SharedName& name) {
 
 Buffer& Memory::reserve_remote(const Request& request, std::shared_ptr<const RemoteOwner> owner) {
   Buffer& buffer = place(request);
-  buffer.control = new_control();
+  buffer.control = std::make_shared<BufferControl>();
   buffer.remote = std::move(owner);
   return buffer;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <mutex>
 
 #include "fabric/buffer.hpp"
@@ -39,7 +40,7 @@ class Memory {
 
   struct Placement {
     std::size_t granules;
-    std::unique_ptr<Buffer> buffer;
+    Buffer buffer;
   };
 
   std::size_t offset_of(const volatile void* address) const {
@@ -53,7 +54,9 @@ class Memory {
   std::atomic<Buffer*>* by_granule_ = nullptr;
 
   std::mutex mutex_;
-  std::map<std::size_t, Placement> placements_;  // by first granule
+  // Those of freed buffers stay, and on the heap they would break up the room that freed memory leaves.
+  std::pmr::unsynchronized_pool_resource placement_pool_;
+  std::pmr::map<std::size_t, Placement> placements_{&placement_pool_};  // by first granule
   std::size_t next_granule_ = 0;
   std::atomic<std::uint32_t> allocations_ = 0;
 };

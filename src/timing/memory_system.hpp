@@ -67,6 +67,8 @@ class MemorySystem {
 
   /// For bytes that a host has written, which are then not in L2.
   void forget(std::uint32_t buffer, std::uint64_t offset, std::uint64_t bytes);
+  /// For a buffer that is freed.
+  void drop(std::uint32_t index) { buffer(index) = {}; }
 
  private:
   struct Readers {

@@ -60,7 +60,8 @@ void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
   } else if (const auto* launch = std::get_if<events::Launch>(&event)) {
     begin_launch(actor, *launch);
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
-    if (allocation->is_release || allocation->kind == fabric::BufferKind::PinnedHost) return;
+    if (allocation->kind == fabric::BufferKind::PinnedHost) return;
+    if (allocation->is_release) return freed_buffers_.push_back(names_.buffer(allocation->buffer));
     names_.add_buffer(allocation->buffer, Names::device_of(actor.rank, allocation->device));
   } else if (const auto* end = std::get_if<events::ActorEnd>(&event)) {
     texts_.erase(end->actor);
@@ -130,6 +131,9 @@ std::size_t PodModel::choose(std::span<Grant> requests) {
   hosts_.note_idle();
   for (const Hosts::Written& written : hosts_.take_written()) {
     if (engine_) engine_->memory().forget(written.buffer, written.offset, written.bytes);
+  }
+  for (const std::uint32_t buffer : std::exchange(freed_buffers_, {})) {
+    if (engine_) engine_->memory().drop(buffer);
   }
 
   // A core's turn is due only when the engine has caught up with all that it has reported.

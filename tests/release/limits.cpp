@@ -1,6 +1,7 @@
 // Programs at and beyond the limits. The first argument names one.
 #include <fstream>
 #include <string>
+#include <thread>
 
 #include "tilepod/ops/collectives.hpp"
 #include "tilepod/ops/mpi_world.hpp"
@@ -50,8 +51,10 @@ int main(int argc, char** argv) {
     if (mode == "blocks") recurse<<<std::stoi(argv[2]), nullptr, team.stream()>>>(0);
     for (int made = 0; mode == "streams" && made < std::stoi(argv[2]); ++made)
       recurse<<<1, nullptr, ops::Stream().get()>>>(0);
+    for (int made = 0; mode == "threads" && made < std::stoi(argv[2]); ++made)
+      std::thread([] { aclrtSetDevice(0), ops::DeviceArray<float>(64).read(); }).join();
     const int status = mode == "sum" || mode == "memory" ? sum_on_all_blocks(team) : 0;
-    if (mode == "memory") print_peak_kilobytes();
+    if (mode == "memory" || mode == "threads") print_peak_kilobytes();
     return status;
   });
 }

@@ -102,6 +102,11 @@ def test_a_profile_keeps_the_last_launches():
     assert "the first 125000 launches are left out" in result.stderr
 
 
+def test_freed_memory_and_ended_threads_leave_nothing():
+    few, many = (int(output_of(TILEPOD, "run", LIMITS, "threads", count)) for count in (500, 5000))
+    assert many < few + 4096
+
+
 def test_the_checker_forgets_streams_that_are_gone():
     def peak_kilobytes(streams):
         script = '"$0" streams "$1" && grep VmHWM /proc/$PPID/status'
