@@ -215,7 +215,7 @@ void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
   allocation.shadow = {};
   allocation.written = {};
   allocation.written.add(all);
-  allocation.signals = {};
+  allocation.signals.clear();
   allocation.parts.clear();
 }
 

@@ -15,14 +15,19 @@ void Shadow::add(const Extent& extent, Record record) {
   if (record.is_write()) writes_.sweep(extent, is_replaced);
   if (record.use == Use::Write) reads_.sweep(extent, is_replaced);
   std::vector<Record>& alike = (record.is_write() ? writes_ : reads_).at(extent);
+  const auto is_same_pipe = [&action](const Record& old) {
+    return old.action->stamp.slot == action.stamp.slot && old.action->stamp.lane == action.stamp.lane;
+  };
   // A pipe's later read of the same bytes is waited for no sooner than its earlier one, and so is its later add.
-  std::erase_if(alike, [&](const Record& old) {
-    const Stamp stamp = old.action->stamp;
-    const bool is_same_pipe = stamp.slot == action.stamp.slot && stamp.lane == action.stamp.lane;
-    if (!record.is_write()) return is_replaced(extent, old) || (is_same_pipe && old.may_poll == record.may_poll);
-    return is_same_pipe && record.use == Use::AtomicAdd && old.use == Use::AtomicAdd && old.route == record.route &&
-           !old.write_back;
-  });
+  if (!record.is_write()) {
+    std::erase_if(alike, [&](const Record& old) {
+      return is_replaced(extent, old) || (is_same_pipe(old) && old.may_poll == record.may_poll);
+    });
+  } else if (record.use == Use::AtomicAdd) {
+    std::erase_if(alike, [&](const Record& old) {
+      return is_same_pipe(old) && old.use == Use::AtomicAdd && old.route == record.route && !old.write_back;
+    });
+  }
   alike.push_back(std::move(record));
 }
 

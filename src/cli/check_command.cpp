@@ -27,8 +27,9 @@ class CheckRun {
       command_ = job_command(installation, options_.run);
     };
     prepare_or_conclude(prepare, [this](Status ending) {
-      if (ending == Status::Interrupted) print_report(report_of(ending).text());
-      json_.write(report_of(ending).json());
+      const report::CheckReport result = report_of(ending);
+      if (ending == Status::Interrupted) print_report(result.text());
+      json_.write(result.json());
     });
     while (schedules_ < options_.schedules && exit_status_ != fabric::kBadUsage) {
       if (options_.schedules > 1) announce(fmt::format("schedule {} of {}", schedules_ + 1, options_.schedules));
@@ -79,7 +80,7 @@ class CheckRun {
   int conclude(Status ending) const {
     const report::CheckReport result = report_of(ending);
     print_report(result.text());
-    json_.write(result.json());
+    if (json_.is_wanted()) json_.write(result.json());
     if (result.has_errors()) return fabric::kFoundError;
     return ending == Status::NothingChecked ? fabric::kBadUsage : exit_status_;
   }

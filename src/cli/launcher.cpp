@@ -40,7 +40,8 @@ class Launcher {
     while (true) {
       server_.serve(signals_);
       for (signalfd_siginfo signal{}; read(signals_, &signal, sizeof signal) > 0;) {
-        if (signal.ssi_signo != SIGCHLD) return stop(exit_status_of(static_cast<int>(signal.ssi_signo)));
+        if (signal.ssi_signo != SIGCHLD)
+          return stop(toolchain::exit_status_after_signal(static_cast<int>(signal.ssi_signo)));
       }
       note_endings();
       if (const std::optional<int> status = server_.abort_status()) return stop(*status);
@@ -76,7 +77,7 @@ class Launcher {
       if (job_) {
         tell_of_ending(*job_, rank.mapped(), status);
       } else if (status != 0 && failure_ == 0) {
-        failure_ = exit_status_of(status);
+        failure_ = toolchain::exit_status_of(status);
         if (!WIFEXITED(status)) fmt::print(stderr, "tilepod: rank {} {}\n", rank.mapped(), describe_ending(status));
       }
     }

@@ -82,15 +82,13 @@ int guard(const toolchain::Arguments& command, const toolchain::Redirection& red
     if (signal > 0 && signal != SIGCHLD && !std::exchange(is_ending, true)) kill(child, SIGTERM);
   }
   if (is_ending) kill_descendants();  // a command that ends by itself may leave a server for the next one
-  return exit_status_of(status);
+  return toolchain::exit_status_of(status);
 }
 
 }  // namespace
 
 void become(const toolchain::Arguments& command) {
-  std::vector<char*> words;
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
+  const std::vector<char*> words = toolchain::argv_of(command);
   execvp(words.front(), words.data());
   fmt::print(stderr, "tilepod: cannot run '{}': {}\n", command.front(), std::strerror(errno));
   _exit(kCannotExecute);
@@ -113,7 +111,7 @@ int run_guarded(const toolchain::Arguments& command, const toolchain::Redirectio
   do {
     if (toolchain::DeferredSignals::is_pending()) kill(guardian, SIGTERM);
   } while (waitpid(guardian, &status, 0) < 0 && errno == EINTR);
-  return exit_status_of(status);
+  return toolchain::exit_status_of(status);
 }
 
 std::vector<pid_t> signal_descendants(int signal) {
@@ -135,10 +133,6 @@ void kill_descendants() {
   do {
     signal_descendants(SIGKILL);
   } while (waitpid(-1, nullptr, 0) > 0 || errno == EINTR);
-}
-
-int exit_status_of(int wait_status) {
-  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
 std::string describe_ending(int wait_status) {

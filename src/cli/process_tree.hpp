@@ -29,8 +29,6 @@ std::vector<pid_t> signal_descendants(int signal);
 /// Returns once none is left, nor any file that MPI had yet to remove from /dev/shm.
 void kill_descendants();
 
-/// As a shell gives it.
-int exit_status_of(int wait_status);
 /// Completes a sentence about a process: "exited with status 2".
 std::string describe_ending(int wait_status);
 

@@ -70,9 +70,10 @@ bool is_complete(const Call& call, aclrtEvent event) {
 }
 
 fabric::Clock::time_point time_of(aclrtEvent event, const char* which) {
-  if (!stream_events().at(event)->uses().has_time)
+  const auto source = stream_events().at(event);
+  if (!source->uses().has_time)
     throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "the {} event was made without ACL_EVENT_TIME_LINE", which);
-  const auto recording = stream_events().at(event)->latest();
+  const auto recording = source->latest();
   if (!recording) throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "the {} event was never recorded", which);
   if (!recording->point.is_reached()) {
     throw CallError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "{} has not reached the {} event; synchronise it first",
@@ -117,22 +118,24 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
     stream_of(call, stream);
-    if (!stream_events().at(event)->uses().can_be_reset) {
+    const auto target = stream_events().at(event);
+    if (!target->uses().can_be_reset) {
       throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
                       "only an event from aclrtCreateEventWithFlag with ACL_EVENT_SYNC can be reset");
     }
-    stream_events().at(event)->replace(nullptr);
+    target->replace(nullptr);
   });
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
   return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
     const auto waiter = stream_of(call, stream);
-    if (!stream_events().at(event)->uses().can_hold_streams) {
+    const auto source = stream_events().at(event);
+    if (!source->uses().can_hold_streams) {
       throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
                       "a stream cannot wait for an event that was made without ACL_EVENT_SYNC");
     }
-    const auto recording = stream_events().at(event)->latest();
+    const auto recording = source->latest();
     if (!recording) return call.warn("the event has not been recorded, so the stream does not wait");
     hold_stream(call, *waiter, recording->point, "an event");
   });

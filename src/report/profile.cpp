@@ -67,7 +67,6 @@ std::vector<Profile::Group> Profile::groups() const {
 }
 
 std::string Profile::caveat() const {
-  if (status == Status::Clean) return {};
   return fmt::format("{}: {}{}", name_of(status), explanation_of(status),
                      kernels.empty() ? "" : ", so the figures cover only the kernels that had ended");
 }

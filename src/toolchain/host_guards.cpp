@@ -91,8 +91,7 @@ std::string warn_of_dropped_host_code(std::string_view compiled, std::string_vie
       if (kept.contains({line.quoted_file, line.number}) || !warned.insert(line.quoted_file).second) continue;
       warnings += fmt::format(
           "{}:{}: warning: this host code is left out, since tilepod defines __CCE_AICORE__ and __NPU_ARCH__ for all "
-          "of "
-          "a kernel file; remove the guard, or move the code to a file without kernels\n",
+          "of a kernel file; remove the guard, or move the code to a file without kernels\n",
           unquoted(line.quoted_file), line.number);
     }
   }

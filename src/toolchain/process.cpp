@@ -26,11 +26,19 @@ bool is_executable(const std::filesystem::path& path) {
 
 }  // namespace
 
-Process::Process(const Arguments& command, const Redirection& redirection) {
+std::vector<char*> argv_of(const Arguments& command) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
+  return words;
+}
 
+int exit_status_of(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : exit_status_after_signal(WTERMSIG(wait_status));
+}
+
+Process::Process(const Arguments& command, const Redirection& redirection) {
+  const std::vector<char*> words = argv_of(command);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   const auto redirect = [&](int stream, const std::filesystem::path& file) {
@@ -38,11 +46,7 @@ Process::Process(const Arguments& command, const Redirection& redirection) {
     posix_spawn_file_actions_addopen(&actions, stream, file.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
   };
   redirect(STDOUT_FILENO, redirection.output);
-  if (!redirection.errors.empty() && redirection.errors == redirection.output) {
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  } else {
-    redirect(STDERR_FILENO, redirection.errors);
-  }
+  redirect(STDERR_FILENO, redirection.errors);
   const int error = posix_spawnp(&id_, words.front(), &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw UsageError(fmt::format("cannot run '{}': {}", command.front(), std::strerror(error)));
@@ -62,8 +66,7 @@ int Process::wait() {
     if (pending_signal != 0) kill(id, pending_signal);
     ended = waitpid(id, &status, 0);
   } while (ended < 0 && errno == EINTR);
-  if (ended < 0) return 1;
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  return ended < 0 ? 1 : exit_status_of(status);
 }
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {

@@ -16,6 +16,13 @@ struct Redirection {
   std::filesystem::path errors = {};
 };
 
+/// For exec and its kin. It points into `command`.
+std::vector<char*> argv_of(const Arguments& command);
+
+/// Both as a shell gives it.
+int exit_status_of(int wait_status);
+inline int exit_status_after_signal(int signal) { return 128 + signal; }
+
 /// A child process. One that nobody waited for is ended with its owner.
 class Process {
  public:

@@ -16,10 +16,10 @@ constexpr std::int64_t kSumBytes = 4;
 constexpr std::int64_t kStepsInAStretch = 256;
 
 template <typename Visit>
-void for_each_tile(Range rows, Range cols, std::int64_t tile_cols, Visit visit) {
+void for_each_tile(Range rows, Range cols, Visit visit) {
   for (std::int64_t row = rows.first; row < rows.end(); row += kTileRows) {
-    for (std::int64_t col = cols.first; col < cols.end(); col += tile_cols) {
-      visit(Range{row, std::min(kTileRows, rows.end() - row)}, Range{col, std::min(tile_cols, cols.end() - col)});
+    for (std::int64_t col = cols.first; col < cols.end(); col += kTileCols) {
+      visit(Range{row, std::min(kTileRows, rows.end() - row)}, Range{col, std::min(kTileCols, cols.end() - col)});
     }
   }
 }
@@ -133,7 +133,7 @@ void add_slices(OpWriter out, const Matrix& c, const Matrix& sums, std::int64_t 
 }
 
 void EpilogueLoop::apply(const Matrix& d, const Matrix& sums, const Matrix& addend, Range rows, Range cols) {
-  for_each_tile(rows, cols, kTileCols, [&](Range tile_rows, Range tile_cols) {
+  for_each_tile(rows, cols, [&](Range tile_rows, Range tile_cols) {
     const std::int64_t bytes = tile_rows.count * tile_cols.count * kSumBytes;
     const int side = inputs_.claim();
     out_.add(sums.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
