@@ -28,7 +28,7 @@ ERRORS = {
         sum_is_not_cleared""",
     "overflow": "half_sum_overflows half_reduction_overflows",
     "misuse": """waits_on_remote barrier_on_foreign_pipe barrier_on_scalar_unit async_tensor_is_not_flat
-        collective_off_its_root group_entry_is_unset""",
+        collective_off_its_root group_entry_is_unset group_of_one_is_not_cut""",
 }
 WARNINGS = {
     "missing-fence": "no_fence",

@@ -141,6 +141,14 @@ PATTERN(group_entry_is_unset, 2, 1) {
   if (env.rank == 0) TBROADCAST(ParallelGroup<Row>(members, 2, 0), Row(env.local), tile);  // @group_entry_is_unset
 }
 
+PATTERN(group_of_one_is_not_cut, 1, 1) {
+  using Matrix = GlobalTensor<float, Shape<1, 1, 1, DYNAMIC, kRowFloats>, Stride<1, 1, 1, kRowFloats, 1>>;
+  const int rows = env.mended ? 1 : 2;
+  Matrix members[] = {Matrix(env.own(), {rows})};
+  RowTile tile(0);
+  TBROADCAST(ParallelGroup<Matrix>(members, 1, 0), Matrix(env.local, {rows}), tile);  // @group_of_one_is_not_cut
+}
+
 PATTERN(put_beyond_allocation, 1, 1) {
   RowTile tile(0);
   const int row = kRows - (env.mended ? 2 : 1);
