@@ -9,8 +9,9 @@ find_library(UCS_LIBRARY ucs REQUIRED)
 # Every .cpp file of a folder belongs to its library.
 function(add_part part kind)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part}/*.cpp)
-  add_library(tilepod_${part} ${kind} ${sources})
-  target_link_libraries(tilepod_${part} PUBLIC fmt::fmt Threads::Threads ${ARGN})
+  cmake_path(GET part FILENAME name)
+  add_library(tilepod_${name} ${kind} ${sources})
+  target_link_libraries(tilepod_${name} PUBLIC fmt::fmt Threads::Threads ${ARGN})
 endfunction()
 
 add_part(chip STATIC ${CMAKE_DL_LIBS})
@@ -27,11 +28,16 @@ add_part(calibration STATIC tilepod_table tilepod_timing)
 add_part(tune STATIC tilepod_table tilepod_timing tilepod_toolchain tilepod_types)
 add_part(testkit STATIC tilepod_report tilepod_types)
 target_compile_options(tilepod_testkit PRIVATE -ftree-vectorize)  # for the loops of the reference
-add_part(device OBJECT tilepod_chip tilepod_events tilepod_report Boost::context)
-add_part(host OBJECT tilepod_device)
+add_part(runtime OBJECT tilepod_chip tilepod_events tilepod_report Boost::context)
+add_part(machine OBJECT tilepod_runtime)
+add_part(front/intrinsics OBJECT)
+add_part(front/pto OBJECT tilepod_machine)
+add_part(supervise OBJECT tilepod_machine)
+add_part(host OBJECT tilepod_machine)
 
 add_library(tilepod SHARED)
-target_link_libraries(tilepod PRIVATE tilepod_device tilepod_host)
+target_link_libraries(tilepod PRIVATE tilepod_runtime tilepod_machine tilepod_intrinsics tilepod_pto tilepod_supervise
+  tilepod_host)
 target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
 
 add_subdirectory(mpi)

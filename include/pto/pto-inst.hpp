@@ -5,7 +5,6 @@
 #include "pto/common/debug.h"
 #include "pto/common/unqualified_calls.hpp"
 #include "pto/instructions/cube.hpp"
-#include "pto/instructions/cube_phases.hpp"
 #include "pto/instructions/memory.hpp"
 #include "pto/instructions/sync_all.hpp"
 #include "pto/instructions/unsupported.hpp"

@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-#include "tilepod/entry/element.hpp"
 #include "tilepod/half.hpp"
+#include "tilepod/isa/element.hpp"
 
 namespace tilepod {
 
@@ -22,6 +22,15 @@ constexpr ElementType element_of() {
   if (sizeof(T) == 2) return std::is_signed_v<T> ? ElementType::I16 : ElementType::U16;
   if (sizeof(T) == 4) return std::is_signed_v<T> ? ElementType::I32 : ElementType::U32;
   return std::is_signed_v<T> ? ElementType::I64 : ElementType::U64;
+}
+
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>,
+                                  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+
+template <typename T>
+constexpr std::uint64_t bits_of_element(T value) {
+  return __builtin_bit_cast(BitsOf<T>, value);
 }
 
 template <typename T>

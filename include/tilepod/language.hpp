@@ -5,17 +5,30 @@
 namespace tilepod {}
 namespace tilepod_in_macros = tilepod;  // NOLINT(misc-unused-alias-decls)
 
-// The device compiler's own name for half. On AArch64 it is the host compiler's, whose headers need it as it is.
+// The device compiler's own names for the 16-bit floats. On AArch64 they are the host compiler's, whose headers need
+// them.
 #ifndef __aarch64__
 #define __fp16 tilepod_in_macros::Half
+#define __bf16 tilepod_in_macros::BFloat16
+#endif
+
+// An instruction is inlined so that the runtime's return address lies on the user's own line.
+#define TILEPOD_INLINE inline __attribute__((always_inline))
+
+// In a kernel file markers survive preprocessing, for `tilepod cc` to consume; they are macros all the
+// same, because programs test them with #ifndef.
+#ifdef __TILEPOD_KERNEL_FILE__
+#define __TILEPOD_MARKER(...) __VA_ARGS__
+#else
+#define __TILEPOD_MARKER(...)
 #endif
 
 // Address spaces: a CPU has only one.
 #ifndef __gm__
-#define __gm__
+#define __gm__ __TILEPOD_MARKER(__gm__)
 #endif
 #ifndef __ubuf__
-#define __ubuf__
+#define __ubuf__ __TILEPOD_MARKER(__ubuf__)
 #endif
 #ifndef __cbuf__
 #define __cbuf__
@@ -59,13 +72,7 @@ namespace tilepod_in_macros = tilepod;  // NOLINT(misc-unused-alias-decls)
 #define __forceinline__ inline __attribute__((always_inline))
 #endif
 
-// Kernel markers. In a kernel file they survive preprocessing, for `tilepod cc` to consume; they are macros all the
-// same, because programs test them with #ifndef.
-#ifdef __TILEPOD_KERNEL_FILE__
-#define __TILEPOD_MARKER(...) __VA_ARGS__
-#else
-#define __TILEPOD_MARKER(...)
-#endif
+// The kinds of kernel.
 #ifndef __global__
 #define __global__ __TILEPOD_MARKER(__global__)
 #endif

@@ -6,7 +6,7 @@
 #include <functional>
 #include <numeric>
 
-#include "tilepod/entry/trial.hpp"
+#include "tilepod/entry/test_run.hpp"
 #include "tilepod/testing/closeness.hpp"
 #include "tilepod/testing/rank.hpp"
 
@@ -22,9 +22,9 @@ class OutcomeCollector : public ::testing::ScopedFakeTestPartResultReporter {
       : ScopedFakeTestPartResultReporter(INTERCEPT_ONLY_CURRENT_THREAD, nullptr), outcomes_(outcomes) {}
 
   void ReportTestPartResult(const Outcome& outcome) override {
-    if (outcome.passed() || entry::trial_is_abandoned()) return;
+    if (outcome.passed() || entry::test_run_is_abandoned()) return;
     outcomes_.push_back(outcome);
-    if (!outcome.nonfatally_failed()) entry::abandon_trial();
+    if (!outcome.nonfatally_failed()) entry::abandon_test_run();
   }
 
  private:
@@ -49,7 +49,7 @@ class RankRun {
 
   void run() {
     const auto on_thread = [](void* self, int rank) { static_cast<RankRun*>(self)->run_rank(rank); };
-    const std::string report = entry::run_trial(static_cast<int>(ranks_.size()), on_thread, this);
+    const std::string report = entry::run_test_ranks(static_cast<int>(ranks_.size()), on_thread, this);
     for (size_t rank = 0; rank < ranks_.size(); ++rank) {
       for (const Outcome& outcome : outcomes_[rank]) {
         const std::string text =

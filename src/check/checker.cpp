@@ -173,7 +173,7 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
 
 void Checker::report(ActorId actor, const events::Problem& problem) {
   const std::string text = std::exchange(texts_[actor], {});
-  const bool is_fatal = problem.gravity == events::Gravity::Fatal;
+  const bool is_fatal = problem.severity == events::Severity::Fatal;
   was_stopped_ = was_stopped_ || is_fatal;
   if (problem.kind == Fault::Deadlock) {
     std::vector<Stuck> stuck;
@@ -189,8 +189,11 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
   Timeline& timeline = timeline_of(actor);
   const ActionPtr action = timeline.act_at(
       problem.call, problem.pipe < Pipe::All || problem.pipe == Pipe::Fix ? lane_of(problem.pipe) : kScalar);
-  findings_.add({problem.kind, problem.gravity != events::Gravity::Warning}, *action, nullptr, [&] {
-    return Wording{text, hint_for(problem.kind), {{action, is_fatal ? "stops the job" : "is called"}}};
+  findings_.add({problem.kind, problem.severity != events::Severity::Warning}, *action, nullptr, [&] {
+    const std::size_t cure = text.size() - problem.cure_bytes;
+    return Wording{text.substr(0, cure),
+                   problem.cure_bytes > 0 ? text.substr(cure) : hint_for(problem.kind),
+                   {{action, is_fatal ? "stops the job" : "is called"}}};
   });
 }
 

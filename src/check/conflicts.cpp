@@ -135,7 +135,7 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
                                 verb_of(writer.use), pair.place(findings_), op_of(*other.action), verb_of(other.use),
                                 verdict.is_error ? "" : "; both write the same values"),
                     hint_for_race(*writer.action, *other.action),
-                    {{writer.action, writer.deed()}, {other.action, other.deed()}}};
+                    {{writer.action, writer.describe()}, {other.action, other.describe()}}};
     if (verdict.kind == Fault::SignalResidue) {
       wording.message = fmt::format("{} passes on a value that is left from an earlier round, so {}", op_of(*idle_wait),
                                     wording.message);
@@ -153,7 +153,7 @@ void Conflicts::report_stale_read(const Pair& pair) {
         fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them", pair.place(findings_),
                     op_of(*pair.old.action)),
         "put dcci(address, SINGLE_CACHE_LINE) before the load, behind any wait; volatile does not bypass the cache",
-        {{pair.record.action, pair.later().deed()}, {pair.old.action, pair.earlier().deed()}}};
+        {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}}};
   });
 }
 
@@ -163,7 +163,7 @@ void Conflicts::report_unflushed_write(const Pair& pair) {
         fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
                     op_of(*pair.record.action), verb_of(pair.record.use)),
         "put dcci(address, SINGLE_CACHE_LINE) and dsb(DSB_DDR) after the store; barriers and signals do not flush it",
-        {{pair.old.action, pair.earlier().deed()}, {pair.record.action, pair.later().deed()}}};
+        {{pair.old.action, pair.earlier().describe()}, {pair.record.action, pair.later().describe()}}};
   });
 }
 
@@ -191,7 +191,7 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
   const bool is_error = !is_brief(old) || !is_brief(record);
   findings_.add({Fault::FalseSharing, is_error}, *record.action, old.action.get(), [&] {
     const Extent cache_line = lines_of(new_one_clobbers ? pair.extent : pair.old_extent);
-    std::vector<Side> sides{{record.action, pair.later().deed()}, {old.action, pair.earlier().deed()}};
+    std::vector<Side> sides{{record.action, pair.later().describe()}, {old.action, pair.earlier().describe()}};
     const auto rank_of = [](const Side& side) {
       return std::tuple(side.action->call.site, side.action->who->rank, side.action->who->block);
     };
@@ -226,7 +226,7 @@ void Conflicts::report_use_after_free(const Allocation& allocation, const Touch&
     return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
                                allocation.text(findings_, touch.extent.span().begin), op_of(*allocation.freed)),
                    "synchronise the stream first: freeing does not wait for kernels",
-                   {{touch.action, touch.deed()}, {allocation.freed, "frees it"}}};
+                   {{touch.action, touch.describe()}, {allocation.freed, "frees it"}}};
   });
 }
 

@@ -25,14 +25,13 @@ void CoreChecker::handle(const events::Event& event) {
 
 void CoreChecker::on(const events::Call& call) {
   core_.begin_call(call);
-  const bool is_between_polls = op_of_call() == "dcci" || op_of_call() == "dsb";
-  if (!is_between_polls) place_ = call;
+  place_before_ = std::exchange(place_, call);
   step_ = nullptr;
 }
 
 void CoreChecker::on(const events::Step& step) {
   step_ = core_.act(lane_of(step.pipe));
-  garbage_.begin_step();
+  garbage_.begin_step(step.flow);
   cache_.note_work();
   unmet_signal_.reset();
 }
@@ -41,7 +40,8 @@ void CoreChecker::on(const events::Access& access) {
   if (!step_) step_ = core_.act(kScalar);
   const Extent extent(access.offset, access.run_bytes, access.runs, access.pitch);
   Allocation* allocation = access.space == Space::Global ? world_.find(access.buffer) : nullptr;
-  garbage_.access(access.space, allocation, {step_, extent, access.use});
+  access.is_padding ? garbage_.define(access.space, extent)
+                    : garbage_.access(access.space, allocation, {step_, extent, access.use});
   if (access.space != Space::Global) {
     // An instruction of the scalar unit writes UB as a plain store does.
     const bool is_scalar_write = step_->stamp.lane == kScalar && access.use != Use::Read;
@@ -70,7 +70,13 @@ void CoreChecker::on(const events::ScalarAccess& access) {
   tiles_.access(core_, access.space, {ub_access_, extent, access.use}, world_.findings);
 }
 
+void CoreChecker::on(const events::CacheClean& clean) {
+  if (clean.origin == events::Origin::Program) place_ = place_before_;
+  cache_.clean(clean, clean.origin == events::Origin::Program);
+}
+
 void CoreChecker::on(const events::Fence& fence) {
+  if (fence.origin == events::Origin::Program) place_ = place_before_;
   if (fence.orders_ub) core_.publish_ub_writes();
   if (fence.orders_global) signals_.note_fence();
 }
@@ -104,7 +110,7 @@ void CoreChecker::on(const events::Dma& dma) {
   if (post == queue.posts.end()) return;
   if (dma.phase == events::DmaPhase::Moved) {
     step_ = post->second;
-    garbage_.begin_step();
+    garbage_.begin_step(events::Flow::Elementwise);
     return;
   }
   core_.acquire(*post->second);

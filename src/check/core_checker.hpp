@@ -38,8 +38,8 @@ class CoreChecker {
   void on(const events::Access& access);
   void on(const events::ScalarAccess& access);
   void on(const events::Flag& flag) { flags_.flag(flag); }
-  void on(const events::Barrier& barrier) { flags_.barrier(barrier.pipe); }
-  void on(const events::CacheClean& clean) { cache_.clean(clean, op_of_call() == "dcci"); }
+  void on(const events::Barrier& barrier) { flags_.barrier(barrier); }
+  void on(const events::CacheClean& clean);
   void on(const events::Fence& fence);
   void on(const events::Signal& signal);
   void on(const events::Dma& dma);
@@ -47,7 +47,6 @@ class CoreChecker {
   template <typename Other>
   void on(const Other& /*not_for_cores*/) {}
 
-  std::string_view op_of_call() const { return core_.call().name.data(); }
   DmaQueue& dma_queue(std::uint64_t name);
 
   World& world_;
@@ -61,6 +60,7 @@ class CoreChecker {
   Signals signals_{{core_, world_.conflicts, garbage_, world_.findings}};
   std::map<std::uint64_t, DmaQueue> dma_queues_;
   events::Call place_{"", nullptr};
+  events::Call place_before_ = place_;  // what comes between the loads of a poll is not where it is
   ActionPtr step_;
   ActionPtr ub_access_;  // the latest plain one, which the next may share
   std::optional<events::Signal> unmet_signal_;

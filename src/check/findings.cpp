@@ -32,11 +32,11 @@ report::Finding Findings::finished(const Entry& entry) const {
   report::Finding finding{
       entry.verdict.kind, entry.verdict.is_error, entry.wording.message, entry.wording.hint, {}, entry.ranks,
       entry.blocks};
-  for (const auto& [action, deed] : entry.wording.sides) {
+  for (const auto& [action, detail] : entry.wording.sides) {
     const Identity& who = *action->who;
     const char* pipe = who.is_dma ? "DMA" : who.is_core() ? name_of(action->stamp.lane) : "";
     finding.sites.push_back(
-        {locate_(action->call.site), who.rank, who.block, who.name, pipe, action->call.name.data(), deed});
+        {locate_(action->call.site), who.rank, who.block, who.name, pipe, action->call.name.data(), detail});
     finding.ranks.insert(who.rank);
   }
   return finding;

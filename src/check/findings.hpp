@@ -14,7 +14,7 @@ using events::Fault;
 
 struct Side {
   ActionPtr action;
-  std::string deed;
+  std::string detail;
 };
 
 struct Wording {

@@ -7,17 +7,6 @@
 namespace tilepod::check {
 namespace {
 
-/// Each element of the result comes from the same element of the sources. Of any other instruction, the result counts
-/// as garbage only if a whole source is.
-bool is_elementwise(std::string_view op) {
-  static constexpr std::array<std::string_view, 31> kOps = {
-      "TABS",    "TADD",  "TADDS",      "TAXPY", "TBROADCAST", "TCVT", "TDIV",       "TDIVS",
-      "TEXP",    "TGET",  "TGET_ASYNC", "TLOAD", "TLOG",       "TMAX", "TMAXS",      "TMIN",
-      "TMINS",   "TMOV",  "TMUL",       "TMULS", "TNEG",       "TPUT", "TPUT_ASYNC", "TRECIP",
-      "TREDUCE", "TRELU", "TRSQRT",     "TSQRT", "TSTORE",     "TSUB", "TSUBS"};
-  return std::ranges::find(kOps, op) != kOps.end();
-}
-
 /// Turns a range that is counted along the runs into addresses.
 template <typename Visit>
 void for_each_piece(const Extent& extent, Range counted, Visit visit) {
@@ -59,10 +48,14 @@ std::optional<GarbageTracker::Source> GarbageTracker::garbage_in(Space space, co
 
 std::vector<Range> GarbageTracker::carried_into(const Source& source, const Touch& write) const {
   const std::int64_t bytes = write.extent.bytes();
-  if (source.garbage.front().size() == source.bytes) return {{0, bytes}};
-  const std::string_view op = op_of(*write.action);
-  const bool converts = op == "TCVT" && (bytes % source.bytes == 0 || source.bytes % bytes == 0);
-  if (!keeps_positions_ || !is_elementwise(op) || (bytes != source.bytes && !converts)) return {};
+  const auto is_all_garbage = [](const Source& one) { return one.garbage.front().size() == one.bytes; };
+  if (flow_ == events::Flow::Rearranging) {
+    const bool has_only_garbage = std::ranges::count_if(sources_, is_all_garbage) == reads_;
+    return has_only_garbage ? std::vector<Range>{{0, bytes}} : std::vector<Range>{};
+  }
+  if (is_all_garbage(source)) return {{0, bytes}};
+  const bool has_same_shape = bytes % source.bytes == 0 || source.bytes % bytes == 0;
+  if (!keeps_positions_ || flow_ != events::Flow::Elementwise || !has_same_shape) return {};
   std::vector<Range> carried;
   for (const Range range : source.garbage) {
     const Range scaled{(range.begin * bytes + source.bytes - 1) / source.bytes, range.end * bytes / source.bytes};
@@ -72,11 +65,12 @@ std::vector<Range> GarbageTracker::carried_into(const Source& source, const Touc
 }
 
 void GarbageTracker::access(Space space, Allocation* allocation, const Touch& touch) {
-  if (touch.use == Use::Read && std::exchange(has_written_, false)) sources_.clear();
+  if (touch.use == Use::Read && has_written_) begin_step(flow_);
   if (touch.use == Use::Read && sources_.empty()) keeps_positions_ = true;
-  // The other buffers hold boxes.
+  // The other buffers hold fractals.
   if (space != Space::Ub && space != Space::Global) keeps_positions_ = false;
   if (touch.use != Use::Read) return write(space, allocation, touch);
+  ++reads_;
   if (std::optional<Source> source = garbage_in(space, allocation, touch)) sources_.push_back(std::move(*source));
 }
 
@@ -121,7 +115,7 @@ void GarbageTracker::report(const Touch& use, const Origin& origin, const std::s
                     origin.is_in_tile
                         ? "load or fill the tile first, or shrink its valid region to what was loaded"
                         : "write or clear it first: neither aclrtMalloc nor a new window gives zeros on the chip",
-                    {{use.action, use.deed()}}};
+                    {{use.action, use.describe()}}};
     if (origin.action != use.action) wording.sides.push_back({origin.action, "reads " + origin.place});
     return wording;
   });

@@ -12,7 +12,14 @@ class GarbageTracker {
 
   /// Accesses come in groups: some reads, and then the writes that they feed. `allocation` is null for tile buffers.
   void access(Space space, Allocation* allocation, const Touch& touch);
-  void begin_step() { sources_.clear(); }
+  void begin_step(events::Flow flow) {
+    sources_.clear();
+    flow_ = flow;
+    reads_ = 0;
+    has_written_ = false;
+  }
+  /// Bytes of a buffer that got a value which comes from none of this core's reads.
+  void define(Space space, const Extent& extent) { buffers_[static_cast<int>(space)].defined.add(extent); }
   /// Whether the current step computes on any.
   bool is_in_step() const { return !sources_.empty(); }
 
@@ -43,6 +50,8 @@ class GarbageTracker {
   Findings& findings_;
   std::array<Buffer, kTileSpaces> buffers_;
   std::vector<Source> sources_;
+  events::Flow flow_ = events::Flow::Mixing;
+  int reads_ = 0;
   bool has_written_ = false;
   bool keeps_positions_ = true;
 };

@@ -12,11 +12,6 @@ std::string text_of(const std::tuple<Lane, Lane, int>& name) {
   return fmt::format("(PIPE_{}, PIPE_{}, EVENT_ID{})", name_of(source), name_of(destination), id);
 }
 
-bool is_by_program(const events::Call& call) {
-  const std::string_view name = call.name.data();
-  return name == "set_flag" || name == "wait_flag" || name == "pipe_barrier";
-}
-
 bool is_pipe(Pipe pipe) { return pipe < Pipe::All || pipe == Pipe::Fix; }
 
 }  // namespace
@@ -29,7 +24,7 @@ void PipeFlags::report_misuse(const std::string& message, const std::string& hin
 void PipeFlags::check_pipe(Lane lane, const char* use) {
   const bool is_cube = kind_ == ActorKind::Cube;
   const bool is_foreign = is_cube ? lane == kVector : lane == kCube || lane == kMte1 || lane == kFix;
-  if (!kind_ || !is_foreign || !is_by_program(core_.call())) return;
+  if (!kind_ || !is_foreign) return;
   report_misuse(
       fmt::format("{} names PIPE_{}, which a {} core does not have", use, name_of(lane), is_cube ? "cube" : "vector"),
       is_cube ? "a cube core has M, MTE1, MTE2, MTE3 and FIX" : "a vector core has S, V, MTE2 and MTE3");
@@ -39,7 +34,7 @@ void PipeFlags::flag(const events::Flag& flag) {
   if (!is_pipe(flag.source) || !is_pipe(flag.destination)) return;  // the runtime refuses it
   const Name name{lane_of(flag.source), lane_of(flag.destination), flag.id};
   Bit& bit = bits_[name];
-  if (flag.is_set) return set(name, bit);
+  if (flag.is_set) return set(name, bit, flag.origin);
   if (bit.sets.empty()) {
     ++bit.early_waits;
     return;
@@ -48,11 +43,12 @@ void PipeFlags::flag(const events::Flag& flag) {
   bit.sets.erase(bit.sets.begin());
 }
 
-void PipeFlags::set(const Name& name, Bit& bit) {
+void PipeFlags::set(const Name& name, Bit& bit, events::Origin origin) {
   const Lane source = std::get<0>(name);
   const Lane destination = std::get<1>(name);
-  check_pipe(source, "the flag");
-  check_pipe(destination, "the flag");
+  const bool is_by_program = origin == events::Origin::Program;
+  if (is_by_program) check_pipe(source, "the flag");
+  if (is_by_program) check_pipe(destination, "the flag");
   const LaneTimes finished = core_.finished_on(source);
   if (bit.early_waits > 0) {
     --bit.early_waits;
@@ -62,7 +58,7 @@ void PipeFlags::set(const Name& name, Bit& bit) {
     const ActionPtr again = core_.act_at(core_.call(), source);
     const ActionPtr first = core_.act_at(bit.sets.back().call, source);
     findings_.add({Fault::UnbalancedFlag}, *again, first.get(), [&] {
-      const bool is_clash = !is_by_program(again->call);
+      const bool is_clash = !is_by_program;
       return Wording{
           is_clash ? fmt::format("{} uses the flag {} inside, and the kernel has left it set", again->call.name.data(),
                                  text_of(name))
@@ -74,25 +70,26 @@ void PipeFlags::set(const Name& name, Bit& bit) {
     });
     bit.sets.erase(bit.sets.begin(), bit.sets.end() - 1);
   }
-  bit.sets.push_back({finished, core_.call()});
+  bit.sets.push_back({finished, core_.call(), is_by_program});
   // After a double set, a wait takes the later one, so that one mistake gives one report.
   if (bit.sets.size() > 1) bit.sets.front().finished = finished;
 }
 
-void PipeFlags::barrier(Pipe pipe) {
+void PipeFlags::barrier(const events::Barrier& barrier) {
+  const Pipe pipe = barrier.pipe;
   if (pipe == Pipe::All) return core_.drain_all();
   if (!is_pipe(pipe)) return;
   if (pipe == Pipe::S) {
     return report_misuse("pipe_barrier(PIPE_S) is a hardware error", "remove it: the scalar unit runs in order");
   }
-  check_pipe(lane_of(pipe), "the barrier");
+  if (barrier.origin == events::Origin::Program) check_pipe(lane_of(pipe), "the barrier");
   core_.drain(lane_of(pipe));
 }
 
 void PipeFlags::end_kernel() {
   for (const auto& entry : bits_) {
     const Name& name = entry.first;
-    if (entry.second.sets.empty() || !is_by_program(entry.second.sets.back().call)) continue;
+    if (entry.second.sets.empty() || !entry.second.sets.back().is_by_program) continue;
     const ActionPtr set = core_.act_at(entry.second.sets.back().call, std::get<0>(name));
     findings_.add({Fault::UnbalancedFlag}, *set, nullptr, [&] {
       return Wording{fmt::format("the flag {} is still set when the kernel ends, and may release a later kernel early",

@@ -12,7 +12,7 @@ class PipeFlags {
       : core_(core), findings_(findings), kind_(kind) {}
 
   void flag(const events::Flag& flag);
-  void barrier(Pipe pipe);
+  void barrier(const events::Barrier& barrier);
   /// Reports the flags that are still set.
   void end_kernel();
 
@@ -20,6 +20,7 @@ class PipeFlags {
   struct Set {
     LaneTimes finished;
     events::Call call;
+    bool is_by_program;
   };
   struct Bit {
     std::vector<Set> sets;
@@ -27,7 +28,7 @@ class PipeFlags {
   };
   using Name = std::tuple<Lane, Lane, int>;
 
-  void set(const Name& name, Bit& bit);
+  void set(const Name& name, Bit& bit, events::Origin origin);
   void check_pipe(Lane lane, const char* use);
   void report_misuse(const std::string& message, const std::string& hint);
 

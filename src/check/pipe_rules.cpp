@@ -5,7 +5,7 @@
 namespace tilepod::check {
 namespace {
 
-/// The cube unit needs no barrier between products on an accumulator of at least ten boxes.
+/// The cube unit needs no barrier between products on an accumulator of at least ten fractals.
 constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
 /// The 910's library keeps the end of UB for itself, and orders its own uses of it.
 constexpr std::int64_t kLibraryReserve = 184 << 10;
@@ -16,7 +16,7 @@ const char* verb_of(Use use) { return use == Use::Read ? "reads" : use == Use::W
 
 std::string_view op_of(const Action& action) { return action.call.name.data(); }
 
-std::string Touch::deed() const { return fmt::format("{} {}", verb_of(use), extent.text()); }
+std::string Touch::describe() const { return fmt::format("{} {}", verb_of(use), extent.text()); }
 
 std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
   constexpr Verdict kError{Fault::PipeHazard, true};
@@ -59,7 +59,7 @@ Wording word_hazard(const Touch& earlier, const Touch& later, const std::string&
                       verb_of(later.use), Extent(*later.extent.overlap(earlier.extent)).text(), place,
                       op_of(*earlier.action), earlier.use == Use::Read ? "reading" : "writing"),
           hint,
-          {{later.action, later.deed()}, {earlier.action, earlier.deed()}}};
+          {{later.action, later.describe()}, {earlier.action, earlier.describe()}}};
 }
 
 }  // namespace tilepod::check

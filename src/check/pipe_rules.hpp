@@ -12,7 +12,7 @@ struct Touch {
   Use use;
 
   /// "writes bytes 0 to 63".
-  std::string deed() const;
+  std::string describe() const;
 };
 
 /// Nothing if the hardware keeps the two in order by itself.

@@ -84,7 +84,7 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
       return Wording{fmt::format("a {} reaches byte {} of {}", op_of(*record.action), extent.span().end - 1,
                                  allocation.text(parts_.findings, extent.span().begin)),
                      "check the index against the size that was allocated",
-                     {{record.action, touch.deed()}}};
+                     {{record.action, touch.describe()}}};
     });
     return;
   }

@@ -5,7 +5,7 @@
 namespace tilepod::check {
 namespace {
 
-using entry::Comparison;
+using isa::Comparison;
 
 /// Older history is merged, which makes a wait that lags so far behind learn too much.
 constexpr std::size_t kMaxEras = 64;

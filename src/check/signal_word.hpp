@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "check/timeline.hpp"
-#include "tilepod/entry/comm.hpp"
+#include "tilepod/front/comm.hpp"
 
 namespace tilepod::check {
 
@@ -21,7 +21,7 @@ class SignalWord {
     Initial,   // a value that no kernel wrote was enough
     Leftover,  // a value that the waiter had seen before was enough
   };
-  Outcome wait(Timeline& waiter, entry::Comparison comparison, std::int32_t operand) const;
+  Outcome wait(Timeline& waiter, isa::Comparison comparison, std::int32_t operand) const;
 
   /// The latest few signals, oldest first.
   std::vector<ActionPtr> senders() const;

@@ -7,8 +7,8 @@
 namespace tilepod::check {
 namespace {
 
-using entry::Comparison;
 using events::SignalOp;
+using isa::Comparison;
 
 constexpr std::int64_t kWordBytes = sizeof(std::int32_t);
 

@@ -8,11 +8,6 @@ constexpr std::size_t kMaxInFlight = 256;
 
 }  // namespace
 
-const char* name_of(Space space) {
-  static constexpr std::array kNames = {"UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the scaling buffer", "GM"};
-  return kNames.at(static_cast<int>(space));
-}
-
 void TileBuffers::access(const Timeline& core, Space space, const Touch& touch, Findings& findings) {
   const Action& action = *touch.action;
   std::vector<InFlight>& in_flight = in_flight_[static_cast<int>(space)];

@@ -8,7 +8,6 @@ namespace tilepod::check {
 using events::Space;
 
 inline constexpr int kTileSpaces = static_cast<int>(Space::Global);
-const char* name_of(Space space);
 
 class TileBuffers {
  public:

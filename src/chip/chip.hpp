@@ -77,7 +77,7 @@ struct Chip {
   int cube_cores;
   int vector_cores;
   std::uint64_t memory_bytes;
-  std::array<std::uint32_t, kTileBuffers> buffer_bytes;  // in the order of entry::Space
+  std::array<std::uint32_t, kTileBuffers> buffer_bytes;  // in the order of isa::Space
   int counter_tick_ns;
   Speeds speeds;
   /// By parameter: where its value is published, or a text that starts with "fitted" or "assumed".

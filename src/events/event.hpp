@@ -9,12 +9,13 @@
 
 #include "events/fault.hpp"
 #include "fabric/buffer.hpp"
-#include "tilepod/entry/comm.hpp"
+#include "tilepod/isa/synchronisation.hpp"
 
 namespace tilepod::events {
 
-using entry::Pipe;
-using entry::Space;
+using isa::Origin;
+using isa::Pipe;
+using isa::Space;
 
 enum class ActorKind : std::uint8_t { Host, Stream, Cube, Vector };
 
@@ -38,11 +39,24 @@ struct Call {
   }
 };
 
+/// What a step's time goes by, beyond its pipe and its bytes.
+enum class Cost : std::uint8_t { Plain, Addition, Exponential, Division };
+
+/// How what a step reads gets into what it writes.
+enum class Flow : std::uint8_t {
+  Mixing,       // every operand has a part in each result
+  Elementwise,  // and only by its element at the same place
+  Rearranging,  // each result comes from one of the reads
+};
+
 /// Work is queued on a pipe. The Accesses that follow are its operands.
 struct Step {
   Pipe pipe;
-  std::uint64_t amount;            // bytes moved, elements computed, or multiply-adds in whole boxes
+  std::uint64_t amount;  // bytes moved, elements computed, or multiply-adds in whole fractals
+  Cost cost = Cost::Plain;
+  Flow flow = Flow::Mixing;
   std::uint8_t operand_bytes = 0;  // of a multiply-add
+  std::uint32_t repeats = 0;       // of the vector unit, if more than the operands' bytes show
 };
 
 enum class Use : std::uint8_t { Read, Write, AtomicAdd };
@@ -51,12 +65,14 @@ enum class Use : std::uint8_t { Read, Write, AtomicAdd };
 struct Access {
   Use use;
   Space space;
-  std::uint32_t buffer;  // the allocation's id; 0 for tile buffers and for memory that tilepod did not allocate
+  /// The allocation's id, or 0 if tilepod did not make it. For a core's buffer, 1 more than isa::Operand::core.
+  std::uint32_t buffer;
   std::int64_t offset;
   std::int64_t run_bytes;
   std::int64_t runs;
   std::int64_t pitch;
   std::uint64_t digest = 0;  // of the values that a checked job writes to global memory
+  bool is_padding = false;   // it is written with a constant, beside the step's result
 };
 
 enum class ScalarPath : std::uint8_t { Plain, Volatile, Uncached };
@@ -78,21 +94,25 @@ struct Flag {
   Pipe source;
   Pipe destination;
   std::uint8_t id;
+  Origin origin;
 };
 
 struct Barrier {
   Pipe pipe;
+  Origin origin;
 };
 
 struct CacheClean {
   bool is_whole_cache;
   std::uint32_t buffer;
   std::int64_t offset;
+  Origin origin = Origin::Instruction;
 };
 
 struct Fence {
   bool orders_global = true;
   bool orders_ub = false;
+  Origin origin = Origin::Instruction;
 };
 
 enum class SignalOp : std::uint8_t { Set, Add, Awaited, Satisfied, Unsatisfied };
@@ -105,7 +125,8 @@ struct Signal {
   std::int32_t operand;
   std::int32_t value;  // afterwards
   std::int32_t before = 0;
-  entry::Comparison comparison = {};
+  isa::Comparison comparison = {};
+  bool is_in_wait = false;  // and not a single test
 
   bool operator==(const Signal&) const = default;
 };
@@ -183,16 +204,18 @@ struct Launch {
   bool is_on_a5;
   bool cleans_cache_by_itself;
   bool lacks_hooks = false;
+  bool keeps_cache_at_end = false;
 };
 
-enum class Gravity : std::uint8_t { Warning, Error, Fatal };
+enum class Severity : std::uint8_t { Warning, Error, Fatal };
 
 /// A fault that the runtime has found in a checked job.
 struct Problem {
   Call call;
   Fault kind;
-  Gravity gravity;
+  Severity severity;
   Pipe pipe = Pipe::S;
+  std::uint32_t cure_bytes = 0;  // at the end of its text
 };
 
 /// The number differs between the programs that one command runs in a row.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace tilepod::events {
@@ -31,5 +32,19 @@ inline constexpr std::array<std::string_view, 15> kFaultNames = {
     "use-after-free", "uninitialized",  "overflow",        "misuse",        "missing-fence"};
 
 constexpr std::string_view name_of(Fault fault) { return kFaultNames[static_cast<int>(fault)]; }
+
+/// A broken rule, as it is told.
+struct Violation {
+  Fault kind;
+  std::string cause;
+  std::string cure = {};  // empty for the usual one of its kind
+
+  /// The cause, which a fault of an address starts with its kind.
+  std::string message() const {
+    if (kind == Fault::OutOfBounds) return "out of bounds: " + cause;
+    if (kind == Fault::UseAfterFree) return "use after free: " + cause;
+    return kind == Fault::Misaligned ? "misaligned: " + cause : cause;
+  }
+};
 
 }  // namespace tilepod::events

@@ -37,7 +37,9 @@ void Buffer::wake_watchers(const void* address, std::size_t count, const Job& jo
   }
 }
 
-void atomic_add(const Buffer* buffer, ElementType type, void* dst, const void* src, std::size_t count, void* old) {
+void combine_atomically(const Buffer* buffer, isa::Combination how, ElementType type, void* dst, const void* src,
+                        std::size_t count, void* old) {
+  static constexpr std::array kOps = {simd::BinaryOp::Add, simd::BinaryOp::Max, simd::BinaryOp::Min};
   static BufferControl for_other_memory;
   constexpr std::size_t kSpan = BufferControl::kBytesPerLock;
   auto& locks = (buffer != nullptr ? *buffer->control : for_other_memory).add_locks;
@@ -49,7 +51,7 @@ void atomic_add(const Buffer* buffer, ElementType type, void* dst, const void* s
     std::byte* target = static_cast<std::byte*>(dst) + done;
     const std::lock_guard guard(locks[offset / kSpan % locks.size()]);
     if (old != nullptr) std::memcpy(static_cast<std::byte*>(old) + done, target, elements * size);
-    simd::binary(simd::BinaryOp::Add, type, {1, elements}, {target, 0}, {target, 0},
+    simd::binary(kOps[static_cast<int>(how)], type, {1, elements}, {target, 0}, {target, 0},
                  {static_cast<const std::byte*>(src) + done, 0});
     done += elements * size;
   }

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "fabric/job.hpp"
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/registers.hpp"
 
 namespace tilepod::fabric {
 
@@ -62,9 +62,15 @@ struct Buffer {
 
 inline bool is_remote(const Buffer* buffer) { return buffer != nullptr && buffer->remote; }
 
-/// Adds `count` elements to `dst`, each atomically with respect to every other call on the buffer in any process.
+/// How events name a place. A null buffer stands for memory that tilepod did not allocate.
+inline std::uint32_t id_of(const Buffer* buffer) { return buffer != nullptr ? buffer->control->id : 0; }
+inline std::int64_t offset_in(const Buffer* buffer, const volatile void* address) {
+  return buffer != nullptr ? buffer->offset_of(address) : reinterpret_cast<std::intptr_t>(address);
+}
+
+/// Combines `count` elements into `dst`, each atomically with respect to every other call on the buffer in any process.
 /// `old`, if given, receives what was there. A null buffer stands for this process's own memory.
-void atomic_add(const Buffer* buffer, ElementType type, void* dst, const void* src, std::size_t count,
-                void* old = nullptr);
+void combine_atomically(const Buffer* buffer, isa::Combination how, ElementType type, void* dst, const void* src,
+                        std::size_t count, void* old = nullptr);
 
 }  // namespace tilepod::fabric

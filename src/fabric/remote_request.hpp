@@ -5,11 +5,18 @@
 #include <cstddef>
 #include <memory>
 
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/registers.hpp"
 
 namespace tilepod::fabric {
 
-enum class Verb : std::uint8_t { Read, Write, Add, FetchAdd };
+enum class Verb : std::uint8_t { Read, Write, Add, Max, Min, FetchAdd };
+
+constexpr Verb verb_of(isa::Combination how) {
+  return static_cast<Verb>(static_cast<int>(Verb::Add) + static_cast<int>(how));
+}
+constexpr isa::Combination combination_of(Verb verb) {
+  return verb == Verb::Max ? isa::Combination::Max : verb == Verb::Min ? isa::Combination::Min : isa::Combination::Add;
+}
 
 /// `rows` of `row_bytes`, `pitch` apart. Their data travels packed.
 struct RemoteRows {

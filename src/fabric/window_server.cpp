@@ -83,8 +83,9 @@ void WindowServer::serve(const Buffer& window, const RemoteRows& request, const 
     } else if (request.verb == Verb::Write) {
       copy_row(place, sent + packed, request.row_bytes);
     } else {
-      atomic_add(&window, request.element, place, sent + packed, request.row_bytes / size_of(request.element),
-                 request.verb == Verb::FetchAdd ? returned + packed : nullptr);
+      combine_atomically(&window, combination_of(request.verb), request.element, place, sent + packed,
+                         request.row_bytes / size_of(request.element),
+                         request.verb == Verb::FetchAdd ? returned + packed : nullptr);
     }
   }
   sent += request.bytes_sent();

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "device/core.hpp"
-#include "device/stop.hpp"
+#include "machine/core.hpp"
 #include "report/source_lines.hpp"
+#include "supervise/stop.hpp"
 
 namespace tilepod::host {
 namespace {
@@ -20,11 +20,11 @@ constexpr auto kPollPause = 1ms;
 std::atomic<int> latest_device = 0;
 thread_local int fruitless_queries = 0;
 
-device::HostThread& calling_host(CallSite site) {
-  if (device::Core::current() != nullptr) {
-    device::Core::calling(site.name, site.address).fail("only a host can make this call, and this is a kernel");
+runtime::HostThread& calling_host(CallSite site) {
+  if (machine::Core::current() != nullptr) {
+    machine::Core::calling(site.name, site.address).fail("only a host can make this call, and this is a kernel");
   }
-  return device::HostThread::current();
+  return runtime::HostThread::current();
 }
 
 bool is_first_warning_at(const void* site) {
@@ -43,7 +43,7 @@ Call::~Call() {
   host_.flush_events();
 }
 
-device::Device& Call::device() const {
+runtime::Device& Call::device() const {
   if (host_.device() == nullptr) {
     host_.set_device(&pod().device(latest_device));
     warn(fmt::format("this thread has not called aclrtSetDevice, which the chip requires; using device {}",
@@ -67,7 +67,8 @@ void Call::await_stream(events::ActorId stream, const std::function<bool()>& is_
 }
 
 void Call::refuse_if_abandoned() const {
-  if (pod().trial().is_abandoned()) throw CallError(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the test has failed elsewhere");
+  if (pod().test_run().is_abandoned())
+    throw CallError(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the test has failed elsewhere");
 }
 
 bool Call::poll(const std::function<bool()>& is_ready, const std::function<std::string()>& awaited) const {
@@ -87,27 +88,26 @@ bool Call::poll(const std::function<bool()>& is_ready, const std::function<std::
 
 void Call::warn(const std::string& text) const {
   if (!is_first_warning_at(site())) return;
-  device::print_to_stderr(fmt::format("tilepod: warning: rank {}, host, {}: {}: {}\n", host_.rank(),
-                                      report::line_of_call(site()), name(), text));
+  runtime::print_to_stderr(fmt::format("tilepod: warning: rank {}, host, {}: {}: {}\n", host_.rank(),
+                                       report::line_of_call(site()), name(), text));
 }
 
 int Call::report_failure(int code, const char* cause) const {
   host_.history().failure = fmt::format("{}: {}", name(), cause);
   host_.history().has_untold_failure = true;
   if (code >= ACL_ERROR_INVALID_PARAM) host_.history().last_error = code;
-  if (!pod().trial().is_abandoned()) warn(fmt::format("fails with {}: {}", code, cause));
+  if (!pod().test_run().is_abandoned()) warn(fmt::format("fails with {}: {}", code, cause));
   return code;
 }
 
-void Call::stop(const std::string& cause) const {
+void Call::stop(const std::string& cause, events::Fault kind) const {
+  const events::Violation violation{kind, cause};
   if (host_.is_checked()) {
-    host_.emit_text(cause);
-    host_.emit(events::Problem{{name(), site()}, device::fault_of(cause), events::Gravity::Fatal});
-    host_.flush_events();
-    device::stop_job(fabric::kFoundError, "");
+    host_.emit_problem({name(), site()}, violation, events::Severity::Fatal);
+    runtime::stop_job(fabric::kFoundError, "");
   }
-  device::stop_job(fabric::kFoundError, fmt::format("tilepod: error: rank {}, host, {}: {}: {}\n", host_.rank(),
-                                                    report::line_of_call(site()), name(), cause));
+  runtime::stop_job(fabric::kFoundError, fmt::format("tilepod: error: rank {}, host, {}: {}: {}\n", host_.rank(),
+                                                     report::line_of_call(site()), name(), violation.message()));
 }
 
 void note_latest_device(int id) { latest_device = id; }

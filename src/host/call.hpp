@@ -6,9 +6,9 @@
 #include <system_error>
 
 #include "acl/acl_base.h"
-#include "device/host_thread.hpp"
-#include "device/pod.hpp"
 #include "hccl/hccl_types.h"
+#include "runtime/host_thread.hpp"
+#include "runtime/pod.hpp"
 
 #define TILEPOD_THIS_CALL (::tilepod::host::CallSite{__func__, __builtin_return_address(0)})
 
@@ -37,10 +37,10 @@ class Call {
 
   const char* name() const { return site_.name; }
   const void* site() const { return site_.address; }
-  device::HostThread& host() const { return host_; }
-  device::Pod& pod() const { return device::Pod::get(); }
+  runtime::HostThread& host() const { return host_; }
+  runtime::Pod& pod() const { return runtime::Pod::get(); }
   /// The thread's device. One that has chosen none gets a warning and the process's latest.
-  device::Device& device() const;
+  runtime::Device& device() const;
 
   /// Waits until `is_over`, which is false afterwards only if the deadline has passed.
   void await(const std::function<bool()>& is_over, const std::function<std::string()>& awaited,
@@ -56,11 +56,11 @@ class Call {
   void warn(const std::string& text) const;
   int report_failure(int code, const char* cause) const;
   /// For what has no result to return.
-  [[noreturn]] void stop(const std::string& cause) const;
+  [[noreturn]] void stop(const std::string& cause, events::Fault kind = events::Fault::Misuse) const;
 
  private:
   CallSite site_;
-  device::HostThread& host_;
+  runtime::HostThread& host_;
 };
 
 void note_latest_device(int id);

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "host/mpi_call.hpp"
+#include "host/mpi/call.hpp"
 
 #define TILEPOD_MPI_CALL(call) const ::tilepod::host::MpiCall call(__func__, __builtin_return_address(0))
 

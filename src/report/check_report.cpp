@@ -56,9 +56,9 @@ std::string text_of(const Finding& finding, bool names_seed) {
   for (const Site& site : finding.sites) {
     ranks.insert(site.rank);
     if (site.block >= 0) blocks.insert(site.block);
-    if (site.deed.empty()) continue;
+    if (site.detail.empty()) continue;
     text += fmt::format("  {}: rank {}, {}{}{}: {} {}\n", site.source.text(), site.rank, site.actor,
-                        site.pipe.empty() ? "" : ", ", site.pipe, site.op, site.deed);
+                        site.pipe.empty() ? "" : ", ", site.pipe, site.op, site.detail);
     if (quoted.insert(site.source).second) text += quote(site.source);
   }
   if (finding.ranks.size() > ranks.size() || finding.blocks.size() > blocks.size()) {
@@ -82,7 +82,7 @@ nlohmann::ordered_json json_of(const Finding& finding) {
                      {"pipe", site.pipe},
                      {"op", site.op},
                      {"actor", site.actor},
-                     {"detail", site.deed}});
+                     {"detail", site.detail}});
   }
   return {{"kind", events::name_of(finding.kind)},
           {"severity", severity_of(finding)},

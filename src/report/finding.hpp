@@ -25,7 +25,7 @@ struct Site {
   std::string actor;  // "block 3 of gemm", "host"
   std::string pipe;
   std::string op;
-  std::string deed;  // completes a sentence about `op`: "writes bytes 0 to 63"
+  std::string detail;  // completes a sentence about `op`: "writes bytes 0 to 63"
 };
 
 struct Finding {

@@ -53,7 +53,8 @@ std::string headers_among(Dwarf_Files* files, std::size_t count) {
   for (std::size_t index = 0; index < count; ++index) {
     const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
     const std::string_view file = name != nullptr ? name : "";
-    for (const char* folder : {"/include/tilepod/entry/", "/include/tilepod/ops/"}) {
+    for (const char* folder : {"/include/tilepod/entry/", "/include/tilepod/front/", "/include/tilepod/intrinsics/",
+                               "/include/tilepod/ops/"}) {
       if (const std::size_t at = file.rfind(folder); at != file.npos)
         return fmt::format("{}/include/", file.substr(0, at));
     }

@@ -15,7 +15,7 @@ struct Loop {
   std::int64_t src;
 };
 
-/// Equal runs of elements, none of which crosses the edge of a box on either side.
+/// Equal runs of elements, none of which crosses the edge of a fractal on either side.
 struct Span {
   std::int64_t dst_offset;
   std::int64_t src_offset;
@@ -41,30 +41,30 @@ class AxisWalk {
   }
 
  private:
-  /// Boxes are nearly always powers of two, and a 64-bit division can cost as much as a small copy.
+  /// Fractals are nearly always powers of two, and a 64-bit division can cost as much as a small copy.
   static std::int64_t divide(std::int64_t value, std::int64_t divisor) {
     return (divisor & (divisor - 1)) == 0 ? value >> std::countr_zero(static_cast<std::uint64_t>(divisor))
                                           : value / divisor;
   }
 
   struct Cursor {
-    explicit Cursor(const Axis& axis) : stride(axis.stride), box_stride(axis.box_stride), index(axis.first) {
-      // Boxes that follow each other without a gap are as good as none.
-      if (axis.box == Axis::kUnboxed || axis.box * stride == box_stride) return;
-      box = axis.box;
-      const std::int64_t boxes = divide(index, box);
-      box_offset = boxes * box_stride;
-      index -= boxes * box;
+    explicit Cursor(const Axis& axis) : stride(axis.stride), fractal_stride(axis.fractal_stride), index(axis.first) {
+      // Fractals that follow each other without a gap are as good as none.
+      if (axis.fractal == Axis::kNoFractals || axis.fractal * stride == fractal_stride) return;
+      fractal = axis.fractal;
+      const std::int64_t fractals = divide(index, fractal);
+      fractal_offset = fractals * fractal_stride;
+      index -= fractals * fractal;
     }
 
-    std::int64_t offset() const { return box_offset + index * stride; }
-    std::int64_t room() const { return box - index; }
-    bool repeats(std::int64_t run) const { return box == Axis::kUnboxed || box == run; }
-    std::int64_t step(std::int64_t run) const { return box == run ? box_stride : run * stride; }
+    std::int64_t offset() const { return fractal_offset + index * stride; }
+    std::int64_t room() const { return fractal - index; }
+    bool repeats(std::int64_t run) const { return fractal == Axis::kNoFractals || fractal == run; }
+    std::int64_t step(std::int64_t run) const { return fractal == run ? fractal_stride : run * stride; }
 
     void advance(std::int64_t run, std::int64_t runs) {
       if (run == room()) {
-        box_offset += runs * box_stride;
+        fractal_offset += runs * fractal_stride;
         index = 0;
       } else {
         index += run * runs;
@@ -72,10 +72,10 @@ class AxisWalk {
     }
 
     std::int64_t stride;
-    std::int64_t box_stride;
-    std::int64_t index;  // within the current box
-    std::int64_t box = Axis::kUnboxed;
-    std::int64_t box_offset = 0;
+    std::int64_t fractal_stride;
+    std::int64_t index;  // within the current fractal
+    std::int64_t fractal = Axis::kNoFractals;
+    std::int64_t fractal_offset = 0;
   };
 
   Cursor dst_;

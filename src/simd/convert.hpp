@@ -1,7 +1,7 @@
 // Conversions between element types.
 #pragma once
 
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/element.hpp"
 
 namespace tilepod::simd {
 

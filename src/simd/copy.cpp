@@ -62,16 +62,16 @@ HWY_INLINE void copy_pieces(std::byte* dst, const std::byte* src, Loop rows, Loo
 }
 
 #if HWY_TARGET == HWY_AVX3
-constexpr std::int64_t kBoxBand = 16;
+constexpr std::int64_t kFractalBand = 16;
 
-/// From rows into columns of 32-byte boxes, two pieces by two, so that every load and store is a whole cache line.
-HWY_INLINE void copy_into_boxes(std::byte* dst, const std::byte* src, Loop rows, Loop cols) {
-  for (std::int64_t row = 0; row < rows.count; row += kBoxBand) {
+/// From rows into columns of 32-byte fractals, two pieces by two, so that every load and store is a whole cache line.
+HWY_INLINE void copy_into_fractals(std::byte* dst, const std::byte* src, Loop rows, Loop cols) {
+  for (std::int64_t row = 0; row < rows.count; row += kFractalBand) {
     for (std::int64_t col = 0; col < cols.count; col += 2) {
       std::byte* to = dst + row * rows.dst + col * cols.dst;
       const std::byte* from = src + row * rows.src + col * cols.src;
 #pragma GCC unroll 8
-      for (std::int64_t i = 0; i < kBoxBand; i += 2, to += kLineBytes, from += 2 * rows.src) {
+      for (std::int64_t i = 0; i < kFractalBand; i += 2, to += kLineBytes, from += 2 * rows.src) {
         const Words upper = load(kWords, from);
         const Words lower = load(kWords, from + rows.src);
         store(hn::ConcatLowerLower(kWords, lower, upper), to);
@@ -84,8 +84,8 @@ HWY_INLINE void copy_into_boxes(std::byte* dst, const std::byte* src, Loop rows,
 
 HWY_INLINE void copy_grid(std::byte* dst, const std::byte* src, Loop rows, Loop cols, std::int64_t piece_bytes) {
 #if HWY_TARGET == HWY_AVX3
-  if (piece_bytes == 32 && rows.dst == 32 && cols.src == 32 && rows.count % kBoxBand == 0 && cols.count % 2 == 0) {
-    return copy_into_boxes(dst, src, rows, cols);
+  if (piece_bytes == 32 && rows.dst == 32 && cols.src == 32 && rows.count % kFractalBand == 0 && cols.count % 2 == 0) {
+    return copy_into_fractals(dst, src, rows, cols);
   }
 #endif
   if (piece_bytes == 32) return copy_pieces<32>(dst, src, rows, cols);
@@ -111,35 +111,37 @@ using BlockCopy = void (*)(std::byte* dst, const std::byte* src, const Span& row
 /// For runs of columns that are contiguous on both sides.
 void copy_runs(std::byte* dst, const std::byte* src, const Span& rows, const Span& cols) {
   std::int64_t piece_bytes = cols.elements.count * cols.elements.src;
-  Loop within_box = rows.elements;
+  Loop within_fractal = rows.elements;
   Loop down = rows.runs;
   Loop across = cols.runs;
-  if (absorb(within_box, piece_bytes)) {
+  if (absorb(within_fractal, piece_bytes)) {
     absorb(across, piece_bytes);
     absorb(down, piece_bytes);
     return copy_grid(dst, src, down, across, piece_bytes);
   }
   for (std::int64_t i = 0; i < down.count; ++i) {
-    copy_grid(dst + i * down.dst, src + i * down.src, within_box, across, piece_bytes);
+    copy_grid(dst + i * down.dst, src + i * down.src, within_fractal, across, piece_bytes);
   }
 }
 
-template <void (*kCopyBox)(std::byte*, const std::byte*, Loop, Loop)>
-void copy_each_box(std::byte* dst, const std::byte* src, const Span& rows, const Span& cols) {
+template <void (*kCopyFractal)(std::byte*, const std::byte*, Loop, Loop)>
+void copy_each_fractal(std::byte* dst, const std::byte* src, const Span& rows, const Span& cols) {
   const Loop down = rows.runs;
   const Loop across = cols.runs;
   for (std::int64_t i = 0; i < down.count; ++i) {
     for (std::int64_t j = 0; j < across.count; ++j) {
-      kCopyBox(dst + i * down.dst + j * across.dst, src + i * down.src + j * across.src, rows.elements, cols.elements);
+      kCopyFractal(dst + i * down.dst + j * across.dst, src + i * down.src + j * across.src, rows.elements,
+                   cols.elements);
     }
   }
 }
 
 // By the logarithm of the element's size.
-constexpr BlockCopy kTransposing[] = {copy_each_box<transpose<std::uint8_t>>, copy_each_box<transpose<std::uint16_t>>,
-                                      copy_each_box<transpose<std::uint32_t>>, copy_each_box<transpose<std::uint64_t>>};
-constexpr BlockCopy kStrided[] = {copy_each_box<copy_pieces<1>>, copy_each_box<copy_pieces<2>>,
-                                  copy_each_box<copy_pieces<4>>, copy_each_box<copy_pieces<8>>};
+constexpr BlockCopy kTransposing[] = {
+    copy_each_fractal<transpose<std::uint8_t>>, copy_each_fractal<transpose<std::uint16_t>>,
+    copy_each_fractal<transpose<std::uint32_t>>, copy_each_fractal<transpose<std::uint64_t>>};
+constexpr BlockCopy kStrided[] = {copy_each_fractal<copy_pieces<1>>, copy_each_fractal<copy_pieces<2>>,
+                                  copy_each_fractal<copy_pieces<4>>, copy_each_fractal<copy_pieces<8>>};
 
 HWY_NOINLINE void copy_any(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
                            std::size_t element_bytes) {
@@ -169,7 +171,8 @@ HWY_NOINLINE void copy_any(const MatrixView& dst, const MatrixView& src, std::in
 }
 
 HWY_INLINE bool has_plain_rows(const MatrixView& view, std::int64_t element_bytes) {
-  return view.rows.box == Axis::kUnboxed && view.cols.box == Axis::kUnboxed && view.cols.stride == element_bytes;
+  return view.rows.fractal == Axis::kNoFractals && view.cols.fractal == Axis::kNoFractals &&
+         view.cols.stride == element_bytes;
 }
 
 HWY_INLINE std::byte* plain_start(const MatrixView& view) {

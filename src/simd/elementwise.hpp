@@ -1,7 +1,7 @@
 // Elementwise arithmetic. Integers wrap; half and bfloat16 round to nearest even after each operation.
 #pragma once
 
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/element.hpp"
 
 namespace tilepod::simd {
 

@@ -19,9 +19,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tilepod::simd::HWY_NAMESPACE {
 namespace {
 
-constexpr std::int64_t kBoxSide = 16;
+constexpr std::int64_t kFractalSide = 16;
 constexpr std::int64_t kC0Bytes = 32;
-constexpr std::int64_t kCRowBytes = kBoxSide * sizeof(float);
+constexpr std::int64_t kCRowBytes = kFractalSide * sizeof(float);
 constexpr std::int64_t kVector = kLanes;
 
 // The tile of C that is held in registers: 24 of 32, or 12 of 16. Without FMA the products need some too.
@@ -58,15 +58,15 @@ constexpr std::int64_t kC0 = kC0Bytes / sizeof(T);
 
 template <class T>
 void convert_a(const MatrixView& a, const Slice& slice, Scratch& scratch) {
-  // A vector may hold two rows of a box of floats, so those are moved by the row.
+  // A vector may hold two rows of a fractal of floats, so those are moved by the row.
   constexpr bool kAlreadyFloat = std::is_same_v<T, float>;
-  for (std::int64_t row = 0; row < slice.rows; row += kBoxSide) {
+  for (std::int64_t row = 0; row < slice.rows; row += kFractalSide) {
     for (std::int64_t term = 0; term < slice.depth; term += kC0<T>) {
-      const std::byte* box = a.data + (slice.first_row + row) / kBoxSide * a.rows.box_stride +
-                             (slice.first_term + term) / kC0<T> * a.cols.box_stride;
+      const std::byte* fractal = a.data + (slice.first_row + row) / kFractalSide * a.rows.fractal_stride +
+                                 (slice.first_term + term) / kC0<T> * a.cols.fractal_stride;
 #pragma GCC unroll 4
-      for (std::int64_t i = 0; i < kBoxSide; ++i) {
-        const std::byte* from = box + i * kC0Bytes;
+      for (std::int64_t i = 0; i < kFractalSide; ++i) {
+        const std::byte* from = fractal + i * kC0Bytes;
         float* to = &scratch.a[row + i][term];
         if constexpr (kAlreadyFloat) {
           std::memcpy(to, from, kC0Bytes);
@@ -81,7 +81,7 @@ void convert_a(const MatrixView& a, const Slice& slice, Scratch& scratch) {
 
 constexpr int kWordsInC0 = kC0Bytes / 4;
 
-/// Loads kLanes columns of a box of B, so that words[w] holds word w of each.
+/// Loads kLanes columns of a fractal of B, so that words[w] holds word w of each.
 HWY_INLINE void load_transposed(const std::byte* columns, Words (&words)[kWordsInC0]) {
 #pragma GCC unroll 8
   for (int w = 0; w < kWordsInC0; ++w) words[w] = load(kWords, columns + w * kVector * 4);
@@ -117,11 +117,11 @@ template <class T>
 void convert_b(const MatrixView& b, const Slice& slice, std::int64_t first_col, int vectors, Scratch& scratch) {
   constexpr int kPerWord = 4 / sizeof(T);
   for (std::int64_t term = 0; term < slice.depth; term += kC0<T>) {
-    const std::byte* boxes = b.data + (slice.first_term + term) / kC0<T> * b.rows.box_stride;
+    const std::byte* fractals = b.data + (slice.first_term + term) / kC0<T> * b.rows.fractal_stride;
     for (int v = 0; v < vectors; ++v) {
       const std::int64_t col = first_col + v * kVector;
       Words words[kWordsInC0];
-      load_transposed(boxes + col / kBoxSide * b.cols.box_stride + col % kBoxSide * kC0Bytes, words);
+      load_transposed(fractals + col / kFractalSide * b.cols.fractal_stride + col % kFractalSide * kC0Bytes, words);
 #pragma GCC unroll 32
       for (int i = 0; i < kC0<T>; ++i) {
         store(unpack<T>(words[i / kPerWord], i % kPerWord), &scratch.b[term + i][v * kVector]);
@@ -138,7 +138,8 @@ void multiply_panel(const MatrixView& c, const Slice& slice, std::int64_t first_
 #pragma GCC unroll 3
   for (int v = 0; v < kVectors; ++v) {
     const std::int64_t col = first_col + v * kVector;
-    strips[v] = c.data + slice.first_row * kCRowBytes + col / kBoxSide * c.cols.box_stride + col % kBoxSide * 4;
+    strips[v] =
+        c.data + slice.first_row * kCRowBytes + col / kFractalSide * c.cols.fractal_stride + col % kFractalSide * 4;
   }
   const std::int64_t rows = slice.rows;
   const std::int64_t depth = slice.depth;

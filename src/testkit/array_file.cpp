@@ -78,11 +78,11 @@ void ArrayFile::read(std::int64_t first, std::span<double> values) {
   }
 }
 
-void ArrayFile::read(const Shape& shape, const Box& box, std::vector<double>& values) {
+void ArrayFile::read(const Shape& shape, const Fractal& fractal, std::vector<double>& values) {
   // A Fortran file is a row-major one with its axes reversed.
   const auto in_file = [this](Shape axes) { return is_fortran() ? Shape(axes.rbegin(), axes.rend()) : axes; };
   const Shape stored = in_file(shape);
-  const Shape extents = in_file(box.extents);
+  const Shape extents = in_file(fractal.extents);
   const Shape strides = strides_of(stored);
   values.resize(elements_in(extents));
   std::vector<double> unordered(is_fortran() ? values.size() : 0);
@@ -90,7 +90,7 @@ void ArrayFile::read(const Shape& shape, const Box& box, std::vector<double>& va
   std::size_t run_axis = stored.size() - 1;
   while (run_axis > 0 && extents[run_axis] == stored[run_axis]) --run_axis;
   const std::int64_t run = extents[run_axis] * strides[run_axis];
-  const std::int64_t origin = offset_of(in_file(box.first), strides);
+  const std::int64_t origin = offset_of(in_file(fractal.first), strides);
   double* next = is_fortran() ? unordered.data() : values.data();
   Shape index(run_axis);
   do {
@@ -98,7 +98,7 @@ void ArrayFile::read(const Shape& shape, const Box& box, std::vector<double>& va
     next += run;
   } while (advance(index, extents));
 
-  const Shape places = in_file(strides_of(box.extents));
+  const Shape places = in_file(strides_of(fractal.extents));
   index.assign(stored.size() - 1, 0);
   for (auto value = unordered.begin(); value != unordered.end(); advance(index, extents)) {
     const std::int64_t first = offset_of(index, places);

@@ -9,7 +9,7 @@
 namespace tilepod::testkit {
 
 /// A range along each axis.
-struct Box {
+struct Fractal {
   Shape first;
   Shape extents;
 };
@@ -39,7 +39,7 @@ class ArrayFile {
   /// In the file's own order.
   void read(std::int64_t first, std::span<double> values);
   /// In row-major order, whatever the file's.
-  void read(const Shape& shape, const Box& box, std::vector<double>& values);
+  void read(const Shape& shape, const Fractal& fractal, std::vector<double>& values);
 
  private:
   [[noreturn]] void refuse(std::string_view cause) const;

@@ -29,25 +29,25 @@ bool passes(double actual, double expected, Tolerance tolerance) {
 }
 
 /// With long runs along the first axes and along the last, so that either order reads it quickly.
-Shape box_extents(const Shape& shape) {
-  constexpr std::int64_t kBoxElements = 1 << 20;
+Shape fractal_extents(const Shape& shape) {
+  constexpr std::int64_t kFractalElements = 1 << 20;
   constexpr std::int64_t kShortestRun = 1 << 10;
   Shape extents(shape.size(), 1);
   std::int64_t room = kShortestRun;
   for (std::size_t axis = 0; axis < shape.size() && room > 1; room /= extents[axis++])
     extents[axis] = std::min(shape[axis], room);
   for (std::size_t axis = shape.size(); axis-- > 0;) {
-    extents[axis] = std::min(shape[axis], kBoxElements / (elements_in(extents) / extents[axis]));
+    extents[axis] = std::min(shape[axis], kFractalElements / (elements_in(extents) / extents[axis]));
   }
   return extents;
 }
 
-std::int64_t index_in_array(const Shape& shape, const Box& box, std::int64_t in_box) {
+std::int64_t index_in_array(const Shape& shape, const Fractal& fractal, std::int64_t in_fractal) {
   std::int64_t index = 0;
   std::int64_t stride = 1;
   for (std::size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) {
-    index += (box.first[axis] + in_box % box.extents[axis]) * stride;
-    in_box /= box.extents[axis];
+    index += (fractal.first[axis] + in_fractal % fractal.extents[axis]) * stride;
+    in_fractal /= fractal.extents[axis];
   }
   return index;
 }
@@ -127,9 +127,9 @@ Mismatches find_mismatches(ArrayFile& actual, ArrayFile& expected, std::int64_t 
   if (count == 0) return found;
   const ArrayFile& shaped = actual.is_fortran() ? actual : expected;
   const Shape shape = shaped.is_fortran() ? shaped.header()->shape : Shape{count};
-  const Shape extents = box_extents(shape);
-  Shape boxes(shape.size());
-  std::ranges::transform(shape, extents, boxes.begin(),
+  const Shape extents = fractal_extents(shape);
+  Shape fractals(shape.size());
+  std::ranges::transform(shape, extents, fractals.begin(),
                          [](auto whole, auto part) { return (whole + part - 1) / part; });
 
   std::vector<double> got;
@@ -138,21 +138,21 @@ Mismatches find_mismatches(ArrayFile& actual, ArrayFile& expected, std::int64_t 
   std::int64_t done = 0;
   do {
     progress(fmt::format("{}: {}%", actual.path().string(), 100 * done / count));
-    Box box{place, extents};
+    Fractal fractal{place, extents};
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      box.first[axis] *= extents[axis];
-      box.extents[axis] = std::min(extents[axis], shape[axis] - box.first[axis]);
+      fractal.first[axis] *= extents[axis];
+      fractal.extents[axis] = std::min(extents[axis], shape[axis] - fractal.first[axis]);
     }
-    actual.read(shape, box, got);
-    expected.read(shape, box, wanted);
+    actual.read(shape, fractal, got);
+    expected.read(shape, fractal, wanted);
     found.nonzero += std::ssize(got) - std::ranges::count(got, 0.0);
     for (std::int64_t at = 0; at < std::ssize(got); ++at) {
       if (std::abs(wanted[at]) > found.largest_expected && std::isfinite(wanted[at]))
         found.largest_expected = std::abs(wanted[at]);
-      if (!passes(got[at], wanted[at], tolerance)) found.add({index_in_array(shape, box, at), got[at], wanted[at]});
+      if (!passes(got[at], wanted[at], tolerance)) found.add({index_in_array(shape, fractal, at), got[at], wanted[at]});
     }
     done += std::ssize(got);
-  } while (advance(place, boxes));
+  } while (advance(place, fractals));
   return found;
 }
 

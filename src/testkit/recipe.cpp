@@ -77,8 +77,9 @@ Shape Recipe::input_shape(int rank) const {
 }
 
 Shape Recipe::b_shape() const {
-  const std::int64_t box_cols = 32 / facts_of(type).bytes;
-  return layout_b == Layout::Nz ? Shape{(n + box_cols - 1) / box_cols, (k + 15) / 16 * 16, box_cols} : Shape{k, n};
+  const std::int64_t fractal_cols = 32 / facts_of(type).bytes;
+  return layout_b == Layout::Nz ? Shape{(n + fractal_cols - 1) / fractal_cols, (k + 15) / 16 * 16, fractal_cols}
+                                : Shape{k, n};
 }
 
 Shape Recipe::result_shape(int rank) const {

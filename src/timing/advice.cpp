@@ -6,8 +6,8 @@ namespace tilepod::timing {
 using report::time_text;
 
 std::vector<report::Advice> Adviser::advise(const std::set<std::uint32_t>& timed_first_launches) {
-  for (const Fusion& fusion : study_.fusions()) on_overlap(fusion);
-  for (const Kernel& kernel : study_.kernels()) {
+  for (const Fusion& fusion : recorded_.fusions()) on_overlap(fusion);
+  for (const Kernel& kernel : recorded_.kernels()) {
     if (is_hidden(kernel)) continue;
     for (const auto rule : {&Adviser::on_root, &Adviser::on_separate_reduce, &Adviser::on_balance,
                             &Adviser::on_bandwidth, &Adviser::on_small_tiles, &Adviser::on_alignment,
@@ -35,13 +35,13 @@ double Adviser::share_of_path(const Launch& launch, std::uint32_t site) {
 }
 
 double Adviser::gain(const Kernel& kernel, const Replay::Edit& edit) const {
-  return 1 - study_.time_alone(kernel, edit) / study_.time_alone(kernel);
+  return 1 - recorded_.time_alone(kernel, edit) / recorded_.time_alone(kernel);
 }
 
 bool Adviser::is_hidden(const Kernel& kernel) const {
-  return std::ranges::any_of(study_.fusions(), [&](const Fusion& fusion) {
+  return std::ranges::any_of(recorded_.fusions(), [&](const Fusion& fusion) {
     return fusion.communication == &kernel && fusion.compute != &kernel &&
-           fusion.times.total < (1 + kLeastGain) * fusion.times.compute + start_time(study_.chip().speeds, true);
+           fusion.times.total < (1 + kLeastGain) * fusion.times.compute + start_time(recorded_.chip().speeds, true);
   });
 }
 
@@ -86,7 +86,7 @@ void Adviser::on_root(const Kernel& kernel) {
     return;
   TimeBySite bytes;
   for_each_op(root, [&](const Op& op) {
-    if (op.is_transfer() && study_.catalogue().is_remote(op, root.device))
+    if (op.is_transfer() && recorded_.catalogue().is_remote(op, root.device))
       bytes[op.site] += static_cast<double>(op.bytes());
   });
   say("root-bottleneck", greatest(bytes).first,
@@ -99,7 +99,7 @@ void Adviser::on_separate_reduce(const Kernel& kernel) {
   constexpr double kRepeatBytes = 256;
   const Launch& launch = kernel.slowest();
   Footprint delivered;
-  for (const Kernel& any : study_.kernels()) {
+  for (const Kernel& any : recorded_.kernels()) {
     for (const Launch* sender : any.launches) {
       if (sender->device == launch.device || sender->remote_bytes == 0 || sender->start > launch.end.at) continue;
       for_each_op(*sender, [&](const Op& op) {
@@ -111,7 +111,7 @@ void Adviser::on_separate_reduce(const Kernel& kernel) {
   double pulled = 0;
   TimeBySite added;
   for_each_op(launch, [&](const Op& op) {
-    const bool is_remote = op.kind == OpKind::Load && study_.catalogue().is_remote(op, launch.device);
+    const bool is_remote = op.kind == OpKind::Load && recorded_.catalogue().is_remote(op, launch.device);
     if (is_remote) pulled += static_cast<double>(op.bytes());
     if (op.kind == OpKind::Load && !is_remote && delivered.meets(op)) read_back += static_cast<double>(op.bytes());
     if (op.kind == OpKind::Compute && op.detail == kAddition)
@@ -126,8 +126,8 @@ void Adviser::on_separate_reduce(const Kernel& kernel) {
 }
 
 void Adviser::on_first_launch(const Kernel& kernel) {
-  const double cold = study_.time_alone(kernel);
-  const double warm = study_.time_warm(kernel);
+  const double cold = recorded_.time_alone(kernel);
+  const double warm = recorded_.time_warm(kernel);
   if (warm > (1 - kLeastGain) * cold) return;
   say("timed-first-launch", kernel.slowest().first_site,
       "the first launch of {} is timed, and finds L2 cold: {} against {} for a later one, and a real first launch also "

@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "timing/study.hpp"
+#include "timing/recorded_kernels.hpp"
 
 namespace tilepod::timing {
 
@@ -14,7 +14,8 @@ class Adviser {
   /// Less than this is not worth a change.
   static constexpr double kLeastGain = 0.05;
 
-  Adviser(const Study& study, const std::vector<report::Place>& sites) : study_(study), sites_(sites) {}
+  Adviser(const RecordedKernels& recorded, const std::vector<report::Place>& sites)
+      : recorded_(recorded), sites_(sites) {}
 
   std::vector<report::Advice> advise(const std::set<std::uint32_t>& timed_first_launches);
 
@@ -51,7 +52,7 @@ class Adviser {
   void on_cache_polling(const Kernel& kernel);
   void on_signal_stride(const Kernel& kernel);
 
-  const Study& study_;
+  const RecordedKernels& recorded_;
   const std::vector<report::Place>& sites_;
   std::vector<report::Advice> advice_;
 };

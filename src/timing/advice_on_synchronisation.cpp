@@ -25,7 +25,7 @@ void Adviser::on_signalling_blocks(const Kernel& kernel) {
   TimeBySite signals;
   for (const auto& [core, track] : launch.tracks) {
     for (const Op& op : track.ops) {
-      if (op.kind != OpKind::Write || !study_.catalogue().is_remote(op, launch.device)) continue;
+      if (op.kind != OpKind::Write || !recorded_.catalogue().is_remote(op, launch.device)) continue;
       senders[{op.site, op.buffer, op.amount}].insert(&track);
       ++signals[op.site];
     }
@@ -66,7 +66,7 @@ void Adviser::on_cache_polling(const Kernel& kernel) {
   for (const auto& [core, track] : launch.tracks) {
     std::uint32_t clean = 0;
     for (const Op& op : track.ops) {
-      const bool reads_flag = op.kind == OpKind::Read && op.post != 0 && sites_[op.site].instruction == "load";
+      const bool reads_flag = op.kind == OpKind::Read && op.post != 0 && op.has(kIsPlainLoad);
       if (reads_flag && clean != 0) ++polls[clean];
       if (op.kind != OpKind::Scalar) clean = op.kind == OpKind::CleanCache ? op.site : 0;
     }
@@ -89,7 +89,7 @@ void Adviser::on_signal_stride(const Kernel& kernel) {
   say("signal-stride", site,
       "a core of {} spends {} in line behind writes to other words of the same {}-byte line of L2; put the words of "
       "different cores that far apart",
-      kernel.name(), report::time_text(per_core), study_.chip().speeds.l2_line);
+      kernel.name(), report::time_text(per_core), recorded_.chip().speeds.l2_line);
 }
 
 }  // namespace tilepod::timing

@@ -10,11 +10,11 @@ void Adviser::on_bandwidth(const Kernel& kernel) {
       std::ranges::any_of(launch.tracks, [](const auto& entry) { return entry.second.multiplies; }))
     return;
   // Neither waits for another kernel nor the launch's own start are the transfers' fault.
-  const double time = study_.time_alone(kernel) - start_time(study_.chip().speeds, launch.is_mixed);
+  const double time = recorded_.time_alone(kernel) - start_time(recorded_.chip().speeds, launch.is_mixed);
   if (link.time >= 0.6 * time) return;
   TimeBySite bytes;
   for_each_op(launch, [&](const Op& op) {
-    if (op.is_transfer() && study_.catalogue().is_remote(op, launch.device))
+    if (op.is_transfer() && recorded_.catalogue().is_remote(op, launch.device))
       bytes[op.site] += static_cast<double>(op.bytes());
   });
   say("bandwidth", greatest(bytes).first,
@@ -46,11 +46,11 @@ void Adviser::on_small_tiles(const Kernel& kernel) {
       "{:.0f} transfers of {:.0f} bytes on average take {:.0f}% of the critical path of {}, since each pays for its "
       "start; UB holds tiles of up to {} KiB",
       transfers[site].first, transfers[site].second / transfers[site].first, 100 * all, kernel.name(),
-      study_.chip().buffer_bytes[0] >> 10);
+      recorded_.chip().buffer_bytes[0] >> 10);
 }
 
 void Adviser::on_alignment(const Kernel& kernel) {
-  const chip::Speeds& speeds = study_.chip().speeds;
+  const chip::Speeds& speeds = recorded_.chip().speeds;
   const auto unit = static_cast<std::uint32_t>(speeds.alignment);
   const Launch& launch = kernel.slowest();
   TimeBySite wasted;
@@ -67,9 +67,9 @@ void Adviser::on_alignment(const Kernel& kernel) {
     examples.try_emplace(op.site, op);
   });
   if (all_wasted <= kLeastGain * bytes) return;
-  chip::Chip forgiving = study_.chip();
+  chip::Chip forgiving = recorded_.chip();
   forgiving.speeds.misalignment_cost = 0;
-  const double saved = 1 - study_.time_on(forgiving, kernel) / study_.time_alone(kernel);
+  const double saved = 1 - recorded_.time_on(forgiving, kernel) / recorded_.time_alone(kernel);
   if (saved < kLeastGain) return;
   const std::uint32_t site = greatest(wasted).first;
   const Op& op = examples.at(site);

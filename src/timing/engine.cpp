@@ -257,7 +257,7 @@ void Engine::flag(Core& core, const Op& op) {
   if (op.amount != kUnitFlagId) core.scalar_.at += issue_time_;
   if (op.kind == OpKind::SetFlag) {
     const Core::Pipe& source = core.pipes_[op.lane];
-    // The unit flag lets the store follow the last product, and the next product the store, box by box.
+    // The unit flag lets the store follow the last product, and the next product the store, fractal by fractal.
     flag = op.amount == kUnitFlagId ? Moment{source.free.at - core.pipes_[kCube].last_duration, source.free.cause}
                                     : source.done;
     flag.raise_to(core.scalar_);

@@ -8,7 +8,7 @@
 
 namespace tilepod::timing {
 
-/// The pipes, in the order of entry::Pipe, and the core's DMA engine.
+/// The pipes, in the order of isa::Pipe, and the core's DMA engine.
 enum Lane : std::uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kDma, kLanes, kAllPipes = kDma };
 
 enum class OpKind : std::uint8_t {
@@ -44,6 +44,7 @@ enum OpTrait : std::uint8_t {
   kIsWait = 1,  // a Read that TWAIT repeats
   kBypassesL2 = 2,
   kIsCached = 2,       // a Read from a line that the core holds, and must fetch again if it came too early
+  kIsPlainLoad = 4,    // a Read through a pointer
   kReusesTile = 4,     // a Load into the tile that the last Store emptied
   kOrdersNothing = 4,  // a Barrier with no conflict between the work on its two sides
 };

@@ -106,11 +106,11 @@ void Profiler::take(const PodModel::LaunchPtr& launch) {
   }
 }
 
-void Profiler::choose_focus(const Study& study) {
+void Profiler::choose_focus(const RecordedKernels& recorded) {
   std::vector<std::string> names{profile_.groups().front().last->name};
   const auto longest =
-      std::ranges::max_element(study.fusions(), {}, [](const Fusion& fusion) { return fusion.times.total; });
-  if (longest != study.fusions().end()) names = {longest->compute->name(), longest->communication->name()};
+      std::ranges::max_element(recorded.fusions(), {}, [](const Fusion& fusion) { return fusion.times.total; });
+  if (longest != recorded.fusions().end()) names = {longest->compute->name(), longest->communication->name()};
   profile_.focus_start = kNever;
   for (const auto& [key, launch] : last_launches_) {
     if (std::ranges::count(names, launch->name) == 0) continue;
@@ -148,10 +148,10 @@ report::Profile Profiler::conclude(const Locator& locate) {
     profile_.notes.push_back(kernel.name() + " runs too many instructions to keep, so it gets no advice");
     return true;
   });
-  const Study study(model_.chip(), model_.names().catalogue(), std::move(kernels));
-  for (const Fusion& fusion : study.fusions()) profile_.overlaps.push_back(fusion.times);
-  profile_.advice = Adviser(study, profile_.sites).advise(model_.hosts().timed_first_launches());
-  choose_focus(study);
+  const RecordedKernels recorded(model_.chip(), model_.names().catalogue(), std::move(kernels));
+  for (const Fusion& fusion : recorded.fusions()) profile_.overlaps.push_back(fusion.times);
+  profile_.advice = Adviser(recorded, profile_.sites).advise(model_.hosts().timed_first_launches());
+  choose_focus(recorded);
   if (std::ranges::any_of(profile_.kernels, [](const auto& run) { return run.remote_bytes > 0; })) {
     profile_.notes.emplace_back(
         model_.chip().is_a5

@@ -17,7 +17,7 @@ class Profiler {
 
  private:
   void take(const PodModel::LaunchPtr& launch);
-  void choose_focus(const class Study& study);
+  void choose_focus(const class RecordedKernels& recorded);
 
   bool keeps_all_timelines_;
   std::size_t spans_kept_ = 0;

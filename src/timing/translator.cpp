@@ -9,11 +9,15 @@ using events::Use;
 
 constexpr std::int64_t kScalarLineBytes = 64;
 constexpr std::size_t kMostCachedLines = 512;
-constexpr std::int64_t kRepeatBytes = 256;
 
 Lane lane_of(Pipe pipe) { return pipe == Pipe::Fix ? kFix : pipe == Pipe::All ? kAllPipes : static_cast<Lane>(pipe); }
 
 std::uint32_t narrowed(std::int64_t value) { return std::min<std::int64_t>(std::abs(value), UINT32_MAX); }
+
+VectorWork vector_work(events::Cost cost, int operands) {
+  if (cost == events::Cost::Plain) return operands > 1 ? kTwoOperands : kOneOperand;
+  return cost == events::Cost::Addition ? kAddition : cost == events::Cost::Division ? kDivision : kExponential;
+}
 
 }  // namespace
 
@@ -91,16 +95,6 @@ void Translator::add_tile_transfer(const PendingStep& pending, Lane lane) {
       (fills_l1 ? kToL1 : 0) | (bypasses_l2_ ? kBypassesL2 : 0) | (reuses_tile ? kReusesTile : 0);
 }
 
-VectorWork Translator::vector_work(int operands) const {
-  const auto names = [name = instruction()](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [name](std::string_view part) { return name.find(part) != name.npos; });
-  };
-  if (instruction() == "TADD") return kAddition;
-  if (names({"DIV", "REM", "FMOD", "RECIP", "POW"})) return kDivision;
-  if (instruction() == "TEXP" || names({"LOG", "TSQRT", "EXPDIF"})) return kExponential;
-  return operands > 1 ? kTwoOperands : kOneOperand;
-}
-
 void Translator::finish_step() {
   if (!step_) return;
   const PendingStep pending = *std::exchange(step_, std::nullopt);
@@ -109,8 +103,10 @@ void Translator::finish_step() {
     add(OpKind::Multiply, lane, pending.step.amount).detail = pending.step.operand_bytes;
     track_.multiplies = true;
   } else if (lane == kVector || lane == kScalar) {
-    const std::int64_t repeats = (pending.widest + kRepeatBytes - 1) / kRepeatBytes;
-    add(OpKind::Compute, lane, lane == kScalar ? pending.step.amount : repeats).detail = vector_work(pending.operands);
+    const std::int64_t repeats =
+        std::max<std::int64_t>(isa::divide_up(pending.widest, isa::kRepeatBytes), pending.step.repeats);
+    add(OpKind::Compute, lane, lane == kScalar ? pending.step.amount : repeats).detail =
+        vector_work(pending.step.cost, pending.operands);
   } else if (!pending.is_transfer) {
     add(OpKind::Move, lane, pending.widest).traits = pending.written.space == Space::L0A ? kToL0A : 0;
   }
@@ -141,9 +137,9 @@ void Translator::on(const events::ScalarAccess& access) {
   const bool misses = cached_lines_.insert(events::key_of(access.buffer, access.offset / kScalarLineBytes)).second;
   const bool was_written = names_.last_post(names_.key_of_word(access.buffer, access.offset)) != 0;
   if (misses) {
-    add_word(OpKind::Read, access.buffer, access.offset);
+    add_word(OpKind::Read, access.buffer, access.offset).traits = access.use == Use::Read ? kIsPlainLoad : 0;
   } else if (access.use == Use::Read && was_written) {
-    add_word(OpKind::Read, access.buffer, access.offset).traits = kIsCached;
+    add_word(OpKind::Read, access.buffer, access.offset).traits = kIsCached | kIsPlainLoad;
   } else {
     ++local_accesses_;
   }
@@ -158,7 +154,7 @@ void Translator::on(const events::Flag& flag) {
 void Translator::on(const events::Barrier& barrier) {
   add(OpKind::Barrier, lane_of(barrier.pipe));
   if (barrier.pipe != Pipe::All) return;
-  barriers_.note_barrier(track_.ops, track_.ops.size() - (instruction() == "pipe_barrier" ? 1 : 0));
+  barriers_.note_barrier(track_.ops, track_.ops.size() - (barrier.origin == events::Origin::Program ? 1 : 0));
 }
 
 void Translator::on(const events::CacheClean& clean) {
@@ -178,7 +174,7 @@ void Translator::on(const events::Signal& signal) {
   if (signal.op == Awaited) return;
   const bool writes = signal.op == Set || signal.op == Add;
   const OpKind kind = writes ? OpKind::Write : signal.op == Satisfied ? OpKind::Read : OpKind::FailedPoll;
-  add_word(kind, signal.buffer, signal.offset).traits = signal.op == Add || instruction() == "TWAIT" ? kIsAtomic : 0;
+  add_word(kind, signal.buffer, signal.offset).traits = signal.op == Add || signal.is_in_wait ? kIsAtomic : 0;
 }
 
 void Translator::on(const events::Dma& dma) {

@@ -35,8 +35,6 @@ class Translator {
   Op& add_transfer(OpKind kind, std::uint8_t lane, const events::Access& access);
   Op& add_word(OpKind kind, std::uint32_t buffer, std::int64_t offset);
   void add_tile_transfer(const PendingStep& pending, Lane lane);
-  VectorWork vector_work(int operands) const;
-  std::string_view instruction() const { return names_.sites()[site_].instruction; }
 
   void on(const events::Call& call);
   void on(const events::Step& step);

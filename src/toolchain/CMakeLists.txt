@@ -1,7 +1,7 @@
 find_library(ELF_LIBRARY elf REQUIRED)
 
 add_library(tilepod_toolchain STATIC
-  build.cpp
+  address_spaces.cpp build.cpp
   command_line.cpp
   compiler.cpp
   device_object.cpp

@@ -12,6 +12,8 @@ Build::Build(Installation installed, CommandLine parsed)
 
 Arguments Build::base_command() const {
   Arguments command = joined({compiler.program, "-pthread"}, compiler.base_flags());
+  // Reports then name the user's line, and not the one in those headers.
+  if (!line.pto_headers.empty()) command.push_back("-fdebug-prefix-map=" + line.pto_headers + "=/tilepod-headers");
   return joined(std::move(command), compiler.translate_common(line.common_flags));
 }
 
@@ -25,7 +27,9 @@ Arguments Build::compiler_command(const Source& source) const {
 Arguments Build::preprocessor_flags() const {
   const std::filesystem::path own = installation.include_folder();
   Arguments flags{"-iquote", own, "-I", own};
-  if (!line.is_strict) flags.emplace_back("-D__TILEPOD__");
+  if (!line.pto_headers.empty())
+    flags = joined({"-iquote", line.pto_headers, "-I", line.pto_headers, "-D__TILEPOD_VENDOR_PTO__"}, flags);
+  flags.emplace_back(line.is_strict ? "-D__TILEPOD_STRICT__" : "-D__TILEPOD__");
   const Arguments& given = line.preprocessor_flags;
   for (std::size_t at = 0; at < given.size(); ++at) {
     // Naming our folder again as a system folder would move it behind the user's.

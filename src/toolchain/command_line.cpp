@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <sstream>
 
 #include "toolchain/usage_error.hpp"
@@ -58,6 +59,12 @@ class Parser {
       throw UsageError(fmt::format("-o {} names one output, but there are {} source files and no link step",
                                    line_.output, line_.sources.size()));
     }
+    if (const char* folder = std::getenv(kPtoHeadersVariable);
+        folder != nullptr && *folder != '\0' && line_.pto_headers.empty())
+      line_.pto_headers = checked_pto_headers(folder);
+    if (!line_.pto_headers.empty() && line_.target && line_.target->architecture != entry::Architecture::A2A3)
+      throw UsageError(
+          "--pto-headers is for the 910 only: on the 950 those headers are register code, which tilepod does not run");
     return std::move(line_);
   }
 
@@ -106,6 +113,8 @@ class Parser {
       line_.is_strict = true;
     } else if (word() == "--help" || word() == "-h") {
       line_.wants_help = true;
+    } else if (const auto folder = value_of("--pto-headers")) {
+      line_.pto_headers = checked_pto_headers(*folder);
     } else if (const auto flavour = value_of("--mpi")) {
       if (!is_one_of(*flavour, {"mpich", "openmpi"})) {
         throw UsageError(fmt::format("unknown MPI '{}' in --mpi; choose mpich or openmpi", *flavour));
@@ -259,6 +268,14 @@ class Parser {
 };
 
 }  // namespace
+
+std::string checked_pto_headers(const std::string& folder) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(std::filesystem::path(folder) / "pto/pto-inst.hpp", ignored))
+    throw UsageError(
+        fmt::format("'{}' has no pto/pto-inst.hpp; --pto-headers takes the include folder of pto-isa", folder));
+  return std::filesystem::canonical(folder);
+}
 
 CommandLine parse_command_line(const Arguments& arguments) { return Parser(expand_response_files(arguments)).parse(); }
 

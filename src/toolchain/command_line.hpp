@@ -51,11 +51,17 @@ struct CommandLine {
   DependencyRequest dependencies;
   std::optional<Target> target;
   std::optional<MpiFlavour> mpi;
+  std::string pto_headers;  // the vendor's folder, if they stand in for tilepod's
   bool hooks = true;
   bool is_strict = false;
   bool cleans_cache = false;
   bool wants_help = false;
 };
+
+/// What `tilepod env --pto-headers` sets, for builds whose flags the user does not write.
+inline constexpr const char* kPtoHeadersVariable = "TILEPOD_PTO_HEADERS";
+/// The absolute path. Throws UsageError unless it is the `include` folder of a PTO release.
+std::string checked_pto_headers(const std::string& folder);
 
 /// Throws UsageError for a flag that tilepod does not know or cannot honour.
 CommandLine parse_command_line(const Arguments& arguments);

@@ -6,9 +6,9 @@ namespace tilepod::toolchain {
 namespace {
 
 bool is_qualifier(std::string_view word) {
-  return is_one_of(
-      word, {"const", "volatile", "__const", "__volatile", "__volatile__", "__restrict", "__restrict__", "register",
-             "struct", "class", "union", "enum", "typename", "template", "_Nonnull", "_Nullable"});
+  return is_one_of(word, {"const", "volatile", "__const", "__volatile", "__volatile__", "__restrict", "__restrict__",
+                          "register", "struct", "class", "union", "enum", "typename", "template", "__gm__", "__ubuf__",
+                          "_Nonnull", "_Nullable"});
 }
 
 bool is_builtin_type(std::string_view word) {

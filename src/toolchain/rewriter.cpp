@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "toolchain/address_spaces.hpp"
 #include "toolchain/kernel_declaration.hpp"
 #include "toolchain/kernel_parameters.hpp"
 #include "toolchain/launch_rewriter.hpp"
@@ -44,6 +45,8 @@ class Rewriter {
     } else if (token == "__global__") {
       source_.erase({at, at + 1});
       rewrite_kernel(take_kernel_declaration(source_, at));
+    } else if (token == "__gm__" || token == "__ubuf__") {
+      rewrite_address_space(source_, at);
     } else if (token == "__cube__" || token == "__vector__") {
       source_.erase({at, at + 1});
     } else if ((token == "__mix__" || token == "__schedmode__") && source_[at + 1] == "(") {

@@ -37,7 +37,7 @@ std::string SourceEditor::spelling(TokenRange range) const {
   for (std::size_t at = range.begin; at < range.end; ++at) {
     const bool touches_previous = at == range.begin || (*this)[at - 1].end() == (*this)[at].begin();
     if (!touches_previous) text += ' ';
-    text += (*this)[at];
+    if (!is_one_of((*this)[at], {"__gm__", "__ubuf__"})) text += (*this)[at];
   }
   return text;
 }

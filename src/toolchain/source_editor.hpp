@@ -31,7 +31,7 @@ class SourceEditor {
   /// Empty beyond either end, so that callers may look ahead and behind freely.
   std::string_view operator[](std::size_t at) const { return at < size() ? tokenized_.tokens[at].text : ""; }
   bool is_word(std::size_t at) const { return at < size() && tokenized_.tokens[at].kind == TokenKind::Word; }
-  /// The tokens on one line.
+  /// The tokens on one line, without address spaces.
   std::string spelling(TokenRange range) const;
 
   bool opens_bracket(std::size_t at) const;

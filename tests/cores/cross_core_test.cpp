@@ -30,10 +30,10 @@ __global__ __mix__(1, 2) void name_places(__gm__ int32_t* out) {
 /// The cube core hands a number to both vector cores, and sums their answers.
 template <bool kInBlock>
 __global__ __mix__(1, 2) void converse(__gm__ int32_t* mail, __gm__ int32_t* sums) {
-  __gm__ int32_t* box = mail + get_block_idx() * 3;
+  __gm__ int32_t* fractal = mail + get_block_idx() * 3;
   for (int round = 1; round <= kRounds; ++round) {
     if (role() == 0) {
-      st_dev(round, box, 0);
+      st_dev(round, fractal, 0);
       if (kInBlock) {
         for (int id : {3, 19}) set_intra_block(PIPE_S, id);
         for (int id : {4, 20}) wait_intra_block(PIPE_S, id);
@@ -41,10 +41,10 @@ __global__ __mix__(1, 2) void converse(__gm__ int32_t* mail, __gm__ int32_t* sum
         ffts_cross_core_sync(PIPE_FIX, getFFTSMsg(2, 3));
         wait_flag_dev(4);
       }
-      sums[get_block_idx()] += ld_dev(box + 1, 0) + ld_dev(box + 2, 0);
+      sums[get_block_idx()] += ld_dev(fractal + 1, 0) + ld_dev(fractal + 2, 0);
     } else {
       kInBlock ? wait_intra_block(PIPE_S, 3) : wait_flag_dev(3);
-      st_dev(ld_dev(box, 0) * role(), box + role(), 0);
+      st_dev(ld_dev(fractal, 0) * role(), fractal + role(), 0);
       kInBlock ? set_intra_block(PIPE_S, 4) : ffts_cross_core_sync(PIPE_MTE3, getFFTSMsg(2, 4));
     }
   }

@@ -59,17 +59,17 @@ using Square =
 
 __global__ __vector__ AICORE void load_and_store(Scene scene) {
   Tile<TileType::Vec, half, kSide, kSide, BLayout::ColMajor> columns;
-  Tile<TileType::Vec, half, kSide, kSide, BLayout::ColMajor, kSide, kSide, SLayout::RowMajor> boxes;
-  using Boxed = GlobalTensor<half, Shape<1, 4, 4, 16, 16>, Stride<8192, 2048, 256, 16, 1>, Layout::NZ>;
+  Tile<TileType::Vec, half, kSide, kSide, BLayout::ColMajor, kSide, kSide, SLayout::RowMajor> fractals;
+  using Fractal = GlobalTensor<half, Shape<1, 4, 4, 16, 16>, Stride<8192, 2048, 256, 16, 1>, Layout::NZ>;
   TASSIGN(columns, 0);
-  TASSIGN(boxes, 32768);
+  TASSIGN(fractals, 32768);
   TLOAD(columns, Square<Layout::DN>(scene.at<half>(scene.source, 1)));
-  TLOAD(boxes, Boxed(scene.at<half>(scene.source, 2)));
+  TLOAD(fractals, Fractal(scene.at<half>(scene.source, 2)));
   pipe_barrier(PIPE_ALL);
   Square<Layout::DN> by_columns(scene.at<half>(scene.target, 2));
-  Boxed by_boxes(scene.at<half>(scene.target + (1 << 20), 1));
+  Fractal by_fractals(scene.at<half>(scene.target + (1 << 20), 1));
   TSTORE(by_columns, columns);
-  TSTORE(by_boxes, boxes);
+  TSTORE(by_fractals, fractals);
 }
 
 __global__ __cube__ AICORE void multiply(Scene scene) {

@@ -91,13 +91,13 @@ TEST(Cube, AnAccumulatorReturnsToL1ThroughRelu) {
   EXPECT_TRUE(holds(s.c.data(), square_product(first, {}, s.b, 32)));
 }
 
-TEST(Cube, TheBoxesOfATileLeftGoAcrossButDownOnThe950) {
+TEST(Cube, TheFractalsOfATileLeftGoAcrossButDownOnThe950) {
   const Squares s;
-  launch_second_box_product(s.c.data<float>(), s.device_a.data(), s.device_b.data());
+  launch_second_fractal_product(s.c.data<float>(), s.device_a.data(), s.device_b.data());
   EXPECT_TRUE(holds(s.c.data(), square_product(s.a, is_950() ? Extents{16, 0} : Extents{0, 16}, s.b, 16)));
 }
 
-TEST(Cube, ACompactTileTakesRoomOnlyForItsValidBoxes) {
+TEST(Cube, ACompactTileTakesRoomOnlyForItsValidFractals) {
   const Squares s;
   launch_compact_product(s.c.data<float>(), s.device_a.data(), s.device_b.data());
   EXPECT_TRUE(holds(s.c.data(), square_product(s.a, is_950() ? Extents{0, 16} : Extents{16, 0}, s.b, 16)));

@@ -154,12 +154,12 @@ TEST(PutAndGet, TilesKeepTheirLastChunks) {
 
 TEST(PutAndGet, DnAndNzTensorsAreCopiedToo) {
   Random random;
-  const View two_boxes_down = {nullptr, {1, 1, 2, 16, 8}, {256, 256, 128, 8, 1}};
-  const View four_columns_of_boxes = {nullptr, {1, 4, 1, 32, 8}, {1024, 256, 256, 8, 1}};
+  const View two_fractals_down = {nullptr, {1, 1, 2, 16, 8}, {256, 256, 128, 8, 1}};
+  const View four_columns_of_fractals = {nullptr, {1, 4, 1, 32, 8}, {1024, 256, 256, 8, 1}};
   const std::pair<Order, View> kCases[] = {{Order::DN, random.view({1, 1, 1, 16, 16}, 3)},
                                            {Order::DN, random.view({2, 1, 2, 48, 32}, 3)},
-                                           {Order::NZ, two_boxes_down},
-                                           {Order::NZ, four_columns_of_boxes}};
+                                           {Order::NZ, two_fractals_down},
+                                           {Order::NZ, four_columns_of_fractals}};
   for (const auto& [order, view] : kCases) {
     const Elements src = random.bits(ElementType::F32, span_of(view));
     Elements dst = random.bits(ElementType::F32, span_of(view));

@@ -40,7 +40,7 @@ std::vector<float> reduced(int ranks, int64_t count, ReduceOp reduction) {
 
 /// The buffers of one case. In place, the smaller lies at this rank's place in the larger.
 template <typename T>
-struct Trial : Case {
+struct TestRun : Case {
   void fill(int src_arrays, int dst_arrays) {
     const int64_t own = team.rank() * count;
     src = first + (is_in_place && dst_arrays > src_arrays ? own : 0);
@@ -63,7 +63,7 @@ struct Trial : Case {
 };
 
 template <typename T>
-void in_every_case(const std::function<void(Trial<T>&, const ops::Team&)>& body) {
+void in_every_case(const std::function<void(TestRun<T>&, const ops::Team&)>& body) {
   for (const int ranks : kRankCounts) {
     on_ranks(ranks, [&](ops::Team& team) {
       const int64_t room = kMostElements * ranks;
@@ -72,7 +72,7 @@ void in_every_case(const std::function<void(Trial<T>&, const ops::Team&)>& body)
       for (const Case& one : kCases) {
         SCOPED_TRACE("case " + std::to_string(&one - kCases));
         T* memory = one.is_in_window ? window : plain.data();
-        Trial<T> trial{one, team, memory, memory + room};
+        TestRun<T> trial{one, team, memory, memory + room};
         body(trial, team);
       }
     });

@@ -9,7 +9,7 @@ namespace tilepod::simd::test {
 namespace {
 
 constexpr std::array kAllLayouts = {Layout::ND, Layout::DN,  Layout::NZ,     Layout::ZZ,
-                                    Layout::ZN, Layout::Acc, Layout::Spaced, Layout::OddBoxes};
+                                    Layout::ZN, Layout::Acc, Layout::Spaced, Layout::OddFractals};
 
 /// Where the copied window lies in a matrix.
 struct Margins {
@@ -52,7 +52,7 @@ TEST_P(CopyElementsOf, WholeMatrices) {
   check_all_layouts(GetParam(), 16, 32 / GetParam(), {}, {});
 }
 
-TEST_P(CopyElementsOf, WindowsOnBoxEdges) {
+TEST_P(CopyElementsOf, WindowsOnFractalEdges) {
   check_all_layouts(GetParam(), 64, 64, {}, {32, 32, 0, 32});
   check_all_layouts(GetParam(), 45, 70, {32, 0, 0, 32}, {});
 }

@@ -83,7 +83,7 @@ class Problem {
         std::memcpy(c.view().at(row, col), c_.view().at(row, col), 4);
       }
     }
-    EXPECT_TRUE(c.buffer.equals(c_.buffer)) << "outside the boxes of the result";
+    EXPECT_TRUE(c.buffer.equals(c_.buffer)) << "outside the fractals of the result";
   }
 
  private:

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/element.hpp"
 
 namespace tilepod::simd::test {
 

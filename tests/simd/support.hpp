@@ -50,9 +50,9 @@ class Buffer {
   std::vector<std::byte> bytes_;
 };
 
-enum class Layout : std::uint8_t { ND, DN, NZ, ZZ, ZN, Acc, Spaced, OddBoxes };
+enum class Layout : std::uint8_t { ND, DN, NZ, ZZ, ZN, Acc, Spaced, OddFractals };
 
-/// Storage for rows x cols elements, rounded up to whole boxes.
+/// Storage for rows x cols elements, rounded up to whole fractals.
 struct Storage {
   Axis rows;
   Axis cols;
@@ -62,14 +62,14 @@ struct Storage {
   Storage transposed() const { return {cols, rows, bytes}; }
 };
 
-inline Storage row_major_boxes(std::int64_t rows, std::int64_t cols, std::int64_t size, std::int64_t box_rows,
-                               std::int64_t box_cols, bool down_first) {
-  const std::int64_t down = (rows + box_rows - 1) / box_rows;
-  const std::int64_t across = (cols + box_cols - 1) / box_cols;
-  const std::int64_t box = box_rows * box_cols * size;
-  return {{box_cols * size, box_rows, down_first ? box : across * box},
-          {size, box_cols, down_first ? down * box : box},
-          static_cast<std::size_t>(down * across * box)};
+inline Storage row_major_fractals(std::int64_t rows, std::int64_t cols, std::int64_t size, std::int64_t fractal_rows,
+                                  std::int64_t fractal_cols, bool down_first) {
+  const std::int64_t down = (rows + fractal_rows - 1) / fractal_rows;
+  const std::int64_t across = (cols + fractal_cols - 1) / fractal_cols;
+  const std::int64_t fractal = fractal_rows * fractal_cols * size;
+  return {{fractal_cols * size, fractal_rows, down_first ? fractal : across * fractal},
+          {size, fractal_cols, down_first ? down * fractal : fractal},
+          static_cast<std::size_t>(down * across * fractal)};
 }
 
 inline Storage storage_of(Layout layout, std::int64_t rows, std::int64_t cols, std::int64_t size) {
@@ -80,19 +80,19 @@ inline Storage storage_of(Layout layout, std::int64_t rows, std::int64_t cols, s
     case Layout::DN:
       return {{size}, {rows * size}, plain_bytes};
     case Layout::NZ:
-      return row_major_boxes(rows, cols, size, 16, 32 / size, true);
+      return row_major_fractals(rows, cols, size, 16, 32 / size, true);
     case Layout::ZZ:
-      return row_major_boxes(rows, cols, size, 16, 32 / size, false);
+      return row_major_fractals(rows, cols, size, 16, 32 / size, false);
     case Layout::ZN:
-      return row_major_boxes(cols, rows, size, 16, 32 / size, true).transposed();
+      return row_major_fractals(cols, rows, size, 16, 32 / size, true).transposed();
     case Layout::Acc:
-      return row_major_boxes(rows, cols, size, 16, 16, true);
+      return row_major_fractals(rows, cols, size, 16, 16, true);
     case Layout::Spaced:
       return {{3 * cols * size}, {3 * size}, 3 * plain_bytes};
-    case Layout::OddBoxes:
+    case Layout::OddFractals:
       break;
   }
-  return row_major_boxes(rows, cols, size, 3, 5, false);
+  return row_major_fractals(rows, cols, size, 3, 5, false);
 }
 
 }  // namespace tilepod::simd::test

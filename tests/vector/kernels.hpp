@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tilepod/entry/operands.hpp"
+#include "tilepod/front/descriptors.hpp"
 
 namespace tilepod::test {
 
@@ -27,7 +27,7 @@ struct Arguments {
 struct Variant {
   const char* name;  // the instruction's, and then what tells the overload apart
   int tiles;
-  const entry::TileFormat* formats[kMaxTiles];
+  const front::TileFormat* formats[kMaxTiles];
   void (*body)();
   void (*bind_and_call)(void (*body)(), const Arguments& arguments);
 };

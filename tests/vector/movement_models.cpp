@@ -23,7 +23,7 @@ void expand(Scene& s) {
 void count(Scene& s) {
   const Exact start = s.pick_scalar(s.type(0));
   const Shape shape{1, s.shape().cols};
-  s.run(shape, s.is("tmp") ? entry::Pipe::V : entry::Pipe::S);
+  s.run(shape, s.is("tmp") ? isa::Pipe::V : isa::Pipe::S);
   const simd::BinaryOp op = s.is("descending") ? simd::BinaryOp::Sub : simd::BinaryOp::Add;
   for_each_element(shape, [&](int r, int c) { s.expect(0, r, c, result_of(op, s.type(0), start, c)); });
   if (s.is("tmp")) s.expect_scratch_on_910(s.size(0) == 4 ? 768 : 1792);

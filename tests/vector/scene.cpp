@@ -64,7 +64,7 @@ Scene::Scene(const Variant& variant, Shape shape, int overlaid, unsigned seed)
 }
 
 int Scene::address(int tile, int row, int col) const {
-  const entry::TileFormat& of = format(tile);
+  const front::TileFormat& of = format(tile);
   return arguments_.tiles[tile].offset + (of.row_major ? row * of.cols + col : col * of.rows + row) * size(tile);
 }
 
@@ -77,7 +77,7 @@ void Scene::put(int tile, int row, int col, Exact value) {
   write_bits(type(tile), &before_[address(tile, row, col)], bits_of(type(tile), value));
 }
 
-void Scene::run(Shape work, entry::Pipe pipe) {
+void Scene::run(Shape work, isa::Pipe pipe) {
   static const auto& image = *new DeviceArray<std::byte>(kImageBytes);
   upload(image.data(), before_);
   launch(variant_, arguments_, image.data());
@@ -119,7 +119,7 @@ void Scene::verify() const {
   std::vector<std::uint8_t> reported(kImageBytes);
   std::int64_t scratch_bytes = 0;
   for (const events::Access& access : accesses_) {
-    ASSERT_EQ(access.space, entry::Space::Ub);
+    ASSERT_EQ(access.space, isa::Space::Ub);
     if (access.use == events::Use::Write && is_scratch(access.offset)) {
       scratch_bytes += access.runs * access.run_bytes;
       continue;

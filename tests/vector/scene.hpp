@@ -33,7 +33,7 @@ class Scene {
   bool is_empty() const { return shape_.rows * shape_.cols == 0; }
   /// Without the tile for scratch.
   int tiles() const { return variant_.tiles - (is("tmp") ? 1 : 0); }
-  const entry::TileFormat& format(int tile) const { return *variant_.formats[tile]; }
+  const front::TileFormat& format(int tile) const { return *variant_.formats[tile]; }
   ElementType type(int tile) const { return format(tile).element; }
   int size(int tile) const { return static_cast<int>(size_of(type(tile))); }
   bool is(std::string_view word) const { return std::string_view(variant_.name).find(word) != std::string_view::npos; }
@@ -52,7 +52,7 @@ class Scene {
   void put(int tile, int row, int col, Exact value);
 
   /// `work` is what the instruction must queue on `pipe`.
-  void run(Shape work, entry::Pipe pipe = entry::Pipe::V);
+  void run(Shape work, isa::Pipe pipe = isa::Pipe::V);
   void run() { run(shape_); }
 
   // After it. Columns may run on into later rows.

@@ -5,12 +5,12 @@
 #include "../support/device.hpp"
 #include "pto/common/type.hpp"
 #include "scene.hpp"
-#include "tilepod/entry/vector_table.hpp"
+#include "tilepod/front/vector_table.hpp"
 
 namespace tilepod::test {
 namespace {
 
-using entry::Pipe;
+using isa::Pipe;
 
 #ifndef __aarch64__
 static_assert(std::is_same_v<__fp16, pto::float16_t>, "host files use this spelling too");
@@ -158,7 +158,7 @@ TEST(Vector, MatTilesAreFilledAndPaddedByThePipeThatLoads) {
   const std::string printed = testing::internal::GetCapturedStdout();
   for (const Report& report : {reports.at(0), reports.at(1)}) {
     EXPECT_EQ(report.steps.at(0).pipe, Pipe::Mte2);
-    EXPECT_EQ(report.accesses.at(0).space, entry::Space::L1);
+    EXPECT_EQ(report.accesses.at(0).space, isa::Space::L1);
   }
   if (kIsA5) return;  // it cannot print a Mat tile
   EXPECT_NE(printed.find("   7.0000|  0.0000"), std::string::npos) << printed;
@@ -202,8 +202,8 @@ TEST(Vector, PrintsTensorsAndTiles) {
                          "       -6       -7       -8|      -9      -10      -11      -12      -13\n"),
             std::string::npos)
       << printed;
-  EXPECT_EQ(reports.at(0).accesses.at(0).space, entry::Space::Global);
-  EXPECT_EQ(reports.at(2).accesses.at(0).space, entry::Space::Ub);
+  EXPECT_EQ(reports.at(0).accesses.at(0).space, isa::Space::Global);
+  EXPECT_EQ(reports.at(2).accesses.at(0).space, isa::Space::Ub);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 namespace pto::detail {
 
 template <comm::CollEngine kEngine, typename Entry>
-tilepod::entry::GroupRef describe_group(const comm::ParallelGroup<Entry>& group) {
+tilepod::front::GroupRef describe_group(const comm::ParallelGroup<Entry>& group) {
   static_assert(kEngine == comm::CollEngine::AIV, "tilepod does not support the CCU engine");
   const auto describe = [](const void* tensors, int rank) {
     return static_cast<const Entry*>(tensors)[rank].describe();
@@ -17,15 +17,15 @@ tilepod::entry::GroupRef describe_group(const comm::ParallelGroup<Entry>& group)
 
 template <comm::CollEngine kEngine, typename Entry, typename Dst, typename TileData>
 TILEPOD_INLINE RecordEvent reduce(const comm::ParallelGroup<Entry>& group, const Dst& dst, TileData& accumulator,
-                                  tilepod::entry::Staging& staging, comm::ReduceOp op) {
+                                  tilepod::front::Staging& staging, comm::ReduceOp op) {
   check_staged<Dst, Entry, TileData>();
   static_assert(kIsND<TileData>, "TREDUCE takes row-major tiles");
   static_assert(kHasVectorArithmetic<typename Dst::DType>,
                 "TREDUCE takes int16_t, int32_t, half or float; the 950 adds bfloat16_t and the other integers up to "
                 "32 bits");
-  tilepod::entry::TileRef sum = accumulator.describe();
-  tilepod::entry::reduce(describe_group<kEngine>(group), dst.describe(), sum, staging,
-                         static_cast<tilepod::entry::Reduction>(op));
+  tilepod::front::TileRef sum = accumulator.describe();
+  tilepod::front::reduce(describe_group<kEngine>(group), dst.describe(), sum, staging,
+                         static_cast<tilepod::front::Reduction>(op));
   keep_extents(accumulator, sum);
   return {};
 }
@@ -42,7 +42,7 @@ namespace pto::comm {
                                   const Events&... events) {                                                      \
     detail::check_transfer<Local, Entry, TileData>();                                                             \
     TSYNC(events...);                                                                                             \
-    tilepod::entry::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(tile));       \
+    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(tile));       \
     return {};                                                                                                    \
   }                                                                                                               \
   template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,              \
@@ -51,7 +51,7 @@ namespace pto::comm {
                                   TileData& pong, const Events&... events) {                                      \
     detail::check_transfer<Local, Entry, TileData>();                                                             \
     TSYNC(events...);                                                                                             \
-    tilepod::entry::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(ping, pong)); \
+    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(ping, pong)); \
     return {};                                                                                                    \
   }
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names

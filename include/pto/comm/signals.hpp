@@ -3,7 +3,7 @@
 
 #include "pto/comm/comm_types.hpp"
 #include "pto/common/event.hpp"
-#include "tilepod/entry/comm.hpp"
+#include "tilepod/front/comm.hpp"
 
 namespace pto::detail {
 
@@ -23,21 +23,21 @@ template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE void TNOTIFY(const Signals& signal, std::int32_t value, NotifyOp op, const Events&... events) {
   detail::check_signal<Signals>();
   TSYNC(events...);
-  tilepod::entry::notify(static_cast<std::int32_t*>(signal.describe().data), value, op == NotifyOp::AtomicAdd);
+  tilepod::front::notify(static_cast<std::int32_t*>(signal.describe().data), value, op == NotifyOp::AtomicAdd);
 }
 
 template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE void TWAIT(const Signals& signals, std::int32_t value, WaitCmp comparison, const Events&... events) {
   detail::check_signal<Signals>();
   TSYNC(events...);
-  tilepod::entry::wait(signals.describe(), value, static_cast<tilepod::entry::Comparison>(comparison));
+  tilepod::front::wait(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));
 }
 
 template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE bool TTEST(const Signals& signals, std::int32_t value, WaitCmp comparison, const Events&... events) {
   detail::check_signal<Signals>();
   TSYNC(events...);
-  return tilepod::entry::test(signals.describe(), value, static_cast<tilepod::entry::Comparison>(comparison));
+  return tilepod::front::test(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));
 }
 
 }  // namespace pto::comm

@@ -3,7 +3,7 @@
 
 #include "pto/comm/comm_types.hpp"
 #include "pto/common/event.hpp"
-#include "tilepod/entry/comm.hpp"
+#include "tilepod/front/comm.hpp"
 
 namespace pto::detail {
 
@@ -23,7 +23,7 @@ constexpr void check_transfer() {
 }
 
 template <typename TileData>
-TILEPOD_INLINE void keep_extents(TileData& tile, const tilepod::entry::TileRef& after) {
+TILEPOD_INLINE void keep_extents(TileData& tile, const tilepod::front::TileRef& after) {
   if constexpr (TileData::ValidRow == DYNAMIC) tile.RowMaskInternal = after.valid_rows;
   if constexpr (TileData::ValidCol == DYNAMIC) tile.ColMaskInternal = after.valid_cols;
 }
@@ -41,12 +41,12 @@ class Lent {
     if (pong_ != nullptr) keep_extents(*pong_, staging_.tiles[1]);
   }
 
-  operator tilepod::entry::Staging&() { return staging_; }
+  operator tilepod::front::Staging&() { return staging_; }
 
  private:
   TileData& ping_;
   TileData* pong_;
-  tilepod::entry::Staging staging_;
+  tilepod::front::Staging staging_;
 };
 
 }  // namespace pto::detail

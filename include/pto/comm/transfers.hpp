@@ -12,7 +12,7 @@ TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, 
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
                 "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   TSYNC(events...);
-  tilepod::entry::put(dst.describe(), src.describe(), detail::Lent(tile), kAtomic == AtomicType::AtomicAdd);
+  tilepod::front::put(dst.describe(), src.describe(), detail::Lent(tile), kAtomic == AtomicType::AtomicAdd);
   return {};
 }
 
@@ -21,7 +21,7 @@ TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, 
                                 const Events&... events) {
   detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
-  tilepod::entry::put(dst.describe(), src.describe(), detail::Lent(tile), atomic == AtomicType::AtomicAdd);
+  tilepod::front::put(dst.describe(), src.describe(), detail::Lent(tile), atomic == AtomicType::AtomicAdd);
   return {};
 }
 
@@ -33,7 +33,7 @@ TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& ping, 
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
                 "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   TSYNC(events...);
-  tilepod::entry::put(dst.describe(), src.describe(), detail::Lent(ping, pong), kAtomic == AtomicType::AtomicAdd);
+  tilepod::front::put(dst.describe(), src.describe(), detail::Lent(ping, pong), kAtomic == AtomicType::AtomicAdd);
   return {};
 }
 
@@ -41,7 +41,7 @@ template <typename Dst, typename Src, typename TileData, typename... Events, det
 TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& tile, const Events&... events) {
   detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
-  tilepod::entry::get(dst.describe(), src.describe(), detail::Lent(tile));
+  tilepod::front::get(dst.describe(), src.describe(), detail::Lent(tile));
   return {};
 }
 
@@ -50,7 +50,7 @@ TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& ping, 
                                 const Events&... events) {
   detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
-  tilepod::entry::get(dst.describe(), src.describe(), detail::Lent(ping, pong));
+  tilepod::front::get(dst.describe(), src.describe(), detail::Lent(ping, pong));
   return {};
 }
 

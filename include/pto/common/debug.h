@@ -7,7 +7,7 @@
 #define PTO_STATIC_ASSERT(...) static_assert(__VA_ARGS__)
 
 #ifdef _DEBUG
-#define PTO_ASSERT(condition, message) ((condition) ? void() : ::tilepod_in_macros::entry::trap(message))
+#define PTO_ASSERT(condition, message) ((condition) ? void() : ::tilepod_in_macros::intrinsics::trap_with(message))
 #else
 #define PTO_ASSERT(condition, message) void()
 #endif

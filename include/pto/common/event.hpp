@@ -2,15 +2,15 @@
 #pragma once
 
 #include "pto/common/type.hpp"
-#include "tilepod/entry/vector.hpp"
+#include "tilepod/front/vector.hpp"
 #include "tilepod/prelude.hpp"
 
 namespace pto {
 
 // The low byte of each value is the pipe that runs the instruction.
-#define TILEPOD_ON(pipe) (__LINE__ << 8 | static_cast<int>(::tilepod::entry::Pipe::pipe))
+#define TILEPOD_ON(pipe) (__LINE__ << 8 | static_cast<int>(::tilepod::isa::Pipe::pipe))
 #define TILEPOD_VECTOR_OP(name, pipe, ...) \
-  name = (static_cast<int>(::tilepod::entry::VectorOp::name) + 1) << 20 | TILEPOD_ON(pipe),
+  name = (static_cast<int>(::tilepod::front::VectorOp::name) + 1) << 20 | TILEPOD_ON(pipe),
 enum class Op {
   SCALAR = TILEPOD_ON(S),
   VECTOR = TILEPOD_ON(V),
@@ -40,10 +40,10 @@ struct RecordEvent {};
 
 namespace detail {
 
-constexpr tilepod::entry::Pipe pipe_of(Op op) { return static_cast<tilepod::entry::Pipe>(static_cast<int>(op) & 0xff); }
+constexpr tilepod::isa::Pipe pipe_of(Op op) { return static_cast<tilepod::isa::Pipe>(static_cast<int>(op) & 0xff); }
 
-constexpr bool a5_has_barrier(tilepod::entry::Pipe pipe) {
-  return pipe == tilepod::entry::Pipe::Mte2 || pipe == tilepod::entry::Pipe::Mte3;
+constexpr bool a5_has_barrier(tilepod::isa::Pipe pipe) {
+  return pipe == tilepod::isa::Pipe::Mte2 || pipe == tilepod::isa::Pipe::Mte3;
 }
 
 }  // namespace detail
@@ -54,7 +54,7 @@ class Event {
   static constexpr auto kTo = detail::pipe_of(kDestination);
 
  public:
-  TILEPOD_INLINE Event() : id_(kAutoToken && kFrom != kTo ? tilepod::entry::draw_event_id(kFrom, kTo) : kId) {}
+  TILEPOD_INLINE Event() : id_(kAutoToken && kFrom != kTo ? ::draw_event_id(pipe_t(kFrom), pipe_t(kTo)) : kId) {}
   TILEPOD_INLINE Event(RecordEvent /*done*/) : Event() { Record(); }
   TILEPOD_INLINE Event& operator=(RecordEvent /*done*/) {
     Record();
@@ -63,13 +63,13 @@ class Event {
 
   TILEPOD_INLINE void Init() const { Record(); }
   TILEPOD_INLINE void Record() const {
-    if constexpr (kFrom != kTo) tilepod::entry::set_flag(kFrom, kTo, id_);
+    if constexpr (kFrom != kTo) ::set_flag(pipe_t(kFrom), pipe_t(kTo), id_);
   }
   TILEPOD_INLINE void Wait() const {
     if constexpr (kFrom != kTo) {
-      tilepod::entry::wait_flag(kFrom, kTo, id_);
-    } else if constexpr (kFrom != tilepod::entry::Pipe::S && (!detail::kIsA5 || detail::a5_has_barrier(kFrom))) {
-      tilepod::entry::pipe_barrier(kFrom);
+      ::wait_flag(pipe_t(kFrom), pipe_t(kTo), id_);
+    } else if constexpr (kFrom != tilepod::isa::Pipe::S && (!detail::kIsA5 || detail::a5_has_barrier(kFrom))) {
+      ::pipe_barrier(pipe_t(kFrom));
     }
   }
 
@@ -104,7 +104,7 @@ template <Op kOp>
 TILEPOD_INLINE void TSYNC() {
   static_assert(!detail::kIsA5 || detail::a5_has_barrier(detail::pipe_of(kOp)),
                 "TSYNC: the 950 has pipe barriers only for loads and stores");
-  tilepod::entry::pipe_barrier(detail::pipe_of(kOp));
+  ::pipe_barrier(pipe_t(detail::pipe_of(kOp)));
 }
 
 template <pipe_t kSource, pipe_t kDestination>

@@ -98,12 +98,12 @@ class GlobalTensor {
     return Stride::staticStride[kDim];
   }
 
-  tilepod::entry::TensorRef describe() const {
+  tilepod::front::TensorRef describe() const {
     const auto& n = shape_.shape;
     const auto& s = stride_.stride;
     return {const_cast<RawDType*>(data_),
             tilepod::element_of<RawDType>(),
-            static_cast<tilepod::entry::TensorLayout>(kLayout),
+            static_cast<tilepod::front::TensorLayout>(kLayout),
             {n[0], n[1], n[2], n[3], n[4]},
             {s[0], s[1], s[2], s[3], s[4]}};
   }
@@ -124,17 +124,17 @@ constexpr std::int64_t over(std::int64_t a, std::int64_t b) { return a == DYNAMI
 
 template <typename T, Layout kLayout>
 constexpr std::int64_t matrix_extent(int dim, std::int64_t rows, std::int64_t cols) {
-  const std::int64_t boxed[] = {1, over(cols, kC0<T>), over(rows, FRACTAL_NZ_ROW), FRACTAL_NZ_ROW, kC0<T>};
+  const std::int64_t fractals[] = {1, over(cols, kC0<T>), over(rows, FRACTAL_NZ_ROW), FRACTAL_NZ_ROW, kC0<T>};
   const std::int64_t plain[] = {1, 1, 1, rows, cols};
-  return kLayout == Layout::NZ ? boxed[dim] : plain[dim];
+  return kLayout == Layout::NZ ? fractals[dim] : plain[dim];
 }
 
 template <typename T, Layout kLayout>
 constexpr std::int64_t matrix_stride(int dim, std::int64_t rows, std::int64_t cols) {
   const std::int64_t all = times(rows, cols);
-  const std::int64_t boxed[] = {all, times(rows, kC0<T>), FRACTAL_NZ_ROW * kC0<T>, kC0<T>, 1};
+  const std::int64_t fractals[] = {all, times(rows, kC0<T>), FRACTAL_NZ_ROW * kC0<T>, kC0<T>, 1};
   const std::int64_t plain[] = {all, all, all, kLayout == Layout::ND ? cols : 1, kLayout == Layout::ND ? 1 : rows};
-  return kLayout == Layout::NZ ? boxed[dim] : plain[dim];
+  return kLayout == Layout::NZ ? fractals[dim] : plain[dim];
 }
 
 /// A Shape or Stride whose five values follow from a matrix's rows and columns.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pto/common/global_tensor.hpp"
-#include "tilepod/entry/tiles.hpp"
+#include "tilepod/front/tiles.hpp"
 
 namespace pto {
 namespace detail {
@@ -35,11 +35,11 @@ constexpr std::uint64_t pad_bits(PadValue pad) {
 }  // namespace detail
 
 template <TileType kLoc, typename Element, int kRows, int kCols, BLayout kOrder = BLayout::RowMajor,
-          int kValidRows = kRows, int kValidCols = kCols, SLayout kBoxOrder = SLayout::NoneBox,
-          int kBoxBytes = TileConfig::fractalABSize, PadValue kPad = PadValue::Null,
+          int kValidRows = kRows, int kValidCols = kCols, SLayout kFractalOrder = SLayout::NoneBox,
+          int kFractalBytes = TileConfig::fractalABSize, PadValue kPad = PadValue::Null,
           CompactMode kCompact = CompactMode::Null>
 class Tile {
-  static constexpr int kBoxDepth = kBoxBytes == TileConfig::fractalCSize ? 16 : C0_SIZE_BYTE / sizeof(Element);
+  static constexpr int kFractalDepth = kFractalBytes == TileConfig::fractalCSize ? 16 : C0_SIZE_BYTE / sizeof(Element);
 
  public:
   using DType = Element;
@@ -52,16 +52,16 @@ class Tile {
   static constexpr int ValidRow = kValidRows;
   static constexpr int ValidCol = kValidCols;
   static constexpr BLayout BFractal = kOrder;
-  static constexpr SLayout SFractal = kBoxOrder;
-  static constexpr int SFractalSize = kBoxBytes;
+  static constexpr SLayout SFractal = kFractalOrder;
+  static constexpr int SFractalSize = kFractalBytes;
   static constexpr PadValue PadVal = kPad;
   static constexpr CompactMode Compact = kCompact;
   static constexpr bool isRowMajor = kOrder == BLayout::RowMajor;
-  static constexpr bool isBoxedLayout = kBoxOrder != SLayout::NoneBox;
+  static constexpr bool isBoxedLayout = kFractalOrder != SLayout::NoneBox;
   static constexpr int RowStride = isRowMajor ? kCols : 1;
   static constexpr int ColStride = isRowMajor ? 1 : kRows;
-  static constexpr int InnerRows = !isBoxedLayout ? 1 : (kBoxOrder == SLayout::RowMajor ? 16 : kBoxDepth);
-  static constexpr int InnerCols = !isBoxedLayout ? 1 : (kBoxOrder == SLayout::RowMajor ? kBoxDepth : 16);
+  static constexpr int InnerRows = !isBoxedLayout ? 1 : (kFractalOrder == SLayout::RowMajor ? 16 : kFractalDepth);
+  static constexpr int InnerCols = !isBoxedLayout ? 1 : (kFractalOrder == SLayout::RowMajor ? kFractalDepth : 16);
 
   // NOLINTBEGIN(bugprone-branch-clone): the branches are equal only for some tiles
   static_assert(kRows > 0 && kCols > 0, "A tile's rows and columns must be positive constants");
@@ -69,10 +69,11 @@ class Tile {
                 "A tile's valid region must lie inside the tile");
   static_assert(isBoxedLayout || (isRowMajor ? kCols : kRows) * sizeof(Element) % TileConfig::alignedSize == 0,
                 "A row of a row-major tile, or a column of a column-major one, must be a multiple of 32 bytes");
-  static_assert(!isBoxedLayout || kBoxBytes == TileConfig::fractalABSize || kBoxBytes == TileConfig::fractalCSize,
-                "A tile's boxes hold 512 bytes, or 1024 in an accumulator");
+  static_assert(!isBoxedLayout || kFractalBytes == TileConfig::fractalABSize ||
+                    kFractalBytes == TileConfig::fractalCSize,
+                "A tile's fractals hold 512 bytes, or 1024 in an accumulator");
   static_assert(kCols % InnerCols == 0 && (kRows % InnerRows == 0 || kLoc == TileType::Vec || kRows == 1),
-                "A boxed tile must consist of whole boxes");
+                "A tile of fractals must consist of whole fractals");
 
   int RowMaskInternal = kValidRows == DYNAMIC ? kRows : kValidRows;
   int ColMaskInternal = kValidCols == DYNAMIC ? kCols : kValidCols;
@@ -103,7 +104,7 @@ class Tile {
     SetValidCol(cols);
   }
 
-  /// Tells the chip how k is padded in L0A. Products here read exactly k columns, so no result depends on it.
+  /// Tells the cube that a Left tile of floats is padded to 16 columns, and not to 8.
   void SetKAligned(bool is_aligned) { is_k_aligned_ = is_aligned; }
   bool GetKAligned() const { return is_k_aligned_; }
   template <typename... Mode>
@@ -117,16 +118,16 @@ class Tile {
   TILEPOD_INLINE Element GetValue(std::int64_t index) const { return *element(index); }
   TILEPOD_INLINE void SetValue(std::int64_t index, Element value) const { *element(index) = value; }
 
-  tilepod::entry::TileRef describe() const { return {&kFormat, data_, GetValidRow(), GetValidCol()}; }
+  tilepod::front::TileRef describe() const { return {&kFormat, data_, GetValidRow(), GetValidCol(), is_k_aligned_}; }
 
  private:
-  static constexpr tilepod::entry::TileFormat kFormat = {
-      static_cast<tilepod::entry::Space>(kLoc),
+  static constexpr tilepod::front::TileFormat kFormat = {
+      static_cast<tilepod::isa::Space>(kLoc),
       tilepod::element_of<Element>(),
       kRows,
       kCols,
       isRowMajor,
-      kBoxOrder == SLayout::RowMajor,
+      kFractalOrder == SLayout::RowMajor,
       isBoxedLayout ? InnerRows : 0,
       isBoxedLayout ? InnerCols : 0,
       kValidRows == DYNAMIC,
@@ -137,7 +138,7 @@ class Tile {
 
   TILEPOD_INLINE Element* element(std::int64_t index) const {
     static_assert(kLoc == TileType::Vec, "The scalar unit can read and write only Vec tiles");
-    return static_cast<Element*>(tilepod::entry::tile_element(describe(), index));
+    return static_cast<Element*>(tilepod::front::tile_element(describe(), index));
   }
 
   TileDType data_ = nullptr;

@@ -47,6 +47,10 @@ constexpr PadValue PadValueCustom(tilepod::SmallFloat<Format> value) {
 }
 constexpr std::uint32_t getCustomPadBits(PadValue pad) { return static_cast<std::uint32_t>(pad); }
 
+/// With these, products and stores hand an accumulator over by themselves, without flags between their pipes.
+enum class AccPhase : std::uint8_t { Unspecified = 0, Unknown = 0, Partial = 2, Final = 3 };
+enum class STPhase : std::uint8_t { Unspecified = 0, Partial = 2, Final = 3 };
+
 enum class AtomicType : std::uint8_t { AtomicNone, AtomicAdd };
 enum class RoundMode : std::uint8_t { CAST_NONE, CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL, CAST_TRUNC, CAST_ODD };
 enum class SaturationMode : std::uint8_t { ON, OFF };

@@ -2,7 +2,7 @@
 // there only if it sees some template of that name, and clang warns. So these are declared and can never be chosen.
 #pragma once
 
-#include "tilepod/entry/vector_table.hpp"
+#include "tilepod/front/vector_table.hpp"
 
 #if __cplusplus < 202002L
 #define TILEPOD_FIND_BY_ARGUMENTS(name) \

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/element.hpp"
 
 namespace pto {
 

@@ -22,43 +22,58 @@ constexpr void check_product() {
                 "TMATMUL: the tiles must have the layouts of TileAcc, TileLeft and TileRight");
 }
 
+template <AccPhase kPhase, typename Acc, typename Left, typename Right>
+TILEPOD_INLINE RecordEvent multiply(const Acc& c, const tilepod::front::TileRef* addend, const Left& a,
+                                    const Right& b) {
+  check_product<Acc, Left, Right>();
+  tilepod::front::matmul(c.describe(), addend, a.describe(), b.describe(), static_cast<tilepod::isa::UnitFlag>(kPhase));
+  return {};
+}
+
 }  // namespace detail
 
-template <typename Acc, typename Left, typename Right, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
+          detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, const Events&... events) {
-  detail::check_product<Acc, Left, Right>();
   TSYNC(events...);
-  tilepod::entry::matmul(c.describe(), nullptr, a.describe(), b.describe());
-  return {};
+  return detail::multiply<kPhase>(c, nullptr, a, b);
 }
 
-template <typename Acc, typename Left, typename Right, typename... Events, detail::IfEvents<Events...> = 0,
-          std::enable_if_t<detail::kIsTile<Right>, int> = 0>
+template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
+          detail::IfEvents<Events...> = 0, std::enable_if_t<detail::kIsTile<Right>, int> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& out, const Acc& in, const Left& a, const Right& b,
                                        const Events&... events) {
-  detail::check_product<Acc, Left, Right>();
   TSYNC(events...);
-  const tilepod::entry::TileRef addend = in.describe();
-  tilepod::entry::matmul(out.describe(), &addend, a.describe(), b.describe());
-  return {};
+  const tilepod::front::TileRef addend = in.describe();
+  return detail::multiply<kPhase>(out, &addend, a, b);
 }
 
-template <typename Acc, typename Left, typename Right, typename... Events, detail::IfEvents<Events...> = 0>
+template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
+          detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, const Events&... events) {
-  return TMATMUL_ACC(c, c, a, b, events...);
+  return TMATMUL_ACC<kPhase>(c, c, a, b, events...);
 }
 
-template <typename Acc, typename Left, typename Right, typename Bias, typename... Events,
+template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename Bias, typename... Events,
           detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_BIAS(Acc& c, const Left& a, const Right& b, const Bias& bias,
                                         const Events&... events) {
-  detail::check_product<Acc, Left, Right>();
   static_assert(Bias::Loc == TileType::Bias && Bias::Rows == 1 && detail::kSameElement<Acc, Bias>,
                 "TMATMUL_BIAS: the bias must be a Bias tile of one row, with the accumulator's element type");
   TSYNC(events...);
-  const tilepod::entry::TileRef addend = bias.describe();
-  tilepod::entry::matmul(c.describe(), &addend, a.describe(), b.describe());
-  return {};
+  const tilepod::front::TileRef addend = bias.describe();
+  return detail::multiply<kPhase>(c, &addend, a, b);
 }
+
+// The same without a phase, where programs may spell out the tiles' types.
+#define TILEPOD_WITHOUT_PHASE(name)                                           \
+  template <typename... Types, typename... Operands>                          \
+  TILEPOD_INLINE RecordEvent name(Operands&&... operands) {                   \
+    return name<AccPhase::Unspecified>(static_cast<Operands&&>(operands)...); \
+  }
+TILEPOD_WITHOUT_PHASE(TMATMUL)
+TILEPOD_WITHOUT_PHASE(TMATMUL_ACC)
+TILEPOD_WITHOUT_PHASE(TMATMUL_BIAS)
+#undef TILEPOD_WITHOUT_PHASE
 
 }  // namespace pto

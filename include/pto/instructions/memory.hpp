@@ -26,8 +26,8 @@ TILEPOD_INLINE void TASSIGN(Target& target, Address address) {
     target.SetAddr(address);
   } else {
     static_assert(std::is_convertible_v<Address, std::uint64_t>, "TASSIGN: a tile takes a byte offset, as an integer");
-    target.data() = static_cast<typename Target::TileDType>(tilepod::entry::tile_address(
-        static_cast<tilepod::entry::Space>(Target::Loc), static_cast<std::uint64_t>(address)));
+    target.data() = static_cast<typename Target::TileDType>(tilepod::front::tile_address(
+        static_cast<tilepod::isa::Space>(Target::Loc), static_cast<std::uint64_t>(address)));
   }
 }
 
@@ -51,11 +51,11 @@ TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, const GlobalData& src, const Eve
                                                         (detail::kIsZN<TileData> && GlobalData::layout == Layout::DN))),
                 "TLOAD: the tile must have the tensor's layout; only a Mat tile can turn ND into NZ or DN into ZN");
   TSYNC(events...);
-  tilepod::entry::load(dst.describe(), src.describe());
+  tilepod::front::load(dst.describe(), src.describe());
   return {};
 }
 
-template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
+template <STPhase kPhase, typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
           ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
   static_assert(detail::kIsTensor<GlobalData> && detail::kIsTile<TileData>, "TSTORE takes a GlobalTensor, then a tile");
@@ -77,9 +77,15 @@ TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, co
   static_assert(kRelu == ReluPreMode::NoRelu || TileData::Loc == TileType::Acc,
                 "TSTORE: ReLU applies only to an accumulator");
   TSYNC(events...);
-  tilepod::entry::store(dst.describe(), src.describe(), kAtomic == AtomicType::AtomicAdd,
-                        kRelu == ReluPreMode::NormalRelu);
+  tilepod::front::store(dst.describe(), src.describe(), kAtomic == AtomicType::AtomicAdd,
+                        kRelu == ReluPreMode::NormalRelu, static_cast<tilepod::isa::UnitFlag>(kPhase));
   return {};
+}
+
+template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
+          ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events, detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
+  return TSTORE<STPhase::Unspecified, TileData, GlobalData, kAtomic, kRelu>(dst, src, events...);
 }
 
 template <typename TileData, typename GlobalData, AtomicType = AtomicType::AtomicNone,
@@ -110,7 +116,7 @@ TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... event
                 "TMOV keeps the element type, except from a float accumulator or from half to a float Bias tile");
   static_assert(kRelu == ReluPreMode::NoRelu || Src::Loc == T::Acc, "TMOV: ReLU applies only to an accumulator");
   TSYNC(events...);
-  tilepod::entry::move(dst.describe(), src.describe(), kRelu == ReluPreMode::NormalRelu);
+  tilepod::front::move(dst.describe(), src.describe(), kRelu == ReluPreMode::NormalRelu);
   return {};
 }
 
@@ -128,7 +134,7 @@ TILEPOD_INLINE RecordEvent TEXTRACT(Dst& dst, const Src& src, std::uint16_t row 
                 "TEXTRACT copies from Mat to Left or Right, or from Vec to Vec");
   static_assert(detail::kSameElement<Dst, Src>, "TEXTRACT: both tiles must have the same element type");
   TSYNC(events...);
-  tilepod::entry::extract(dst.describe(), src.describe(), row, col);
+  tilepod::front::extract(dst.describe(), src.describe(), row, col);
   return {};
 }
 

@@ -1,7 +1,7 @@
 // Barriers between all cores of a kernel.
 #pragma once
 
-#include "pto/common/global_tensor.hpp"
+#include "pto/common/pto_tile.hpp"
 
 // On the chip these tell the loader which cores a kernel needs. Here its attributes and its file's flags do.
 #define PTO_SYNCALL_AIV_KERNEL_META(...) static_assert(true)
@@ -21,7 +21,7 @@ constexpr std::uint16_t getFFTSMsg(std::uint16_t mode, std::uint16_t id, std::ui
 
 template <SyncCoreType kCores = SyncCoreType::AIVOnly>
 TILEPOD_INLINE void SYNCALL() {
-  tilepod::entry::sync_all(static_cast<tilepod::entry::CoreSet>(kCores));
+  tilepod::front::sync_all(static_cast<tilepod::isa::CoreSet>(kCores));
 }
 
 template <SyncAllMode kMode, SyncCoreType kCores = SyncCoreType::AIVOnly, typename GlobalData>
@@ -31,7 +31,7 @@ TILEPOD_INLINE void SYNCALL(const GlobalData& workspace, std::int32_t cores = 0)
   if constexpr (kMode == SyncAllMode::Hard) {
     SYNCALL<kCores>();
   } else {
-    tilepod::entry::sync_all_by_counter(static_cast<tilepod::entry::CoreSet>(kCores), workspace.data(), cores);
+    tilepod::front::sync_all(static_cast<tilepod::isa::CoreSet>(kCores), workspace.data(), cores);
   }
 }
 

@@ -11,6 +11,11 @@ enum class CoreKind : std::uint8_t { Vector, Cube };
 
 enum class Architecture : std::uint8_t { A2A3, A5 };
 
+/// Lets a build choose the chip when the command line does not.
+bool note_architecture(Architecture architecture);
+/// Lets hosts run instructions, as one block.
+bool allow_instructions_on_hosts();
+
 struct KernelInfo {
   const char* unit;           // tells apart kernels of one name in different source files
   const char* signature;      // the kernel's __PRETTY_FUNCTION__
@@ -18,8 +23,9 @@ struct KernelInfo {
   std::uint8_t vector_cores;  // per block: 0, 1 or 2
   bool kind_is_stated;        // false when neither an attribute nor an arch flag chose the cores
   Architecture architecture;
-  bool cleans_cache = false;  // the compiler was asked to put dcci around scalar accesses
-  bool lacks_hooks = false;   // its plain loads and stores do not call the runtime
+  bool cleans_cache = false;        // the compiler was asked to put dcci around scalar accesses
+  bool lacks_hooks = false;         // its plain loads and stores do not call the runtime
+  bool keeps_cache_at_end = false;  // the compiler was asked to leave out the dcci at its end
 };
 
 /// Runs one core's share of a kernel on a private copy of the bytes that were given to `launch`.

@@ -1,9 +1,17 @@
 // What the SDMA and URMA workspace managers have in common.
 #pragma once
 
-#include "tilepod/entry/comm.hpp"
+#include <cstdint>
 
 namespace tilepod::entry {
+
+#pragma GCC visibility push(default)
+// A workspace is null if it could not be made.
+void* create_sdma_workspace();
+void* create_urma_workspace(void* communicator, std::uint32_t rank, std::uint32_t ranks, void* buffer,
+                            std::uint64_t bytes);
+void destroy_workspace(void* workspace);
+#pragma GCC visibility pop
 
 class WorkspaceOwner {
  public:

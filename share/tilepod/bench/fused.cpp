@@ -68,7 +68,7 @@ class FusedOperators {
                 }});
   }
 
-  Row row(const ops::Team& team, const ops::GemmProblem& problem, Trial trial) const {
+  Row row(const ops::Team& team, const ops::GemmProblem& problem, TestRun trial) const {
     if (!is_whole()) trial.count_wrong = nullptr;
     if (mode_ == ops::FusedMode::ComputeOnly) trial.bus_factor = 0;
     Row row = product_row(request_, team, problem, trial);

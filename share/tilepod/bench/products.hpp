@@ -20,7 +20,7 @@ inline int64_t bytes_of_product(const ops::GemmProblem& problem) {
 }
 
 inline Row product_row(const Request& request, const ops::Team& team, const ops::GemmProblem& problem,
-                       const Trial& trial) {
+                       const TestRun& trial) {
   const Measurement measurement = measure(request, team, trial);
   const int64_t count = problem.m * problem.n;
   const double operations = 2.0 * static_cast<double>(count) * static_cast<double>(problem.k) * team.size();

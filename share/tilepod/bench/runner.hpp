@@ -55,7 +55,7 @@ void spoil(T* device, int64_t count) {
   if (count > 0) ops::check(aclrtMemset(device, count * sizeof(T), 0xff, count * sizeof(T)), "aclrtMemset");
 }
 
-struct Trial {
+struct TestRun {
   int64_t bytes;
   double bus_factor;
   /// Sets the inputs and spoils the outputs.
@@ -66,7 +66,7 @@ struct Trial {
 };
 
 /// The time is the ranks' average. The check is a launch of its own, since in place each launch changes the input.
-inline Measurement measure(const Request& request, const ops::Team& team, const Trial& trial) {
+inline Measurement measure(const Request& request, const ops::Team& team, const TestRun& trial) {
   const auto prepare = [&] {
     team.barrier();
     trial.prepare();

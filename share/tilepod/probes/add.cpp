@@ -23,7 +23,7 @@ AICORE Tile tile_in(const Addition& work, int64_t slot, int64_t count) {
 }
 
 __global__ __vector__ AICORE void add(Addition work) {
-  tilepod::entry::bypass_l2(work.bypasses_l2);
+  tilepod::intrinsics::bypass_l2(work.bypasses_l2);
   const ops::Range own = ops::split_evenly(work.count, get_block_num(), get_block_idx(), 256);
   const int64_t steps = ops::ceil_div(own.count, work.tile);
   for (int64_t step = 0; step < steps; ++step) {

@@ -95,7 +95,7 @@ __global__ AICORE void chained_product(float* c, void* a, void* b) {
   multiply_square<32>(c, 0, b);
 }
 
-__global__ AICORE void second_box_product(float* c, void* a, void* b) {
+__global__ AICORE void second_fractal_product(float* c, void* a, void* b) {
   TileLeft<half, 32, 32> left;
   TASSIGN(left, 0);
   TMOV(left, load_square<32>(a, 0));
@@ -180,7 +180,9 @@ void launch_product(const Product& p) {
 }
 
 void launch_chained_product(float* c, void* a, void* b) { chained_product<<<1, nullptr, nullptr>>>(c, a, b); }
-void launch_second_box_product(float* c, void* a, void* b) { second_box_product<<<1, nullptr, nullptr>>>(c, a, b); }
+void launch_second_fractal_product(float* c, void* a, void* b) {
+  second_fractal_product<<<1, nullptr, nullptr>>>(c, a, b);
+}
 void launch_compact_product(float* c, void* a, void* b) { compact_product<<<1, nullptr, nullptr>>>(c, a, b); }
 void launch_window_product(float* c, void* a, void* b, Extents corner) {
   window_product<<<1, nullptr, nullptr>>>(c, a, b, corner);

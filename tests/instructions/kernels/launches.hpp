@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tilepod/entry/element.hpp"
+#include "tilepod/isa/element.hpp"
 
 using tilepod::ElementType;
 
@@ -72,9 +72,9 @@ void launch_product(const Product& product);
 
 /// c = relu(a * b) * b for 32x32 halves. The first product goes back to L1 as half.
 void launch_chained_product(float* c, void* a, void* b);
-/// c = (the second box of the 32x32 TileLeft that holds a) * b, with b and c 16x16.
-void launch_second_box_product(float* c, void* a, void* b);
-/// The same with the third box of a compact 256x256 tile, whose valid 32x32 elements end where L0A does.
+/// c = (the second fractal of the 32x32 TileLeft that holds a) * b, with b and c 16x16.
+void launch_second_fractal_product(float* c, void* a, void* b);
+/// The same with the third fractal of a compact 256x256 tile, whose valid 32x32 elements end where L0A does.
 void launch_compact_product(float* c, void* a, void* b);
 /// Extracts 16x16 halves at `corner` of a 32x32 a, and multiplies them by b.
 void launch_window_product(float* c, void* a, void* b, Extents corner);

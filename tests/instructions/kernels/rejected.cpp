@@ -37,8 +37,8 @@ AICORE void types() {
   [[maybe_unused]] Tile<TileType::Vec, float, 4, PICK(7, 8)> ragged;
   // both: valid region must lie inside the tile
   [[maybe_unused]] Tile<TileType::Vec, float, 4, 8, BLayout::RowMajor, PICK(5, 4), 8> overfull;
-  // both: must consist of whole boxes
-  [[maybe_unused]] TileLeft<half, PICK(24, 32), 16> broken_box;
+  // both: must consist of whole fractals
+  [[maybe_unused]] TileLeft<half, PICK(24, 32), 16> broken_fractal;
   // both: either all five values or one for each DYNAMIC entry
   [[maybe_unused]] Shape<1, 1, 1, PICK(1, DYNAMIC), DYNAMIC> shape(2, 3);
   // both: SetValidRow needs a tile whose valid rows are DYNAMIC

@@ -58,9 +58,9 @@ __global__ AICORE void transfer(Transfer t) {
   }
 }
 
-template <Layout kLayout, int kRows, int kCols, BLayout kOrder, SLayout kBoxOrder = SLayout::NoneBox>
+template <Layout kLayout, int kRows, int kCols, BLayout kOrder, SLayout kFractalOrder = SLayout::NoneBox>
 __global__ AICORE void fixed_put(View dst, View src) {
-  Tile<TileType::Vec, float, kRows, kCols, kOrder, kRows, kCols, kBoxOrder> tile;
+  Tile<TileType::Vec, float, kRows, kCols, kOrder, kRows, kCols, kFractalOrder> tile;
   TASSIGN(tile, 0);
   comm::TPUT(tensor_of<float, kLayout>(dst), tensor_of<float, kLayout>(src), tile);
 }

@@ -18,14 +18,14 @@
   write_word(out, 0)
 
 template <typename T>
-struct Box {
+struct Fractal {
   T value;
   template <typename U>
-  friend std::ostream& operator<<(std::ostream& stream, const Box<U>& box);
+  friend std::ostream& operator<<(std::ostream& stream, const Fractal<U>& fractal);
 };
 template <typename U>
-std::ostream& operator<<(std::ostream& stream, const Box<U>& box) { return stream << box.value; }
-template std::ostream& operator<<<int>(std::ostream&, const Box<int>&);
+std::ostream& operator<<(std::ostream& stream, const Fractal<U>& fractal) { return stream << fractal.value; }
+template std::ostream& operator<<<int>(std::ostream&, const Fractal<int>&);
 
 struct Arguments {
   char tag;
@@ -76,12 +76,12 @@ int main() {
   GIVES(7, put<<<4, nullptr, stream>>>(out, 7.9F));
   GIVES(-1, put<<<1, nullptr, stream>>>(out, 'a'));
   GIVES(6, sum<<<1, nullptr, stream>>>(out, 1, 2, 3));
-  GIVES(24, size_of<std::array<Box<int64_t>, 3>><<<1, nullptr, stream>>>(out));
-  GIVES(2, size_of<Box<Box<int16_t>>><<<1, nullptr, stream>>>(out));
+  GIVES(24, size_of<std::array<Fractal<int64_t>, 3>><<<1, nullptr, stream>>>(out));
+  GIVES(2, size_of<Fractal<Fractal<int16_t>>><<<1, nullptr, stream>>>(out));
   GIVES(2, ::outer::inner::overloaded<<<1, nullptr, stream>>>(out, 0));
   GIVES(3, outer::inner::overloaded<<<1, nullptr, stream>>>(out, 0.0F));
   GIVES(4, count_blocks<<<(64 >> 2) >> 2, nullptr, stream>>>(out));
-  GIVES(3, count_blocks<<<std::vector<Box<Box<int>>>(3).size(), nullptr, stream>>>(out));
+  GIVES(3, count_blocks<<<std::vector<Fractal<Fractal<int>>>(3).size(), nullptr, stream>>>(out));
   GIVES(1, [&] { return local<<<1, nullptr, stream>>>(out); }());
   void (*table[])(int32_t*) = {local, pasted_kernel};
   GIVES(5, table[1]<<<1, nullptr, stream>>>(out));
@@ -100,5 +100,5 @@ int main() {
         (out, 1'000);
   // NOLINTEND(readability-braces-around-statements)
   GIVES(3000, EXPECT_EQ(std::strlen("<<<1>>>()" R"(__global__ "<<<)"), 24));
-  std::cout << Box<int>{42} << '\n';
+  std::cout << Fractal<int>{42} << '\n';
 }

@@ -9,7 +9,7 @@
 namespace pto::comm {
 
 struct AsyncSession {
-  tilepod::entry::DmaSession state;
+  tilepod::front::DmaSession state;
   DmaEngine engine = DmaEngine::SDMA;
   bool valid = false;
 };
@@ -23,10 +23,10 @@ struct AsyncEvent {
 
   constexpr bool valid() const { return handle != 0; }
   TILEPOD_INLINE bool Wait(const AsyncSession& session) const {
-    return tilepod::entry::await_post(handle, session.state, true);
+    return tilepod::front::await_post(handle, session.state, true);
   }
   TILEPOD_INLINE bool Test(const AsyncSession& session) const {
-    return tilepod::entry::await_post(handle, session.state, false);
+    return tilepod::front::await_post(handle, session.state, false);
   }
 };
 
@@ -49,7 +49,7 @@ TILEPOD_INLINE comm::AsyncEvent post(const Dst& dst, const Src& src, const comm:
   static_assert(kSameElement<Dst, Src>, "The two sides of an async transfer must have the same element type");
   static_assert(Dst::layout == Src::layout, "The two sides of an async transfer must have the same layout");
   constexpr bool kIsUrma = kEngine == comm::DmaEngine::URMA;
-  return {tilepod::entry::post(dst.describe(), src.describe(), session.state, peer, kIsPut, kIsUrma), kEngine};
+  return {tilepod::front::post(dst.describe(), src.describe(), session.state, peer, kIsPut, kIsUrma), kEngine};
 }
 
 }  // namespace pto::detail
@@ -65,7 +65,7 @@ TILEPOD_INLINE bool BuildAsyncSession(Scratch& scratch, std::uint8_t* workspace,
   static_assert(Scratch::Loc == TileType::Vec, "BuildAsyncSession: the scratch tile must be a Vec tile");
   session = {{workspace, scratch.data(), Scratch::Numel * sizeof(typename Scratch::DType), sync_id, config.block_bytes,
               config.comm_block_offset, config.queue_num, channel_group}};
-  return session.valid = tilepod::entry::build_session(session.state);
+  return session.valid = tilepod::front::build_session(session.state);
 }
 
 template <DmaEngine kEngine>
@@ -75,7 +75,7 @@ TILEPOD_INLINE bool BuildAsyncSession(std::uint8_t* workspace, std::uint32_t pee
   session = {{workspace}, kEngine};
   session.state.peer = peer;
   session.state.is_urma = true;
-  return session.valid = tilepod::entry::build_session(session.state);
+  return session.valid = tilepod::front::build_session(session.state);
 }
 
 template <DmaEngine kEngine>

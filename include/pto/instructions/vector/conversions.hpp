@@ -40,9 +40,9 @@ TILEPOD_INLINE Extras conversion(RoundMode mode, SaturationMode saturation, int 
   static_assert(kAreRows<Dst, Src>, "TCVT takes row-major Vec tiles");
   static_assert(converts<typename Dst::DType, typename Src::DType>(),
                 "TCVT: the chip has no conversion between these two element types; go through float or half");
-  if (saturation == SaturationMode::ON) flags |= tilepod::entry::kSaturates;
-  if (tilepod::kIsOneOf<typename Dst::DType, int4b_t>) flags |= tilepod::entry::kToInt4;
-  if (tilepod::kIsOneOf<typename Src::DType, int4b_t>) flags |= tilepod::entry::kFromInt4;
+  if (saturation == SaturationMode::ON) flags |= tilepod::front::kSaturates;
+  if (tilepod::kIsOneOf<typename Dst::DType, int4b_t>) flags |= tilepod::front::kToInt4;
+  if (tilepod::kIsOneOf<typename Src::DType, int4b_t>) flags |= tilepod::front::kFromInt4;
   return {nullptr, flags, static_cast<int>(mode)};
 }
 
@@ -62,7 +62,7 @@ TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, const 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundMode mode, SaturationMode saturation,
                                 const Events&... events) {
-  return TILEPOD_ISSUE(TCVT, detail::conversion<Dst, Src>(mode, saturation, tilepod::entry::kHasTmp), dst, src, tmp);
+  return TILEPOD_ISSUE(TCVT, detail::conversion<Dst, Src>(mode, saturation, tilepod::front::kHasTmp), dst, src, tmp);
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
@@ -76,7 +76,7 @@ TILEPOD_INLINE RecordEvent TADDDEQRELU(Dst& dst, const A& a, const B& b, float s
   TILEPOD_RULES_OF(TADDDEQRELU)::rows<A, B, Tmp>();
   static_assert(detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, half>,
                 "TADDDEQRELU writes a row-major Vec tile of half");
-  return TILEPOD_ISSUE(TADDDEQRELU, {&scale, tilepod::entry::kHasTmp}, dst, a, b, tmp);
+  return TILEPOD_ISSUE(TADDDEQRELU, {&scale, tilepod::front::kHasTmp}, dst, a, b, tmp);
 }
 
 }  // namespace pto

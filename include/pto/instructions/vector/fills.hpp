@@ -24,13 +24,13 @@ TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, const 
 template <typename Dst, typename T, int kDescending, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Events&... events) {
   detail::check_sequence<Dst, T>();
-  return TILEPOD_ISSUE(TCI, {&start, kDescending != 0 ? tilepod::entry::kDescending : 0}, dst);
+  return TILEPOD_ISSUE(TCI, {&start, kDescending != 0 ? tilepod::front::kDescending : 0}, dst);
 }
 
 template <typename Dst, typename Tmp, typename T, int kDescending, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Tmp& tmp, const Events&... events) {
   detail::check_sequence<Dst, T>();
-  constexpr int kFlags = tilepod::entry::kHasTmp | (kDescending != 0 ? tilepod::entry::kDescending : 0);
+  constexpr int kFlags = tilepod::front::kHasTmp | (kDescending != 0 ? tilepod::front::kDescending : 0);
   return TILEPOD_ISSUE(TCI, {&start, kFlags}, dst, tmp);
 }
 
@@ -38,7 +38,7 @@ template <typename Dst, int kIsUpper, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, const Events&... events) {
   TILEPOD_RULES_OF(TTRI)::rows<Dst>();
   static_assert(kIsUpper == 0 || kIsUpper == 1, "TTRI: 0 asks for the lower triangle, and 1 for the upper");
-  return TILEPOD_ISSUE(TTRI, {&diagonal, kIsUpper != 0 ? tilepod::entry::kUpperTriangle : 0}, dst);
+  return TILEPOD_ISSUE(TTRI, {&diagonal, kIsUpper != 0 ? tilepod::front::kUpperTriangle : 0}, dst);
 }
 
 template <TFillPadMode kMode = TFillPadMode::Normal, typename Dst, typename Src, TILEPOD_EVENTS,

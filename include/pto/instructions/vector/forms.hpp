@@ -45,7 +45,7 @@
   template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                                                \
   TILEPOD_INLINE RecordEvent name(Dst& dst, typename Src::DType scalar, const Src& src, const Events&... events) { \
     TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                                      \
-    return TILEPOD_ISSUE(name, {&scalar, tilepod::entry::kScalarFirst}, dst, src);                                 \
+    return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kScalarFirst}, dst, src);                                 \
   }
 
 #define TILEPOD_SCALAR_TMP(name, ...)                                                                   \
@@ -53,7 +53,7 @@
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar, const Tmp& tmp, \
                                   const Events&... events) {                                            \
     TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                           \
-    return TILEPOD_ISSUE(name, {&scalar, tilepod::entry::kHasTmp}, dst, src, tmp);                      \
+    return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kHasTmp}, dst, src, tmp);                      \
   }
 
 #define TILEPOD_CHECK_BY_ROW(name)                                                                    \
@@ -139,7 +139,7 @@
   TILEPOD_INLINE RecordEvent name(Index& index, const Src& src, const Tmp& tmp, const Events&... events) {        \
     TILEPOD_RULES_OF(name)::elements<Src>();                                                                      \
     static_assert(detail::kArePlain<Index, Src> && detail::kHoldIndices<Index>,                                   \
-                  #name " takes Vec tiles without boxes, and indices of 16 or 32 bits");                          \
+                  #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                       \
     return TILEPOD_ISSUE(name, detail::kWithTmp, index, src, tmp);                                                \
   }                                                                                                               \
   template <typename Value, typename Index, typename Src, typename Tmp, TILEPOD_EVENTS, detail::IfTiles<Tmp> = 0> \
@@ -147,7 +147,7 @@
                                   const Events&... events) {                                                      \
     TILEPOD_RULES_OF(name)::elements<Src, Value>();                                                               \
     static_assert(detail::kArePlain<Value, Index, Src> && detail::kHoldIndices<Index>,                            \
-                  #name " takes Vec tiles without boxes, and indices of 16 or 32 bits");                          \
+                  #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                       \
     return TILEPOD_ISSUE(name, detail::kWithTmp, value, index, src, tmp);                                         \
   }
 
@@ -194,7 +194,7 @@ template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TROWEXPAND(Dst& dst, const Src& src, const Events&... events) {
   TILEPOD_RULES_OF(TROWEXPAND)::elements<Dst, Src>();
   static_assert(detail::kAreRows<Dst> && detail::kArePlain<Src>,
-                "TROWEXPAND writes a row-major Vec tile, from a Vec tile without boxes");
+                "TROWEXPAND writes a row-major Vec tile, from a Vec tile without fractals");
   return TILEPOD_ISSUE(TROWEXPAND, {}, dst, src);
 }
 

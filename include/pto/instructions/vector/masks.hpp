@@ -42,7 +42,7 @@ TILEPOD_INLINE RecordEvent TSELS(Dst& dst, const Mask& mask, const Src& src, con
                                  const Events&... events) {
   TILEPOD_RULES_OF(TSELS)::rows<Dst, Src>();
   static_assert(detail::kAreRows<Mask>, "TSELS: the mask must be a row-major Vec tile");
-  return TILEPOD_ISSUE(TSELS, {&scalar, tilepod::entry::kHasTmp}, dst, mask, src, tmp);
+  return TILEPOD_ISSUE(TSELS, {&scalar, tilepod::front::kHasTmp}, dst, mask, src, tmp);
 }
 
 }  // namespace pto

@@ -10,7 +10,7 @@ TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, const Events&... e
   static_assert(Dst::Loc == Src::Loc, "TRESHAPE: both tiles must have the same TileType");
   static_assert(Dst::Numel * sizeof(typename Dst::DType) == Src::Numel * sizeof(typename Src::DType),
                 "TRESHAPE: both tiles must have the same size in bytes");
-  static_assert(Dst::isBoxedLayout == Src::isBoxedLayout, "TRESHAPE: either both tiles have boxes or neither has");
+  static_assert(Dst::isBoxedLayout == Src::isBoxedLayout, "TRESHAPE: either both tiles have fractals or neither has");
   TSYNC(events...);
   dst.data() = reinterpret_cast<typename Dst::TileDType>(src.data());
   return {};
@@ -20,7 +20,7 @@ template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row, std::uint16_t col,
                                     const Events&... events) {
   static_assert(Dst::Loc == Src::Loc, "TSUBVIEW: both tiles must have the same TileType");
-  static_assert(!Src::isBoxedLayout, "tilepod does not support TSUBVIEW of a tile with boxes");
+  static_assert(!Src::isBoxedLayout, "tilepod does not support TSUBVIEW of a tile with fractals");
   TSYNC(events...);
   dst.data() = reinterpret_cast<typename Dst::TileDType>(src.data() + row * Src::RowStride + col * Src::ColStride);
   return {};
@@ -85,7 +85,7 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Events&... ev
   static_assert(detail::kAreRows<Dst, Src> && detail::kSameElementSize<Dst, Src>,
                 "TGATHER takes row-major Vec tiles whose elements have one size");
   if constexpr (kAxis == GatherAxis::GATHER_ROW) TILEPOD_RULES_OF(TGATHER)::elements<Src>();
-  constexpr int kFlags = kAxis == GatherAxis::GATHER_COL ? tilepod::entry::kWholeRows : 0;
+  constexpr int kFlags = kAxis == GatherAxis::GATHER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TGATHER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);
 }
 
@@ -99,7 +99,7 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& t
                 "TGATHER writes positions to a row-major Vec tile of 32-bit integers");
   static_assert(detail::kArePlain<Thresholds, Counts> && detail::kHoldIndices<Thresholds, Counts>,
                 "TGATHER: the thresholds and the counts must be Vec tiles of integers of 16 or 32 bits");
-  return TILEPOD_ISSUE(TGATHER, {&first_position, tilepod::entry::kHasTmp, static_cast<int>(kMode)}, dst, src,
+  return TILEPOD_ISSUE(TGATHER, {&first_position, tilepod::front::kHasTmp, static_cast<int>(kMode)}, dst, src,
                        thresholds, counts, tmp);
 }
 
@@ -126,7 +126,7 @@ template <MaskPattern kPattern = MaskPattern::P1111, ScatterAxis kAxis = Scatter
           typename Src, TILEPOD_EVENTS, detail::IfTiles<Dst, Src> = 0>
 TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Events&... events) {
   TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
-  constexpr int kFlags = kAxis == ScatterAxis::SCATTER_COL ? tilepod::entry::kWholeRows : 0;
+  constexpr int kFlags = kAxis == ScatterAxis::SCATTER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TSCATTER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);
 }
 

@@ -16,10 +16,10 @@ constexpr int precision_of(PrintFormat format) {
 template <PrintFormat kFormat = PrintFormat::Width8_Precision4, typename Data>
 TILEPOD_INLINE void TPRINT(const Data& data) {
   if constexpr (detail::kIsTensor<Data>) {
-    tilepod::entry::print_tensor(data.describe(), detail::width_of(kFormat), detail::precision_of(kFormat));
+    tilepod::front::print_tensor(data.describe(), detail::width_of(kFormat), detail::precision_of(kFormat));
   } else {
     static_assert(Data::Loc == TileType::Vec, "TPRINT of a Mat or Acc tile also takes a GlobalTensor to copy it to");
-    tilepod::entry::print_tile(data.describe(), nullptr, detail::width_of(kFormat), detail::precision_of(kFormat));
+    tilepod::front::print_tile(data.describe(), nullptr, detail::width_of(kFormat), detail::precision_of(kFormat));
   }
 }
 
@@ -27,8 +27,8 @@ template <PrintFormat kFormat = PrintFormat::Width8_Precision4, typename TileDat
 TILEPOD_INLINE void TPRINT(const TileData& tile, const GlobalData& staging) {
   static_assert(TileData::Loc == TileType::Acc || (TileData::Loc == TileType::Mat && !detail::kIsA5),
                 "TPRINT with a GlobalTensor prints an Acc tile, or before the 950 a Mat tile");
-  const tilepod::entry::TensorRef tensor = staging.describe();
-  tilepod::entry::print_tile(tile.describe(), &tensor, detail::width_of(kFormat), detail::precision_of(kFormat));
+  const tilepod::front::TensorRef tensor = staging.describe();
+  tilepod::front::print_tile(tile.describe(), &tensor, detail::width_of(kFormat), detail::precision_of(kFormat));
 }
 
 }  // namespace pto

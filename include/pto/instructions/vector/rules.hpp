@@ -3,7 +3,7 @@
 
 #include "pto/common/event.hpp"
 #include "pto/common/pto_tile.hpp"
-#include "tilepod/entry/vector.hpp"
+#include "tilepod/front/vector.hpp"
 
 #define TILEPOD_TYPES_I32 int32_t
 #define TILEPOD_TYPES_FLOATS half, float
@@ -31,7 +31,7 @@
 
 namespace pto::detail {
 
-using tilepod::entry::VectorOp;
+using tilepod::front::VectorOp;
 
 template <typename... Tiles>
 using IfTiles = std::enable_if_t<(kIsTile<Tiles> && ...), int>;
@@ -86,18 +86,18 @@ struct Extras {
 
 template <VectorOp kOp, typename... Tiles>
 TILEPOD_INLINE RecordEvent issue(Extras extras, const Tiles&... tiles) {
-  const tilepod::entry::TileRef described[] = {tiles.describe()...};
-  tilepod::entry::run_vector_instruction(
+  const tilepod::front::TileRef described[] = {tiles.describe()...};
+  tilepod::front::run_vector_instruction(
       {kOp, sizeof...(Tiles), static_cast<std::uint8_t>(extras.flags), static_cast<std::uint8_t>(extras.mode)},
       described, extras.scalar);
   return {};
 }
 
-inline constexpr Extras kWithTmp = {nullptr, tilepod::entry::kHasTmp};
+inline constexpr Extras kWithTmp = {nullptr, tilepod::front::kHasTmp};
 
 }  // namespace pto::detail
 
 // The parts that every instruction's template has.
 #define TILEPOD_EVENTS typename... Events, ::pto::detail::IfEvents<Events...> = 0
-#define TILEPOD_RULES_OF(name) ::pto::detail::Rules<::tilepod::entry::VectorOp::name>
-#define TILEPOD_ISSUE(name, ...) (TSYNC(events...), ::pto::detail::issue<::tilepod::entry::VectorOp::name>(__VA_ARGS__))
+#define TILEPOD_RULES_OF(name) ::pto::detail::Rules<::tilepod::front::VectorOp::name>
+#define TILEPOD_ISSUE(name, ...) (TSYNC(events...), ::pto::detail::issue<::tilepod::front::VectorOp::name>(__VA_ARGS__))

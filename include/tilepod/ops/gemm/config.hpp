@@ -6,8 +6,8 @@
 
 namespace tilepod::ops {
 
-/// NZ, for B only, is the cube's own order: boxes of 16 rows by 32 bytes, first down and then across. K and N are
-/// rounded up to whole boxes.
+/// NZ, for B only, is the cube's own order: fractals of 16 rows by 32 bytes, first down and then across. K and N are
+/// rounded up to whole fractals.
 enum class MatrixLayout : uint8_t { RowMajor, ColumnMajor, Nz };
 
 /// The elements that a packed matrix takes, with NZ's padding.
@@ -19,8 +19,9 @@ constexpr int64_t stored_elements(MatrixLayout layout, int64_t rows, int64_t col
 /// Where a packed matrix of `rows` x `cols` keeps an element.
 template <typename T>
 constexpr int64_t stored_index(MatrixLayout layout, int64_t rows, int64_t cols, int64_t row, int64_t col) {
-  constexpr int64_t kBoxCols = 32 / sizeof(T);
-  if (layout == MatrixLayout::Nz) return (col / kBoxCols * round_up(rows, 16) + row) * kBoxCols + col % kBoxCols;
+  constexpr int64_t kFractalCols = 32 / sizeof(T);
+  if (layout == MatrixLayout::Nz)
+    return (col / kFractalCols * round_up(rows, 16) + row) * kFractalCols + col % kFractalCols;
   return layout == MatrixLayout::RowMajor ? row * cols + col : col * rows + row;
 }
 

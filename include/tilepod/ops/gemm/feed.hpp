@@ -11,7 +11,7 @@ namespace tilepod::ops::internal {
 struct Operand {
   uint64_t data;
   MatrixLayout layout;
-  int64_t pitch;  // the length of a row, or of a column; for NZ the rows, rounded up to whole boxes
+  int64_t pitch;  // the length of a row, or of a column; for NZ the rows, rounded up to whole fractals
 };
 
 constexpr int kMostTileExtent = pitch_number(kPitches - 1);
@@ -60,10 +60,10 @@ class Feed {
                             typename Columns::Stride(pitch));
       load_from<true>(columns, side, rows.count, cols.count);
     } else if constexpr (L0Tile::Loc == pto::TileType::Right) {
-      const Boxes boxes(data + cols.first * pitch + rows.first * kC0,
-                        typename Boxes::Shape(ceil_div(cols.count, kC0), ceil_div(rows.count, 16)),
-                        typename Boxes::Stride(0, pitch * kC0));
-      load_from<false>(boxes, side, round_up(rows.count, 16), round_up(cols.count, kC0));
+      const Fractals fractals(data + cols.first * pitch + rows.first * kC0,
+                              typename Fractals::Shape(ceil_div(cols.count, kC0), ceil_div(rows.count, 16)),
+                              typename Fractals::Stride(0, pitch * kC0));
+      load_from<false>(fractals, side, round_up(rows.count, 16), round_up(cols.count, kC0));
     }
   }
 
@@ -77,8 +77,8 @@ class Feed {
 
  private:
   using Columns = pto::GlobalTensor<T, MatrixShape, pto::Stride<1, 1, 1, 1, pto::DYNAMIC>, pto::Layout::DN>;
-  using Boxes = pto::GlobalTensor<T, pto::Shape<1, pto::DYNAMIC, pto::DYNAMIC, 16, kC0>,
-                                  pto::Stride<pto::DYNAMIC, pto::DYNAMIC, 16 * kC0, kC0, 1>, pto::Layout::NZ>;
+  using Fractals = pto::GlobalTensor<T, pto::Shape<1, pto::DYNAMIC, pto::DYNAMIC, 16, kC0>,
+                                     pto::Stride<pto::DYNAMIC, pto::DYNAMIC, 16 * kC0, kC0, 1>, pto::Layout::NZ>;
   /// Only its pitch decides where an element lies, so the other extent can be the largest there is.
   template <bool kByColumns, int kPitch>
   using Panel =

@@ -1,0 +1,51 @@
+// The operations of the cube unit, and of the pipe that empties its accumulator.
+#pragma once
+
+#include "tilepod/isa/operand.hpp"
+
+namespace tilepod::isa {
+
+/// c = start + a * b, on PIPE_M. The buffers carry no shape: all three pitches follow from m, k and n.
+struct Multiply {
+  enum class Start : std::uint8_t { Zero, Accumulator, Bias };
+
+  ElementType input;
+  Address c;
+  Address a;
+  Address b;
+  std::int64_t m;
+  std::int64_t k;
+  std::int64_t n;
+  Start start = Start::Zero;
+  Address bias = 0;
+  UnitFlag unit_flag = UnitFlag::Ignore;
+  bool aligns_k = false;     // floats in `a` are padded to 16 columns, and not to 8
+  bool a_is_vector = false;  // m is 1, and the k elements of `a` are neighbours
+  bool is_int4 = false;      // two to each element of `input`
+};
+
+/// Moves a matrix out of L0C on PIPE_FIX, and converts it. Into global memory it obeys the atomic mode.
+struct Fixpipe {
+  enum class Quantisation : std::uint8_t { None, Scale, Shift };
+
+  Operand dst;
+  Operand src;
+  std::int64_t rows;
+  std::int64_t cols;
+  bool rectifies = false;
+  UnitFlag unit_flag = UnitFlag::Ignore;
+  Quantisation quantisation = Quantisation::None;
+  bool is_by_column = false;  // a table gives each column its word, in place of the register
+};
+
+/// The layout of L0C: columns of fractals, each `pitch` rows high.
+constexpr Operand accumulator(ElementType element, Address address, std::int64_t pitch) {
+  constexpr std::int64_t kRowBytes = kFractalRows * 4;
+  return {Space::L0C,
+          element,
+          address,
+          {kRowBytes, kFractalRows, kFractalRows * kRowBytes},
+          {4, kFractalRows, pitch * kRowBytes}};
+}
+
+}  // namespace tilepod::isa

@@ -1,0 +1,82 @@
+// The scalar unit's operations on global memory. None of them waits for a pipe before it acts.
+#pragma once
+
+#include <array>
+
+#include "tilepod/isa/synchronisation.hpp"
+
+namespace tilepod::isa {
+
+/// Writes back and drops the core's cached copy of one line of global memory, or of all.
+struct CleanCache {
+  const void* address;
+  bool is_whole_cache;
+  Origin origin = Origin::Instruction;
+};
+
+/// Waits for the scalar unit's own accesses. It cleans no line.
+struct Fence {
+  bool orders_global = true;
+  bool orders_ub = false;
+  Origin origin = Origin::Instruction;
+};
+
+/// Up to 8 bytes, past the cache.
+struct LoadWord {
+  const void* address;
+  std::size_t bytes;
+};
+
+struct StoreWord {
+  void* address;
+  std::size_t bytes;
+  std::uint64_t value;
+};
+
+/// Gives the old value.
+struct AddToWord {
+  void* address;
+  ElementType element;
+  std::uint64_t value;
+  bool needs_register = false;  // Register::ScalarAtomic must name the type
+};
+
+/// Writes a signal and its line, and only then drains the pipes. So it publishes nothing but the signal.
+struct Notify {
+  std::int32_t* signal;
+  std::int32_t value;
+  bool adds;
+};
+
+/// Compares every word of a tensor with a value, and gives whether all pass. Later work comes after their writers.
+struct TestSignals {
+  const std::int32_t* signals;
+  std::array<std::int64_t, 5> shape;
+  std::array<std::int64_t, 5> stride;
+  Comparison comparison;
+  std::int32_t value;
+  bool waits;
+};
+
+/// Hands bytes of global memory to a DMA engine. Only AwaitDma orders the copy before anything.
+struct PostDma {
+  const void* queue;  // its copies finish in order
+  std::uint64_t handle;
+  Address dst;
+  Address src;
+  std::int64_t bytes;
+};
+
+/// Gives whether the copy and those before it in its queue are done.
+struct AwaitDma {
+  const void* queue;
+  std::uint64_t handle;
+  bool waits;
+};
+
+/// For the model: whether the core's later loads leave their lines out of L2.
+struct SetCachePolicy {
+  bool bypasses_l2;
+};
+
+}  // namespace tilepod::isa

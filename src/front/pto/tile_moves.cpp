@@ -1,0 +1,55 @@
+// TMOV and TEXTRACT: moves between a core's buffers.
+#include "front/pto/tiles.hpp"
+#include "tilepod/front/tiles.hpp"
+
+namespace tilepod::front {
+namespace {
+
+void check_corner(Core& core, const TileFormat& to, const TileFormat& from, std::int64_t row, std::int64_t col) {
+  if (from.fractal_rows == 0 || (to.space != Space::L0A && to.space != Space::L0B)) return;
+  if (row % from.fractal_rows == 0 && col % from.fractal_cols == 0) return;
+  core.violate(
+      {Fault::Misaligned,
+       fmt::format("the window starts at row {}, column {}, but the chip loads whole fractals of {}x{} into {}", row,
+                   col, from.fractal_rows, from.fractal_cols, name_of(to.space)),
+       "start it on a fractal's boundary, and place the data with the TLOAD instead"});
+}
+
+/// The window of `src` that fills `dst`. Fractals move whole, as far as both tiles reach.
+void move_window(Core& core, const TileRef& dst, const TileRef& src, std::int64_t row, std::int64_t col) {
+  const TileFormat& to = *dst.format;
+  const TileFormat& from = *src.format;
+  if (row + dst.valid_rows > from.rows || col + dst.valid_cols > from.cols) {
+    core.fail(Fault::OutOfBounds, "a {}x{} window at row {}, column {} does not fit the {}x{} source tile",
+              dst.valid_rows, dst.valid_cols, row, col, from.rows, from.cols);
+  }
+  check_corner(core, to, from, row, col);
+  const Extents stored = stored_extents(dst);
+  const Extents moved = to.fractal_rows != 0
+                            ? Extents{std::min(stored.rows, from.rows - row), std::min(stored.cols, from.cols - col)}
+                            : Extents{dst.valid_rows, dst.valid_cols};
+  issue(core, isa::Copy{tile_operand(core, dst, 0, 0, moved), tile_operand(core, src, row, col, moved), moved.rows,
+                        moved.cols});
+}
+
+}  // namespace
+
+void move(TileRef dst, TileRef src, bool relu) {
+  Core& core = Core::begin("TMOV", TILEPOD_CALLER);
+  const TileFormat& to = *dst.format;
+  if (src.format->space == Space::L1) return move_window(core, dst, src, 0, 0);
+  Extents moved{std::min(dst.valid_rows, src.valid_rows), std::min(dst.valid_cols, src.valid_cols)};
+  const bool is_accumulator = src.format->space == Space::L0C;
+  if (is_accumulator && to.fractal_cols != 0)
+    moved.cols = std::min<std::int64_t>(round_up(moved.cols, to.fractal_cols), to.cols);
+  const isa::Operand into = tile_operand(core, dst, 0, 0, moved);
+  const isa::Operand from = tile_operand(core, src, 0, 0, moved);
+  is_accumulator ? issue(core, isa::Fixpipe{into, from, moved.rows, moved.cols, relu})
+                 : issue(core, isa::Copy{into, from, moved.rows, moved.cols});
+}
+
+void extract(TileRef dst, TileRef src, std::int64_t row, std::int64_t col) {
+  move_window(Core::begin("TEXTRACT", TILEPOD_CALLER), dst, src, row, col);
+}
+
+}  // namespace tilepod::front

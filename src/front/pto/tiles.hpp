@@ -1,0 +1,54 @@
+// From tiles and tensors to the machine's operands.
+#pragma once
+
+#include "machine/operands.hpp"
+#include "tilepod/front/descriptors.hpp"
+
+namespace tilepod::front {
+
+using isa::divide_up;
+using isa::kBlockBytes;
+using isa::round_up;
+using machine::Core;
+using machine::Fault;
+using machine::Region;
+using machine::Use;
+
+struct Extents {
+  std::int64_t rows;
+  std::int64_t cols;
+};
+
+/// The rows and columns that take room in the buffer: all of them, or in a compact tile those of the valid fractals.
+Extents stored_extents(const TileRef& tile);
+
+/// Stops the job if the tile has not been given one.
+isa::Address address_of(const Core& core, const TileRef& tile);
+
+/// For a rectangle of the tile, which must not fold over its fractals.
+isa::Operand tile_operand(const Core& core, const TileRef& tile, std::int64_t row, std::int64_t col, Extents extents);
+
+inline Region tile_region(Core& core, const TileRef& tile, std::int64_t rows, std::int64_t cols) {
+  return resolve(core, tile_operand(core, tile, 0, 0, {rows, cols}), rows, cols, Use::Read);
+}
+
+/// The two inner dimensions, from `offset` elements on. The chip ignores the stride of the contiguous one.
+isa::Operand plane_of(const TensorRef& tensor, std::int64_t offset);
+
+/// Calls `visit` with the first element of each matrix in the three outer dimensions, as an offset in elements into
+/// each of two tensors that share `a`'s shape.
+template <typename Visit>
+void for_each_plane(const TensorRef& a, const TensorRef& b, Visit visit) {
+  for (std::int64_t i = 0; i < a.shape[0]; ++i) {
+    for (std::int64_t j = 0; j < a.shape[1]; ++j) {
+      for (std::int64_t k = 0; k < a.shape[2]; ++k) {
+        visit(i * a.stride[0] + j * a.stride[1] + k * a.stride[2], i * b.stride[0] + j * b.stride[1] + k * b.stride[2]);
+      }
+    }
+  }
+}
+
+/// Stops the job if a dimension is negative.
+void check_shape(const Core& core, const TensorRef& tensor);
+
+}  // namespace tilepod::front

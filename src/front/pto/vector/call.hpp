@@ -1,0 +1,95 @@
+// One vector instruction as it runs: its operands, which are checked and reported as it asks for them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "front/pto/tiles.hpp"
+#include "machine/arithmetic.hpp"
+#include "tilepod/front/vector.hpp"
+
+namespace tilepod::front::vector {
+
+using isa::kRepeatBytes;
+using machine::constant;
+using machine::everywhere;
+using machine::identity_of;
+
+struct Shape {
+  std::int64_t rows;
+  std::int64_t cols;
+
+  bool is_empty() const { return rows <= 0 || cols <= 0; }
+  bool operator==(const Shape&) const = default;
+};
+
+inline std::int64_t element_bytes(const Region& region) { return static_cast<std::int64_t>(size_of(region.element)); }
+inline Shape shape_of(const Region& region) { return {region.rows, region.cols}; }
+
+/// Tiles are numbered as the instruction's arguments are. An action calls `begin` before it touches any.
+class Call {
+ public:
+  Call(Core& core, events::Step step, VectorCall call, const TileRef* tiles, const void* scalar);
+
+  /// Without the tile for scratch.
+  int tiles() const { return call_.tiles - (has(kHasTmp) ? 1 : 0); }
+  const TileFormat& format(int tile) const { return *tiles_[tile].format; }
+  Shape valid(int tile) const { return {tiles_[tile].valid_rows, tiles_[tile].valid_cols}; }
+  Shape whole(int tile) const { return {format(tile).rows, format(tile).cols}; }
+  VectorOp op() const { return call_.op; }
+  bool has(VectorFlag flag) const { return (call_.flags & flag) != 0; }
+  int mode() const { return call_.mode; }
+  const void* scalar() const { return scalar_; }
+  Core& core() const { return core_; }
+  bool is_a5() const { return core_.chip().is_a5; }
+
+  /// Queues the instruction's work, which covers this many elements.
+  void begin(Shape work) { begin(work, step_.pipe); }
+  void begin(Shape work, isa::Pipe pipe);
+
+  /// Reports the writes, which come after all reads.
+  void finish();
+
+  /// The top left corner of a tile, checked against its buffer.
+  Region region(int tile, Shape shape) const;
+  /// The same, for rows of bytes that lie `pitch` apart.
+  Region bytes(int tile, Shape shape, std::int64_t pitch) const;
+  /// The first `shape.cols` bytes of each row of a row-major tile.
+  Region row_bytes(int tile, Shape shape) const;
+
+  /// These report the access, and return the region.
+  Region read(const Region& region) const;
+  Region write(const Region& region) const;
+  Region read(int tile, Shape shape) const { return read(region(tile, shape)); }
+  Region write(int tile, Shape shape) const { return write(region(tile, shape)); }
+
+  /// Whether there is a tile for scratch, and the chip is one that needs it.
+  bool uses_tmp() const { return has(kHasTmp) && !is_a5(); }
+  /// These report what the 910 overwrites in that tile, if `uses_tmp`. Its contents stay as they are.
+  void clobber_tmp_rows(Shape bytes) const;
+  void clobber_tmp(std::int64_t bytes) const;
+  /// Reports the same for the end of UB, which the 910's library keeps for itself.
+  void clobber_reserve(std::int64_t bytes) const;
+
+  /// Packed rows outside the core's buffers, which last as long as the call.
+  Region scratch(Shape shape, ElementType element) { return scratch_.rows(shape.rows, shape.cols, element); }
+  Region copy_of(const Region& region) { return scratch_.copy_of(region); }
+  /// A copy with another element type, or the region itself if it has that type.
+  Region converted(const Region& region, ElementType element) { return scratch_.converted(region, element); }
+  /// `src`, or a copy if computing `dst` element by element could overwrite a part of it that is still to be read.
+  Region safe_from(const Region& dst, const Region& src);
+  /// The same, where each element of `src` may be read at any time.
+  Region apart_from(const Region& dst, const Region& src) { return scratch_.apart_from(dst, src); }
+
+ private:
+  Core& core_;
+  events::Step step_;
+  VectorCall call_;
+  const TileRef* tiles_;
+  const void* scalar_;
+  machine::Scratch scratch_;
+  mutable std::vector<Region> unreported_writes_;
+  mutable bool sums_finite_values_;
+};
+
+}  // namespace tilepod::front::vector

@@ -1,0 +1,66 @@
+// Instructions that fill a tile with constants, sequences or padding.
+#include <algorithm>
+#include <cstring>
+
+#include "front/pto/vector/actions.hpp"
+
+namespace tilepod::front::vector {
+namespace {
+
+/// L1 is filled by the pipe that loads it.
+void begin_filling(Call& call, Shape work) {
+  call.begin(work, call.format(0).space == isa::Space::L1 ? isa::Pipe::Mte2 : isa::Pipe::V);
+}
+
+}  // namespace
+
+void fill_tile(Call& call) {
+  const Shape shape = call.format(0).space == isa::Space::L1 ? call.whole(0) : call.valid(0);
+  begin_filling(call, shape);
+  const Region dst = call.write(0, shape);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, call.scalar(), size_of(dst.element));
+  fill_any_layout(dst, bits);
+}
+
+void count_from(Call& call) {
+  const Shape shape{1, call.valid(0).cols};
+  // With a tile for scratch, the sequence comes from the vector unit.
+  call.has(kHasTmp) ? call.begin(shape, isa::Pipe::V) : call.begin(shape);
+  const Region dst = call.write(0, shape);
+  call.clobber_tmp(element_bytes(dst) == 4 ? 768 : 1792);
+  const Region steps = call.scratch(shape, ElementType::I32);
+  auto* step = reinterpret_cast<std::int32_t*>(steps.view.data);
+  for (std::int32_t col = 0; col < shape.cols; ++col) step[col] = col;
+  convert_rows(dst, steps, Rounding::NearestEven, false);
+  compute(call.has(kDescending) ? BinaryOp::Sub : BinaryOp::Add, dst, everywhere(call.scalar()), in(dst));
+}
+
+void draw_triangle(Call& call) {
+  call.begin(call.valid(0));
+  const Region dst = call.write(0, call.valid(0));
+  const bool is_upper = call.has(kUpperTriangle);
+  const std::int64_t diagonal = *static_cast<const int*>(call.scalar());
+  const std::uint64_t one = constant(dst.element, 1);
+  for (std::int64_t row = 0; row < dst.rows; ++row) {
+    const std::int64_t edge = std::clamp<std::int64_t>(row + diagonal + (is_upper ? 0 : 1), 0, dst.cols);
+    fill(dst.part(row, 0, 1, edge), is_upper ? 0 : one);
+    fill(dst.part(row, edge, 1, dst.cols - edge), is_upper ? one : 0);
+  }
+}
+
+void pad(Call& call) {
+  const Shape whole = call.whole(0);
+  const Shape kept{std::min(call.valid(1).rows, whole.rows), std::min(call.valid(1).cols, whole.cols)};
+  begin_filling(call, whole);
+  const Region dst = call.region(0, whole);
+  const Region src = call.region(1, kept);
+  if (dst.view.data != src.view.data || call.format(1).cols != whole.cols) {
+    copy_region(call.write(0, kept), call.read(src));
+  }
+  const std::uint64_t bits = dst.space == isa::Space::L1 ? 0 : call.format(0).pad_bits;
+  fill_any_layout(call.write(dst.part(0, kept.cols, kept.rows, whole.cols - kept.cols)), bits);
+  fill_any_layout(call.write(dst.part(kept.rows, 0, whole.rows - kept.rows, whole.cols)), bits);
+}
+
+}  // namespace tilepod::front::vector

@@ -1,0 +1,98 @@
+#include "host/acl/allocations.hpp"
+
+#include <cstring>
+
+#include "acl/acl_rt.h"
+#include "runtime/addresses.hpp"
+
+namespace tilepod::host {
+namespace {
+
+using fabric::BufferKind;
+
+aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, BufferKind kind) {
+  return acl_call(site, [&](Call& call) {
+    void*& result = non_null(pointer, "pointer");
+    if (bytes == 0) throw CallError(ACL_ERROR_INVALID_PARAM, "the size is 0");
+    result = allocate(call, call.device(), bytes, kind).data;
+    if (kind == BufferKind::Device && call.pod().settings().poisons) std::memset(result, runtime::kPoison, bytes);
+  });
+}
+
+}  // namespace
+
+fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, BufferKind kind) {
+  fabric::Buffer& buffer = device.allocate(bytes, kind, call.site());
+  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank, device.id()});
+  return buffer;
+}
+
+void release(const Call& call, runtime::Device& device, fabric::Buffer& buffer) {
+  call.host().emit(events::Allocation{true, buffer.control->id, buffer.bytes, buffer.kind, buffer.rank, device.id()});
+  device.release(buffer);
+}
+
+void release_at(const Call& call, const void* address, BufferKind kind) {
+  fabric::Buffer* buffer = call.pod().memory().find(address);
+  if (buffer == nullptr) throw CallError(ACL_ERROR_INVALID_PARAM, "{} is no allocation of ACL's", address);
+  runtime::Device* owner = call.pod().owner_of(*buffer);
+  if (buffer->data != address || buffer->kind != kind) {
+    throw CallError(ACL_ERROR_INVALID_PARAM, "it frees the start of {} allocation, but was given {}",
+                    kind == BufferKind::Device ? "a device" : "a host",
+                    runtime::describe_address(call.pod().memory(), address));
+  }
+  if (owner == nullptr) {
+    throw CallError(ACL_ERROR_INVALID_PARAM, "double free: it was given {}", runtime::describe_buffer(*buffer));
+  }
+  release(call, *owner, *buffer);
+}
+
+void check_bounds(const Call& call, const char* role, const fabric::Buffer& buffer, const void* address,
+                  std::size_t bytes) {
+  bool is_inside = buffer.holds(address, bytes);
+  if (is_inside && buffer.kind == BufferKind::Window && call.host().device() != nullptr) {
+    const auto layout = call.host().device()->window_parts().layout();
+    const fabric::WindowPart* part = layout->find(address);
+    is_inside = part == nullptr || part->holds(address, bytes);
+  }
+  if (is_inside) return;
+  call.stop(
+      fmt::format("the {} is {} bytes from {}", role, bytes, runtime::describe_address(call.pod().memory(), address)),
+      buffer.is_freed ? events::Fault::UseAfterFree : events::Fault::OutOfBounds);
+}
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device);
+}
+
+aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device);
+}
+
+aclError aclrtMallocHost(void** pointer, size_t bytes) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::PinnedHost);
+}
+
+aclError aclrtFree(void* pointer) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) { release_at(call, pointer, BufferKind::Device); });
+}
+
+aclError aclrtFreeHost(void* pointer) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) { release_at(call, pointer, BufferKind::PinnedHost); });
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* free_bytes, size_t* total_bytes) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const runtime::Device& device = call.device();
+    non_null(total_bytes, "total_bytes") = device.chip().memory_bytes;
+    non_null(free_bytes, "free_bytes") = device.chip().memory_bytes - device.bytes_in_use();
+  });
+}
+
+}  // extern "C"
+#pragma GCC visibility pop
+
+}  // namespace tilepod::host

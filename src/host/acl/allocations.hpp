@@ -1,0 +1,17 @@
+// Device memory and pinned host memory.
+#pragma once
+
+#include "host/call.hpp"
+
+namespace tilepod::host {
+
+fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, fabric::BufferKind kind);
+void release(const Call& call, runtime::Device& device, fabric::Buffer& buffer);
+/// Frees the allocation that starts at `address`, on whichever device. Throws CallError if there is none of that kind.
+void release_at(const Call& call, const void* address, fabric::BufferKind kind);
+
+/// Stops the job unless the bytes lie in `buffer`, and in one of a team's buffers if they start there.
+void check_bounds(const Call& call, const char* role, const fabric::Buffer& buffer, const void* address,
+                  std::size_t bytes);
+
+}  // namespace tilepod::host

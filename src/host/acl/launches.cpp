@@ -1,0 +1,82 @@
+// Kernel launches.
+#include "host/acl/streams.hpp"
+#include "machine/blocks.hpp"
+
+namespace tilepod::entry {
+namespace {
+
+thread_local LaunchConfig* innermost_config = nullptr;
+
+KernelBody body_of(const KernelInfo& kernel, CoreKind kind, int cores) {
+  return cores > 0 ? runtime::find_kernel(kernel, kind) : nullptr;
+}
+
+void check_launch(const host::Call& call, const runtime::Launch& launch, const chip::Chip& chip) {
+  if (launch.blocks < 1 || launch.blocks > runtime::kMaxBlocks) {
+    call.stop(fmt::format("{} is given {} blocks, but a launch takes 1 to {}", launch.name(), launch.blocks,
+                          runtime::kMaxBlocks));
+  }
+  const bool lacks_cube_code = launch.kernel.cube_cores > 0 && launch.cube_body == nullptr;
+  if (lacks_cube_code || (launch.kernel.vector_cores > 0 && launch.vector_body == nullptr)) {
+    call.stop(fmt::format("{} has no code for {} cores: the device's view of its file does not instantiate it",
+                          launch.name(), lacks_cube_code ? "cube" : "vector"));
+  }
+  if (launch.kernel.architecture == Architecture::A5 && !chip.is_a5) {
+    call.stop(fmt::format("{} was built for the 950, but the chip is the {}", launch.name(), chip.name));
+  }
+}
+
+void run_in_place(machine::Core& core, const KernelInfo& kernel, std::vector<std::byte> arguments) {
+  const KernelBody body = runtime::find_kernel(kernel, core.place().is_cube ? CoreKind::Cube : CoreKind::Vector);
+  if (body == nullptr) core.fail("a kernel calls {}, which has no code for its kind of core", kernel.signature);
+  body(arguments.data());
+}
+
+}  // namespace
+
+bool note_architecture(Architecture architecture) {
+  if (architecture == Architecture::A5) runtime::Pod::prefer_a5();
+  return true;
+}
+
+void register_kernel(const char* unit, const char* signature, CoreKind kind, KernelBody body) {
+  runtime::register_kernel(unit, signature, kind, body);
+}
+
+LaunchConfig::LaunchConfig(std::int64_t block_count, const void* /*l2_control*/, void* on_stream)
+    : blocks(block_count), stream(on_stream), site(TILEPOD_CALLER), outer(std::exchange(innermost_config, this)) {
+  if (machine::Core::current() != nullptr)
+    machine::Core::calling("<<<>>>", site).fail("a kernel cannot launch kernels");
+}
+
+LaunchConfig::~LaunchConfig() { innermost_config = outer; }
+
+void launch(const KernelInfo& kernel, const void* arguments, std::size_t bytes) {
+  const auto* first = static_cast<const std::byte*>(arguments);
+  if (machine::Core* core = machine::Core::current()) return run_in_place(*core, kernel, {first, first + bytes});
+
+  const LaunchConfig* config = innermost_config;
+  const host::Call call({"launch", config != nullptr ? config->site : TILEPOD_CALLER});
+  const auto grid = std::make_shared<machine::Grid>();
+  runtime::Launch* launch = &grid->launch;
+  launch->kernel = kernel;
+  launch->cube_body = body_of(kernel, CoreKind::Cube, kernel.cube_cores);
+  launch->vector_body = body_of(kernel, CoreKind::Vector, kernel.vector_cores);
+  launch->arguments.assign(first, first + bytes);
+  launch->blocks = config != nullptr ? config->blocks : 1;
+  launch->site = call.site();
+  launch->is_plain_call = config == nullptr;
+  try {
+    // Programs that call kernels as functions know nothing of devices.
+    if (launch->is_plain_call && call.host().device() == nullptr) call.host().set_device(&call.pod().device(0));
+    const auto stream = host::stream_of(call, config != nullptr ? config->stream : nullptr);
+    launch->window_layout = stream->device().window_parts().layout();
+    check_launch(call, *launch, stream->device().chip());
+    const std::uint64_t task = stream->enqueue(call.host(), machine::kernel_task(stream->device(), grid));
+    if (launch->is_plain_call) host::await_point(call, {stream, task});
+  } catch (const host::CallError& error) {
+    call.stop(error.what());
+  }
+}
+
+}  // namespace tilepod::entry

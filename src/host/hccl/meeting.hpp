@@ -1,0 +1,46 @@
+// What the ranks of a communicator share. On one host it is one page. Over the network each process has a copy.
+#pragma once
+
+#include <memory>
+
+#include "fabric/dma_workspace.hpp"
+#include "fabric/shared_file.hpp"
+
+namespace tilepod::host {
+
+/// A buffer that a rank lets its peers reach. No bytes means that the rank has none to give.
+struct Offer {
+  fabric::SharedName name;
+  std::uint32_t window;  // its id, for peers that cannot map it
+  std::uint64_t bytes;
+  std::int64_t offset;  // of the place that the rank means
+};
+
+struct Meeting {
+  struct alignas(64) Seat {
+    std::atomic<bool> is_taken;
+    std::atomic<int> process;  // in MPI's world, for a copy
+    std::atomic<std::uint64_t> exchanges;
+    std::array<Offer, 2> offers;  // in turns, since a peer may be one exchange behind
+    std::atomic<std::uint64_t> barriers;
+  };
+
+  std::atomic<std::uint32_t> ranks;
+  std::array<Seat, fabric::kMaxRanksInCommunicator> seats;
+};
+
+struct MeetingPlace {
+  std::shared_ptr<Meeting> meeting;
+  std::uint64_t id;
+  bool is_copy;
+};
+
+/// Throws std::system_error.
+MeetingPlace open_meeting(const fabric::SharedName& name);
+MeetingPlace copy_of_meeting(std::uint64_t id);
+
+/// Lets all ranks see a change of the seat.
+void publish_seat(const MeetingPlace& place, std::uint32_t rank);
+void receive_seat(int process, std::string_view text);
+
+}  // namespace tilepod::host

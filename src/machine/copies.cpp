@@ -1,0 +1,103 @@
+// Copies and fills.
+#include <cstring>
+#include "machine/arithmetic.hpp"
+#include "machine/operands.hpp"
+#include "machine/pitches.hpp"
+#include "machine/stores.hpp"
+#include "machine/value_checks.hpp"
+#include "simd/copy.hpp"
+
+namespace tilepod::machine {
+namespace {
+
+Pipe pipe_of_move(Space to, Space from) {
+  if (to == Space::Global) return Pipe::Mte3;
+  if (from == Space::Global) return Pipe::Mte2;
+  if (from == Space::Ub) return to == Space::Ub ? Pipe::V : Pipe::Mte3;
+  return to == Space::Scaling ? Pipe::Fix : Pipe::Mte1;
+}
+
+void pad_side(Core& core, const Region& side, const Region& rows, const isa::Padding& padding) {
+  if (side.is_empty()) return;
+  report_padding(core, side);
+  if (!padding.repeats_first_element) return fill_any_layout(side, padding.bits);
+  compute(simd::UnaryOp::Copy, side, across(rows));
+}
+
+Region dma_bytes(Core& core, isa::Address address, std::int64_t bytes, Use use) {
+  return resolve(core, isa::Operand::plain(Space::Global, ElementType::U8, address, bytes), 1, bytes, use);
+}
+
+events::Dma dma_event(events::DmaPhase phase, const void* queue, std::uint64_t handle) {
+  return {phase, isa::address_of(queue), handle};
+}
+
+}  // namespace
+
+}  // namespace tilepod::machine
+
+namespace tilepod::isa {
+
+using namespace machine;
+
+void issue(Core& core, const Copy& copy) {
+  if (copy.rows <= 0 || copy.cols <= 0) return;
+  const Pipe pipe = pipe_of_move(copy.dst.space, copy.src.space);
+  const Padding& padding = copy.padding;
+  core.aim_at(pipe);
+  const Region padded = resolve(core, copy.dst, copy.rows, padding.before + copy.cols + padding.after,
+                                use_of_store(core, copy.dst.space));
+  const Region dst = padded.part(0, padding.before, copy.rows, copy.cols);
+  const Region src = resolve(core, copy.src, copy.rows, copy.cols, Use::Read);
+
+  core.step({pipe, dst.bytes(), events::Cost::Plain, events::Flow::Elementwise});
+  report_access(core, Use::Read, src);
+  store(core, dst, src);
+  if (padded.cols > dst.cols) {
+    pad_side(core, padded.part(0, 0, copy.rows, padding.before), dst, padding);
+    pad_side(core, dst.part(0, copy.cols, copy.rows, padding.after), dst, padding);
+  }
+  note_pitch(core, dst);
+  if (dst.space == Space::L1 && src.space == Space::Global && src.has_plain_rows())
+    core.lookahead.note_load(core.last_site(), first_byte(src), src.cols * src.view.cols.stride, src.rows,
+                             src.view.rows.stride);
+}
+
+void issue(Core& core, const Fill& fill) {
+  const Pipe pipe = fill.dst.space == Space::L1 ? Pipe::Mte2 : Pipe::Mte1;
+  core.aim_at(pipe);
+  const Region dst = resolve(core, fill.dst, fill.rows, fill.cols, Use::Write);
+  if (dst.is_empty()) return;
+  core.step({pipe, dst.bytes()});
+  report_access(core, Use::Write, dst);
+  fill_any_layout(dst, fill.bits);
+  note_pitch(core, dst);
+}
+
+void issue(Core& core, const PostDma& post) {
+  const Region dst = dma_bytes(core, post.dst, post.bytes, Use::Write);
+  const Region src = dma_bytes(core, post.src, post.bytes, Use::Read);
+  core.dma.make_room();
+  core.emit(dma_event(events::DmaPhase::Posted, post.queue, post.handle));
+  if (core.is_timed()) {
+    report_access(core, Use::Read, src);
+    report_access(core, Use::Write, dst);
+  }
+  core.note_scalar_work();
+  core.dma.post(post.queue, post.handle, [&core, post, dst, src] {
+    core.emit(dma_event(events::DmaPhase::Moved, post.queue, post.handle));
+    report_access(core, Use::Read, src);
+    report_access(core, Use::Write, dst, digest_of(core, src));
+    copy_region(dst, src);
+    announce_write(core, dst);
+  });
+}
+
+bool issue(Core& core, const AwaitDma& await) {
+  if (await.waits) core.dma.finish(await.queue, await.handle);
+  const bool is_done = await.waits || core.dma.test(await.queue, await.handle);
+  if (is_done) core.emit(dma_event(events::DmaPhase::Awaited, await.queue, await.handle));
+  return is_done;
+}
+
+}  // namespace tilepod::isa

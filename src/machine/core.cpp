@@ -1,0 +1,191 @@
+#include "machine/core.hpp"
+
+#include <cstring>
+#include <set>
+#include "report/source_lines.hpp"
+#include "runtime/supervision.hpp"
+
+namespace tilepod::machine {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Switching costs cache and keeps more tile buffers alive, so a block that works keeps its thread for long.
+constexpr auto kSliceWhileWorking = 200ms;
+constexpr auto kSliceWhileReading = 1ms;
+constexpr std::uint32_t kRenewalsPerTurnWhileWorking = 1024;
+/// The model keeps what a core reports until its next turn.
+constexpr std::uint32_t kRenewalsPerTurnWhileTimed = 256;
+
+constexpr unsigned kVectorBuffers = 1U << static_cast<int>(Space::Ub);
+
+unsigned spaces_of(const runtime::Launch& launch, bool is_cube) {
+  if (launch.is_plain_call || !launch.kernel.kind_is_stated) return ~0U;
+  return is_cube ? ~kVectorBuffers : kVectorBuffers;
+}
+
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+Core::Core(runtime::Device& device, Grid& grid, const isa::Place& place)
+    : Fiber(device.pod().scheduler(),
+            device.actor(place.is_cube ? events::ActorKind::Cube : events::ActorKind::Vector, place.physical_core)),
+      polls(*this, device.pod().memory()),
+      device_(device),
+      grid_(grid),
+      memory_(device.pod().memory()),
+      place_(place),
+      spaces_(spaces_of(grid.launch, place.is_cube)) {}
+
+std::string Core::name() const {
+  std::string part;
+  if (launch().kernel.cube_cores + launch().kernel.vector_cores > 1)
+    part = place_.is_cube ? " (cube)" : fmt::format(" (vector {})", place_.sub_block);
+  return fmt::format("block {}{} of {}", place_.block, part, launch().name());
+}
+
+std::string Core::describe_running() const {
+  if (buffers_ == nullptr) return "is about to start";
+  return polls.is_stalled() ? polls.describe() : "is running";
+}
+
+std::int64_t Core::read_clock() {
+  if (!is_timed()) {
+    if (!has_turn()) take_turn();
+    return std::chrono::nanoseconds(fabric::Clock::now().time_since_epoch()).count();
+  }
+  emit(events::ClockRead{});
+  take_turn();
+  const events::TurnBoard& turns = scheduler_.channel()->turns;
+  return turns.grant(turns.current).nanoseconds;
+}
+
+void Core::give_up() {
+  if (way_out_ != nullptr) siglongjmp(*way_out_, 1);
+}
+
+std::byte* Core::take_buffers() const {
+  std::byte* const buffers = device_.pod().core_memory().take();
+  for (int index = 0; device_.pod().settings().poisons && index < chip::kTileBuffers; ++index)
+    std::memset(buffers + index * runtime::kSpanPerBuffer, runtime::kPoison, buffer_bytes(static_cast<Space>(index)));
+  return buffers;
+}
+
+void Core::make_way() {
+  if (scheduler_.abandons_blocks()) give_up();
+  allowance_ = kAllowance;
+  const bool has_worked = std::exchange(has_worked_, false);
+  if (has_worked) scheduler_.note_progress();
+  if (!has_worked) dma.finish_all();
+  if (is_observed()) {
+    // Turns come only when nothing runs, so a loop that waits in a way we do not recognise must stop now and then.
+    const std::uint32_t period = is_timed() ? kRenewalsPerTurnWhileTimed : kRenewalsPerTurnWhileWorking;
+    if (!has_turn() && (!has_worked || ++renewals_ % period == 0)) take_turn();
+    end_turn();
+    return;
+  }
+  if (!scheduler_.has_runnable_fibers()) return;
+  const std::chrono::nanoseconds now = thread_cpu_time();
+  if (slice_start_ == 0ns) slice_start_ = now;
+  if (now - slice_start_ < (has_worked ? kSliceWhileWorking : kSliceWhileReading)) return;
+  dma.finish_all();
+  yield();
+}
+
+void Core::report(const Violation& violation, Severity severity) {
+  if (is_checked())
+    emit_problem({*instruction_ != '\0' ? instruction_ : "scalar code", site_}, violation, severity, last_pipe_);
+}
+
+std::string Core::text_of(const Violation& violation) const {
+  const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
+  const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
+  const std::string cure = violation.cure.empty() ? "" : "; " + violation.cure;
+  return fmt::format("{}{}{}{}\n  in rank {}, {}\n", place, what, violation.message(), cure, rank(), name());
+}
+
+void Core::fail(const Violation& violation) const {
+  Core& self = const_cast<Core&>(*this);
+  if (scheduler_.abandons_blocks()) self.give_up();
+  if (is_checked()) {
+    self.report(violation, Severity::Fatal);
+    runtime::stop_job(fabric::kFoundError, "");
+  }
+  if (runtime::TestRun& test_run = device_.pod().test_run(); test_run.takes_faults() && way_out_ != nullptr) {
+    test_run.abandon(text_of(violation));
+    self.give_up();
+  }
+  runtime::stop_job(fabric::kFoundError, "tilepod: error: " + text_of(violation));
+}
+
+void Core::violate(const Violation& violation) { is_checked() ? report(violation) : fail(violation); }
+
+void Core::warn(const Violation& violation, Severity severity) {
+  if (is_checked()) return report(violation, severity);
+  static std::mutex mutex;
+  static auto& warned = *new std::set<const void*>;
+  const std::lock_guard guard(mutex);
+  if (warned.insert(site_).second) runtime::print_to_stderr("tilepod: warning: " + text_of(violation));
+}
+
+Core& Core::standing_in_on_host(const char* name, const void* site) {
+  if (const auto stand_in = stand_in_for_hosts.load()) return stand_in();
+  runtime::stop_job(fabric::kFoundError,
+                    fmt::format("tilepod: error: {}: {} was called outside a __global__ function\n",
+                                tilepod::report::line_of_call(site), name));
+}
+
+}  // namespace tilepod::machine
+
+namespace tilepod::isa {
+
+using namespace machine;
+
+Core& begin_instruction(const char* name, const void* site) { return Core::begin(name, site); }
+
+Core& calling_core(const char* name, const void* site) {
+  return Core::current() != nullptr ? *Core::current() : Core::calling(name, site);
+}
+
+const Place& place_of(const Core& core) { return core.place(); }
+
+std::int64_t read_counter(Core& core) { return core.read_clock() / core.chip().counter_tick_ns; }
+
+void* pointer_into_ub(Address address) {
+  const Core* core = Core::current();
+  if (core == nullptr || address >= runtime::kCoreMemoryBytes) return reinterpret_cast<void*>(address);
+  return core->buffer_base(Space::Ub) + address;
+}
+
+void refuse(Core& core, const std::string& cause) { core.fail(Violation{Fault::Misuse, cause}); }
+
+void trap(Core& core, const char* cause) {
+  const std::string& printed = core.last_printed;
+  if (printed.empty()) refuse(core, cause);
+  core.fail("{} after printing: {}", cause, printed.substr(0, printed.find_last_not_of('\n') + 1));
+}
+
+void complain(Core& core, const std::string& cause, const std::string& cure) {
+  core.warn({Fault::Misuse, cause, cure}, Severity::Error);
+}
+
+void issue(Core& core, const SetRegister& set) { core.registers.set(set.name, set.value, set.bits); }
+
+std::uint64_t issue(Core& core, const GetRegister& get) {
+  const bool is_result = get.name >= Register::KeptCount && get.name < Register::BlockAddresses;
+  if (is_result && core.registers.has_result_in_flight) {
+    core.report({Fault::PipeHazard,
+                 fmt::format("{} reads a result that the vector unit may not have written yet", core.instruction()),
+                 "put set_flag(PIPE_V, PIPE_S, id) and wait_flag(PIPE_V, PIPE_S, id) before it"});
+  }
+  return core.registers[get.name];
+}
+
+void issue(Core& core, const SetCachePolicy& policy) { core.emit(events::CachePolicy{policy.bypasses_l2}); }
+
+}  // namespace tilepod::isa

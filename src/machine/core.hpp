@@ -1,0 +1,205 @@
+// One cube or vector core, for as long as it runs its part of one block: its state, and how it tells of mistakes.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <csetjmp>
+
+#include "machine/cross_core_flags.hpp"
+#include "machine/cube_buffers.hpp"
+#include "machine/dma_queue.hpp"
+#include "machine/pipe_flags.hpp"
+#include "machine/registers.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/pod.hpp"
+#include "runtime/poll_set.hpp"
+#include "simd/lookahead.hpp"
+#include "tilepod/isa/operations.hpp"
+
+namespace tilepod::machine {
+
+using events::Fault;
+using events::Severity;
+using events::Use;
+using events::Violation;
+using isa::Pipe;
+using isa::Register;
+using isa::Space;
+
+/// A launch as it runs: what its blocks share.
+struct Grid {
+  runtime::Launch launch;
+  events::ActorId stream{};
+  std::uint64_t task = 0;
+  std::atomic<std::int64_t> blocks_finished = 0;
+  CrossCoreFlags flags;
+};
+
+class Core : public runtime::Fiber {
+ public:
+  /// `grid` must outlive the core.
+  Core(runtime::Device& device, Grid& grid, const isa::Place& place);
+
+  /// Null on a host thread. Streams run no code of the program, so any fiber that asks is a core.
+  static Core* current() { return static_cast<Core*>(Fiber::current()); }
+
+  /// The core that calls `name`. Stops the job if a host does, unless hosts have a stand-in.
+  static Core& calling(const char* name, const void* site) {
+    Core* core = current();
+    if (core == nullptr) [[unlikely]]
+      core = &standing_in_on_host(name, site);
+    core->instruction_ = name;
+    core->site_ = site;
+    core->last_pipe_ = Pipe::S;
+    return *core;
+  }
+
+  /// The same, for an instruction: it is reported, and other blocks may run first.
+  static Core& begin(const char* name, const void* site) {
+    Core& core = calling(name, site);
+    core.spend(kCostOfInstruction);
+    core.emit_call(name, site);
+    return core;
+  }
+
+  static inline std::atomic<Core& (*)()> stand_in_for_hosts = nullptr;
+
+  int rank() const override { return device_.rank(); }
+  std::string name() const override;
+  events::ActorId stream() const override { return grid_.stream; }
+  const void* last_site() const override { return site_; }
+  void before_waiting() override { dma.finish_all(); }
+
+  const chip::Chip& chip() const { return device_.chip(); }
+  Grid& grid() const { return grid_; }
+  const runtime::Launch& launch() const { return grid_.launch; }
+  const isa::Place& place() const { return place_; }
+  const char* instruction() const { return instruction_; }
+  const fabric::Memory& memory() const { return memory_; }
+
+  std::byte* buffer_base(Space space) const { return buffers_ + static_cast<int>(space) * runtime::kSpanPerBuffer; }
+  /// The same for an Operand's core. Stops the job if the block has none such.
+  std::byte* buffer_base(Space space, std::int8_t core) {
+    return (core == isa::kOwnCore ? buffers_ : buffers_of(core)) + static_cast<int>(space) * runtime::kSpanPerBuffer;
+  }
+  std::size_t buffer_bytes(Space space) const { return chip().buffer_bytes[static_cast<int>(space)]; }
+  bool has_buffer(Space space) const { return (spaces_ >> static_cast<int>(space) & 1) != 0; }
+
+  /// The chip takes 32 bits of an address. A pointer that was made for `space` also holds where that buffer starts.
+  std::int64_t offset_in(Space space, isa::Address address) const {
+    const auto low = static_cast<std::uint32_t>(address);
+    const std::uint32_t from_start = low - static_cast<int>(space) * runtime::kSpanPerBuffer;
+    return from_start < runtime::kSpanPerBuffer ? from_start : static_cast<std::int32_t>(low);
+  }
+
+  /// Names the pipe for a fault in the operands, which are checked before the step.
+  void aim_at(Pipe pipe) { last_pipe_ = pipe; }
+
+  /// Queues work on a pipe.
+  void step(const events::Step& work) {
+    end_turn();
+    if (is_timed()) forget_stores();
+    flags.note_work(work.pipe);
+    last_pipe_ = work.pipe;
+    polls.clear();
+    has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
+    emit(work);
+  }
+
+  /// In nanoseconds: modelled time in a timed job, and else this machine's.
+  std::int64_t read_clock();
+
+  /// The scalar unit did something other than repeat itself.
+  void note_scalar_work() {
+    polls.clear();
+    has_worked_ = true;
+  }
+
+  /// The core has looked at what other cores do, so they may have held it back.
+  void note_wait() { signals_since_wait = {}; }
+
+  /// Counts towards the next chance for other blocks to run.
+  void spend(int cost) {
+    if ((allowance_ -= cost) <= 0) [[unlikely]]
+      make_way();
+  }
+
+  void spend_at(const void* site) {
+    if (--allowance_ > 0) [[likely]]
+      return;
+    site_ = site;
+    make_way();
+  }
+
+  /// The instruction cannot go on: this stops the job, or abandons the test run.
+  [[noreturn]] void fail(const Violation& violation) const;
+
+  template <typename... Values>
+  [[noreturn]] void fail(Fault kind, fmt::format_string<Values...> format, Values&&... values) const {
+    fail(Violation{kind, fmt::format(format, std::forward<Values>(values)...)});
+  }
+
+  template <typename... Values>
+  [[noreturn]] void fail(fmt::format_string<Values...> format, Values&&... values) const {
+    fail(Fault::Misuse, format, std::forward<Values>(values)...);
+  }
+
+  /// The chip would hang, fault or compute garbage. A checked job goes on to find more, and any other fails.
+  void violate(const Violation& violation);
+  /// The result is the chip's, but hardly the one that was meant. Prints once for each line of the program.
+  void warn(const Violation& violation, Severity severity = Severity::Warning);
+  /// Only the checker tells of it.
+  void report(const Violation& violation, Severity severity = Severity::Error);
+
+  Registers registers;
+  PipeFlags flags;
+  CubeBuffers cube;
+  DmaQueue dma;
+  runtime::PollSet polls;
+  simd::Lookahead lookahead;
+  /// For each cross-core flag.
+  std::array<std::uint8_t, 32> signals_since_wait{};
+  /// The kernel that has left counts in its cross-core flags.
+  std::string source_of_left_flags;
+  /// Kernels print the cause and then trap.
+  std::string last_printed;
+
+ protected:
+  /// Memory for the buffers of one core.
+  std::byte* take_buffers() const;
+  virtual std::byte* buffers_of(std::int8_t /*core*/) { return buffers_; }
+  void give_up() override;
+
+  runtime::Device& device_;
+  std::byte* buffers_ = nullptr;
+  /// While the kernel runs. An exception could not pass a signal handler, nor code built without exceptions.
+  sigjmp_buf* way_out_ = nullptr;
+
+ private:
+  static constexpr int kCostOfInstruction = 256;  // a load or store costs 1
+  static constexpr int kAllowance = 1 << 16;
+
+  static Core& standing_in_on_host(const char* name, const void* site);
+
+  void on_resume() override { slice_start_ = {}; }
+  std::string describe_running() const override;
+  bool makes_progress() const override { return !polls.is_stalled(); }
+  void make_way();
+  std::string text_of(const Violation& violation) const;
+
+  Grid& grid_;
+  const fabric::Memory& memory_;
+  isa::Place place_;
+  unsigned spaces_;  // a bit for each
+
+  const char* instruction_ = "";
+  const void* site_ = nullptr;
+  Pipe last_pipe_ = Pipe::S;  // of the current instruction
+
+  int allowance_ = kAllowance;
+  bool has_worked_ = false;  // since the allowance was renewed
+  std::uint32_t renewals_ = 0;
+  std::chrono::nanoseconds slice_start_{};
+};
+
+}  // namespace tilepod::machine

@@ -1,0 +1,59 @@
+#include "machine/cross_core_flags.hpp"
+
+#include "events/mix.hpp"
+
+namespace tilepod::machine {
+
+CrossCoreFlags::Arrival CrossCoreFlags::signal(Place sender, const FlagGroup& group, int id, const void* site) {
+  const std::lock_guard guard(mutex_);
+  const std::uint64_t number = sent_[{sender, group.name, id}]++;
+  Arrival arrival{events::key_of(group.name, id, number)};
+  if (++open_rounds_[{group.name, id, number}] < group.senders) return arrival;
+  open_rounds_.erase({group.name, id, number});
+  arrival.has_released = true;
+  for (const Place receiver : group.receivers()) {
+    std::deque<Count>& counts = counts_[{id, receiver}];
+    counts.push_back({arrival.round, site});
+    arrival.overflows = arrival.overflows || counts.size() > kMaxCount;
+  }
+  return arrival;
+}
+
+void CrossCoreFlags::inherit(Place receiver, int id, int count) {
+  const std::lock_guard guard(mutex_);
+  std::deque<Count>& counts = counts_[{id, receiver}];
+  counts.insert(counts.begin(), count, Count{});
+}
+
+bool CrossCoreFlags::is_raised(Place receiver, int id) {
+  const std::lock_guard guard(mutex_);
+  return !counts_[{id, receiver}].empty();
+}
+
+CrossCoreFlags::Count CrossCoreFlags::take(Place receiver, int id) {
+  const std::lock_guard guard(mutex_);
+  std::deque<Count>& counts = counts_[{id, receiver}];
+  const Count count = counts.front();
+  counts.pop_front();
+  return count;
+}
+
+std::vector<CrossCoreFlags::Raised> CrossCoreFlags::raised(int first, int last) {
+  const std::lock_guard guard(mutex_);
+  std::vector<Raised> all;
+  for (auto flag = counts_.lower_bound({first, 0}); flag != counts_.end() && flag->first.first <= last; ++flag) {
+    const auto& [name, counts] = *flag;
+    if (!counts.empty()) all.push_back({name.second, name.first, static_cast<int>(counts.size()), counts.back().site});
+  }
+  return all;
+}
+
+std::int64_t CrossCoreFlags::arrivals(std::int64_t group, int id) {
+  const std::lock_guard guard(mutex_);
+  const auto oldest = open_rounds_.lower_bound({group, id, 0});
+  const bool is_open =
+      oldest != open_rounds_.end() && std::get<0>(oldest->first) == group && std::get<1>(oldest->first) == id;
+  return is_open ? oldest->second : 0;
+}
+
+}  // namespace tilepod::machine

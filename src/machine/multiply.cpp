@@ -1,0 +1,108 @@
+// The matrix product.
+#include <cstring>
+#include "machine/arithmetic.hpp"
+#include "machine/operands.hpp"
+#include "machine/pitches.hpp"
+#include "machine/unit_flags.hpp"
+#include "simd/matmul.hpp"
+
+namespace tilepod::machine {
+namespace {
+
+constexpr std::int64_t kMaxProductExtent = 4095;
+
+/// Fractals of 16 rows and one block, which run down first. So lie A on the 950, and the transpose of B.
+isa::Operand columns_of_fractals(Space space, ElementType element, isa::Address address, std::int64_t rows) {
+  const std::int64_t size = bytes_of(element);
+  return {space,
+          element,
+          address,
+          {isa::kBlockBytes, isa::kFractalRows, isa::kFractalBytes},
+          {size, isa::kBlockBytes / size, rows * isa::kBlockBytes}};
+}
+
+/// `rows` and `cols` are whole fractals.
+Region left_operand(Core& core, const isa::Multiply& multiply, std::int64_t rows, std::int64_t cols) {
+  if (multiply.a_is_vector)
+    return resolve(core, isa::Operand::plain(Space::L0A, multiply.input, multiply.a, 0), 1, cols, Use::Read);
+  isa::Operand left = columns_of_fractals(Space::L0A, multiply.input, multiply.a, rows);
+  if (!core.chip().is_a5) {
+    const std::int64_t pitch = multiply.aligns_k && multiply.input == ElementType::F32 ? isa::round_up(cols, 16) : cols;
+    left.rows.fractal_stride = pitch / left.cols.fractal * isa::kFractalBytes;
+    left.cols.fractal_stride = isa::kFractalBytes;
+  }
+  return resolve(core, left, rows, cols, Use::Read);
+}
+
+void round_to_hf32(const Region& floats, bool ties_go_away) {
+  constexpr std::uint32_t kLost = (1U << 12) - 1;
+  auto* const words = reinterpret_cast<std::uint32_t*>(floats.view.data);
+  for (std::uint32_t& word : std::span(words, floats.rows * floats.cols)) {
+    if ((word & 0x7f800000U) != 0x7f800000U) word = (word + kLost / 2 + (ties_go_away ? 1 : word >> 12 & 1)) & ~kLost;
+  }
+}
+
+/// An operand, with k along its columns, as the plain product takes it: in fractals of whole elements, rounded.
+Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Region& operand, Scratch& scratch) {
+  const bool rounds = multiply.input == ElementType::F32 && core.registers.has(isa::kHf32);
+  if (!rounds && !multiply.is_int4 && operand.rows > 1) [[likely]]
+    return operand;
+  Region values = scratch.copy_of(operand);
+  if (rounds) round_to_hf32(values, core.registers.has(isa::kHf32TiesAway));
+  if (multiply.is_int4) {
+    const Region packed = std::exchange(values, scratch.rows(operand.rows, 2 * operand.cols, ElementType::I8));
+    unpack_int4(values, packed);
+  }
+  Region fractals = scratch.rows(isa::round_up(values.rows, isa::kFractalRows), values.cols, values.element);
+  fill(fractals, 0);
+  const isa::Operand layout = columns_of_fractals(Space::Global, values.element, 0, fractals.rows);
+  fractals.view = {fractals.view.data, layout.rows, layout.cols};
+  copy_region(fractals.part(0, 0, values.rows, values.cols), values);
+  return fractals;
+}
+
+}  // namespace
+
+}  // namespace tilepod::machine
+
+namespace tilepod::isa {
+
+using namespace machine;
+
+void issue(Core& core, const Multiply& multiply) {
+  const auto [m, k, n] = std::tuple(multiply.m, multiply.k, multiply.n);
+  if (std::min({m, k, n}) < 1 || std::max({m, k, n}) > kMaxProductExtent)
+    core.fail("m, k and n are {}, {} and {}, but each must be from 1 to {}", m, k, n, kMaxProductExtent);
+  core.aim_at(Pipe::M);
+  const std::int64_t rows = round_up(m, kFractalRows);
+  const std::int64_t cols = round_up(n, kFractalRows);
+  const std::int64_t depth = round_up(multiply.is_int4 ? divide_up(k, 2) : k, kBlockBytes / bytes_of(multiply.input));
+  const ElementType sum = multiply.input == ElementType::I8 ? ElementType::I32 : ElementType::F32;
+  const Region a = left_operand(core, multiply, rows, depth);
+  const Region b = resolve(core, columns_of_fractals(Space::L0B, multiply.input, multiply.b, cols).transposed(), depth,
+                           cols, Use::Read);
+  const Region c = resolve(core, accumulator(sum, multiply.c, rows), rows, cols, Use::Write);
+  const bool has_bias = multiply.start == Multiply::Start::Bias;
+  const Region bias = resolve(core, Operand::plain(Space::Bias, sum, multiply.bias, 0), has_bias ? m : 0, n, Use::Read);
+  check_pitch(core, a);
+  check_pitch(core, b);
+  multiply.start == Multiply::Start::Accumulator ? check_pitch(core, c) : note_pitch(core, c);
+  pass_unit_flag(core, Pipe::M, multiply.unit_flag, c);
+
+  core.step({.pipe = Pipe::M,
+             .amount = static_cast<std::uint64_t>(rows * depth * cols),
+             .operand_bytes = static_cast<std::uint8_t>(size_of(multiply.input))});
+  report_access(core, Use::Read, a);
+  report_access(core, Use::Read, b);
+  report_access(core, Use::Read, multiply.start == Multiply::Start::Accumulator ? c : bias);
+  report_access(core, Use::Write, c);
+
+  if (is_skipped(c)) return;
+  if (has_bias) copy_region(c.part(0, 0, m, n), bias);
+  Scratch scratch;
+  simd::matmul({multiply.input, c.view, as_plain_input(core, multiply, a, scratch).view,
+                as_plain_input(core, multiply, b.transposed(), scratch).view.transposed(), m, k, n,
+                multiply.start != Multiply::Start::Zero, &core.lookahead});
+}
+
+}  // namespace tilepod::isa

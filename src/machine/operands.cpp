@@ -1,0 +1,162 @@
+#include "machine/operands.hpp"
+
+#include <dlfcn.h>
+#include "runtime/addresses.hpp"
+
+namespace tilepod::machine {
+namespace {
+
+/// By Space.
+constexpr std::array<std::int64_t, 7> kAlignments = {32, 32, 512, 512, 64, 64, 128};
+
+bool is_variable_of_program(const void* address) {
+  Dl_info image;
+  return dladdr(address, &image) != 0;
+}
+
+[[noreturn]] void refuse_place(Core& core, const Region& region, std::int64_t offset) {
+  const std::string what = fmt::format("{}x{} {}", region.rows, region.cols, name_of(region.element));
+  if (region.core == isa::kOwnCore && !core.has_buffer(region.space)) {
+    const bool is_cube = core.place().is_cube;
+    core.fail({Fault::Misuse,
+               fmt::format("the {} operand lies in {}, which a {} core does not have", what, name_of(region.space),
+                           is_cube ? "cube" : "vector"),
+               fmt::format("mark the kernel {} or change its --cce-aicore-arch", is_cube ? "__vector__" : "__cube__")});
+  }
+  const std::int64_t begin = region.span().begin - core.buffer_base(region.space, region.core);
+  const std::int64_t end = region.span().end - core.buffer_base(region.space, region.core);
+  if (begin < 0)
+    core.fail(Fault::OutOfBounds, "the {} operand at offset {} reaches {} bytes before the start of {}", what, offset,
+              -begin, name_of(region.space));
+  core.fail(Fault::OutOfBounds,
+            "the {} operand at offset {} takes {} bytes and ends at {}, but {} holds {} bytes on the {}", what, offset,
+            end - offset, end, name_of(region.space), core.buffer_bytes(region.space), core.chip().name);
+}
+
+Region resolve_global(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols, Use use) {
+  auto* const data = reinterpret_cast<std::byte*>(operand.address);
+  Region region{{data, operand.rows, operand.cols}, rows, cols, operand.element, Space::Global};
+  if (region.is_empty()) return region;
+  if (core.is_checked() && operand.address % size_of(operand.element) != 0) [[unlikely]] {
+    core.report(
+        {Fault::Misaligned, fmt::format("{} uses a tensor of {} that starts at {}", core.instruction(),
+                                        name_of(operand.element), runtime::describe_address(core.memory(), data))});
+  }
+  region.buffer = check_global(core, region.span(), use);
+  return region;
+}
+
+std::int64_t outer_step(const isa::Axis& axis) {
+  return std::abs(axis.fractal == isa::Axis::kNoFractals ? axis.stride : axis.fractal_stride);
+}
+
+events::Access access_of(Core& core, Use use, const Region& region) {
+  const bool rows_are_outer = region.has_plain_rows() || outer_step(region.view.rows) > outer_step(region.view.cols);
+  const Region lines = rows_are_outer ? region : region.transposed();
+  const isa::Axis& outer = lines.view.rows;
+  // Fractals count as a whole along the outer axis.
+  const std::int64_t fractal = outer.fractal == isa::Axis::kNoFractals ? 1 : outer.fractal;
+  const Region::Span run = lines.part(-(outer.first % fractal), 0, fractal, lines.cols).span();
+  const std::byte* origin = region.buffer != nullptr ? region.buffer->data : nullptr;
+  if (region.space != Space::Global) origin = core.buffer_base(region.space, region.core);
+  return {use,
+          region.space,
+          region.space == Space::Global ? id_of(region.buffer) : region.core + 1U,
+          run.begin - origin,
+          run.end - run.begin,
+          isa::divide_up(outer.first % fractal + lines.rows, fractal),
+          fractal == 1 ? outer.stride : outer.fractal_stride};
+}
+
+}  // namespace
+
+Region resolve_unaligned(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols) {
+  const std::int64_t offset = core.offset_in(operand.space, operand.address);
+  std::byte* const base = core.buffer_base(operand.space, operand.core);
+  const Region region{
+      {base + offset, operand.rows, operand.cols}, rows, cols, operand.element, operand.space, nullptr, operand.core};
+  if (region.is_empty()) return region;
+  const Region::Span span = region.span();
+  if (span.begin < base || span.end > base + core.buffer_bytes(operand.space) ||
+      (operand.core == isa::kOwnCore && !core.has_buffer(operand.space))) [[unlikely]]
+    refuse_place(core, region, offset);
+  return region;
+}
+
+Region resolve(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols, Use use) {
+  if (operand.space == Space::Global) return resolve_global(core, operand, rows, cols, use);
+  const Region region = resolve_unaligned(core, operand, rows, cols);
+  const std::int64_t alignment = kAlignments[static_cast<int>(operand.space)];
+  if ((operand.address & (alignment - 1)) != 0 && !region.is_empty()) [[unlikely]] {
+    core.violate(
+        {Fault::Misaligned,
+         fmt::format("an operand starts at offset {} of {}, which is no multiple of {}; the chip hangs or faults",
+                     core.offset_in(operand.space, operand.address), name_of(operand.space), alignment),
+         fmt::format("place it at a multiple of {} bytes", alignment)});
+  }
+  return region;
+}
+
+void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use) {
+  const fabric::WindowPart* part = core.launch().window_layout->find(address);
+  if (part == nullptr || part->holds(address, bytes)) [[likely]]
+    return;
+  const std::int64_t first = part->offset_of(address);
+  core.fail(Fault::OutOfBounds, "{} {} bytes, from byte {} to {}, of {}, on rank {}",
+            use == Use::Read ? "reads" : "writes", bytes, first, first + static_cast<std::int64_t>(bytes),
+            runtime::describe_part(*part), window.rank);
+}
+
+const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
+  const std::size_t bytes = span.end - span.begin;
+  const fabric::Buffer* buffer = core.memory().find(span.begin);
+  if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]] {
+    if (buffer->kind == fabric::BufferKind::Window) check_window_part(core, *buffer, span.begin, bytes, use);
+    return buffer;
+  }
+
+  const char* verb = use == Use::Read ? "reads" : "writes";
+  if (buffer != nullptr) {
+    const std::int64_t first = buffer->offset_of(span.begin);
+    core.fail(buffer->is_freed ? Fault::UseAfterFree : Fault::OutOfBounds, "{} {} bytes, from byte {} to {}, of {}",
+              verb, bytes, first, first + bytes, runtime::describe_buffer(*buffer));
+  }
+  if (span.begin == nullptr) core.fail("{} {} bytes through a null pointer", verb, bytes);
+  if (core.memory().contains(span.begin) || !(core.launch().is_plain_call || is_variable_of_program(span.begin))) {
+    core.fail(Fault::OutOfBounds, "{} {} bytes at {}, which lies in no device allocation or window", verb, bytes,
+              static_cast<const void*>(span.begin));
+  }
+  return nullptr;
+}
+
+void report_access(Core& core, Use use, const Region& region, std::uint64_t digest) {
+  if (!core.is_observed() || region.is_empty()) return;
+  events::Access access = access_of(core, use, region);
+  access.digest = digest;
+  core.emit(access);
+}
+
+void report_padding(Core& core, const Region& region) {
+  if (!core.is_checked() || region.is_empty()) return;
+  events::Access access = access_of(core, Use::Write, region);
+  access.is_padding = true;
+  core.emit(access);
+}
+
+void report_scattered_reads(Core& core, const Region& bytes, std::vector<std::int64_t> offsets, std::int64_t piece) {
+  std::ranges::sort(offsets);
+  for (auto next = offsets.begin(); next != offsets.end();) {
+    const std::int64_t begin = *next;
+    std::int64_t end = begin;
+    while (next != offsets.end() && *next <= end) end = *next++ + piece;
+    report_access(core, Use::Read, bytes.part(0, begin, 1, end - begin));
+  }
+}
+
+void announce_write(Core& core, const Region& region) {
+  if (region.buffer == nullptr) return;
+  const Region::Span span = region.span();
+  region.buffer->wake_watchers(span.begin, span.end - span.begin, core.scheduler().job());
+}
+
+}  // namespace tilepod::machine

@@ -1,0 +1,29 @@
+// The loads and stores of a kernel's own C++ code.
+#pragma once
+
+#include "machine/core.hpp"
+
+namespace tilepod::machine {
+
+/// Called before an access to global memory or to one of the core's buffers.
+void access_global(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
+                   const void* site);
+void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
+                   const void* site);
+
+/// Called before every access. Most are to the stack, and cost only this.
+inline void before_access(const volatile void* at, std::size_t bytes, Use use, events::ScalarPath path,
+                          const void* site) {
+  Core* core = Core::current();
+  if (core == nullptr) return;
+  core->spend_at(site);
+  const void* address = const_cast<const void*>(at);
+  if (core->memory().contains(address)) {
+    access_global(*core, address, bytes, use, path, site);
+  } else if (std::size_t(static_cast<const std::byte*>(address) - core->buffer_base(Space::Ub)) <
+             runtime::kCoreMemoryBytes) {
+    access_buffer(*core, address, bytes, use, path, site);
+  }
+}
+
+}  // namespace tilepod::machine

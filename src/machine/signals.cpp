@@ -1,0 +1,216 @@
+// Writing signals, and waiting for them.
+#include <numeric>
+
+#include "machine/operands.hpp"
+#include "runtime/addresses.hpp"
+#include "runtime/remote_wait.hpp"
+#include "runtime/scheduler.hpp"
+
+namespace tilepod::machine {
+namespace {
+
+using namespace std::chrono_literals;
+using isa::Comparison;
+
+/// Longer than a peer on another CPU takes to answer, and about what going to sleep and waking would cost.
+constexpr auto kSpinBeforeParking = 20us;
+
+bool compares(std::int32_t actual, Comparison comparison, std::int32_t expected) {
+  switch (comparison) {
+    case Comparison::Eq:
+      return actual == expected;
+    case Comparison::Ne:
+      return actual != expected;
+    case Comparison::Gt:
+      return actual > expected;
+    case Comparison::Ge:
+      return actual >= expected;
+    case Comparison::Lt:
+      return actual < expected;
+    case Comparison::Le:
+      return actual <= expected;
+  }
+  return false;
+}
+
+void check_alignment(Core& core, const void* signal) {
+  if (reinterpret_cast<std::uintptr_t>(signal) % sizeof(std::int32_t) == 0) [[likely]]
+    return;
+  core.fail(Fault::Misaligned, "the signal at {} is not aligned to 4 bytes",
+            runtime::describe_address(core.memory(), signal));
+}
+
+/// A comparison of every word of a tensor with one value.
+class Sweep {
+ public:
+  struct Reading {
+    const std::int32_t* word;
+    std::int32_t value;
+    bool passes;
+  };
+
+  Sweep(Core& core, const isa::TestSignals& signals)
+      : core_(core), signals_(signals), expected_(signals.value), comparison_(signals.comparison) {
+    if (comparison_ > Comparison::Le) core.fail("{} is no WaitCmp", static_cast<int>(comparison_));
+    if (is_empty()) return;
+    check_alignment(core, signals.signals);
+    auto* first = reinterpret_cast<std::byte*>(const_cast<std::int32_t*>(signals.signals));
+    span_ = {first, first + sizeof(std::int32_t)};
+    for (int dimension = 0; dimension < 5; ++dimension) {
+      const std::int64_t reach =
+          (signals.shape[dimension] - 1) * signals.stride[dimension] * std::int64_t{sizeof(std::int32_t)};
+      (reach < 0 ? span_.begin : span_.end) += reach;
+    }
+    buffer_ = check_global(core, span_, Use::Read);
+  }
+
+  bool is_empty() const { return std::ranges::min(signals_.shape) == 0; }
+
+  bool is_remote() const { return fabric::is_remote(buffer_); }
+
+  /// The first word that fails, or else the last.
+  Reading run(bool reports = false) const {
+    if (span_.end - span_.begin == sizeof(std::int32_t)) return read(0, reports);
+    Reading reading{nullptr, 0, true};
+    const std::int64_t words =
+        std::reduce(signals_.shape.begin(), signals_.shape.end(), std::int64_t{1}, std::multiplies());
+    for (std::int64_t index = 0; index < words && reading.passes; ++index) {
+      std::int64_t offset = 0;
+      for (std::int64_t dimension = 4, rest = index; rest != 0; rest /= signals_.shape[dimension--])
+        offset += rest % signals_.shape[dimension] * signals_.stride[dimension];
+      reading = read(offset, reports);
+    }
+    return reading;
+  }
+
+  void report_start_of_wait() const {
+    const Reading reading = run();
+    core_.emit(events::Signal{events::SignalOp::Awaited, id_of(buffer_), offset_in(buffer_, reading.word), expected_,
+                              reading.value, reading.value, comparison_});
+  }
+
+  void watch() const {
+    if (buffer_ != nullptr) buffer_->watch(span_.begin, span_.end - span_.begin, core_.scheduler().slot());
+  }
+
+  /// Whether the core had to pause, because it keeps reading the same.
+  bool note_poll(const Reading& reading) const {
+    return core_.polls.note_poll(reading.word, sizeof reading.value, static_cast<std::uint32_t>(reading.value),
+                                 {{comparison_, expected_, core_.instruction()}});
+  }
+
+  std::string describe() const {
+    const Reading reading = run();
+    return std::string("waits in ") + core_.instruction() + ": " +
+           runtime::describe_signal(core_.memory(), reading.word, comparison_, expected_, reading.value);
+  }
+
+ private:
+  Reading read(std::int64_t offset, bool reports) const {
+    const std::int32_t* word = signals_.signals + offset;
+    std::int32_t value = 0;
+    if (is_remote()) [[unlikely]] {
+      runtime::access_remote(core_, *buffer_, fabric::Verb::Read, word, &value, sizeof value);
+    } else {
+      value = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+    }
+    const bool passes = compares(value, comparison_, expected_);
+    if (reports) {
+      core_.emit(events::CacheClean{false, id_of(buffer_), offset_in(buffer_, word)});
+      core_.emit(events::Signal{passes ? events::SignalOp::Satisfied : events::SignalOp::Unsatisfied, id_of(buffer_),
+                                offset_in(buffer_, word), expected_, value, value, comparison_});
+    }
+    return {word, value, passes};
+  }
+
+  Core& core_;
+  const isa::TestSignals& signals_;
+  std::int32_t expected_;
+  Comparison comparison_;
+  Region::Span span_{};
+  const fabric::Buffer* buffer_ = nullptr;
+};
+
+void wait_for_signals(Core& core, const Sweep& sweep) {
+  const auto passes = [&sweep] { return sweep.run().passes; };
+  if (sweep.is_remote()) [[unlikely]] {  // each read waits for the network, and lets others run
+    for (core.dma.finish_all(); !passes();) continue;
+    return;
+  }
+  const auto park = [&] {
+    sweep.watch();
+    core.await({passes, [&sweep] { return sweep.describe(); }, core.last_site(), true, false, fabric::kNever,
+                events::Precedence::SignalWait});
+  };
+  if (core.is_observed()) {
+    core.dma.finish_all();
+    sweep.report_start_of_wait();
+    park();
+    sweep.note_poll(sweep.run(true));
+  } else if (const Sweep::Reading reading = sweep.run(); reading.passes) {
+    sweep.note_poll(reading);  // programs loop around a TWAIT that returns at once
+  } else {
+    core.dma.finish_all();
+    core.polls.publish_stores();
+    core.polls.clear();
+    const runtime::Scheduler& scheduler = core.scheduler();
+    bool has_passed = false;
+    const auto stops_spinning = [&] { return (has_passed = passes()) || scheduler.has_other_work(); };
+    if (scheduler.may_spin()) fabric::spin_until(kSpinBeforeParking, stops_spinning);
+    if (!has_passed) park();
+  }
+}
+
+bool test_signals(Core& core, const Sweep& sweep) {
+  if (!core.has_turn()) core.take_turn(events::Precedence::SignalWait);
+  const Sweep::Reading reading = sweep.run(core.is_observed());
+  if (sweep.is_remote() || !sweep.note_poll(reading) || reading.passes) return reading.passes;
+  return sweep.run(core.is_observed()).passes;
+}
+
+}  // namespace
+}  // namespace tilepod::machine
+
+namespace tilepod::isa {
+
+using namespace machine;
+
+void issue(Core& core, const Notify& notify) {
+  auto [signal, value, add] = notify;
+  if (add) core.registers.set(Register::ScalarAtomic, static_cast<int>(AtomicType::I32));
+  check_alignment(core, signal);
+  const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
+  core.take_turn(events::Precedence::Write);
+  const std::int32_t before = core.is_observed() ? *signal : 0;
+  if (is_remote(buffer)) [[unlikely]] {
+    runtime::access_remote(core, *buffer, add ? fabric::Verb::Add : fabric::Verb::Write, signal, &value, sizeof value,
+                           ElementType::I32);
+  } else if (add) {
+    fabric::combine_atomically(buffer, Combination::Add, ElementType::I32, signal, &value, 1);
+  } else {
+    __atomic_store_n(signal, value, __ATOMIC_RELEASE);
+  }
+  if (buffer != nullptr) buffer->wake_watchers(signal, sizeof value, core.scheduler().job());
+  core.note_scalar_work();
+  if (core.is_observed()) {
+    const events::CacheClean clean{false, id_of(buffer), offset_in(buffer, signal)};
+    core.emit(clean);
+    core.emit(events::Signal{add ? events::SignalOp::Add : events::SignalOp::Set, clean.buffer, clean.offset, value,
+                             *signal, before});
+    core.emit(clean);
+    core.emit(events::Fence{});
+  }
+  issue(core, Barrier{Pipe::All});
+  core.end_turn();
+}
+
+bool issue(Core& core, const TestSignals& test) {
+  const Sweep sweep(core, test);
+  if (sweep.is_empty()) return true;
+  core.note_wait();
+  if (!test.waits) return test_signals(core, sweep);
+  wait_for_signals(core, sweep);
+  return true;
+}
+
+}  // namespace tilepod::isa

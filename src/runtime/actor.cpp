@@ -1,0 +1,118 @@
+#include "runtime/actor.hpp"
+
+#include <cstring>
+
+#include "events/mix.hpp"
+#include "runtime/scheduler.hpp"
+#include "runtime/supervision.hpp"
+
+namespace tilepod::runtime {
+
+Actor::Actor(Scheduler& scheduler, events::ActorId id)
+    : scheduler_(scheduler),
+      id_(id),
+      is_observed_(scheduler.channel() != nullptr),
+      is_checked_(scheduler.job()->is_checked),
+      is_timed_(scheduler.job()->is_timed) {}
+
+void Actor::log(const events::Event& event) {
+  read_stored_value();
+  if (log_.size() == events::EventRing::kMaxBatch) flush_events();
+  log_.push_back(event);
+}
+
+void Actor::emit_text(std::string_view text) {
+  if (!is_observed_) return;
+  for (const events::Event& piece : events::text_events(text)) log(piece);
+}
+
+void Actor::emit_problem(const events::Call& call, const events::Violation& violation, events::Severity severity,
+                         isa::Pipe pipe) {
+  emit_text(violation.message() + violation.cure);
+  emit(events::Problem{call, violation.kind, severity, pipe, static_cast<std::uint32_t>(violation.cure.size())});
+  if (severity == events::Severity::Fatal) flush_events();
+}
+
+void Actor::emit_store(const events::ScalarAccess& store, const void* address) {
+  log(store);
+  if (store.bytes <= std::int64_t{sizeof store.digest}) unread_store_ = address;
+}
+
+void Actor::read_stored_value() {
+  if (unread_store_ == nullptr) return;
+  auto& store = std::get<events::ScalarAccess>(log_.back());
+  std::uint64_t value = 0;
+  std::memcpy(&value, std::exchange(unread_store_, nullptr), store.bytes);
+  store.digest = events::key_of(value);
+}
+
+void Actor::flush_events() {
+  if (log_.empty()) return;
+  read_stored_value();
+  const auto name = [this](std::uintptr_t& site) {
+    site = scheduler_.channel()->sites.site_of(site, scheduler_.job()->launcher_bell);
+  };
+  for (events::Event& event : log_) {
+    if (auto* call = std::get_if<events::Call>(&event)) name(call->site);
+    if (auto* access = std::get_if<events::ScalarAccess>(&event)) name(access->site);
+    if (auto* problem = std::get_if<events::Problem>(&event)) name(problem->call.site);
+  }
+  scheduler_.channel()->ring.write(id_, log_, scheduler_.job()->launcher_bell);
+  log_.clear();
+}
+
+std::int64_t Actor::ask_clock(bool follows_other_hosts) {
+  static std::mutex only_asker;  // a process has room for one answer
+  const std::lock_guard guard(only_asker);
+  events::ClockAnswer& answer = scheduler_.channel()->clock_answers[scheduler_.slot()];
+  const std::uint32_t answers = answer.is_given.rings();
+  log(events::ClockRead{scheduler_.slot(), follows_other_hosts});
+  flush_events();
+  scheduler_.job()->launcher_bell.ring();
+  while (answer.is_given.rings() == answers) answer.is_given.sleep(answers);
+  return answer.nanoseconds;
+}
+
+void Actor::await(const Wait& wait) {
+  if (is_observed_) {
+    if (has_turn_) pass_turn();
+    park(wait, true);
+    has_turn_ = true;
+    has_stored_since_turn_ = false;
+    log(events::Turn{scheduler_.channel()->turns.current});
+  } else if (!wait.is_over()) {
+    park(wait, false);
+  }
+  if (scheduler_.abandons_blocks()) give_up();
+}
+
+void Actor::park(const Wait& wait, bool wants_turn) {
+  flush_events();
+  wait_ = &wait;
+  wants_turn_ = wants_turn;
+  poll_round_ = scheduler_.job()->poll_round;
+  suspend();
+  if (is_wanted_by_debugger_) hold_for_debugger();
+}
+
+void Actor::pass_turn() {
+  flush_events();
+  has_turn_ = false;
+  scheduler_.pass_turn();
+}
+
+void Actor::let_polls_go_first() {
+  if (has_stored_since_turn_) return;
+  take_turn(events::Precedence::Write);
+  end_turn();
+  has_stored_since_turn_ = true;
+}
+
+void Actor::let_round_end() {
+  if (!is_observed_) return;
+  // No further round can open while this actor runs.
+  const events::TurnBoard& turns = scheduler_.channel()->turns;
+  if (turns.is_round_open()) park({[&turns] { return !turns.is_round_open(); }}, false);
+}
+
+}  // namespace tilepod::runtime

@@ -1,0 +1,125 @@
+// Whatever runs in a pod and can wait: a host thread, a stream or a core.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "events/channel.hpp"
+
+namespace tilepod::runtime {
+
+class Scheduler;
+
+struct Wait {
+  /// Asked on any thread, under the scheduler's lock.
+  std::function<bool()> is_over;
+  /// Completes a sentence about the actor: "waits in TWAIT for ...". Empty if the wait is not worth listing.
+  std::function<std::string()> describe = {};
+  const void* site = nullptr;
+  bool is_on_memory = false;
+  /// A poll also ends when nothing else in the job can progress.
+  bool is_poll = false;
+  fabric::Clock::time_point deadline = fabric::kNever;
+  events::Precedence precedence = events::Precedence::Ordinary;
+  /// The wait lasts until this stream has got somewhere, so a host may as well do the stream's work.
+  std::optional<events::ActorId> stream = {};
+};
+
+class Actor {
+ public:
+  Actor(Scheduler& scheduler, events::ActorId id);
+  virtual ~Actor() = default;
+  Actor(const Actor&) = delete;
+  Actor& operator=(const Actor&) = delete;
+
+  events::ActorId id() const { return id_; }
+  Scheduler& scheduler() const { return scheduler_; }
+  /// The rank that reports show, and the actor's name within it.
+  virtual int rank() const = 0;
+  virtual std::string name() const = 0;
+
+  bool is_observed() const { return is_observed_; }
+  void emit(const events::Event& event) {
+    if (is_observed_) [[unlikely]]
+      log(event);
+  }
+  void emit_call(std::string_view name, const void* site) {
+    if (is_observed_) [[unlikely]]
+      log(events::Call(name, site));
+  }
+  void emit_text(std::string_view text);
+  /// For the checker.
+  void emit_problem(const events::Call& call, const events::Violation& violation, events::Severity severity,
+                    isa::Pipe pipe = isa::Pipe::S);
+  /// The hook comes before the store, so its value is read at the next event.
+  void emit_store(const events::ScalarAccess& store, const void* address);
+  void flush_events();
+  bool is_checked() const { return is_observed_ && is_checked_; }
+  bool is_timed() const { return is_observed_ && is_timed_; }
+  /// For a host or a stream in modelled time, in nanoseconds. It takes no turn.
+  std::int64_t ask_clock(bool follows_other_hosts = false);
+
+  /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
+  /// the job runs until `end_turn`.
+  void await(const Wait& wait);
+  void take_turn(events::Precedence precedence = events::Precedence::Ordinary) {
+    if (is_observed_) [[unlikely]]
+      await({.is_over = [] { return true; }, .precedence = precedence});
+  }
+  /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
+  void end_turn() {
+    if (!has_turn_) [[likely]]
+      return;
+    pass_turn();
+    let_round_end();
+  }
+  /// Before the first plain store since the last turn, which may be to a flag.
+  void let_polls_go_first();
+  /// For an actor that another started in its turn.
+  void let_round_end();
+  bool has_turn() const { return has_turn_; }
+
+ protected:
+  /// Hands the actor to the scheduler until `resume`.
+  virtual void suspend() = 0;
+  /// Called under the scheduler's lock.
+  virtual void resume() = 0;
+
+  /// Called after a wait while the scheduler abandons blocks. A block does not return from it.
+  virtual void give_up() {}
+
+  const Wait& current_wait() const { return *wait_; }
+  /// The next plain store asks for a turn again.
+  void forget_stores() { has_stored_since_turn_ = false; }
+  void stop_reporting() { is_observed_ = false; }
+
+  Scheduler& scheduler_;
+  events::ActorId id_;
+
+ private:
+  friend class HostThread;
+  friend class Scheduler;
+
+  void log(const events::Event& event);
+  void read_stored_value();
+  void park(const Wait& wait, bool wants_turn);
+  void pass_turn();
+
+  bool is_observed_;
+  bool is_checked_;
+  bool is_timed_;
+  bool has_turn_ = false;
+  bool has_stored_since_turn_ = false;
+  const void* unread_store_ = nullptr;
+  std::vector<events::Event> log_;
+
+  // Set while parked.
+  const Wait* wait_ = nullptr;
+  bool wants_turn_ = false;
+  bool is_wanted_by_debugger_ = false;
+  std::uint64_t poll_round_ = 0;
+};
+
+}  // namespace tilepod::runtime

@@ -1,0 +1,55 @@
+#include "runtime/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+
+#include "events/binaries.hpp"
+
+namespace tilepod::runtime {
+namespace {
+
+/// So that a launch copies no strings.
+struct ByViews {
+  using is_transparent = void;
+  using Key = std::tuple<std::string_view, std::string_view, entry::CoreKind>;
+  bool operator()(const Key& one, const Key& other) const { return one < other; }
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::map<std::tuple<std::string, std::string, entry::CoreKind>, entry::KernelBody, ByViews> bodies;
+};
+
+Registry& registry() {
+  static Registry& instance = *new Registry;  // never destroyed: static destructors may launch
+  return instance;
+}
+
+}  // namespace
+
+std::string Launch::name() const {
+  std::string_view text = kernel.signature;
+  for (const std::string_view anonymous : {"(anonymous namespace)::", "{anonymous}::"}) {
+    if (const auto at = text.find(anonymous); at <= text.find('('))
+      text.remove_prefix(at == text.npos ? 0 : at + anonymous.size());
+  }
+  text = text.substr(0, text.find('('));
+  return std::string(text.substr(text.rfind(' ') + 1));
+}
+
+void register_kernel(const char* unit, const char* signature, entry::CoreKind kind, entry::KernelBody body) {
+  events::hold_binary_at(unit);
+  const std::lock_guard guard(registry().mutex);
+  registry().bodies[{unit, signature, kind}] = body;
+}
+
+entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind kind) {
+  const std::lock_guard guard(registry().mutex);
+  const auto found =
+      registry().bodies.find(std::tuple(std::string_view(kernel.unit), std::string_view(kernel.signature), kind));
+  return found != registry().bodies.end() ? found->second : nullptr;
+}
+
+}  // namespace tilepod::runtime

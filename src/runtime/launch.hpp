@@ -1,0 +1,33 @@
+// The kernels that the program has, and what a launch of one asks for.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fabric/window_parts.hpp"
+#include "tilepod/entry/launch.hpp"
+
+namespace tilepod::runtime {
+
+inline constexpr std::int64_t kMaxBlocks = 65535;
+
+struct Launch {
+  entry::KernelInfo kernel;
+  entry::KernelBody cube_body;
+  entry::KernelBody vector_body;
+  std::vector<std::byte> arguments;
+  std::int64_t blocks;
+  const void* site;
+  /// Called as a function, as for a CPU simulator: it may use any core's buffers, and the host's memory.
+  bool is_plain_call;
+  std::shared_ptr<const fabric::WindowLayout> window_layout;
+
+  std::string name() const;
+};
+
+void register_kernel(const char* unit, const char* signature, entry::CoreKind kind, entry::KernelBody body);
+/// Null if the kernel has no code for that kind of core.
+entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind kind);
+
+}  // namespace tilepod::runtime
