@@ -16,7 +16,7 @@ tilepod::front::GroupRef describe_group(const comm::ParallelGroup<Entry>& group)
 }
 
 template <comm::CollEngine kEngine, typename Entry, typename Dst, typename TileData>
-TILEPOD_INLINE RecordEvent reduce(const comm::ParallelGroup<Entry>& group, const Dst& dst, TileData& accumulator,
+TILEPOD_INLINE RecordEvent reduce(const comm::ParallelGroup<Entry>& group, Operand<Dst> dst, TileData& accumulator,
                                   tilepod::front::Staging& staging, comm::ReduceOp op) {
   check_staged<Dst, Entry, TileData>();
   static_assert(kIsND<TileData>, "TREDUCE takes row-major tiles");
@@ -35,24 +35,24 @@ TILEPOD_INLINE RecordEvent reduce(const comm::ParallelGroup<Entry>& group, const
 namespace pto::comm {
 
 // The three differ only in the runtime function that they call. Each has a one-tile and a ping-pong form.
-#define TILEPOD_COLLECTIVE(NAME, function)                                                                        \
-  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,              \
-            typename... Events, detail::IfEvents<Events...> = 0>                                                  \
-  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, const Local& local, TileData& tile,          \
-                                  const Events&... events) {                                                      \
-    detail::check_transfer<Local, Entry, TileData>();                                                             \
-    TSYNC(events...);                                                                                             \
-    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(tile));       \
-    return {};                                                                                                    \
-  }                                                                                                               \
-  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,              \
-            typename... Events, detail::IfEvents<Events...> = 0>                                                  \
-  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, const Local& local, TileData& ping,          \
-                                  TileData& pong, const Events&... events) {                                      \
-    detail::check_transfer<Local, Entry, TileData>();                                                             \
-    TSYNC(events...);                                                                                             \
-    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(ping, pong)); \
-    return {};                                                                                                    \
+#define TILEPOD_COLLECTIVE(NAME, function)                                                                         \
+  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,               \
+            typename... Events, detail::IfEvents<Events...> = 0>                                                   \
+  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, detail::Operand<Local> local, TileData& tile, \
+                                  detail::Operand<Events>... events) {                                             \
+    detail::check_transfer<Local, Entry, TileData>();                                                              \
+    TSYNC(events...);                                                                                              \
+    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(tile));        \
+    return {};                                                                                                     \
+  }                                                                                                                \
+  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,               \
+            typename... Events, detail::IfEvents<Events...> = 0>                                                   \
+  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, detail::Operand<Local> local, TileData& ping, \
+                                  TileData& pong, detail::Operand<Events>... events) {                             \
+    detail::check_transfer<Local, Entry, TileData>();                                                              \
+    TSYNC(events...);                                                                                              \
+    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(ping, pong));  \
+    return {};                                                                                                     \
   }
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 TILEPOD_COLLECTIVE(TGATHER, gather)
@@ -63,16 +63,16 @@ TILEPOD_COLLECTIVE(TBROADCAST, broadcast)
 
 template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, const Dst& dst, TileData& accumulator,
-                                   TileData& received, ReduceOp op, const Events&... events) {
+TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, detail::Operand<Dst> dst, TileData& accumulator,
+                                   TileData& received, ReduceOp op, detail::Operand<Events>... events) {
   TSYNC(events...);
   return detail::reduce<kEngine>(group, dst, accumulator, detail::Lent(received), op);
 }
 
 template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, const Dst& dst, TileData& accumulator,
-                                   TileData& ping, TileData& pong, ReduceOp op, const Events&... events) {
+TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, detail::Operand<Dst> dst, TileData& accumulator,
+                                   TileData& ping, TileData& pong, ReduceOp op, detail::Operand<Events>... events) {
   TSYNC(events...);
   return detail::reduce<kEngine>(group, dst, accumulator, detail::Lent(ping, pong), op);
 }

@@ -1,7 +1,7 @@
 // Signals, groups and the enumerations of the communication instructions.
 #pragma once
 
-#include "pto/common/pto_tile.hpp"
+#include "pto/instructions/strict_moves.hpp"
 
 namespace pto::comm {
 

@@ -9,6 +9,7 @@ namespace pto::detail {
 
 template <typename Signals>
 constexpr void check_signal() {
+  check_writable_strictly<Signals>();
   static_assert(kIsTensor<Signals>, "A signal is a Signal, a Signal2D or a GlobalTensor, not a bare pointer");
   if constexpr (kIsTensor<Signals>) {
     static_assert(tilepod::kIsOneOf<typename Signals::DType, std::int32_t>, "A signal's element type must be int32_t");
@@ -20,21 +21,24 @@ constexpr void check_signal() {
 namespace pto::comm {
 
 template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE void TNOTIFY(const Signals& signal, std::int32_t value, NotifyOp op, const Events&... events) {
+TILEPOD_INLINE void TNOTIFY(detail::Operand<Signals> signal, std::int32_t value, NotifyOp op,
+                            detail::Operand<Events>... events) {
   detail::check_signal<Signals>();
   TSYNC(events...);
   tilepod::front::notify(static_cast<std::int32_t*>(signal.describe().data), value, op == NotifyOp::AtomicAdd);
 }
 
 template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE void TWAIT(const Signals& signals, std::int32_t value, WaitCmp comparison, const Events&... events) {
+TILEPOD_INLINE void TWAIT(detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
+                          detail::Operand<Events>... events) {
   detail::check_signal<Signals>();
   TSYNC(events...);
   tilepod::front::wait(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));
 }
 
 template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE bool TTEST(const Signals& signals, std::int32_t value, WaitCmp comparison, const Events&... events) {
+TILEPOD_INLINE bool TTEST(detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
+                          detail::Operand<Events>... events) {
   detail::check_signal<Signals>();
   TSYNC(events...);
   return tilepod::front::test(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));

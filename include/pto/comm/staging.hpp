@@ -9,6 +9,7 @@ namespace pto::detail {
 
 template <typename Dst, typename Src, typename TileData>
 constexpr void check_staged() {
+  check_writable_strictly<Dst, Src>();
   static_assert(kIsTensor<Dst> && kIsTensor<Src>, "The source and destination of a transfer must be GlobalTensors");
   static_assert(kSameElement<Dst, Src>, "The source and destination of a transfer must have the same element type");
   static_assert(kSameElement<TileData, Src>, "The staging tile of a transfer must have the tensors' element type");

@@ -7,7 +7,8 @@ namespace pto::comm {
 
 template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
           typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, const Events&... events) {
+TILEPOD_INLINE RecordEvent TPUT(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& tile,
+                                detail::Operand<Events>... events) {
   detail::check_transfer<Dst, Src, TileData>();
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
                 "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
@@ -17,9 +18,11 @@ TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, 
 }
 
 template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, AtomicType atomic,
-                                const Events&... events) {
+TILEPOD_INLINE RecordEvent TPUT(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& tile, AtomicType atomic,
+                                detail::Operand<Events>... events) {
   detail::check_transfer<Dst, Src, TileData>();
+  TILEPOD_STRICTLY(tilepod::kHasAtomicAdd<typename Dst::DType>,
+                   "TPUT: an AtomicType at run time needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   TSYNC(events...);
   tilepod::front::put(dst.describe(), src.describe(), detail::Lent(tile), atomic == AtomicType::AtomicAdd);
   return {};
@@ -27,8 +30,8 @@ TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& tile, 
 
 template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
           typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& ping, TileData& pong,
-                                const Events&... events) {
+TILEPOD_INLINE RecordEvent TPUT(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& ping, TileData& pong,
+                                detail::Operand<Events>... events) {
   detail::check_transfer<Dst, Src, TileData>();
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
                 "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
@@ -38,7 +41,8 @@ TILEPOD_INLINE RecordEvent TPUT(const Dst& dst, const Src& src, TileData& ping, 
 }
 
 template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& tile, const Events&... events) {
+TILEPOD_INLINE RecordEvent TGET(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& tile,
+                                detail::Operand<Events>... events) {
   detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
   tilepod::front::get(dst.describe(), src.describe(), detail::Lent(tile));
@@ -46,8 +50,8 @@ TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& tile, 
 }
 
 template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TGET(const Dst& dst, const Src& src, TileData& ping, TileData& pong,
-                                const Events&... events) {
+TILEPOD_INLINE RecordEvent TGET(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& ping, TileData& pong,
+                                detail::Operand<Events>... events) {
   detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
   tilepod::front::get(dst.describe(), src.describe(), detail::Lent(ping, pong));

@@ -19,8 +19,23 @@ constexpr bool kIsA5 = true;
 constexpr bool kIsA5 = false;
 #endif
 
+#ifdef __TILEPOD_STRICT__
+constexpr bool kIsStrict = true;
+/// The vendor's instructions take tensors, signals and events by a reference that is not const.
+template <typename T>
+using Operand = T&;
+#else
+constexpr bool kIsStrict = false;
+template <typename T>
+using Operand = const T&;
+#endif
+
 /// Delays a static_assert until its template is used.
 template <typename...>
 inline constexpr bool kNever = false;
 
 }  // namespace pto::detail
+
+/// A rule of the vendor's headers that tilepod has no need of.
+#define TILEPOD_STRICTLY(condition, message) \
+  static_assert(!::pto::detail::kIsStrict || (condition), message " [--strict]")

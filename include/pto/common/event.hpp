@@ -16,6 +16,8 @@ enum class Op {
   VECTOR = TILEPOD_ON(V),
   TRESHAPE = TILEPOD_ON(S),
   TEXPANDS_MAT = TILEPOD_ON(Mte2),
+  TFILLPAD_VEC = TILEPOD_ON(V),
+  TFILLPAD_MAT = TILEPOD_ON(Mte2),
   TMOV_V2V = TILEPOD_ON(V),
   TMATMUL = TILEPOD_ON(M),
   TMOV_M2L = TILEPOD_ON(Mte1),
@@ -96,7 +98,10 @@ TILEPOD_INLINE void wait_for(const Event<kSource, kDestination, kAutoToken, kId>
 }  // namespace detail
 
 template <typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE void TSYNC(const Events&... events) {
+TILEPOD_INLINE void TSYNC(detail::Operand<Events>... events) {
+  TILEPOD_STRICTLY(!(std::is_const_v<Events> || ...), "An instruction cannot wait for a const Event");
+  TILEPOD_STRICTLY(!(std::is_same_v<Events, RecordEvent> || ...),
+                   "An instruction's result is no event; assign it to an Event<Op, Op>");
   (detail::wait_for(events), ...);
 }
 

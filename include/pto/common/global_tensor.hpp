@@ -84,6 +84,17 @@ class GlobalTensor {
   DType* data() const { return data_; }
   void SetAddr(DType* data) { data_ = data; }
 
+  /// Takes a value for each dimension that it names.
+  template <int... kDims, typename... Numbers>
+  void SetShape(Numbers... extents) {
+    static_assert(((Shape::staticShape[kDims] == DYNAMIC) && ...), "SetShape changes only DYNAMIC extents");
+    ((shape_.shape[kDims] = extents), ...);
+  }
+  template <int... kDims, typename... Numbers>
+  void SetStride(Numbers... strides) {
+    static_assert(((Stride::staticStride[kDims] == DYNAMIC) && ...), "SetStride changes only DYNAMIC strides");
+    ((stride_.stride[kDims] = strides), ...);
+  }
   std::int64_t GetShape(int dim) const { return shape_.shape[dim]; }
   std::int64_t GetStride(int dim) const { return stride_.stride[dim]; }
 

@@ -63,6 +63,10 @@ class Tile {
   static constexpr int InnerRows = !isBoxedLayout ? 1 : (kFractalOrder == SLayout::RowMajor ? 16 : kFractalDepth);
   static constexpr int InnerCols = !isBoxedLayout ? 1 : (kFractalOrder == SLayout::RowMajor ? kFractalDepth : 16);
 
+  static constexpr int InnerNumel = InnerRows * InnerCols;
+  static constexpr bool isInnerRowMajor = kFractalOrder == SLayout::RowMajor;
+  static constexpr bool isInnerColMajor = kFractalOrder == SLayout::ColMajor;
+
   // NOLINTBEGIN(bugprone-branch-clone): the branches are equal only for some tiles
   static_assert(kRows > 0 && kCols > 0, "A tile's rows and columns must be positive constants");
   static_assert(kValidRows >= DYNAMIC && kValidRows <= kRows && kValidCols >= DYNAMIC && kValidCols <= kCols,
@@ -81,16 +85,33 @@ class Tile {
 
   Tile() = default;
   Tile(std::int64_t valid_rows, std::int64_t valid_cols) {
+    TILEPOD_STRICTLY(kValidRows == DYNAMIC && kValidCols == DYNAMIC,
+                     "A tile takes one constructor argument for each DYNAMIC valid extent");
     if (kValidRows == DYNAMIC) RowMaskInternal = static_cast<int>(valid_rows);
     if (kValidCols == DYNAMIC) ColMaskInternal = static_cast<int>(valid_cols);
   }
-  Tile(std::int64_t valid) : Tile(valid, valid) {
+  Tile(std::int64_t valid) {
     static_assert((kValidRows == DYNAMIC) != (kValidCols == DYNAMIC),
                   "A tile takes one constructor argument for each DYNAMIC valid extent");
+    (kValidRows == DYNAMIC ? RowMaskInternal : ColMaskInternal) = static_cast<int>(valid);
   }
 
-  int GetValidRow() const { return kValidRows == DYNAMIC ? RowMaskInternal : kValidRows; }
-  int GetValidCol() const { return kValidCols == DYNAMIC ? ColMaskInternal : kValidCols; }
+  template <int kValid = kValidRows, std::enable_if_t<kValid != DYNAMIC, int> = 0>
+  static constexpr int GetValidRow() {
+    return kValid;
+  }
+  template <int kValid = kValidRows, std::enable_if_t<kValid == DYNAMIC, int> = 0>
+  int GetValidRow() const {
+    return RowMaskInternal;
+  }
+  template <int kValid = kValidCols, std::enable_if_t<kValid != DYNAMIC, int> = 0>
+  static constexpr int GetValidCol() {
+    return kValid;
+  }
+  template <int kValid = kValidCols, std::enable_if_t<kValid == DYNAMIC, int> = 0>
+  int GetValidCol() const {
+    return ColMaskInternal;
+  }
   void SetValidRow(int rows) {
     static_assert(kValidRows == DYNAMIC, "SetValidRow needs a tile whose valid rows are DYNAMIC");
     RowMaskInternal = rows;
@@ -118,7 +139,10 @@ class Tile {
   TILEPOD_INLINE Element GetValue(std::int64_t index) const { return *element(index); }
   TILEPOD_INLINE void SetValue(std::int64_t index, Element value) const { *element(index) = value; }
 
-  tilepod::front::TileRef describe() const { return {&kFormat, data_, GetValidRow(), GetValidCol(), is_k_aligned_}; }
+  tilepod::front::TileRef describe() const {
+    return {&kFormat, data_, kValidRows == DYNAMIC ? RowMaskInternal : kValidRows,
+            kValidCols == DYNAMIC ? ColMaskInternal : kValidCols, is_k_aligned_};
+  }
 
  private:
   static constexpr tilepod::front::TileFormat kFormat = {

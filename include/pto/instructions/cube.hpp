@@ -34,7 +34,7 @@ TILEPOD_INLINE RecordEvent multiply(const Acc& c, const tilepod::front::TileRef*
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, const Events&... events) {
+TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, detail::Operand<Events>... events) {
   TSYNC(events...);
   return detail::multiply<kPhase>(c, nullptr, a, b);
 }
@@ -42,7 +42,7 @@ TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, const 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
           detail::IfEvents<Events...> = 0, std::enable_if_t<detail::kIsTile<Right>, int> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& out, const Acc& in, const Left& a, const Right& b,
-                                       const Events&... events) {
+                                       detail::Operand<Events>... events) {
   TSYNC(events...);
   const tilepod::front::TileRef addend = in.describe();
   return detail::multiply<kPhase>(out, &addend, a, b);
@@ -50,14 +50,14 @@ TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& out, const Acc& in, const Left& a, c
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, const Events&... events) {
+TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, detail::Operand<Events>... events) {
   return TMATMUL_ACC<kPhase>(c, c, a, b, events...);
 }
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename Bias, typename... Events,
           detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_BIAS(Acc& c, const Left& a, const Right& b, const Bias& bias,
-                                        const Events&... events) {
+                                        detail::Operand<Events>... events) {
   static_assert(Bias::Loc == TileType::Bias && Bias::Rows == 1 && detail::kSameElement<Acc, Bias>,
                 "TMATMUL_BIAS: the bias must be a Bias tile of one row, with the accumulator's element type");
   TSYNC(events...);

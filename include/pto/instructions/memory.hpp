@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pto/common/event.hpp"
-#include "pto/common/pto_tile.hpp"
+#include "pto/instructions/strict_moves.hpp"
 
 namespace pto {
 namespace detail {
@@ -40,7 +40,7 @@ TILEPOD_INLINE void TASSIGN(TileData& tile) {
 }
 
 template <typename TileData, typename GlobalData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, const GlobalData& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, detail::Operand<GlobalData> src, detail::Operand<Events>... events) {
   static_assert(detail::kIsTile<TileData> && detail::kIsTensor<GlobalData>, "TLOAD takes a tile, then a GlobalTensor");
   static_assert(TileData::Loc == TileType::Vec || TileData::Loc == TileType::Mat,
                 "TLOAD: the destination must be a Vec or Mat tile");
@@ -50,6 +50,7 @@ TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, const GlobalData& src, const Eve
                     (TileData::Loc == TileType::Mat && ((detail::kIsNZ<TileData> && GlobalData::layout == Layout::ND) ||
                                                         (detail::kIsZN<TileData> && GlobalData::layout == Layout::DN))),
                 "TLOAD: the tile must have the tensor's layout; only a Mat tile can turn ND into NZ or DN into ZN");
+  detail::check_load_strictly<TileData, GlobalData>();
   TSYNC(events...);
   tilepod::front::load(dst.describe(), src.describe());
   return {};
@@ -57,7 +58,8 @@ TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, const GlobalData& src, const Eve
 
 template <STPhase kPhase, typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
           ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TSTORE(detail::Operand<GlobalData> dst, const TileData& src,
+                                  detail::Operand<Events>... events) {
   static_assert(detail::kIsTensor<GlobalData> && detail::kIsTile<TileData>, "TSTORE takes a GlobalTensor, then a tile");
   using Stored = typename GlobalData::RawDType;
   if constexpr (TileData::Loc == TileType::Acc) {
@@ -76,6 +78,7 @@ TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, co
                 "TSTORE: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   static_assert(kRelu == ReluPreMode::NoRelu || TileData::Loc == TileType::Acc,
                 "TSTORE: ReLU applies only to an accumulator");
+  detail::check_writable_strictly<GlobalData>();
   TSYNC(events...);
   tilepod::front::store(dst.describe(), src.describe(), kAtomic == AtomicType::AtomicAdd,
                         kRelu == ReluPreMode::NormalRelu, static_cast<tilepod::isa::UnitFlag>(kPhase));
@@ -84,25 +87,27 @@ TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, co
 
 template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone,
           ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TSTORE(const GlobalData& dst, const TileData& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TSTORE(detail::Operand<GlobalData> dst, const TileData& src,
+                                  detail::Operand<Events>... events) {
   return TSTORE<STPhase::Unspecified, TileData, GlobalData, kAtomic, kRelu>(dst, src, events...);
 }
 
 template <typename TileData, typename GlobalData, AtomicType = AtomicType::AtomicNone,
           ReluPreMode = ReluPreMode::NoRelu, typename... Events>
-RecordEvent TSTORE(const GlobalData& /*dst*/, const TileData& /*src*/, std::uint64_t /*scale*/, const Events&...) {
+RecordEvent TSTORE(detail::Operand<GlobalData> /*dst*/, const TileData& /*src*/, std::uint64_t /*scale*/,
+                   detail::Operand<Events>...) {
   static_assert(detail::kNever<TileData>, "TSTORE: tilepod does not support quantisation");
   return {};
 }
 
 template <typename TileData, typename GlobalData, AtomicType kAtomic = AtomicType::AtomicNone>
-TILEPOD_INLINE void TSTORE_IMPL(const GlobalData& dst, const TileData& src) {
+TILEPOD_INLINE void TSTORE_IMPL(detail::Operand<GlobalData> dst, const TileData& src) {
   TSTORE<TileData, GlobalData, kAtomic>(dst, src);
 }
 
 template <typename Dst, typename Src, ReluPreMode kRelu = ReluPreMode::NoRelu, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, detail::Operand<Events>... events) {
   using T = TileType;
   static_assert(detail::kRoute<Dst, Src, T::Mat, T::Left, T::Right, T::Bias, T::Scaling> ||
                     detail::kRoute<Dst, Src, T::Vec, T::Vec> || detail::kRoute<Dst, Src, T::Acc, T::Mat>,
@@ -115,24 +120,26 @@ TILEPOD_INLINE RecordEvent TMOV(Dst& dst, const Src& src, const Events&... event
                      tilepod::kIsOneOf<typename Dst::DType, float>),
                 "TMOV keeps the element type, except from a float accumulator or from half to a float Bias tile");
   static_assert(kRelu == ReluPreMode::NoRelu || Src::Loc == T::Acc, "TMOV: ReLU applies only to an accumulator");
+  detail::check_move_strictly<Dst, Src>();
   TSYNC(events...);
   tilepod::front::move(dst.describe(), src.describe(), kRelu == ReluPreMode::NormalRelu);
   return {};
 }
 
 template <typename Dst, typename Src, ReluPreMode = ReluPreMode::NoRelu, typename... Events>
-RecordEvent TMOV(Dst& /*dst*/, const Src& /*src*/, std::uint64_t /*scale*/, const Events&...) {
+RecordEvent TMOV(Dst& /*dst*/, const Src& /*src*/, std::uint64_t /*scale*/, detail::Operand<Events>...) {
   static_assert(detail::kNever<Src>, "TMOV: tilepod does not support quantisation");
   return {};
 }
 
 template <typename Dst, typename Src, typename... Events, detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TEXTRACT(Dst& dst, const Src& src, std::uint16_t row = 0, std::uint16_t col = 0,
-                                    const Events&... events) {
+                                    detail::Operand<Events>... events) {
   static_assert(detail::kRoute<Dst, Src, TileType::Mat, TileType::Left, TileType::Right> ||
                     detail::kRoute<Dst, Src, TileType::Vec, TileType::Vec>,
                 "TEXTRACT copies from Mat to Left or Right, or from Vec to Vec");
   static_assert(detail::kSameElement<Dst, Src>, "TEXTRACT: both tiles must have the same element type");
+  detail::check_move_to_l0_strictly<Dst, Src>();
   TSYNC(events...);
   tilepod::front::extract(dst.describe(), src.describe(), row, col);
   return {};

@@ -1,4 +1,4 @@
-// The vector unit's instructions. tilepod/entry/vector_table.hpp lists them.
+// The vector unit's instructions. tilepod/front/vector_table.hpp lists them.
 #pragma once
 
 #include "pto/instructions/vector/conversions.hpp"

@@ -4,7 +4,7 @@
 // X(name, pipe, form, types on the 910, types on the 950, action)
 //   form    its overloads: a TILEPOD_FORM_ macro in pto/instructions/vector/forms.hpp, or OWN if they are written out
 //   types   TILEPOD_TYPES_ lists in pto/instructions/vector/rules.hpp
-//   action  what the runtime does with the `call`: functions of src/device/vector/actions.hpp
+//   action  what the runtime does with the `call`: functions of src/front/pto/vector/actions.hpp
 // clang-format off
 #define TILEPOD_VECTOR_INSTRUCTIONS(X)                                                                                 \
   X(TADD,             V, BINARY,          SIGNED,     ALL,           combine(call, Add))                               \
@@ -30,7 +30,7 @@
   X(TDIVS,            V, SCALAR_EITHER_P, SIGNED,     DIVISIBLE,     combine(call, Div))                               \
   X(TMAXS,            V, SCALAR,          SIGNED,     ALL,           combine(call, Max))                               \
   X(TMINS,            V, SCALAR,          SIGNED,     ALL,           combine(call, Min))                               \
-  X(TANDS,            V, SCALAR,          INTS,       INTS,          combine(call, And))                               \
+  X(TANDS,            V, SCALAR,          INTS_B16,   INTS,          combine(call, And))                               \
   X(TORS,             V, SCALAR,          INTS,       INTS,          combine(call, Or))                                \
   X(TXORS,            V, SCALAR_TMP,      INTS,       INTS,          combine(call, Xor, Tmp::LikeResult))              \
   X(TSHLS,            V, SCALAR,          WIDE_INTS,  ALL_INTS,      combine(call, Shl))                               \
@@ -47,7 +47,7 @@
   X(TRECIP,           V, UNARY_P,         SIGNED,     SIGNED,        transform(call, Recip))                           \
   X(TABS,             V, UNARY,           FLOATS,     SIGNED_I8,     transform(call, Abs))                             \
   X(TNEG,             V, UNARY,           SIGNED,     B16_B32,       transform(call, Neg))                             \
-  X(TNOT,             V, UNARY,           INTS,       INTS,          transform(call, Not))                             \
+  X(TNOT,             V, UNARY,           INTS_B16,   INTS,          transform(call, Not))                             \
   X(TRELU,            V, UNARY,           I32_FLOATS, I32_FLOATS,    transform(call, Relu))                            \
                                                                                                                        \
   X(TAXPY,            V, OWN,             FLOATS,     ALL_FLOATS,    add_scaled(call))                                 \

@@ -1,5 +1,6 @@
 #include "front/pto/load_store.hpp"
 
+#include "front/pto/copy_limits.hpp"
 #include "tilepod/front/tiles.hpp"
 
 namespace tilepod::front {
@@ -42,6 +43,9 @@ void for_each_piece(const Core& core, const TileRef& tile, const TensorRef& tens
   const Space space = tile.format->space;
   if (space == Space::Ub && tile.format->row_major == by_rows) {
     lines_left = INT64_MAX;  // the chip takes the count from the tensor
+  } else if (space == Space::L1 && !core.chip().is_a5 && !core.launch().is_plain_call) {
+    lines_left = INT64_MAX;
+    line_length = tensor.shape[by_rows ? 4 : 3];
   } else if (space == Space::L1) {
     line_length = std::min(line_length, tensor.shape[by_rows ? 4 : 3]);
   }
@@ -71,23 +75,6 @@ isa::Padding padding_of(const Core& core, const TileFormat& format, std::int64_t
   if (format.fractal_rows != 0) return {.after = missing};
   if (format.pads) return {.after = missing, .bits = format.pad_bits};
   return {.after = format.space == Space::Ub && !core.chip().is_a5 ? missing : 0, .repeats_first_element = true};
-}
-
-/// The 910 moves a Vec tile's valid columns and then skips the gap that the tensor has between its rows. If the
-/// tensor's rows have another length, they therefore do not lie its stride apart.
-TensorRef as_the_chip_walks(Core& core, const TileRef& tile, TensorRef tensor) {
-  const std::int64_t gap = tensor.stride[3] - tensor.shape[4];
-  const bool moves_rows =
-      tile.format->space == Space::Ub && tile.format->row_major && tensor.layout == TensorLayout::ND;
-  if (tile.valid_cols == tensor.shape[4] || !moves_rows || core.chip().is_a5 || gap < 0 || tensor.shape[3] < 2)
-    return tensor;
-  core.warn(
-      {Fault::Misuse,
-       fmt::format("the tensor's rows have {} elements and the tile's {}, so like the chip this takes them to lie {} "
-                   "apart, not {}; give both the same number of columns",
-                   tensor.shape[4], tile.valid_cols, tile.valid_cols + gap, tensor.stride[3])});
-  tensor.stride[3] = tile.valid_cols + gap;
-  return tensor;
 }
 
 }  // namespace

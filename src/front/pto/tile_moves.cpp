@@ -15,15 +15,29 @@ void check_corner(Core& core, const TileFormat& to, const TileFormat& from, std:
        "start it on a fractal's boundary, and place the data with the TLOAD instead"});
 }
 
+/// The 910 turns bytes and floats in squares of two fractals, and lays them out by the valid region.
+void fit_to_squares(TileFormat& to, TileRef& dst, const TileFormat& from, bool is_extraction) {
+  if (to.fractal_rows == 0 || from.fractal_row_major == to.fractal_row_major) return;
+  const std::int64_t size = bytes_of(to.element);
+  if (size == 4 && to.space == Space::L0A) dst.is_k_aligned = true;
+  if (size != 1 || (!to.is_compact && to.space == Space::L0A && is_extraction)) return;
+  to.is_compact = true;
+  std::int32_t& outer = to.space == Space::L0A ? dst.valid_rows : dst.valid_cols;
+  outer = static_cast<std::int32_t>(
+      std::min<std::int64_t>(round_up(outer, kBlockBytes), to.space == Space::L0A ? to.rows : to.cols));
+}
+
 /// The window of `src` that fills `dst`. Fractals move whole, as far as both tiles reach.
-void move_window(Core& core, const TileRef& dst, const TileRef& src, std::int64_t row, std::int64_t col) {
-  const TileFormat& to = *dst.format;
+void move_window(Core& core, TileRef dst, const TileRef& src, std::int64_t row, std::int64_t col, bool is_extraction) {
+  TileFormat to = *dst.format;
   const TileFormat& from = *src.format;
   if (row + dst.valid_rows > from.rows || col + dst.valid_cols > from.cols) {
     core.fail(Fault::OutOfBounds, "a {}x{} window at row {}, column {} does not fit the {}x{} source tile",
               dst.valid_rows, dst.valid_cols, row, col, from.rows, from.cols);
   }
   check_corner(core, to, from, row, col);
+  dst.format = &to;
+  if (!core.chip().is_a5 && !core.launch().is_plain_call) fit_to_squares(to, dst, from, is_extraction);
   const Extents stored = stored_extents(dst);
   const Extents moved = to.fractal_rows != 0
                             ? Extents{std::min(stored.rows, from.rows - row), std::min(stored.cols, from.cols - col)}
@@ -37,11 +51,13 @@ void move_window(Core& core, const TileRef& dst, const TileRef& src, std::int64_
 void move(TileRef dst, TileRef src, bool relu) {
   Core& core = Core::begin("TMOV", TILEPOD_CALLER);
   const TileFormat& to = *dst.format;
-  if (src.format->space == Space::L1) return move_window(core, dst, src, 0, 0);
+  if (src.format->space == Space::L1) return move_window(core, dst, src, 0, 0, false);
   Extents moved{std::min(dst.valid_rows, src.valid_rows), std::min(dst.valid_cols, src.valid_cols)};
   const bool is_accumulator = src.format->space == Space::L0C;
   if (is_accumulator && to.fractal_cols != 0)
     moved.cols = std::min<std::int64_t>(round_up(moved.cols, to.fractal_cols), to.cols);
+  if (to.space == Space::Ub && to.row_major && to.fractal_rows == 0 && !core.chip().is_a5)
+    moved.cols = round_up(moved.cols, kBlockBytes / bytes_of(to.element));
   const isa::Operand into = tile_operand(core, dst, 0, 0, moved);
   const isa::Operand from = tile_operand(core, src, 0, 0, moved);
   is_accumulator ? issue(core, isa::Fixpipe{into, from, moved.rows, moved.cols, relu})
@@ -49,7 +65,7 @@ void move(TileRef dst, TileRef src, bool relu) {
 }
 
 void extract(TileRef dst, TileRef src, std::int64_t row, std::int64_t col) {
-  move_window(Core::begin("TEXTRACT", TILEPOD_CALLER), dst, src, row, col);
+  move_window(Core::begin("TEXTRACT", TILEPOD_CALLER), dst, src, row, col, true);
 }
 
 }  // namespace tilepod::front

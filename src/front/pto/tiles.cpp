@@ -31,7 +31,7 @@ Extents stored_extents(const TileRef& tile) {
     return std::min((valid + fractal - 1) / fractal * fractal, most);
   };
   return {in_fractals(tile.valid_rows, format.fractal_rows, format.rows),
-          in_fractals(tile.valid_cols, format.fractal_cols, format.cols)};
+          in_fractals(tile.valid_cols, std::max(format.fractal_cols, tile.is_k_aligned ? 16 : 0), format.cols)};
 }
 
 isa::Address address_of(const Core& core, const TileRef& tile) {

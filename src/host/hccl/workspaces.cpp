@@ -2,7 +2,7 @@
 #include "host/acl/allocations.hpp"
 #include "host/hccl/communicator.hpp"
 #include "runtime/addresses.hpp"
-#include "tilepod/front/comm.hpp"
+#include "tilepod/entry/workspace.hpp"
 
 namespace tilepod::entry {
 namespace {

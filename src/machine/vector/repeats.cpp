@@ -9,18 +9,19 @@ std::int64_t width_of(const isa::VectorOperand& operand) { return operand.is_int
 
 }  // namespace
 
-void check_mask_is_own(Core& core) {
+bool check_mask_is_own(Core& core) {
   const Registers& registers = core.registers;
   const bool inherits_mode = registers.is_inherited(Register::Control);
   if (!inherits_mode && !registers.is_inherited(Register::MaskLow) && !registers.is_inherited(Register::MaskHigh))
       [[likely]]
-    return;
+    return true;
   core.violate(
       {Fault::Misuse,
        inherits_mode ? fmt::format("the vector unit is in counter mode, as {} has left it", registers.earlier_kernel())
                      : fmt::format("the vector mask is {:#x}, {:#x}, as {} has left it", registers[Register::MaskHigh],
                                    registers[Register::MaskLow], registers.earlier_kernel()),
        "call set_mask_norm() and set_vector_mask(-1, -1) at the end of that kernel, or at the start of this one"});
+  return false;
 }
 
 Repeats::Repeats(Core& core, std::int64_t repeats, Masking masking, std::initializer_list<isa::VectorOperand> operands)

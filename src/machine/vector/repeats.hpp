@@ -56,7 +56,7 @@ inline simd::BinaryOp extreme_or_sum(isa::Arithmetic op) {
                                       : simd::BinaryOp::Add;
 }
 
-/// A violation if the mask or its mode are still those of an earlier kernel.
-void check_mask_is_own(Core& core);
+/// False, and a violation, if the mask or its mode are still those of an earlier kernel.
+bool check_mask_is_own(Core& core);
 
 }  // namespace tilepod::machine

@@ -85,24 +85,24 @@ TILEPOD_INLINE bool BuildAsyncSession(std::uint8_t* workspace, AsyncSession& ses
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TPUT_ASYNC(const Dst& dst, const Src& src, const AsyncSession& session,
-                                     const Events&... events) {
+TILEPOD_INLINE AsyncEvent TPUT_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
+                                     detail::Operand<Events>... events) {
   TSYNC(events...);
   return detail::post<kEngine, true>(dst, src, session, session.state.peer);
 }
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TGET_ASYNC(const Dst& dst, const Src& src, const AsyncSession& session,
-                                     const Events&... events) {
+TILEPOD_INLINE AsyncEvent TGET_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
+                                     detail::Operand<Events>... events) {
   TSYNC(events...);
   return detail::post<kEngine, false>(dst, src, session, session.state.peer);
 }
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TPUT_ASYNC(const Dst& dst, const Src& src, const AsyncSession& session, std::uint32_t peer,
-                                     const Events&... events) {
+TILEPOD_INLINE AsyncEvent TPUT_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
+                                     std::uint32_t peer, detail::Operand<Events>... events) {
   static_assert(detail::kIsA5 || detail::kNever<Dst>, "TPUT_ASYNC: only the 950 takes a peer argument");
   TSYNC(events...);
   return detail::post<kEngine, true>(dst, src, session, peer);
@@ -110,8 +110,8 @@ TILEPOD_INLINE AsyncEvent TPUT_ASYNC(const Dst& dst, const Src& src, const Async
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
           detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TGET_ASYNC(const Dst& dst, const Src& src, const AsyncSession& session, std::uint32_t peer,
-                                     const Events&... events) {
+TILEPOD_INLINE AsyncEvent TGET_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
+                                     std::uint32_t peer, detail::Operand<Events>... events) {
   static_assert(detail::kIsA5 || detail::kNever<Dst>, "TGET_ASYNC: only the 950 takes a peer argument");
   TSYNC(events...);
   return detail::post<kEngine, false>(dst, src, session, peer);

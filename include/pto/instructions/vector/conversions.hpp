@@ -50,29 +50,30 @@ TILEPOD_INLINE Extras conversion(RoundMode mode, SaturationMode saturation, int 
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, SaturationMode saturation,
-                                const Events&... events) {
+                                detail::Operand<Events>... events) {
   return TILEPOD_ISSUE(TCVT, detail::conversion<Dst, Src>(mode, saturation, 0), dst, src);
 }
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, const Events&... events) {
+TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, detail::Operand<Events>... events) {
   return TCVT(dst, src, mode, detail::default_saturation<typename Dst::DType, typename Src::DType>(), events...);
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundMode mode, SaturationMode saturation,
-                                const Events&... events) {
+                                detail::Operand<Events>... events) {
   return TILEPOD_ISSUE(TCVT, detail::conversion<Dst, Src>(mode, saturation, tilepod::front::kHasTmp), dst, src, tmp);
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundMode mode, const Events&... events) {
+TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundMode mode,
+                                detail::Operand<Events>... events) {
   return TCVT(dst, src, tmp, mode, detail::default_saturation<typename Dst::DType, typename Src::DType>(), events...);
 }
 
 template <typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TADDDEQRELU(Dst& dst, const A& a, const B& b, float scale, const Tmp& tmp,
-                                       const Events&... events) {
+                                       detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TADDDEQRELU)::rows<A, B, Tmp>();
   static_assert(detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, half>,
                 "TADDDEQRELU writes a row-major Vec tile of half");

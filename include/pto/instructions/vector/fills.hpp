@@ -15,27 +15,27 @@ constexpr void check_sequence() {
 }  // namespace detail
 
 template <typename Dst, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, const Events&... events) {
+TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TEXPANDS)::elements<Dst>();
   static_assert(Dst::Loc == TileType::Vec || Dst::Loc == TileType::Mat, "TEXPANDS fills a Vec or Mat tile");
   return TILEPOD_ISSUE(TEXPANDS, {&scalar}, dst);
 }
 
 template <typename Dst, typename T, int kDescending, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Events&... events) {
+TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, detail::Operand<Events>... events) {
   detail::check_sequence<Dst, T>();
   return TILEPOD_ISSUE(TCI, {&start, kDescending != 0 ? tilepod::front::kDescending : 0}, dst);
 }
 
 template <typename Dst, typename Tmp, typename T, int kDescending, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Tmp& tmp, const Events&... events) {
+TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Tmp& tmp, detail::Operand<Events>... events) {
   detail::check_sequence<Dst, T>();
   constexpr int kFlags = tilepod::front::kHasTmp | (kDescending != 0 ? tilepod::front::kDescending : 0);
   return TILEPOD_ISSUE(TCI, {&start, kFlags}, dst, tmp);
 }
 
 template <typename Dst, int kIsUpper, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, const Events&... events) {
+TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TTRI)::rows<Dst>();
   static_assert(kIsUpper == 0 || kIsUpper == 1, "TTRI: 0 asks for the lower triangle, and 1 for the upper");
   return TILEPOD_ISSUE(TTRI, {&diagonal, kIsUpper != 0 ? tilepod::front::kUpperTriangle : 0}, dst);
@@ -43,7 +43,7 @@ TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, const Events&... events)
 
 template <TFillPadMode kMode = TFillPadMode::Normal, typename Dst, typename Src, TILEPOD_EVENTS,
           std::enable_if_t<Dst::Loc != TileType::Mat, int> = 0>
-TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, detail::Operand<Events>... events) {
   TILEPOD_CHECK_PADDING(TFILLPAD);
   static_assert(kMode != TFillPadMode::Normal || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
                 "TFILLPAD: both tiles must have the same rows and columns; TFillPadMode::Expand fills a larger one");
@@ -52,7 +52,7 @@ TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, const Events&... e
 
 template <typename Mat, PadValue kPad = PadValue::Zero, TILEPOD_EVENTS,
           std::enable_if_t<Mat::Loc == TileType::Mat, int> = 0>
-TILEPOD_INLINE RecordEvent TFILLPAD(Mat& dst, const Mat& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TFILLPAD(Mat& dst, const Mat& src, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TFILLPAD)::elements<Mat>();
   static_assert(detail::kIsNZ<Mat> && (kPad == PadValue::Zero || kPad == PadValue::Null),
                 "TFILLPAD: a Mat tile must have the NZ layout, and is padded with zeros");

@@ -6,7 +6,7 @@
 namespace pto {
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, detail::Operand<Events>... events) {
   static_assert(Dst::Loc == Src::Loc, "TRESHAPE: both tiles must have the same TileType");
   static_assert(Dst::Numel * sizeof(typename Dst::DType) == Src::Numel * sizeof(typename Src::DType),
                 "TRESHAPE: both tiles must have the same size in bytes");
@@ -18,7 +18,7 @@ TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, const Events&... e
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row, std::uint16_t col,
-                                    const Events&... events) {
+                                    detail::Operand<Events>... events) {
   static_assert(Dst::Loc == Src::Loc, "TSUBVIEW: both tiles must have the same TileType");
   static_assert(!Src::isBoxedLayout, "tilepod does not support TSUBVIEW of a tile with fractals");
   TSYNC(events...);
@@ -27,7 +27,7 @@ TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row,
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TTRANS(Dst& dst, const Src& src, const Tmp& tmp, const Events&... events) {
+TILEPOD_INLINE RecordEvent TTRANS(Dst& dst, const Src& src, const Tmp& tmp, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TTRANS)::rows<Src>();
   static_assert(detail::kAreRows<Dst> && detail::kSameElementSize<Dst, Src>,
                 "TTRANS takes row-major Vec tiles whose elements have one size");
@@ -45,7 +45,7 @@ constexpr void check_lengths() {
 }  // namespace detail
 
 template <typename Dst, typename A, typename B, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, const Events&... events) {
+TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b);
 }
@@ -53,7 +53,7 @@ TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, const Event
 template <typename Dst, typename A, typename B, typename ALengths, typename BLengths, TILEPOD_EVENTS,
           detail::IfTiles<BLengths> = 0>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, const ALengths& a_lengths,
-                                   const BLengths& b_lengths, const Events&... events) {
+                                   const BLengths& b_lengths, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
   detail::check_lengths<ALengths, BLengths>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b, a_lengths, b_lengths);
@@ -62,7 +62,7 @@ TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, const ALeng
 template <typename Dst, typename A, typename B, typename Lengths, typename ALengths, typename BLengths, TILEPOD_EVENTS,
           detail::IfTiles<BLengths> = 0>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, Lengths& lengths, const ALengths& a_lengths,
-                                   const BLengths& b_lengths, const Events&... events) {
+                                   const BLengths& b_lengths, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
   detail::check_lengths<Lengths, ALengths, BLengths>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b, lengths, a_lengths, b_lengths);
@@ -72,7 +72,7 @@ TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, Lengths& le
 template <typename Dst, typename Src, typename Index, typename Tmp, TILEPOD_EVENTS,
           detail::IfTiles<Dst, Src, Index, Tmp> = 0>
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Index& index, const Tmp& tmp,
-                                   const Events&... events) {
+                                   detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TGATHER)::rows<Dst, Src>();
   static_assert(
       detail::kAreRows<Index> && detail::kHoldIndices<Index> && (detail::kIsA5 || sizeof(typename Index::DType) == 4),
@@ -81,7 +81,7 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Index& index,
 }
 
 template <typename Dst, typename Src, MaskPattern kPattern, GatherAxis kAxis = GatherAxis::GATHER_ROW, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, detail::Operand<Events>... events) {
   static_assert(detail::kAreRows<Dst, Src> && detail::kSameElementSize<Dst, Src>,
                 "TGATHER takes row-major Vec tiles whose elements have one size");
   if constexpr (kAxis == GatherAxis::GATHER_ROW) TILEPOD_RULES_OF(TGATHER)::elements<Src>();
@@ -92,7 +92,7 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Events&... ev
 /// Lists the positions of the elements that exceed or equal their row's threshold.
 template <typename Dst, typename Src, typename Thresholds, typename Counts, typename Tmp, CmpMode kMode, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& thresholds, Counts& counts,
-                                   const Tmp& tmp, std::uint32_t first_position, const Events&... events) {
+                                   const Tmp& tmp, std::uint32_t first_position, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TGATHER)::rows<Src>();
   static_assert(kMode == CmpMode::GT || kMode == CmpMode::EQ, "TGATHER compares with CmpMode::GT or CmpMode::EQ");
   static_assert(detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, int32_t, uint32_t>,
@@ -104,7 +104,8 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& t
 }
 
 template <typename Dst, typename Src, typename Offsets, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TGATHERB(Dst& dst, const Src& src, const Offsets& offsets, const Events&... events) {
+TILEPOD_INLINE RecordEvent TGATHERB(Dst& dst, const Src& src, const Offsets& offsets,
+                                    detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TGATHERB)::rows<Dst>();
   static_assert(detail::kArePlain<Src> && detail::kAreRows<Offsets> &&
                     tilepod::kIsOneOf<typename Offsets::DType, int32_t, uint32_t>,
@@ -113,7 +114,7 @@ TILEPOD_INLINE RecordEvent TGATHERB(Dst& dst, const Src& src, const Offsets& off
 }
 
 template <typename Dst, typename Src, typename Index, TILEPOD_EVENTS, detail::IfTiles<Dst, Src, Index> = 0>
-TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index, const Events&... events) {
+TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
   static_assert(detail::kAreRows<Index> && detail::kHoldIndices<Index> &&
                     sizeof(typename Index::DType) == (sizeof(typename Dst::DType) < 4 ? 2 : 4),
@@ -124,7 +125,7 @@ TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index
 
 template <MaskPattern kPattern = MaskPattern::P1111, ScatterAxis kAxis = ScatterAxis::SCATTER_ROW, typename Dst,
           typename Src, TILEPOD_EVENTS, detail::IfTiles<Dst, Src> = 0>
-TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Events&... events) {
+TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
   constexpr int kFlags = kAxis == ScatterAxis::SCATTER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TSCATTER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);

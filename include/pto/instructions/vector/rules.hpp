@@ -3,7 +3,7 @@
 
 #include "pto/common/event.hpp"
 #include "pto/common/pto_tile.hpp"
-#include "tilepod/front/vector.hpp"
+#include "pto/instructions/vector/strict.hpp"
 
 #define TILEPOD_TYPES_I32 int32_t
 #define TILEPOD_TYPES_FLOATS half, float
@@ -20,6 +20,7 @@
 #define TILEPOD_TYPES_WIDE_INTS int16_t, uint16_t, int32_t, uint32_t
 #define TILEPOD_TYPES_INTS int8_t, uint8_t, TILEPOD_TYPES_WIDE_INTS
 #define TILEPOD_TYPES_ALL_INTS TILEPOD_TYPES_INTS, int64_t, uint64_t
+#define TILEPOD_TYPES_INTS_B16 TILEPOD_TYPES_INTS, half, bfloat16_t
 #define TILEPOD_TYPES_INTS_FLOAT TILEPOD_TYPES_INTS, float
 #define TILEPOD_TYPES_INTS_FLOATS TILEPOD_TYPES_INTS, half, float
 #define TILEPOD_TYPES_NO_BFLOAT TILEPOD_TYPES_WIDE_INTS, half, float
@@ -86,6 +87,7 @@ struct Extras {
 
 template <VectorOp kOp, typename... Tiles>
 TILEPOD_INLINE RecordEvent issue(Extras extras, const Tiles&... tiles) {
+  if constexpr (kIsStrict) check_vector_strictly<kOp, Tiles...>();
   const tilepod::front::TileRef described[] = {tiles.describe()...};
   tilepod::front::run_vector_instruction(
       {kOp, sizeof...(Tiles), static_cast<std::uint8_t>(extras.flags), static_cast<std::uint8_t>(extras.mode)},

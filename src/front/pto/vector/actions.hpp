@@ -1,4 +1,4 @@
-// What the vector instructions do. The rows of tilepod/entry/vector_table.hpp call these.
+// What the vector instructions do. The rows of tilepod/front/vector_table.hpp call these.
 #pragma once
 
 #include "front/pto/vector/call.hpp"

@@ -15,38 +15,77 @@ bool accumulates(VectorOp op) {
   return op == TADD || op == TADDS || op == TAXPY || op == TROWSUM || op == TCOLSUM;
 }
 
+void check_room(Core& core, const TileFormat& tmp, std::int64_t needed) {
+  const std::int64_t held = tmp.rows * tmp.cols * bytes_of(tmp.element);
+  if (needed <= held) return;
+  core.warn({Fault::Misuse,
+             fmt::format("the {}x{} tile for scratch holds {} bytes, but the 910 writes up to byte {}, over whatever "
+                         "lies behind it",
+                         tmp.rows, tmp.cols, held, needed),
+             "make it that large"},
+            machine::Severity::Error);
+}
+
 }  // namespace
 
-Call::Call(Core& core, events::Step step, VectorCall call, const TileRef* tiles, const void* scalar)
+Call::Call(Core& core, Pipe pipe, VectorCall call, const TileRef* tiles, const void* scalar)
     : core_(core),
-      step_(step),
+      pipe_(pipe),
       call_(call),
       tiles_(tiles),
       scalar_(scalar),
       sums_finite_values_(core.is_checked() && accumulates(call.op)) {}
 
-void Call::begin(Shape work, Pipe pipe) {
+void Call::begin(Shape work, Cost cost, Flow flow) {
+  std::int64_t widest = 0;
   for (int tile = 0; tile < tiles(); ++tile) {
     if (const auto [rows, cols] = valid(tile); rows < 0 || cols < 0) {
       core_.fail("the valid region of operand {} is {}x{}, which is negative", tile + 1, rows, cols);
     }
+    widest = std::max(widest, bytes_of(format(tile).element));
   }
-  finish();
-  core_.step({pipe, static_cast<std::uint64_t>(work.rows * work.cols), step_.cost, step_.flow});
+  if (!is_a5() && !work.is_empty() && format(0).space == Space::Ub) {
+    sequence_ = sequence_of(*this);
+    begin_sequence(*this, sequence_, widest);
+    if (sequence_.sync == Sequence::Sync::ScalarLoopBetweenFlags) pipe_ = Pipe::S;
+  }
+  core_.step({pipe_, static_cast<std::uint64_t>(work.rows * work.cols), cost, flow});
 }
 
-void Call::finish() {
+void Call::wait_for_own_work() {
+  report_writes();
+  issue(core_, isa::Barrier{Pipe::V});
+  core_.step({pipe_, 0});
+}
+
+void Call::report_writes() {
   for (const Region& region : unreported_writes_) report_access(core_, Use::Write, region);
   if (sums_finite_values_ && !unreported_writes_.empty()) report_overflow_in(core_, unreported_writes_.front());
   unreported_writes_.clear();
 }
 
-Region Call::region(int tile, Shape shape) const { return tile_region(core_, tiles_[tile], shape.rows, shape.cols); }
+void Call::finish() {
+  report_writes();
+  if (!is_a5() && format(0).space == Space::Ub) check_operands_are_apart(*this);
+  if (clobbered_.first_shared_with(footprints_[0]) == nullptr) {
+    for (std::int64_t run = 0; run < clobbered_.runs; ++run)
+      std::memset(clobbered_.run(run), runtime::kPoison, clobbered_.run_bytes);
+  }
+  end_sequence(*this, sequence_);
+}
+
+Region Call::region(int tile, Shape shape) const {
+  const Region corner = tile_region(core_, tiles_[tile], shape.rows, shape.cols);
+  footprints_[tile] = Footprint::of(corner);
+  return corner;
+}
 
 Region Call::bytes(int tile, Shape shape, std::int64_t pitch) const {
   const auto rows = isa::Operand::plain(format(tile).space, ElementType::U8,
                                         shape.is_empty() ? 0 : address_of(core_, tiles_[tile]), pitch);
-  return resolve(core_, rows, shape.rows, shape.cols, Use::Read);
+  const Region corner = resolve(core_, rows, shape.rows, shape.cols, Use::Read);
+  footprints_[tile] = Footprint::of(corner);
+  return corner;
 }
 
 Region Call::row_bytes(int tile, Shape shape) const {
@@ -64,24 +103,37 @@ Region Call::write(const Region& region) const {
   return region;
 }
 
-void Call::clobber_tmp_rows(Shape bytes) const {
-  if (uses_tmp()) write(row_bytes(tiles(), bytes));
+void Call::clobber(const Region& region) { clobbered_ = Footprint::of(write(region)); }
+
+void Call::clobber_tmp_rows(Shape bytes) {
+  if (!uses_tmp() || bytes.is_empty()) return;
+  const TileFormat& tmp = format(tiles());
+  const std::int64_t pitch = (tmp.row_major ? tmp.cols : 1) * bytes_of(tmp.element);
+  if (bytes.rows > 1 && pitch < bytes.cols) {
+    return core_.violate({Fault::Misuse,
+                          fmt::format("the 910 keeps {} bytes for each of {} rows in the tile for scratch, but that "
+                                      "tile's rows lie {} bytes apart, so they overwrite each other",
+                                      bytes.cols, bytes.rows, pitch),
+                          "give it a row-major tile for scratch with the source's rows and columns"});
+  }
+  check_room(core_, tmp, (bytes.rows - 1) * pitch + bytes.cols);
+  clobber(this->bytes(tiles(), bytes, pitch));
 }
 
-void Call::clobber_tmp(std::int64_t count) const {
-  if (uses_tmp()) write(bytes(tiles(), {1, count}, count));
-}
+void Call::clobber_tmp(std::int64_t count) { clobber_tmp_rows({1, count}); }
 
-void Call::clobber_reserve(std::int64_t bytes) const {
+void Call::clobber_reserve(std::int64_t bytes) {
   if (is_a5()) return;
   std::byte* first = core_.buffer_base(Space::Ub) + core_.buffer_bytes(Space::Ub) - kReserveBytes;
-  write({{first, {bytes}, {1}}, 1, bytes, ElementType::U8, Space::Ub});
+  clobber({{first, {bytes}, {1}}, 1, bytes, ElementType::U8, Space::Ub});
 }
 
 Region Call::safe_from(const Region& dst, const Region& src) {
   const bool coincide = first_byte(dst) == first_byte(src) && dst.view.rows.stride == src.view.rows.stride &&
-                        element_bytes(dst) == element_bytes(src);
-  return coincide ? src : apart_from(dst, src);
+                        element_bytes(dst) == element_bytes(src) && dst.cols == src.cols;
+  if (coincide || !dst.overlaps(src)) return src;
+  check_source_is_read_first(*this, dst, src);
+  return copy_of(src);
 }
 
 }  // namespace tilepod::front::vector

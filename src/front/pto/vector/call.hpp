@@ -5,11 +5,15 @@
 #include <vector>
 
 #include "front/pto/tiles.hpp"
+#include "front/pto/vector/overlaps.hpp"
+#include "front/pto/vector/sequences.hpp"
 #include "machine/arithmetic.hpp"
 #include "tilepod/front/vector.hpp"
 
 namespace tilepod::front::vector {
 
+using events::Cost;
+using events::Flow;
 using isa::kRepeatBytes;
 using machine::constant;
 using machine::everywhere;
@@ -29,13 +33,17 @@ inline Shape shape_of(const Region& region) { return {region.rows, region.cols};
 /// Tiles are numbered as the instruction's arguments are. An action calls `begin` before it touches any.
 class Call {
  public:
-  Call(Core& core, events::Step step, VectorCall call, const TileRef* tiles, const void* scalar);
+  Call(Core& core, Pipe pipe, VectorCall call, const TileRef* tiles, const void* scalar);
 
   /// Without the tile for scratch.
   int tiles() const { return call_.tiles - (has(kHasTmp) ? 1 : 0); }
   const TileFormat& format(int tile) const { return *tiles_[tile].format; }
   Shape valid(int tile) const { return {tiles_[tile].valid_rows, tiles_[tile].valid_cols}; }
   Shape whole(int tile) const { return {format(tile).rows, format(tile).cols}; }
+  /// The tile's valid columns, and on the 910 the rest of their last block, as a copy within UB moves them.
+  std::int64_t in_whole_blocks(int tile) const {
+    return is_a5() ? valid(tile).cols : round_up(valid(tile).cols, kBlockBytes / bytes_of(format(tile).element));
+  }
   VectorOp op() const { return call_.op; }
   bool has(VectorFlag flag) const { return (call_.flags & flag) != 0; }
   int mode() const { return call_.mode; }
@@ -44,10 +52,12 @@ class Call {
   bool is_a5() const { return core_.chip().is_a5; }
 
   /// Queues the instruction's work, which covers this many elements.
-  void begin(Shape work) { begin(work, step_.pipe); }
-  void begin(Shape work, isa::Pipe pipe);
-
-  /// Reports the writes, which come after all reads.
+  void begin(Shape work, Cost cost = Cost::Plain, Flow flow = Flow::Mixing);
+  /// For an instruction whose pipe depends on its operands.
+  void move_to(Pipe pipe) { pipe_ = pipe; }
+  /// What follows comes after a barrier on PIPE_V.
+  void wait_for_own_work();
+  /// Call it last.
   void finish();
 
   /// The top left corner of a tile, checked against its buffer.
@@ -65,29 +75,40 @@ class Call {
 
   /// Whether there is a tile for scratch, and the chip is one that needs it.
   bool uses_tmp() const { return has(kHasTmp) && !is_a5(); }
-  /// These report what the 910 overwrites in that tile, if `uses_tmp`. Its contents stay as they are.
-  void clobber_tmp_rows(Shape bytes) const;
-  void clobber_tmp(std::int64_t bytes) const;
-  /// Reports the same for the end of UB, which the 910's library keeps for itself.
-  void clobber_reserve(std::int64_t bytes) const;
+  /// If `uses_tmp`, these spoil what the 910 overwrites in that tile, and tell of one that is too small.
+  void clobber_tmp_rows(Shape bytes);
+  void clobber_tmp(std::int64_t bytes);
+  /// The same for the end of UB, which the 910's library keeps for itself.
+  void clobber_reserve(std::int64_t bytes);
+  /// Bytes that end up with what an instruction's passes leave behind.
+  void clobber(const Region& region);
+  /// Where the tile was last used. One past the last tile is that for scratch.
+  const Footprint& footprint(int tile) const { return footprints_[tile]; }
 
   /// Packed rows outside the core's buffers, which last as long as the call.
   Region scratch(Shape shape, ElementType element) { return scratch_.rows(shape.rows, shape.cols, element); }
   Region copy_of(const Region& region) { return scratch_.copy_of(region); }
   /// A copy with another element type, or the region itself if it has that type.
   Region converted(const Region& region, ElementType element) { return scratch_.converted(region, element); }
-  /// `src`, or a copy if computing `dst` element by element could overwrite a part of it that is still to be read.
+  /// `src`, or a copy if it overlaps `dst`. Each row of `src` feeds the same row of `dst`, and must be read in time.
   Region safe_from(const Region& dst, const Region& src);
   /// The same, where each element of `src` may be read at any time.
   Region apart_from(const Region& dst, const Region& src) { return scratch_.apart_from(dst, src); }
 
  private:
+  static constexpr int kMostTiles = 7;
+
+  void report_writes();
+
   Core& core_;
-  events::Step step_;
+  Pipe pipe_;
   VectorCall call_;
   const TileRef* tiles_;
   const void* scalar_;
   machine::Scratch scratch_;
+  Sequence sequence_;
+  Footprint clobbered_;
+  mutable std::array<Footprint, kMostTiles> footprints_;
   mutable std::vector<Region> unreported_writes_;
   mutable bool sums_finite_values_;
 };

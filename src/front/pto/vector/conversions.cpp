@@ -11,7 +11,16 @@ constexpr float kLargestHalf = 65504;
 Rounding rounding_of(const Call& call) {
   // RoundMode starts with CAST_NONE, and then follows Rounding.
   if (call.mode() > static_cast<int>(Rounding::Odd) + 1) call.core().fail("{} is not a RoundMode", call.mode());
-  return static_cast<Rounding>(std::max(call.mode() - 1, 0));
+  if (call.mode() != 0) return static_cast<Rounding>(call.mode() - 1);
+  const bool drops_fraction = call.format(0).element < ElementType::F16 && call.format(1).element >= ElementType::F16;
+  return drops_fraction && !call.has(kToInt4) ? Rounding::Truncate : Rounding::NearestEven;
+}
+
+/// The 910 saturates every other conversion, whatever the mode.
+bool can_wrap(ElementType to, ElementType from) {
+  using enum ElementType;
+  return (from == F16 && (to == I8 || to == U8)) || (to == I16 && (from == F16 || from == F32 || from == I32)) ||
+         (from == I64 && to == I32);
 }
 
 Shape packed_shape(Shape shape) { return {shape.rows, divide_up(shape.cols, 2)}; }
@@ -41,7 +50,7 @@ void rectify_into(const Region& dst, const Region& floats) {
 
 void convert(Call& call) {
   const Shape shape = call.valid(0);
-  call.begin(shape);
+  call.begin(shape, Cost::Plain, Flow::Elementwise);
   if (shape.is_empty()) return;
   if (call.has(kToInt4)) {
     const Region values = call.read(1, shape);
@@ -50,8 +59,9 @@ void convert(Call& call) {
   if (call.has(kFromInt4)) return unpack_int4(call.write(0, shape), call.read(1, packed_shape(shape)));
   const Region dst = call.write(0, shape);
   const Region src = call.read(1, shape);
-  if (!call.has(kSaturates)) call.clobber_tmp(bytes_of_detour(dst, src));
-  convert_rows(dst, call.safe_from(dst, src), rounding_of(call), call.has(kSaturates));
+  const bool saturates = call.has(kSaturates) || !(call.is_a5() || can_wrap(dst.element, src.element));
+  if (!saturates) call.clobber_tmp(bytes_of_detour(dst, src));
+  convert_rows(dst, call.safe_from(dst, src), rounding_of(call), saturates);
 }
 
 void rectify_and_narrow(Call& call, BinaryOp op) {

@@ -9,7 +9,8 @@ namespace {
 
 /// L1 is filled by the pipe that loads it.
 void begin_filling(Call& call, Shape work) {
-  call.begin(work, call.format(0).space == isa::Space::L1 ? isa::Pipe::Mte2 : isa::Pipe::V);
+  if (call.format(0).space == Space::L1) call.move_to(Pipe::Mte2);
+  call.begin(work);
 }
 
 }  // namespace
@@ -26,7 +27,8 @@ void fill_tile(Call& call) {
 void count_from(Call& call) {
   const Shape shape{1, call.valid(0).cols};
   // With a tile for scratch, the sequence comes from the vector unit.
-  call.has(kHasTmp) ? call.begin(shape, isa::Pipe::V) : call.begin(shape);
+  if (call.has(kHasTmp)) call.move_to(Pipe::V);
+  call.begin(shape);
   const Region dst = call.write(0, shape);
   call.clobber_tmp(element_bytes(dst) == 4 ? 768 : 1792);
   const Region steps = call.scratch(shape, ElementType::I32);
@@ -59,7 +61,13 @@ void pad(Call& call) {
     copy_region(call.write(0, kept), call.read(src));
   }
   const std::uint64_t bits = dst.space == isa::Space::L1 ? 0 : call.format(0).pad_bits;
-  fill_any_layout(call.write(dst.part(0, kept.cols, kept.rows, whole.cols - kept.cols)), bits);
+  Region margin = dst.part(0, kept.cols, kept.rows, whole.cols - kept.cols);
+  if (dst.space == Space::Ub && !call.is_a5() && !margin.is_empty()) {
+    fill_any_layout(call.write(margin.part(0, 0, 1, margin.cols)), bits);
+    call.wait_for_own_work();
+    margin = margin.part(1, 0, margin.rows - 1, margin.cols);
+  }
+  fill_any_layout(call.write(margin), bits);
   fill_any_layout(call.write(dst.part(kept.rows, 0, whole.rows - kept.rows, whole.cols)), bits);
 }
 

@@ -6,8 +6,7 @@ namespace tilepod::front {
 
 void combine_tiles(Core& core, simd::BinaryOp op, const TileRef& dst, const TileRef& a, const TileRef& b) {
   const TileRef tiles[] = {dst, a, b};
-  vector::Call call(core, {Pipe::V, 0, events::Cost::Plain, events::Flow::Elementwise}, {VectorOp::TADD, 3, 0, 0},
-                    tiles, nullptr);
+  vector::Call call(core, Pipe::V, {VectorOp::TADD, 3, 0, 0}, tiles, nullptr);
   combine(call, op);
   call.finish();
 }
@@ -31,7 +30,7 @@ void run_vector_instruction(VectorCall given, const TileRef* tiles, const void* 
   static constexpr Row kRows[] = {TILEPOD_VECTOR_INSTRUCTIONS(TILEPOD_ROW)};
 #undef TILEPOD_ROW
   const Row& row = kRows[static_cast<int>(given.op)];
-  Call call(Core::begin(row.name, TILEPOD_CALLER), {row.pipe, 0}, given, tiles, scalar);
+  Call call(Core::begin(row.name, TILEPOD_CALLER), row.pipe, given, tiles, scalar);
   row.run(call);
   call.finish();
 }

@@ -184,12 +184,15 @@ void concatenate_by_lengths(Call& call) {
 void transpose(Call& call) {
   const Shape shape = call.valid(1);
   call.begin(shape);
-  const Region src = call.read(1, shape);
-  // The 910 stages the result in groups of rows, unless the pitches force it to move single elements.
-  const std::int64_t group = element_bytes(src) == 1 ? 32 : 16;
-  if (call.whole(0).cols % group == 0 && src.view.rows.stride / kBlockBytes <= 255) {
-    call.clobber_tmp(shape.cols * round_up(shape.rows, group) * element_bytes(src));
+  if (shape.is_empty() && !call.is_a5()) {
+    call.core().violate(
+        {Fault::Misuse,
+         fmt::format("the source's valid region is {}x{}, and an empty one hangs the 910", shape.rows, shape.cols),
+         "skip the transpose on a core that has no share of the work"});
   }
+  const Region src = call.read(1, shape);
+  const std::int64_t group = element_bytes(src) == 1 ? 32 : 16;
+  if (transposes_in_groups(call)) call.clobber_tmp(shape.cols * round_up(shape.rows, group) * element_bytes(src));
   copy_region(call.write(0, {shape.cols, shape.rows}), src.transposed());
 }
 
@@ -204,8 +207,8 @@ void concatenate(Call& call) {
                      call.whole(0).cols);
   }
   const Region dst = call.write(0, {rows, left + right});
-  const Region a = call.read(1, {rows, left});
-  const Region b = call.apart_from(dst, call.read(2, {rows, right}));
+  const Region a = call.safe_from(dst.part(0, 0, rows, left), call.read(1, {rows, left}));
+  const Region b = call.safe_from(dst, call.read(2, {rows, right}));
   copy_region(dst.part(0, 0, rows, left), a);
   copy_region(dst.part(0, left, rows, right), b);
 }

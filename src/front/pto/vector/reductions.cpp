@@ -60,11 +60,25 @@ void locate(Call& call, BinaryOp op, const Region& src, const Region* values, co
   copy_region(positions, found);
 }
 
+/// The 910 adds a row's repeats in order, and then the neighbours of that sum as a tree, all in the operand's type.
+Region sum_as_the_910(Call& call, const Region& src) {
+  const std::int64_t in_repeat = kRepeatBytes / element_bytes(src);
+  const auto width =
+      static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(std::min(src.cols, in_repeat))));
+  const Region sums = call.scratch({src.rows, width}, src.element);
+  fill(sums, 0);
+  for (std::int64_t col = 0; col < src.cols; col += width) {
+    const Region part = src.part(0, col, src.rows, std::min(width, src.cols - col));
+    compute(BinaryOp::Add, sums.part(0, 0, part.rows, part.cols), in(sums), in(part));
+  }
+  return machine::fold_neighbours(BinaryOp::Add, call.copy_of(sums.transposed()));
+}
+
 /// Where the documents leave the extent open, no more of the tile for scratch than it has.
-void clobber_tmp_at_most(const Call& call, Shape bytes) {
+void clobber_tmp_at_most(Call& call, Shape bytes) {
   if (!call.uses_tmp()) return;
   const TileFormat& tmp = call.format(call.tiles());
-  const auto size = static_cast<std::int64_t>(size_of(tmp.element));
+  const std::int64_t size = bytes_of(tmp.element);
   if (!tmp.row_major) return call.clobber_tmp(std::min(bytes.rows * bytes.cols, tmp.rows * tmp.cols * size));
   call.clobber_tmp_rows({std::min<std::int64_t>(bytes.rows, tmp.rows), std::min(bytes.cols, tmp.cols * size)});
 }
@@ -81,8 +95,10 @@ void reduce_rows(Call& call, BinaryOp op) {
   if (!is_floating || op == BinaryOp::Mul) {
     clobber_tmp_at_most(call, {1, kBlockBytes});
   } else if (shape.cols * element_bytes(src) > kRepeatBytes) {
-    clobber_tmp_at_most(call, {shape.rows, kRepeatBytes});
+    call.clobber_tmp_rows({shape.rows, kRepeatBytes});
   }
+  if (is_floating && op == BinaryOp::Add && !call.is_a5())
+    return copy_region(dst.transposed(), sum_as_the_910(call, src));
   const bool widens = src.element == ElementType::F16 && (op == BinaryOp::Add || op == BinaryOp::Mul);
   const Region results = fold_across(call, op, widens ? call.converted(src, ElementType::F32) : src);
   copy_region(dst.transposed(), call.converted(results, dst.element));
@@ -95,7 +111,7 @@ void reduce_columns(Call& call, BinaryOp op) {
   const Region src = call.read(1, shape);
   const Region dst = call.write(0, {1, shape.cols});
   if (call.has(kHasTmp)) {  // both chips keep the first level of sums there
-    call.write(call.row_bytes(2, {shape.rows / 2, shape.cols * element_bytes(src)}));
+    call.clobber(call.row_bytes(2, {shape.rows / 2, shape.cols * element_bytes(src)}));
     return copy_region(dst, add_rows_in_pairs(call, src));
   }
   const Region result = call.copy_of(src.part(0, 0, 1, shape.cols));
@@ -140,7 +156,7 @@ void add_pairs(Call& call) {
   const Shape shape = call.valid(0);
   call.begin(shape);
   const std::int64_t pairs = shape.cols / 2;
-  const Region src = call.read(1, {shape.rows, 2 * pairs});
+  const Region src = call.read(1, shape);
   const auto every_other = [&](std::int64_t first) {
     Region picked = src;
     picked.view = {src.view.at(0, first), src.view.rows, {2 * element_bytes(src)}};
@@ -149,9 +165,10 @@ void add_pairs(Call& call) {
   };
   const Region evens = every_other(0);
   const Region odds = every_other(1);
-  const Region dst = call.write(0, shape);
+  const Region odd_one_out = call.copy_of(src.part(0, 2 * pairs, shape.rows, shape.cols % 2));
+  const Region dst = call.write(0, {shape.rows, divide_up(shape.cols, 2)});
   compute(BinaryOp::Add, dst.part(0, 0, shape.rows, pairs), in(evens), in(odds));
-  fill(dst.part(0, pairs, shape.rows, shape.cols - pairs), 0);
+  copy_region(dst.part(0, pairs, shape.rows, odd_one_out.cols), odd_one_out);
 }
 
 }  // namespace tilepod::front::vector

@@ -61,10 +61,11 @@ void compare(Call& call) {
     call.core().fail("{} is not a CmpMode", call.mode());
   }
   auto comparison = static_cast<simd::Comparison>(call.mode());
-  if (a.element == ElementType::I32 && !call.is_a5() && comparison != simd::Comparison::Equal) {
-    call.core().warn(
-        {Fault::Misuse,
-         "the 910 compares int32_t only for equality, and takes every CmpMode for EQ; convert to float first"});
+  if (a.element == ElementType::I32 && !call.is_a5() && comparison != simd::Comparison::Equal &&
+      (comparison != simd::Comparison::NotEqual || call.op() != VectorOp::TCMP)) {
+    call.core().warn({Fault::Misuse, "the 910 compares int32_t only for equality, and takes this CmpMode for EQ",
+                      "convert to float first"},
+                     machine::Severity::Error);
     comparison = simd::Comparison::Equal;
   }
   simd::compare(comparison, a.element, extent_of(a), out(mask), in(a), b);
