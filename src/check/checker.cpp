@@ -168,7 +168,7 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
   const auto who = std::make_shared<Identity>(
       Identity{stream.launch.rank, block.index, fmt::format("block {}{} of {}", block.index, part, stream.kernel),
                core.kind, false, stream.launch.is_on_a5});
-  program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, stream.kernel_start);
+  program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, block, stream.kernel_start);
 }
 
 void Checker::report(ActorId actor, const events::Problem& problem) {

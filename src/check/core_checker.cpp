@@ -1,5 +1,9 @@
 #include "check/core_checker.hpp"
 
+#include <bit>
+
+#include "events/mix.hpp"
+
 namespace tilepod::check {
 namespace {
 
@@ -10,10 +14,14 @@ std::optional<events::ActorKind> only_kind(const events::Launch& launch, const I
 }  // namespace
 
 CoreChecker::CoreChecker(World& world, int device, std::shared_ptr<const Identity> who, const events::Launch& launch,
-                         const Past& start)
+                         const events::Block& block, const Past& start)
     : world_(world),
       device_(device),
       is_plain_call_(launch.is_plain_call),
+      keeps_cache_at_end_(launch.keeps_cache_at_end),
+      block_key_(events::key_of(std::bit_cast<std::uint64_t>(block.stream), block.task, block.index)),
+      own_buffers_(1 +
+                   (who->kind == events::ActorKind::Cube ? isa::kCubeCore : isa::kFirstVectorCore + block.sub_block)),
       core_(world.slots.take(device, &start), std::move(who), &start),
       flags_(core_, world.findings, only_kind(launch, *core_.who())),
       cache_({core_, world.conflicts, garbage_, world.findings}, launch.cleans_cache_by_itself) {}
@@ -39,6 +47,11 @@ void CoreChecker::on(const events::Step& step) {
 void CoreChecker::on(const events::Access& access) {
   if (!step_) step_ = core_.act(kScalar);
   const Extent extent(access.offset, access.run_bytes, access.runs, access.pitch);
+  if (access.space != Space::Global && access.buffer != 0 && access.buffer != own_buffers_) {
+    if (access.use != Use::Read)
+      world_.written_by_partners[events::key_of(block_key_, access.buffer)].emplace_back(access.space, extent);
+    return;
+  }
   Allocation* allocation = access.space == Space::Global ? world_.find(access.buffer) : nullptr;
   access.is_padding ? garbage_.define(access.space, extent)
                     : garbage_.access(access.space, allocation, {step_, extent, access.use});
@@ -118,17 +131,23 @@ void CoreChecker::on(const events::Dma& dma) {
 }
 
 void CoreChecker::on(const events::Message& message) {
-  if (!message.is_send) return world_.mailbox.receive(message.key, core_);
-  if (message.pipe == Pipe::All) core_.drain_all();
-  const bool is_pipe = message.pipe < Pipe::All || message.pipe == Pipe::Fix;
-  world_.mailbox.send(message.key, core_.release(is_pipe ? lane_of(message.pipe) : kScalar));
+  const Lane lane = message.pipe < Pipe::All || message.pipe == Pipe::Fix ? lane_of(message.pipe) : kScalar;
+  if (message.is_send) {
+    if (message.pipe == Pipe::All) core_.drain_all();
+    return world_.mailbox.send(message.key, core_.release(lane));
+  }
+  world_.mailbox.receive(message.key, core_, lane);
+  if (const auto written = world_.written_by_partners.extract(events::key_of(block_key_, own_buffers_))) {
+    for (const auto& [space, extent] : written.mapped()) garbage_.define(space, extent);
+  }
 }
 
 Release CoreChecker::finish() {
   if (!is_plain_call_) flags_.end_kernel();
   // The pipes drain and the compiler has the cache written back, but nothing waits for a DMA engine.
   core_.drain_all();
-  cache_.clean({true, 0, 0}, false);
+  if (!keeps_cache_at_end_) cache_.clean({true, 0, 0}, false);
+  world_.written_by_partners.erase(events::key_of(block_key_, own_buffers_));
   for (auto& [name, queue] : dma_queues_) {
     if (queue.posts.empty()) core_.acquire(queue.engine.release());
     world_.slots.give_back(device_, {queue.engine.slot(), queue.engine.now() - 1});

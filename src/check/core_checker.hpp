@@ -10,7 +10,7 @@ namespace tilepod::check {
 class CoreChecker {
  public:
   CoreChecker(World& world, int device, std::shared_ptr<const Identity> who, const events::Launch& launch,
-              const Past& start);
+              const events::Block& block, const Past& start);
   CoreChecker(const CoreChecker&) = delete;
   CoreChecker& operator=(const CoreChecker&) = delete;
 
@@ -52,6 +52,9 @@ class CoreChecker {
   World& world_;
   int device_;
   bool is_plain_call_;
+  bool keeps_cache_at_end_;
+  std::uint64_t block_key_;
+  std::uint32_t own_buffers_;  // as an Access names them
   Timeline core_;
   PipeFlags flags_;
   TileBuffers tiles_;

@@ -41,8 +41,40 @@ void Timeline::begin_call(const events::Call& call) {
   call_number_ = tick();
 }
 
+const std::shared_ptr<const Clock>& Timeline::others_on(Lane lane) const {
+  if (pipe_news_.empty()) [[likely]]
+    return others_;
+  const auto has_reached = [&](const PipeNews& news) {
+    return news.lane == lane || std::max(lanes_[lane][news.lane], lanes_[kScalar][news.lane]) >= news.time;
+  };
+  std::uint64_t reached = 0;
+  for (const PipeNews& news : pipe_news_) reached += has_reached(news) ? news.time : 0;
+  Merged& merged = merged_[lane];
+  if (merged.base == others_ && merged.news == reached) return merged.clock;
+  const auto clock = std::make_shared<Clock>(*others_);
+  for (const PipeNews& news : pipe_news_) {
+    if (has_reached(news)) clock->join(news.clock);
+  }
+  merged = {others_, reached, clock};
+  return merged.clock;
+}
+
+void Timeline::acquire_on(Lane lane, const Clock& clock) {
+  // No queue on the chip is deep enough for the scalar unit to be more waits ahead.
+  constexpr std::size_t kMostPipeNews = 16;
+  if (lane == kScalar) return static_cast<void>(acquire(clock));
+  if (pipe_news_.size() == kMostPipeNews) {
+    const Clock oldest = std::move(pipe_news_.front().clock);
+    pipe_news_.erase(pipe_news_.begin());
+    acquire(oldest);
+  }
+  merged_.resize(kLanes);
+  pipe_news_.push_back({lane, tick(), clock});
+  raise(lanes_[lane], clock[slot_]);
+}
+
 Past Timeline::past_of(Lane lane) const {
-  Past past{others_, slot_, lanes_[kScalar]};
+  Past past{others_on(lane), slot_, lanes_[kScalar]};
   raise(past.own, lanes_[lane]);
   past.own[kScalar] = now_;
   if (lane == kScalar || lane == kScalarToUb) past.own[kScalarToUb] = now_;
@@ -50,7 +82,7 @@ Past Timeline::past_of(Lane lane) const {
 }
 
 bool Timeline::knows(Stamp stamp) const {
-  if (stamp.slot != slot_) return (*others_)[stamp.slot][stamp.lane] >= stamp.time;
+  if (stamp.slot != slot_) return (*others_on(kScalar))[stamp.slot][stamp.lane] >= stamp.time;
   return stamp.lane == kScalar || lanes_[kScalar][stamp.lane] >= stamp.time;
 }
 

@@ -80,6 +80,8 @@ class Timeline {
   /// Whether it learnt anything.
   bool acquire(const Release& release);
   bool acquire(const Clock& clock);
+  /// Only work on `lane` from now on, and whatever follows that, comes after `clock`.
+  void acquire_on(Lane lane, const Clock& clock);
   void note_idle_wait(ActionPtr wait) { idle_wait_ = std::move(wait); }
 
   /// The two halves of a flag.
@@ -90,6 +92,20 @@ class Timeline {
   void publish_ub_writes();
 
  private:
+  /// What a pipe has learnt by itself, up to a time.
+  struct PipeNews {
+    Lane lane;
+    Time time;
+    Clock clock;
+  };
+  /// `others_` with the news that has reached one lane, kept until either changes.
+  struct Merged {
+    std::shared_ptr<const Clock> base;
+    std::uint64_t news = 0;
+    std::shared_ptr<const Clock> clock;
+  };
+
+  const std::shared_ptr<const Clock>& others_on(Lane lane) const;
   Time tick();
   void learn(std::shared_ptr<const Clock> others);
 
@@ -99,6 +115,8 @@ class Timeline {
   std::shared_ptr<const Clock> others_;
   /// What each pipe has waited for. All of them also come after what the scalar unit has waited for.
   std::array<LaneTimes, kLanes> lanes_{};
+  std::vector<PipeNews> pipe_news_;
+  mutable std::vector<Merged> merged_;  // by lane
   events::Call call_{"", nullptr};
   std::uint64_t call_number_ = 0;
   ActionPtr idle_wait_;

@@ -12,9 +12,9 @@ void Mailbox::send(std::uint64_t key, const Release& release) {
   keys_.pop_front();
 }
 
-void Mailbox::receive(std::uint64_t key, Timeline& receiver) const {
+void Mailbox::receive(std::uint64_t key, Timeline& receiver, Lane lane) const {
   const auto found = sent_.find(key);
-  receiver.acquire(found != sent_.end() ? found->second : forgotten_);
+  receiver.acquire_on(lane, found != sent_.end() ? found->second : forgotten_);
 }
 
 Allocation* World::find(std::uint32_t buffer) {

@@ -9,7 +9,7 @@ namespace tilepod::check {
 class Mailbox {
  public:
   void send(std::uint64_t key, const Release& release);
-  void receive(std::uint64_t key, Timeline& receiver) const;
+  void receive(std::uint64_t key, Timeline& receiver, Lane lane = kScalar) const;
 
  private:
   static constexpr std::size_t kMaxKeys = 1024;
@@ -32,6 +32,8 @@ class World {
   Conflicts conflicts;
   SlotPool slots;
   Mailbox mailbox;
+  /// On the 950, what cores have written into the buffers of a partner, until that partner next looks.
+  std::unordered_map<std::uint64_t, std::vector<std::pair<events::Space, Extent>>> written_by_partners;
 
  private:
   static constexpr std::size_t kMaxFreed = 1024;

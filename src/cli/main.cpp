@@ -83,15 +83,12 @@ CLI::App& add_profile_command(CLI::App& app, ProfileOptions& options) {
 
 /// `cc-on COMPILER ARGS`, which is how CMake calls a target's launcher.
 int compile_as_launcher(const Installation& installation, const toolchain::Arguments& arguments) {
-  std::error_code ignored;
-  if (!std::filesystem::equivalent(arguments[1], installation.program(), ignored))
-    setenv("TILEPOD_CXX", arguments[1].c_str(), 1);
+  if (!installation.owns(arguments[1])) setenv("TILEPOD_CXX", arguments[1].c_str(), 1);
   return toolchain::compile(installation, {arguments.begin() + 2, arguments.end()});
 }
 
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const Installation installation = Installation::of_this_program();
-  if (name == "bisheng") return toolchain::compile(installation, arguments);
   if (name == "mpirun" || name == "mpiexec") return launch_ranks(arguments);
   const std::string command = arguments.empty() ? "" : arguments.front();
   if (command == "cc") return toolchain::compile(installation, {arguments.begin() + 1, arguments.end()});
@@ -103,7 +100,9 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   app.set_version_flag("--version", "tilepod " TILEPOD_VERSION);
   app.require_subcommand(0, 1);
   app.add_subcommand("cc", "Compile and link as bisheng does, with its flags");
-  const CLI::App& env = *app.add_subcommand("env", "Print shell exports with which a CMake project builds unchanged");
+  CLI::App& env = *app.add_subcommand("env", "Print shell exports with which a CMake project builds unchanged");
+  std::string pto_headers;
+  env.add_option("--pto-headers", pto_headers, "Build with the PTO headers in this include folder, for the 910");
   RunOptions run_options;
   const CLI::App& run = add_run_command(app, run_options);
   CheckOptions check_options;
@@ -125,7 +124,7 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   }
 
   if (env.parsed()) {
-    fmt::print("{}", toolchain::shell_exports(installation));
+    fmt::print("{}", toolchain::shell_exports(installation, pto_headers));
     return fabric::kClean;
   }
   if (run.parsed()) {

@@ -205,6 +205,7 @@ struct Launch {
   bool cleans_cache_by_itself;
   bool lacks_hooks = false;
   bool keeps_cache_at_end = false;
+  std::uint64_t identity = 0;  // tells apart kernels of one name, and is the same on all ranks
 };
 
 enum class Severity : std::uint8_t { Warning, Error, Fatal };

@@ -107,6 +107,14 @@ void start_block(runtime::Device& device, const std::shared_ptr<Grid>& grid, std
     start({index, blocks, sub_block++, grid->launch.kernel.vector_cores, core, false});
 }
 
+std::uint64_t identity_of(const runtime::Launch& launch) {
+  const std::hash<std::string_view> hash;
+  // A kernel in a header is one kernel, whichever files include it. g++ and clang mark the others in these ways.
+  const bool is_local = std::string_view(launch.identity).find("_GLOBAL__N") != std::string_view::npos ||
+                        std::string_view(launch.identity).starts_with("ZL");
+  return hash(launch.identity) ^ (is_local ? hash(launch.kernel.unit) : 0);
+}
+
 void start_blocks(runtime::Device& device, const std::shared_ptr<Grid>& grid, runtime::Actor& runner) {
   const runtime::Launch& launch = grid->launch;
   const int cubes = launch.kernel.cube_cores;
@@ -137,7 +145,7 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     runner.emit_text(runner.is_observed() ? launch.name() : "");
     runner.emit(events::Launch{device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated,
                                launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,
-                               kernel.keeps_cache_at_end});
+                               kernel.keeps_cache_at_end, runner.is_timed() ? identity_of(launch) : 0});
     runner.flush_events();
     start_blocks(device, grid, runner);
     runner.await({[&] { return grid->blocks_finished == launch.blocks; }});

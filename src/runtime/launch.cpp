@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <fmt/core.h>
+
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -39,16 +42,20 @@ std::string Launch::name() const {
   return std::string(text.substr(text.rfind(' ') + 1));
 }
 
-void register_kernel(const char* unit, const char* signature, entry::CoreKind kind, entry::KernelBody body) {
+void register_kernel(const char* unit, const char* identity, entry::CoreKind kind, entry::KernelBody body) {
   events::hold_binary_at(unit);
+  // The host's copy knows a type that is declared in main by that name.
+  static const std::string hidden_main = fmt::format("Z{}{}", std::strlen(entry::kHiddenMain), entry::kHiddenMain);
+  std::string as_on_host = identity;
+  for (std::size_t at = 0; (at = as_on_host.find(hidden_main, at)) != std::string::npos;)
+    as_on_host.replace(at, as_on_host.find('E', at) - at, "Z4main");
   const std::lock_guard guard(registry().mutex);
-  registry().bodies[{unit, signature, kind}] = body;
+  registry().bodies[{unit, as_on_host, kind}] = body;
 }
 
-entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind kind) {
+entry::KernelBody find_kernel(const char* unit, const char* identity, entry::CoreKind kind) {
   const std::lock_guard guard(registry().mutex);
-  const auto found =
-      registry().bodies.find(std::tuple(std::string_view(kernel.unit), std::string_view(kernel.signature), kind));
+  const auto found = registry().bodies.find(std::tuple(std::string_view(unit), std::string_view(identity), kind));
   return found != registry().bodies.end() ? found->second : nullptr;
 }
 

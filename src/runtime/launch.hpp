@@ -14,6 +14,7 @@ inline constexpr std::int64_t kMaxBlocks = 65535;
 
 struct Launch {
   entry::KernelInfo kernel;
+  const char* identity = "";
   entry::KernelBody cube_body;
   entry::KernelBody vector_body;
   std::vector<std::byte> arguments;
@@ -26,8 +27,8 @@ struct Launch {
   std::string name() const;
 };
 
-void register_kernel(const char* unit, const char* signature, entry::CoreKind kind, entry::KernelBody body);
+void register_kernel(const char* unit, const char* identity, entry::CoreKind kind, entry::KernelBody body);
 /// Null if the kernel has no code for that kind of core.
-entry::KernelBody find_kernel(const entry::KernelInfo& kernel, entry::CoreKind kind);
+entry::KernelBody find_kernel(const char* unit, const char* identity, entry::CoreKind kind);
 
 }  // namespace tilepod::runtime

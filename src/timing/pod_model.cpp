@@ -89,6 +89,10 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   launch->name = std::exchange(texts_[stream], {});
   if (constexpr std::string_view kOwn = "tilepod::ops::internal::"; launch->name.starts_with(kOwn))
     launch->name.erase(0, kOwn.size());
+  std::vector<std::uint64_t>& namesakes = identities_[launch->name];
+  const auto number = std::ranges::find(namesakes, facts.identity) - namesakes.begin();
+  if (number == std::ssize(namesakes)) namesakes.push_back(facts.identity);
+  if (number > 0) launch->name += "#" + std::to_string(number + 1);
   launch->rank = facts.rank;
   launch->device = Names::device_of(stream.rank, stream.device);
   launch->stream = static_cast<int>(stream.index);

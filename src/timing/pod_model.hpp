@@ -59,6 +59,7 @@ class PodModel : public events::Listener, public events::Pacer {
   std::map<events::ActorId, RunningCore*> cores_;
   std::map<events::ActorId, double> cores_free_;
   std::map<int, int> launches_on_device_;
+  std::map<std::string, std::vector<std::uint64_t>> identities_;      // of the kernels that share a name
   std::map<std::pair<std::string, int>, std::uint32_t> first_sites_;  // by kernel and device
 };
 

@@ -13,6 +13,7 @@ add_library(tilepod_toolchain STATIC
   host_guards.cpp
   kernel_declaration.cpp
   kernel_file.cpp
+  kernel_list.cpp
   kernel_parameters.cpp
   launch_rewriter.cpp
   linker.cpp
@@ -30,7 +31,7 @@ add_library(tilepod_toolchain STATIC
   word_splitting.cpp)
 target_link_libraries(tilepod_toolchain PRIVATE fmt::fmt ${ELF_LIBRARY})
 
-set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec)
+set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec register)
 list(JOIN toolkit_libraries "\",\"-l" toolkit_library_flags)
 target_compile_definitions(tilepod_toolchain PRIVATE
   TILEPOD_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
@@ -40,7 +41,18 @@ target_compile_definitions(tilepod_toolchain PRIVATE
 set(toolkit ${PROJECT_BINARY_DIR}/lib/tilepod/toolkit)
 file(MAKE_DIRECTORY ${toolkit}/bin ${toolkit}/lib64)
 file(CREATE_LINK ../../../include ${toolkit}/include SYMBOLIC)
-file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/bisheng SYMBOLIC)
+# Projects resolve links to the compiler, so it is a script.
+foreach(compiler bisheng ccec)
+  file(REMOVE ${toolkit}/bin/${compiler})
+  configure_file(bisheng.sh ${toolkit}/bin/${compiler} COPYONLY)
+endforeach()
+set(platform ${toolkit}/${CMAKE_SYSTEM_PROCESSOR}-linux)
+file(MAKE_DIRECTORY ${platform}/asc)
+foreach(folder include asc/include)
+  file(RELATIVE_PATH headers ${platform}/${folder}/.. ${toolkit}/include)
+  file(CREATE_LINK ${headers} ${platform}/${folder} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../lib64 ${platform}/lib64 SYMBOLIC)
 foreach(library ${toolkit_libraries})
   file(CREATE_LINK ../../../libtilepod.so ${toolkit}/lib64/lib${library}.so SYMBOLIC)
 endforeach()

@@ -52,6 +52,8 @@ class Parser {
         take_compiler_flag();
       }
     }
+    if (!soc_version_.empty() || !soc_core_type_.empty())
+      line_.target = Target::from_soc(soc_version_, soc_core_type_, line_.target.value_or(Target{}));
     for (Source& source : line_.sources) {
       if (source.kind == SourceKind::Undecided && (line_.target || device_language_)) source.kind = SourceKind::Kernel;
     }
@@ -131,13 +133,18 @@ class Parser {
       line_.target = Target::from_aicore_arch(*arch);
     } else if (const auto npu = value_of("--npu-arch")) {
       line_.target = Target::from_npu_arch(*npu);
+    } else if (const auto soc = value_of("--cce-soc-version")) {
+      soc_version_ = *soc;
+    } else if (const auto cores = value_of("--cce-soc-core-type")) {
+      soc_core_type_ = *cores;
     } else if (is_one_of(word(), {"--asc-aicore-lang", "--cce-aicore-lang"})) {
       device_language_ = true;
     } else if (word() == "-mllvm") {
       // The others only tune the device's code generator.
-      if (is_one_of(next_word(), {"-cce-aicore-dcci-insert-for-scalar", "-cce-aicore-dcci-insert-for-scalar=true"})) {
-        line_.cleans_cache = true;
-      }
+      const std::string& option = next_word();
+      line_.cleans_cache |=
+          is_one_of(option, {"-cce-aicore-dcci-insert-for-scalar", "-cce-aicore-dcci-insert-for-scalar=true"});
+      line_.keeps_cache_at_end |= option == "-cce-aicore-dcci-before-kernel-end=false";
     } else if (is_one_of(word(), {"--cce-pto-auto-enable", "--cce-enable-pto-passes", "--cce-auto-sync",
                                   "--cce-auto-sync=on"})) {
       throw UsageError(fmt::format(
@@ -263,6 +270,8 @@ class Parser {
   Arguments words_;
   std::size_t at_ = 0;
   std::string language_;
+  std::string soc_version_;
+  std::string soc_core_type_;
   bool device_language_ = false;
   CommandLine line_;
 };

@@ -55,6 +55,7 @@ struct CommandLine {
   bool hooks = true;
   bool is_strict = false;
   bool cleans_cache = false;
+  bool keeps_cache_at_end = false;
   bool wants_help = false;
 };
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "toolchain/files.hpp"
+#include "toolchain/installation.hpp"
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::toolchain {
@@ -40,7 +41,7 @@ std::filesystem::path Compiler::find() {
   if (const char* chosen = std::getenv("TILEPOD_CXX"); chosen != nullptr && *chosen != '\0') {
     const auto program = find_program(chosen);
     if (!program) throw UsageError(fmt::format("TILEPOD_CXX is '{}', which is not a program", chosen));
-    if (std::filesystem::equivalent(*program, "/proc/self/exe")) {
+    if (Installation::of_this_program().owns(*program)) {
       throw UsageError(fmt::format("TILEPOD_CXX is '{}', which is tilepod itself; name g++ or clang++", chosen));
     }
     return *program;

@@ -22,9 +22,13 @@ Compiles and links NPU kernel source for this CPU. It takes the usual flags of g
                              C++ files that hold __global__ or <<<
   --cce-aicore-arch=ARCH     dav-c220 (A2/A3) or dav-c310 (950) for mixed kernels; add -vec or -cube for one kind
   --npu-arch=ARCH            dav-2201 (A2/A3, the default) or dav-3510 (950)
+  --cce-soc-version=CHIP     the same by the chip's name, such as Ascend910B4
+  --cce-soc-core-type=KIND   VecCore or CubeCore
+  --pto-headers DIR          build with the PTO headers in this include folder in place of tilepod's, for the 910
   --mpi=mpich|openmpi        the MPI behind <mpi.h>; mpich by default
-  --strict                   refuse what would not build for an NPU: tilepod's own names, calls of host libraries
-                             in kernels, and over 32 KiB of stack
+  --strict                   refuse what would not build for an NPU: what the vendor's headers refuse,
+                             tilepod's own names, calls of host libraries in kernels,
+                             and over 32 KiB of stack
   --no-hooks                 do not show the runtime the plain loads and stores of kernels
 
 Accepted without effect: --cce-fatobj-link, --cce-pto-enable, --cce-enable-print, --cce-aicore-only,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "toolchain/command_line.hpp"
 #include "toolchain/mpi_installation.hpp"
 
 namespace tilepod::toolchain {
@@ -29,13 +30,15 @@ std::string shell_command(const Arguments& words) {
   return text;
 }
 
-std::string shell_exports(const Installation& installation) {
+std::string shell_exports(const Installation& installation, const std::string& pto_headers) {
   const std::filesystem::path toolkit = installation.toolkit_folder();
   return fmt::format(
       "export PATH={}\"${{PATH:+:$PATH}}\"\n"
       "export ASCEND_HOME_PATH={}\n"
-      "export MPI_LIB_PATH={}\n",
-      shell_quoted(toolkit / "bin"), shell_quoted(toolkit), shell_quoted(usual_mpi_library(MpiFlavour::Mpich)));
+      "export MPI_LIB_PATH={}\n"
+      "export {}={}\n",
+      shell_quoted(toolkit / "bin"), shell_quoted(toolkit), shell_quoted(usual_mpi_library(MpiFlavour::Mpich)),
+      kPtoHeadersVariable, shell_quoted(pto_headers.empty() ? "" : checked_pto_headers(pto_headers)));
 }
 
 }  // namespace tilepod::toolchain

@@ -9,8 +9,8 @@
 namespace tilepod::toolchain {
 
 /// POSIX shell commands after which a project written for the vendor's toolkit builds and runs with tilepod.
-/// Throws UsageError if MPICH is missing.
-std::string shell_exports(const Installation& installation);
+/// Throws UsageError if MPICH is missing, or if `pto_headers` is neither empty nor such a folder.
+std::string shell_exports(const Installation& installation, const std::string& pto_headers);
 
 /// As a shell would need it typed.
 std::string shell_command(const Arguments& words);

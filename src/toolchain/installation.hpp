@@ -20,6 +20,12 @@ struct Installation {
   std::filesystem::path wrap_library() const { return prefix / "lib/libtilepod_wrap.a"; }
   /// Stands in for the vendor's toolkit folder.
   std::filesystem::path toolkit_folder() const { return prefix / "lib/tilepod/toolkit"; }
+  /// Whether `compiler` is tilepod, under any of its names.
+  bool owns(const std::filesystem::path& compiler) const {
+    std::error_code ignored;
+    return equivalent(compiler, program(), ignored) ||
+           equivalent(canonical(compiler, ignored).parent_path(), toolkit_folder() / "bin", ignored);
+  }
 };
 
 }  // namespace tilepod::toolchain

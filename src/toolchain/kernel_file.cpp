@@ -103,8 +103,10 @@ class KernelFile {
             .serves = serves,
             .for_clang = build_.compiler.is_clang,
             .cleans_cache = build_.line.cleans_cache,
+            .keeps_cache_at_end = build_.line.keeps_cache_at_end,
             .lacks_hooks = !build_.line.hooks,
-            .own_headers = own_headers()};
+            .own_headers = own_headers(),
+            .pto_headers = build_.line.pto_headers};
   }
 
   std::string own_headers() const { return build_.installation.include_folder() / ""; }

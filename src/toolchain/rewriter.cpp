@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <map>
 #include <set>
 
 #include "toolchain/address_spaces.hpp"
-#include "toolchain/kernel_declaration.hpp"
+#include "toolchain/kernel_list.hpp"
 #include "toolchain/kernel_parameters.hpp"
 #include "toolchain/launch_rewriter.hpp"
 
@@ -32,6 +31,7 @@ class Rewriter {
   Rewriter(std::string_view text, const RewriteOptions& options) : source_(text), options_(options) {}
 
   RewrittenSource run() {
+    for (const KernelDeclaration& kernel : take_kernel_definitions(source_)) rewrite_kernel(kernel);
     for (std::size_t at = 0; at < source_.size(); ++at) visit(at);
     if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
     return {source_.edited_text(), needs_, has_unstated_kernel_};
@@ -42,9 +42,6 @@ class Rewriter {
     const std::string_view token = source_[at];
     if (token == "<<<") {
       rewrite_launch(source_, at);
-    } else if (token == "__global__") {
-      source_.erase({at, at + 1});
-      rewrite_kernel(take_kernel_declaration(source_, at));
     } else if (token == "__gm__" || token == "__ubuf__") {
       rewrite_address_space(source_, at);
     } else if (token == "__cube__" || token == "__vector__") {
@@ -53,10 +50,12 @@ class Rewriter {
       source_.erase({at, source_.partner(at + 1) + 1});
     } else if (token == "aicore" && is_aicore_marker(at)) {
       source_.erase({at - 1, at + 2});
+      if (!options_.pto_headers.empty() && source_.file_of(at).starts_with(options_.pto_headers))
+        source_.insert_after(at + 1, "__attribute__((always_inline))");
     } else if (token == "asm" || token == "__asm__" || token == "__asm") {
       rewrite_counter_read(at);
     } else if (token == "main" && options_.hides_main && source_[at - 1] == "int" && source_[at + 1] == "(") {
-      source_.replace(at, "__tilepod_main");
+      source_.replace(at, entry::kHiddenMain);
     }
   }
 
@@ -82,10 +81,6 @@ class Rewriter {
   }
 
   void rewrite_kernel(const KernelDeclaration& kernel) {
-    if (!kernel.body) {
-      if (kernel.cores) declared_cores_[kernel.name] = *kernel.cores;
-      return;
-    }
     const TokenRange body{*kernel.body, source_.partner(*kernel.body)};
     std::string captures;
     std::string uses;
@@ -96,7 +91,8 @@ class Rewriter {
           fmt::format(fmt::runtime(parameter.is_pack ? "(static_cast<void>({}), ...); " : "static_cast<void>({}); "),
                       parameter.name);
     }
-    const std::string head = define_info(kernel) + keep_function_names(body);
+    const std::string head = fmt::format("{}{}::tilepod::entry::check_parameters({}); ", define_info(kernel),
+                                         keep_function_names(body), captures);
     // Inlining lets the parameters live in registers. The two compilers want the attribute in different places.
     const char* specifiers =
         options_.for_clang ? "__attribute__((always_inline)) mutable" : "mutable __attribute__((always_inline))";
@@ -107,10 +103,7 @@ class Rewriter {
   }
 
   std::string define_info(const KernelDeclaration& kernel) {
-    std::optional<CoreCounts> stated = kernel.cores;
-    if (const auto declared = declared_cores_.find(kernel.name); !stated && declared != declared_cores_.end()) {
-      stated = declared->second;
-    }
+    const std::optional<CoreCounts>& stated = kernel.cores;
     const CoreCounts cores = stated.value_or(counts_of(options_.target.cores));
     needs_.cube = needs_.cube || cores.cube != "0";
     needs_.vector = needs_.vector || cores.vector != "0";
@@ -118,10 +111,10 @@ class Rewriter {
     has_unstated_kernel_ = has_unstated_kernel_ || !is_stated;
     return fmt::format(
         "static constexpr ::tilepod::entry::KernelInfo __tilepod_kernel{{\"{}\", __PRETTY_FUNCTION__, {}, {}, {}, "
-        "::tilepod::entry::Architecture::{}, {}, {}}}; ",
+        "::tilepod::entry::Architecture::{}, {}, {}, {}}}; ",
         options_.unit, cores.cube, cores.vector, is_stated,
         options_.target.architecture == entry::Architecture::A5 ? "A5" : "A2A3", options_.cleans_cache,
-        options_.lacks_hooks);
+        options_.lacks_hooks, options_.keeps_cache_at_end);
   }
 
   /// Inside the closure `__func__` would say "operator()". Returns definitions that stand outside it.
@@ -140,7 +133,6 @@ class Rewriter {
 
   SourceEditor source_;
   const RewriteOptions& options_;
-  std::map<std::string_view, CoreCounts> declared_cores_;
   ServedCores needs_;
   bool has_unstated_kernel_ = false;
 };

@@ -20,9 +20,11 @@ struct RewriteOptions {
   ServedCores serves;
   bool for_clang = false;
   bool cleans_cache = false;
+  bool keeps_cache_at_end = false;
   bool lacks_hooks = false;
-  bool hides_main = false;  // so that the compiler may drop it, and all that only it calls
-  std::string own_headers;  // the folder of tilepod's headers, about which the user wants no warnings
+  bool hides_main = false;       // so that the compiler may drop it, and all that only it calls
+  std::string own_headers;       // the folder of tilepod's headers, about which the user wants no warnings
+  std::string pto_headers = {};  // the vendor's, whose functions are inlined so that reports can name the user's line
 };
 
 struct RewrittenSource {

@@ -46,10 +46,10 @@ fs::path cache_root() {
 /// One folder for each way of building a source, so that editing the source does not make the cache grow.
 fs::path make_entry(const Installation& installation, const fs::path& source, const Arguments& flags) {
   // Relative paths in the flags, and the source's name in reports, depend on the working folder.
-  const Arguments context{fs::current_path(),      source,
-                          installation.prefix,     Compiler::find(),
-                          variable("CPATH"),       variable("CPLUS_INCLUDE_PATH"),
-                          variable("LIBRARY_PATH")};
+  const Arguments context{fs::current_path(),       source,
+                          installation.prefix,      Compiler::find(),
+                          variable("CPATH"),        variable("CPLUS_INCLUDE_PATH"),
+                          variable("LIBRARY_PATH"), variable(kPtoHeadersVariable)};
   std::string key;
   for (const std::string& part : joined(context, flags)) key.append(part).push_back('\0');
   fs::path entry = cache_root() / digest(key);
@@ -61,6 +61,7 @@ fs::path make_entry(const Installation& installation, const fs::path& source, co
 
 Arguments include_folders_of(const Installation& installation, const CommandLine& line) {
   Arguments folders = joined({installation.include_folder(), "/usr/local/include"}, line.include_folders);
+  if (!line.pto_headers.empty()) folders.push_back(line.pto_headers);
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
     std::istringstream list(variable(name).empty() ? "" : variable(name) + ":");
     for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder.empty() ? "." : folder);

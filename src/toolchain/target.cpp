@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -32,6 +33,12 @@ constexpr std::array<NamedTarget, 3> kNpuArchs{{
     {"dav-3101", {Architecture::A5, DefaultCores::Unstated}},
 }};
 
+constexpr std::array<NamedTarget, 3> kCoreTypes{{
+    {"VecCore", {.cores = DefaultCores::Vector}},
+    {"CubeCore", {.cores = DefaultCores::Cube}},
+    {"AICore", {.cores = DefaultCores::Unstated}},
+}};
+
 Target look_up(std::string_view flag, std::string_view value, std::span<const NamedTarget> table) {
   std::string names;
   for (const NamedTarget& row : table) {
@@ -46,6 +53,21 @@ Target look_up(std::string_view flag, std::string_view value, std::span<const Na
 Target Target::from_aicore_arch(std::string_view value) { return look_up("--cce-aicore-arch", value, kAicoreArchs); }
 
 Target Target::from_npu_arch(std::string_view value) { return look_up("--npu-arch", value, kNpuArchs); }
+
+Target Target::from_soc(std::string_view version, std::string_view core_type, Target target) {
+  std::string name(version);
+  std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  if (starts_with_one_of(name, {"ascend950", "ascend910_95"})) {
+    target.architecture = Architecture::A5;
+  } else if (starts_with_one_of(name, {"ascend910b", "ascend910c", "ascend910_93"})) {
+    target.architecture = Architecture::A2A3;
+  } else if (!name.empty()) {
+    throw UsageError(fmt::format(
+        "unknown chip '{}' in --cce-soc-version; tilepod models Ascend910B*, Ascend910_93* and Ascend950*", version));
+  }
+  if (!core_type.empty()) target.cores = look_up("--cce-soc-core-type", core_type, kCoreTypes).cores;
+  return target;
+}
 
 Arguments Target::macro_flags(entry::CoreKind kind) const {
   const int core = architecture == Architecture::A5 ? 310 : 220;

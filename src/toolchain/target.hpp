@@ -16,9 +16,11 @@ struct Target {
   entry::Architecture architecture = entry::Architecture::A2A3;
   DefaultCores cores = DefaultCores::Unstated;
 
-  /// Both throw UsageError for a value that tilepod does not model.
+  /// These throw UsageError for a value that tilepod does not model.
   static Target from_aicore_arch(std::string_view value);
   static Target from_npu_arch(std::string_view value);
+  /// An empty value leaves that part of `target` as it is.
+  static Target from_soc(std::string_view version, std::string_view core_type, Target target);
 
   /// Whether the file is preprocessed once for each kind of core.
   bool has_both_kinds() const { return cores == DefaultCores::Mixed || cores == DefaultCores::Unstated; }

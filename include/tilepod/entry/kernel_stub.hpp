@@ -2,9 +2,21 @@
 // the host's copy of the file sends the closure's bytes, and the device's copy supplies the code that runs on them.
 #pragma once
 
+#include <typeinfo>
+
 #include "tilepod/entry/launch.hpp"
 
 namespace tilepod::entry {
+
+/// Signatures print two lambdas alike, and 1 like 1U. Mangled names do not.
+template <const KernelInfo* Kernel, class Closure>
+__attribute__((always_inline)) inline const char* identity_of() {
+#ifdef __cpp_rtti
+  return typeid(Closure).name();
+#else
+  return Kernel->signature;
+#endif
+}
 
 template <const KernelInfo* Kernel, bool ForVector, bool ForCube, class Closure>
 struct KernelRegistration {
@@ -16,8 +28,8 @@ struct KernelRegistration {
   }
 
   static void add() {
-    if constexpr (ForVector) register_kernel(Kernel->unit, Kernel->signature, CoreKind::Vector, run);
-    if constexpr (ForCube) register_kernel(Kernel->unit, Kernel->signature, CoreKind::Cube, run);
+    if constexpr (ForVector) register_kernel(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Vector, run);
+    if constexpr (ForCube) register_kernel(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Cube, run);
   }
 
   // The driver tells this initialiser from the program's own by its priority, which is a reserved one. In a template,
@@ -36,6 +48,14 @@ KernelRegistration<Kernel, ForVector, ForCube, Closure> KernelRegistration<Kerne
     __attribute__((init_priority(98)));
 #endif
 
+template <class... Parameters>
+constexpr void check_parameters(const Parameters&... /*parameters*/) {
+#ifdef __TILEPOD_STRICT__
+  static_assert(((__is_trivial(Parameters) && __is_standard_layout(Parameters)) && ...),
+                "A kernel's arguments must be plain old data, without constructors or default values [--strict]");
+#endif
+}
+
 /// `ServesVector` and `ServesCube` say for which kinds of core this copy of the file supplies the code.
 template <const KernelInfo* Kernel, bool ServesVector, bool ServesCube, class Closure>
 __attribute__((always_inline)) inline void kernel_stub(const Closure& closure) {
@@ -46,7 +66,7 @@ __attribute__((always_inline)) inline void kernel_stub(const Closure& closure) {
   if constexpr (kForVector || kForCube) {
     static_cast<void>(&KernelRegistration<Kernel, kForVector, kForCube, Closure>::at_load);
   }
-  launch(*Kernel, &closure, sizeof closure);
+  launch(*Kernel, identity_of<Kernel, Closure>(), &closure, sizeof closure);
 }
 
 }  // namespace tilepod::entry

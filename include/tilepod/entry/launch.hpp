@@ -31,7 +31,11 @@ struct KernelInfo {
 /// Runs one core's share of a kernel on a private copy of the bytes that were given to `launch`.
 using KernelBody = void (*)(void* arguments);
 
-void register_kernel(const char* unit, const char* signature, CoreKind kind, KernelBody body);
+/// What `main` is called in the device's copy of a file, so that the compiler may drop it.
+inline constexpr const char* kHiddenMain = "__tilepod_main";
+
+/// `identity` is the same in all copies of the unit, and differs between any two of its kernels.
+void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body);
 
 /// The values between `<<<` and `>>>`. The innermost live one on this thread belongs to the next `launch`.
 class LaunchConfig {
@@ -49,7 +53,7 @@ class LaunchConfig {
 
 /// Queues the kernel on its stream. With no LaunchConfig it is a plain call: a block runs it in place, and a host
 /// runs it as one block and waits.
-void launch(const KernelInfo& kernel, const void* arguments, std::size_t bytes);
+void launch(const KernelInfo& kernel, const char* identity, const void* arguments, std::size_t bytes);
 
 }  // namespace tilepod::entry
 #pragma GCC visibility pop

@@ -129,8 +129,10 @@ class FusedReduction : public Fused<In, Out> {
     }
     this->run(
         mode, FusedMode::ComputeOnly,
-        [&](aclrtStream stream) { multiply_for_reduction<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(work); },
-        [&](aclrtStream stream) { reduce_products<Out><<<this->vector_blocks_, nullptr, stream>>>(work); });
+        [&](aclrtStream stream) {
+          multiply_for_reduction<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(pack(work));
+        },
+        [&](aclrtStream stream) { reduce_products<Out><<<this->vector_blocks_, nullptr, stream>>>(pack(work)); });
   }
 
  private:
@@ -210,9 +212,11 @@ class AllGatherGemm : public internal::Fused<In, Out> {
     work_.is_overlapped = mode == FusedMode::Overlapped;
     this->run(
         mode, FusedMode::CommunicationOnly,
-        [&](aclrtStream stream) { internal::gather_operand<In><<<this->vector_blocks_, nullptr, stream>>>(work_); },
         [&](aclrtStream stream) {
-          internal::multiply_gathered<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(work_);
+          internal::gather_operand<In><<<this->vector_blocks_, nullptr, stream>>>(pack(work_));
+        },
+        [&](aclrtStream stream) {
+          internal::multiply_gathered<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(pack(work_));
         });
   }
 

@@ -104,13 +104,13 @@ class Gemm {
                      epilogue.relu};
     work.flag_base = flag_base_;
     if (family == GemmFamily::Basic) {
-      internal::basic_gemm<In, Out><<<schedule_.busy_cores(), nullptr, stream>>>(work);
+      internal::basic_gemm<In, Out><<<schedule_.busy_cores(), nullptr, stream>>>(pack(work));
     } else if (family == GemmFamily::Padding) {
-      internal::padding_gemm<In, Out><<<schedule_.config.cores, nullptr, stream>>>(work);
+      internal::padding_gemm<In, Out><<<schedule_.config.cores, nullptr, stream>>>(pack(work));
     } else if (family == GemmFamily::SplitK) {
-      internal::split_k_gemm<In, Out><<<schedule_.config.cores, nullptr, stream>>>(work);
+      internal::split_k_gemm<In, Out><<<schedule_.config.cores, nullptr, stream>>>(pack(work));
     } else {
-      internal::epilogue_gemm<In, Out><<<schedule_.busy_cores(), nullptr, stream>>>(work);
+      internal::epilogue_gemm<In, Out><<<schedule_.busy_cores(), nullptr, stream>>>(pack(work));
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include "tilepod/ops/parts/copy.hpp"
 #include "tilepod/ops/parts/counter_barrier.hpp"
+#include "tilepod/ops/parts/packed.hpp"
 #include "tilepod/ops/parts/ping_pong.hpp"
 #include "tilepod/ops/parts/rank_barrier.hpp"
 #include "tilepod/ops/parts/ready_queue.hpp"

@@ -20,11 +20,7 @@ void fit_to_squares(TileFormat& to, TileRef& dst, const TileFormat& from, bool i
   if (to.fractal_rows == 0 || from.fractal_row_major == to.fractal_row_major) return;
   const std::int64_t size = bytes_of(to.element);
   if (size == 4 && to.space == Space::L0A) dst.is_k_aligned = true;
-  if (size != 1 || (!to.is_compact && to.space == Space::L0A && is_extraction)) return;
-  to.is_compact = true;
-  std::int32_t& outer = to.space == Space::L0A ? dst.valid_rows : dst.valid_cols;
-  outer = static_cast<std::int32_t>(
-      std::min<std::int64_t>(round_up(outer, kBlockBytes), to.space == Space::L0A ? to.rows : to.cols));
+  if (size == 1 && (to.space == Space::L0B || !is_extraction)) to.is_compact = true;
 }
 
 /// The window of `src` that fills `dst`. Fractals move whole, as far as both tiles reach.

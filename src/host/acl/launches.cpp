@@ -7,8 +7,8 @@ namespace {
 
 thread_local LaunchConfig* innermost_config = nullptr;
 
-KernelBody body_of(const KernelInfo& kernel, CoreKind kind, int cores) {
-  return cores > 0 ? runtime::find_kernel(kernel, kind) : nullptr;
+KernelBody body_of(const runtime::Launch& launch, CoreKind kind, int cores) {
+  return cores > 0 ? runtime::find_kernel(launch.kernel.unit, launch.identity, kind) : nullptr;
 }
 
 void check_launch(const host::Call& call, const runtime::Launch& launch, const chip::Chip& chip) {
@@ -26,8 +26,10 @@ void check_launch(const host::Call& call, const runtime::Launch& launch, const c
   }
 }
 
-void run_in_place(machine::Core& core, const KernelInfo& kernel, std::vector<std::byte> arguments) {
-  const KernelBody body = runtime::find_kernel(kernel, core.place().is_cube ? CoreKind::Cube : CoreKind::Vector);
+void run_in_place(machine::Core& core, const KernelInfo& kernel, const char* identity,
+                  std::vector<std::byte> arguments) {
+  const KernelBody body =
+      runtime::find_kernel(kernel.unit, identity, core.place().is_cube ? CoreKind::Cube : CoreKind::Vector);
   if (body == nullptr) core.fail("a kernel calls {}, which has no code for its kind of core", kernel.signature);
   body(arguments.data());
 }
@@ -39,8 +41,8 @@ bool note_architecture(Architecture architecture) {
   return true;
 }
 
-void register_kernel(const char* unit, const char* signature, CoreKind kind, KernelBody body) {
-  runtime::register_kernel(unit, signature, kind, body);
+void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body) {
+  runtime::register_kernel(unit, identity, kind, body);
 }
 
 LaunchConfig::LaunchConfig(std::int64_t block_count, const void* /*l2_control*/, void* on_stream)
@@ -51,17 +53,19 @@ LaunchConfig::LaunchConfig(std::int64_t block_count, const void* /*l2_control*/,
 
 LaunchConfig::~LaunchConfig() { innermost_config = outer; }
 
-void launch(const KernelInfo& kernel, const void* arguments, std::size_t bytes) {
+void launch(const KernelInfo& kernel, const char* identity, const void* arguments, std::size_t bytes) {
   const auto* first = static_cast<const std::byte*>(arguments);
-  if (machine::Core* core = machine::Core::current()) return run_in_place(*core, kernel, {first, first + bytes});
+  if (machine::Core* core = machine::Core::current())
+    return run_in_place(*core, kernel, identity, {first, first + bytes});
 
   const LaunchConfig* config = innermost_config;
   const host::Call call({"launch", config != nullptr ? config->site : TILEPOD_CALLER});
   const auto grid = std::make_shared<machine::Grid>();
   runtime::Launch* launch = &grid->launch;
   launch->kernel = kernel;
-  launch->cube_body = body_of(kernel, CoreKind::Cube, kernel.cube_cores);
-  launch->vector_body = body_of(kernel, CoreKind::Vector, kernel.vector_cores);
+  launch->identity = identity;
+  launch->cube_body = body_of(*launch, CoreKind::Cube, kernel.cube_cores);
+  launch->vector_body = body_of(*launch, CoreKind::Vector, kernel.vector_cores);
   launch->arguments.assign(first, first + bytes);
   launch->blocks = config != nullptr ? config->blocks : 1;
   launch->site = call.site();

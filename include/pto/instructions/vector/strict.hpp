@@ -16,6 +16,12 @@ constexpr auto element_at() {
   }
 }
 
+template <typename Dst, typename Mask, typename A, typename B, typename Tmp>
+constexpr void check_selection_strictly() {
+  TILEPOD_STRICTLY((std::is_same_v<Dst, A> && std::is_same_v<Dst, B>),
+                   "TSEL: the destination and both sources must have one tile type");
+}
+
 template <tilepod::front::VectorOp kOp, typename... Tiles>
 constexpr void check_vector_strictly() {
   using tilepod::kIsOneOf;
@@ -31,6 +37,7 @@ constexpr void check_vector_strictly() {
                      "TPRELU: the tile for scratch holds uint8_t");
     TILEPOD_STRICTLY((kOp != V::TCMPS || !kIsOneOf<decltype(element_at<1, Tiles...>()), int16_t, uint16_t>),
                      "TCMPS does not take integers of 16 bits");
+    if constexpr (kOp == V::TSEL) check_selection_strictly<Tiles...>();
     TILEPOD_STRICTLY((kOp != V::TCI || sizeof...(Tiles) == 1 || kIsOneOf<T, int16_t, int32_t, half, float>),
                      "TCI with a tile for scratch takes int16_t, int32_t, half or float");
   }

@@ -22,7 +22,8 @@ struct OperandGather {
 };
 
 template <typename T>
-__global__ __vector__ AICORE void gather_operand(OperandGather work) {
+__global__ __vector__ AICORE void gather_operand(Packed<OperandGather> packed) {
+  const OperandGather& work = packed.get();
   const Peers& peers = work.links.peers;
   const GemmSchedule& schedule = work.multiplication.schedule;
   const int64_t pitch = schedule.problem.k;
@@ -44,7 +45,8 @@ __global__ __vector__ AICORE void gather_operand(OperandGather work) {
 }
 
 template <typename In, typename Out>
-__global__ __cube__ AICORE void multiply_gathered(OperandGather work) {
+__global__ __cube__ AICORE void multiply_gathered(Packed<OperandGather> packed) {
+  const OperandGather& work = packed.get();
   const GemmSchedule& schedule = work.multiplication.schedule;
   CubeLoop<In> loop(work.multiplication);
   int64_t unawaited = get_block_idx();

@@ -30,7 +30,8 @@ struct ProductReduction {
 };
 
 template <typename In, typename Out>
-__global__ __cube__ AICORE void multiply_for_reduction(ProductReduction work) {
+__global__ __cube__ AICORE void multiply_for_reduction(Packed<ProductReduction> packed) {
+  const ProductReduction& work = packed.get();
   CubeLoop<In> loop(work.multiplication);
   QueueProducer ready(work.queue(get_block_idx()));
   for (int64_t task = get_block_idx(); task < work.multiplication.schedule.tasks(); task += get_block_num()) {
@@ -133,7 +134,8 @@ class ProductReducer {
 };
 
 template <typename T>
-__global__ __vector__ AICORE void reduce_products(ProductReduction work) {
+__global__ __vector__ AICORE void reduce_products(Packed<ProductReduction> packed) {
+  const ProductReduction& work = packed.get();
   const Peers& peers = work.links.peers;
   for (int64_t peer = get_block_idx(); !work.is_overlapped && peer < peers.ranks; peer += get_block_num()) {
     add_to_signal(on_peer(peers, work.early_ranks(), static_cast<int>(peer)), 1);

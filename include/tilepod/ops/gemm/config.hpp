@@ -71,6 +71,8 @@ struct CubeChip {
 namespace internal {
 
 constexpr int kMaxSplitK = 64;
+/// Operands with a longer pitch are loaded line by line.
+constexpr int64_t kMostPitchOnThe910 = 65535;
 constexpr int64_t kMaxMatrixExtent = (int64_t{1} << 31) - 1;
 /// A tile's pitch is part of its type, so the kernel holds a case for each that it supports.
 constexpr int kFinePitches = 32;

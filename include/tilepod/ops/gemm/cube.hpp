@@ -3,6 +3,7 @@
 
 #include "tilepod/ops/gemm/feed.hpp"
 #include "tilepod/ops/gemm/schedule.hpp"
+#include "tilepod/ops/parts/packed.hpp"
 #include "tilepod/ops/parts/reducer.hpp"
 
 namespace tilepod::ops {
@@ -135,8 +136,8 @@ class CubeLoop {
   }
 
   GemmSchedule schedule_;
-  Feed<LeftTile<Bits>> a_;
-  Feed<RightTile<Bits>> b_;
+  Feed<Bits, true> a_;
+  Feed<Bits, false> b_;
   bool aligns_k_;
   PingPong<PIPE_MTE2, PIPE_MTE1> panels_;
   PingPong<PIPE_MTE1, PIPE_M> slices_;

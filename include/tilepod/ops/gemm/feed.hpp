@@ -16,10 +16,16 @@ struct Operand {
 
 constexpr int kMostTileExtent = pitch_number(kPitches - 1);
 
-template <typename T>
-using LeftTile = pto::TileLeftCompact<T, kMostTileExtent, kMostTileExtent, pto::DYNAMIC, pto::DYNAMIC>;
-template <typename T>
-using RightTile = pto::TileRightCompact<T, kMostTileExtent, kMostTileExtent, pto::DYNAMIC, pto::DYNAMIC>;
+#ifdef PTO_NPU_ARCH_A5
+constexpr int64_t kMostPitchInALoad = kMaxMatrixExtent;
+#else
+constexpr int64_t kMostPitchInALoad = kMostPitchOnThe910;
+#endif
+
+template <typename T, int kRows = kMostTileExtent, int kCols = kMostTileExtent>
+using LeftTile = pto::TileLeftCompact<T, kRows, kCols, pto::DYNAMIC, pto::DYNAMIC>;
+template <typename T, int kRows = kMostTileExtent, int kCols = kMostTileExtent>
+using RightTile = pto::TileRightCompact<T, kRows, kCols, pto::DYNAMIC, pto::DYNAMIC>;
 
 /// Calls `action` with `pitch` as a constant.
 template <int kFirst = 0, int kEnd = kPitches, typename Action>
@@ -33,10 +39,8 @@ AICORE inline void with_pitch(int pitch, const Action& action) {
   }
 }
 
-/// `L0Tile` is LeftTile or RightTile.
-template <typename L0Tile>
+template <typename T, bool kIsLeft>
 class Feed {
-  using T = typename L0Tile::DType;
   static constexpr int kC0 = 32 / sizeof(T);
 
  public:
@@ -53,54 +57,75 @@ class Feed {
     auto* data = reinterpret_cast<__gm__ T*>(operand_.data);
     const int64_t pitch = operand_.pitch;
     if (operand_.layout == MatrixLayout::RowMajor) {
-      load_from<false>(rows_at(data + rows.first * pitch + cols.first, rows.count, cols.count, pitch), side, rows.count,
-                       cols.count);
+      load_lines<false>(data + rows.first * pitch + cols.first, side, rows.count, cols.count);
     } else if (operand_.layout == MatrixLayout::ColumnMajor) {
-      const Columns columns(data + cols.first * pitch + rows.first, MatrixShape(rows.count, cols.count),
-                            typename Columns::Stride(pitch));
-      load_from<true>(columns, side, rows.count, cols.count);
-    } else if constexpr (L0Tile::Loc == pto::TileType::Right) {
+      load_lines<true>(data + cols.first * pitch + rows.first, side, cols.count, rows.count);
+    } else if constexpr (!kIsLeft) {
       const Fractals fractals(data + cols.first * pitch + rows.first * kC0,
                               typename Fractals::Shape(ceil_div(cols.count, kC0), ceil_div(rows.count, 16)),
                               typename Fractals::Stride(0, pitch * kC0));
-      load_from<false>(fractals, side, round_up(rows.count, 16), round_up(cols.count, kC0));
+      load_from<false>(fractals, start_of(side), round_up(rows.count, 16), round_up(cols.count, kC0));
     }
   }
 
   /// `rows` and `cols` count from the corner of what was loaded.
   AICORE void extract(uint32_t l0_offset, int side, Range rows, Range cols) const {
-    L0Tile tile(rows.count, cols.count);
-    pto::TASSIGN(tile, l0_offset);
-    operand_.layout == MatrixLayout::ColumnMajor ? extract_from<true>(tile, side, rows, cols)
-                                                 : extract_from<false>(tile, side, rows, cols);
+    operand_.layout == MatrixLayout::ColumnMajor
+        ? extract_from<true>(l0_offset, start_of(side, cols.first, rows.first), rows.count, cols.count)
+        : extract_from<false>(l0_offset, start_of(side, rows.first, cols.first), rows.count, cols.count);
   }
 
  private:
   using Columns = pto::GlobalTensor<T, MatrixShape, pto::Stride<1, 1, 1, 1, pto::DYNAMIC>, pto::Layout::DN>;
   using Fractals = pto::GlobalTensor<T, pto::Shape<1, pto::DYNAMIC, pto::DYNAMIC, 16, kC0>,
                                      pto::Stride<pto::DYNAMIC, pto::DYNAMIC, 16 * kC0, kC0, 1>, pto::Layout::NZ>;
-  /// Only its pitch decides where an element lies, so the other extent can be the largest there is.
-  template <bool kByColumns, int kPitch>
-  using Panel =
-      pto::Tile<pto::TileType::Mat, T, kByColumns ? kMostTileExtent : kPitch, kByColumns ? kPitch : kMostTileExtent,
-                kByColumns ? pto::BLayout::RowMajor : pto::BLayout::ColMajor, pto::DYNAMIC, pto::DYNAMIC,
-                kByColumns ? pto::SLayout::ColMajor : pto::SLayout::RowMajor>;
+  /// Only its pitch decides where an element lies, so the other extent is the largest that a load may declare.
+  template <bool kByColumns, int kPitch, int kLines = round_up(kPitch, larger(kC0, 16)),
+            int kLength = smaller(kMostTileExtent, (512 << 10) / kLines / 32 * 32)>
+  using Panel = pto::Tile<pto::TileType::Mat, T, kByColumns ? kLength : kLines, kByColumns ? kLines : kLength,
+                          kByColumns ? pto::BLayout::RowMajor : pto::BLayout::ColMajor, pto::DYNAMIC, pto::DYNAMIC,
+                          kByColumns ? pto::SLayout::ColMajor : pto::SLayout::RowMajor>;
+
+  /// The byte of L1 for an element of a line, which is a row or a column as in global memory.
+  AICORE uint32_t start_of(int side, int64_t line = 0, int64_t element = 0) const {
+    return l1_offset_ + side * side_bytes_ + (element * l1_pitch_ + line * kC0) * sizeof(T);
+  }
+
+  template <bool kByColumns>
+  AICORE void load_lines(__gm__ T* first, int side, int64_t lines, int64_t length) const {
+    const bool fits = operand_.pitch <= kMostPitchInALoad;
+    const int64_t at_once = fits ? lines : 1;
+    const int64_t pitch = fits ? operand_.pitch : length;
+    for (int64_t line = 0; line < lines; line += at_once, first += operand_.pitch) {
+      if constexpr (kByColumns) {
+        load_from<true>(Columns(first, MatrixShape(length, at_once), typename Columns::Stride(pitch)),
+                        start_of(side, line), length, at_once);
+      } else {
+        load_from<false>(rows_at(first, at_once, length, pitch), start_of(side, line), at_once, length);
+      }
+    }
+  }
 
   template <bool kByColumns, typename Tensor>
-  AICORE void load_from(Tensor tensor, int side, int64_t rows, int64_t cols) const {
+  AICORE void load_from(Tensor tensor, uint32_t l1_start, int64_t rows, int64_t cols) const {
     with_pitch(l1_pitch_, [&](auto pitch) {
       Panel<kByColumns, pitch.value> panel(rows, cols);
-      pto::TASSIGN(panel, l1_offset_ + side * side_bytes_);
+      pto::TASSIGN(panel, l1_start);
       pto::TLOAD(panel, tensor);
     });
   }
 
+  /// The panel starts at the window's corner, since debug builds want the declared extents to fit each other.
   template <bool kByColumns>
-  AICORE void extract_from(L0Tile& tile, int side, Range rows, Range cols) const {
+  AICORE void extract_from(uint32_t l0_start, uint32_t l1_start, int64_t rows, int64_t cols) const {
     with_pitch(l1_pitch_, [&](auto pitch) {
-      Panel<kByColumns, pitch.value> panel(rows.end(), cols.end());
-      pto::TASSIGN(panel, l1_offset_ + side * side_bytes_);
-      pto::TEXTRACT(tile, panel, rows.first, cols.first);
+      using From = Panel<kByColumns, pitch.value>;
+      From panel(rows, cols);
+      std::conditional_t<kIsLeft, LeftTile<T, From::Rows, From::Cols>, RightTile<T, From::Rows, From::Cols>> tile(rows,
+                                                                                                                  cols);
+      pto::TASSIGN(panel, l1_start);
+      pto::TASSIGN(tile, l0_start);
+      pto::TEXTRACT(tile, panel, 0, 0);
     });
   }
 

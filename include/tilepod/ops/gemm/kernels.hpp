@@ -37,12 +37,14 @@ AICORE void pad(const Padding& padding, const Operand& padded) {
 }
 
 template <typename In, typename Out>
-__global__ __cube__ AICORE void basic_gemm(GemmLaunch work) {
+__global__ __cube__ AICORE void basic_gemm(Packed<GemmLaunch> packed) {
+  const GemmLaunch& work = packed.get();
   multiply_all<In>(work.multiplication, reinterpret_cast<__gm__ Out*>(work.c));
 }
 
 template <typename In, typename Out>
-__global__ __mix__(1, 2) AICORE void padding_gemm(GemmLaunch work) {
+__global__ __mix__(1, 2) AICORE void padding_gemm(Packed<GemmLaunch> packed) {
+  const GemmLaunch& work = packed.get();
   set_ffts_base_addr(work.flag_base);
   if ASCEND_IS_AIV {
     pad<In>(work.a_padding, work.multiplication.a);
@@ -56,7 +58,8 @@ __global__ __mix__(1, 2) AICORE void padding_gemm(GemmLaunch work) {
 
 /// The slices are added in their order, so the result repeats bit for bit.
 template <typename In, typename Out>
-__global__ __mix__(1, 2) AICORE void split_k_gemm(GemmLaunch work) {
+__global__ __mix__(1, 2) AICORE void split_k_gemm(Packed<GemmLaunch> packed) {
+  const GemmLaunch& work = packed.get();
   using Sum = SumOf<In>;
   set_ffts_base_addr(work.flag_base);
   const GemmSchedule& schedule = work.multiplication.schedule;
@@ -78,7 +81,8 @@ __global__ __mix__(1, 2) AICORE void split_k_gemm(GemmLaunch work) {
 
 /// The vector cores finish a block while their cube core multiplies the next.
 template <typename In, typename Out>
-__global__ __mix__(1, 2) AICORE void epilogue_gemm(GemmLaunch work) {
+__global__ __mix__(1, 2) AICORE void epilogue_gemm(Packed<GemmLaunch> packed) {
+  const GemmLaunch& work = packed.get();
   using Sum = SumOf<In>;
   constexpr uint8_t kWithinBlock = 2;
   constexpr uint16_t kStored = 0;

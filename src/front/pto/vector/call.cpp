@@ -37,16 +37,14 @@ Call::Call(Core& core, Pipe pipe, VectorCall call, const TileRef* tiles, const v
       sums_finite_values_(core.is_checked() && accumulates(call.op)) {}
 
 void Call::begin(Shape work, Cost cost, Flow flow) {
-  std::int64_t widest = 0;
   for (int tile = 0; tile < tiles(); ++tile) {
     if (const auto [rows, cols] = valid(tile); rows < 0 || cols < 0) {
       core_.fail("the valid region of operand {} is {}x{}, which is negative", tile + 1, rows, cols);
     }
-    widest = std::max(widest, bytes_of(format(tile).element));
   }
   if (!is_a5() && !work.is_empty() && format(0).space == Space::Ub) {
     sequence_ = sequence_of(*this);
-    begin_sequence(*this, sequence_, widest);
+    begin_sequence(*this, sequence_);
     if (sequence_.sync == Sequence::Sync::ScalarLoopBetweenFlags) pipe_ = Pipe::S;
   }
   core_.step({pipe_, static_cast<std::uint64_t>(work.rows * work.cols), cost, flow});

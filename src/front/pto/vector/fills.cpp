@@ -30,6 +30,11 @@ void count_from(Call& call) {
   if (call.has(kHasTmp)) call.move_to(Pipe::V);
   call.begin(shape);
   const Region dst = call.write(0, shape);
+  if (call.uses_tmp() && dst.element >= ElementType::F16) {
+    call.core().violate(
+        {Fault::Misuse, fmt::format("with a tile for scratch the 910 counts in the bits of a {}", name_of(dst.element)),
+         "count in integers, and convert them with TCVT"});
+  }
   call.clobber_tmp(element_bytes(dst) == 4 ? 768 : 1792);
   const Region steps = call.scratch(shape, ElementType::I32);
   auto* step = reinterpret_cast<std::int32_t*>(steps.view.data);

@@ -8,7 +8,7 @@ namespace {
 /// Pairs of operands, as two digits each. `t` is the tile for scratch.
 struct Apart {
   std::string_view always = {};
-  /// The vendor's compiler keeps these apart, but no harm is known.
+  /// The vendor's documents or compiler keep these apart, but no harm is known.
   std::string_view by_custom = {};
 };
 
@@ -23,9 +23,9 @@ Apart apart_in(const Call& call) {
     case TANDS:
     case TORS:
     case TFMODS:
-    case TGATHERB:
       return {"01"};
     case TFMOD:
+    case TGATHERB:
     case TSCATTER:
       return {"01 02"};
     case TXORS:
@@ -33,9 +33,11 @@ Apart apart_in(const Call& call) {
     case TPOWS:
       return call.op() == TPOWS && is_integer ? Apart{} : Apart{"01 0t 1t"};
     case TXOR:
+      return {"0t 1t 2t", "01 02"};
     case TREM:
-    case TPRELU:
       return {"01 02 0t 1t 2t"};
+    case TPRELU:
+      return {"01 0t 1t", "02 2t"};
     case TPOW:
       return is_integer ? Apart{} : Apart{"02 1t 2t", "01 0t"};
     case TRSQRT:
@@ -48,12 +50,13 @@ Apart apart_in(const Call& call) {
     case TROWPROD:
     case TROWMAX:
     case TROWMIN:
-      return {"", "01 0t"};
+      return {is_integer || call.op() == TROWPROD ? "0t 1t" : "0t", "01"};
     case TTRANS:
       return transposes_in_groups(call) ? Apart{"1t"} : Apart{"01"};
     case TGATHER:
       return call.tiles() == 3 ? Apart{"01 1t"} : Apart{};
     case TADDDEQRELU:
+      return {"1t"};
     case TROWEXPANDADD:
     case TROWEXPANDSUB:
     case TROWEXPANDMUL:
@@ -61,10 +64,11 @@ Apart apart_in(const Call& call) {
     case TROWEXPANDMAX:
     case TROWEXPANDMIN:
     case TROWEXPANDEXPDIF:
-      return call.op() == TADDDEQRELU ? Apart{} : Apart{"0t 1t 2t"};
+      if (call.format(1).row_major && call.format(2).row_major) return {};
+      return call.format(1).row_major ? Apart{"0t 1t", "2t 02"} : Apart{"0t 2t", "1t 01"};
     case TCOLARGMAX:
     case TCOLARGMIN:
-      return {"0t 1t"};
+      return {"01 0t 1t"};
     default:
       return {};
   }

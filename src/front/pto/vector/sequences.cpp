@@ -16,11 +16,22 @@ std::int64_t valid_row_bytes(const Call& call, int tile) {
   return call.valid(tile).cols * bytes_of(call.format(tile).element);
 }
 
-void check_mask_is_full(Core& core, std::int64_t element_bytes) {
+/// The bits of the mask that the instruction takes as it finds them: it sets its own for less than a repeat.
+std::pair<std::uint64_t, std::uint64_t> bits_assumed(const Call& call, Mask mask) {
+  const std::int64_t size = std::max(bytes_of(call.format(0).element), bytes_of(call.format(call.tiles() - 1).element));
+  const auto [rows, cols] = call.valid(0);
+  const bool has_whole_repeats =
+      cols * size >= kRepeatBytes || (cols == call.whole(0).cols && rows * cols * size >= kRepeatBytes);
+  if (mask != Mask::Assumed || !has_whole_repeats) return {0, 0};
+  return {size < 4 ? kFullMask : 0, kFullMask};
+}
+
+void check_mask(const Call& call, Mask mask) {
+  Core& core = call.core();
   const machine::Registers& registers = core.registers;
   const bool counts = registers.has(isa::kCounterMode);
-  const std::uint64_t high = element_bytes < 4 ? registers[Register::MaskHigh] : kFullMask;
-  if (!counts && (registers[Register::MaskLow] & high) == kFullMask) return;
+  const auto [high, low] = bits_assumed(call, mask);
+  if (!counts && (registers[Register::MaskHigh] & high) == high && (registers[Register::MaskLow] & low) == low) return;
   if (machine::check_mask_is_own(core)) {
     core.violate({Fault::Misuse,
                   counts ? "it counts on the vector unit's normal mode, but the kernel has set counter mode"
@@ -76,7 +87,7 @@ Sequence sequence_of(const Call& call) {
       return is_one_broadcast(call) ? Sequence{} : Sequence{Mask::Restored, Sync::FlagsBefore};
     case TCONCAT:
       return {Mask::Unused,
-              call.tiles() > 3 || valid_row_bytes(call, 1) % kBlockBytes != 0 ? Sync::FlagsBefore : Sync::None};
+              call.tiles() > 3 || valid_row_bytes(call, 1) % kBlockBytes != 0 ? Sync::FlagToScalarBefore : Sync::None};
     case TSELS:
       return {Mask::Restored, Sync::FlagFromScalarBefore};
     case TROWPROD:
@@ -84,7 +95,7 @@ Sequence sequence_of(const Call& call) {
     case TROWSUM:
     case TROWMAX:
     case TROWMIN:
-      return is_integer ? Sequence{Mask::Restored, Sync::FlagsAfter} : Sequence{Mask::Assumed, Sync::BarrierAfter};
+      return is_integer ? Sequence{Mask::Restored, Sync::FlagsAfter} : Sequence{Mask::ModeAssumed, Sync::BarrierAfter};
     case TROWARGMAX:
     case TROWARGMIN:
       return {Mask::Restored,
@@ -95,21 +106,30 @@ Sequence sequence_of(const Call& call) {
     case TFMOD:
     case TFMODS:
     case TTRI:
-    case TPAIRREDUCESUM:
       return {Mask::Restored, Sync::BarrierAfter};
     case TCOLMAX:
     case TCOLMIN:
     case TCOLPROD:
+      return {Mask::ModeAssumed, Sync::BarrierAfter};
     case TCOLARGMAX:
     case TCOLARGMIN:
     case TADDDEQRELU:
+    case TPAIRREDUCESUM:
       return {Mask::Assumed, Sync::BarrierAfter};
     case TCI:
       return call.has(kHasTmp) ? Sequence{Mask::Restored, Sync::BarrierAfter} : Sequence{};
     case TFILLPAD:
     case TFILLPAD_INPLACE:
     case TFILLPAD_EXPAND:
-      return {Mask::Restored, bytes_of(call.format(0).element) == 1 ? Sync::FlagsBefore : Sync::None};
+      return {Mask::Restored, bytes_of(call.format(0).element) == 1 ? Sync::FlagToScalarBefore : Sync::None};
+    case TRSQRT:
+      return {call.has(kHasTmp) ? Mask::Restored : Mask::Assumed};
+    case TPRELU:
+      return {Mask::ModeAssumed};
+    case TANDS:
+    case TORS:
+    case TXORS:
+    case TEXPANDS:
     case TCMP:
     case TCMPS:
     case TSEL:
@@ -123,16 +143,15 @@ Sequence sequence_of(const Call& call) {
   }
 }
 
-void begin_sequence(Call& call, Sequence sequence, std::int64_t element_bytes) {
+void begin_sequence(Call& call, Sequence sequence) {
   Core& core = call.core();
-  if (!core.registers.admits_everything()) [[unlikely]] {
-    if (sequence.mask == Mask::Assumed) check_mask_is_full(core, element_bytes);
-    if (sequence.mask == Mask::Restored) {
-      issue(core, isa::SetRegister{Register::Control, 0, isa::kCounterMode});
-      issue(core, isa::SetRegister{Register::MaskLow, kFullMask});
-      issue(core, isa::SetRegister{Register::MaskHigh, kFullMask});
-    }
+  if (!core.registers.admits_everything() && sequence.mask != Mask::Unused) [[unlikely]] {
+    if (sequence.mask != Mask::Restored) check_mask(call, sequence.mask);
+    issue(core, isa::SetRegister{Register::Control, 0, isa::kCounterMode});
+    issue(core, isa::SetRegister{Register::MaskLow, kFullMask});
+    issue(core, isa::SetRegister{Register::MaskHigh, kFullMask});
   }
+  if (sequence.sync == Sync::FlagToScalarBefore) isa::order(core, Pipe::V, Pipe::S, 0);
   if (sequence.sync == Sync::FlagFromScalarBefore) isa::order(core, Pipe::S, Pipe::V, 0);
   if (sequence.sync == Sync::FlagsBefore) drain_through_scalar_unit(core);
   if (sequence.sync == Sync::ScalarLoopBetweenFlags) isa::order(core, Pipe::V, Pipe::S, 0);

@@ -9,13 +9,15 @@ class Call;
 
 struct Sequence {
   enum class Mask : std::uint8_t {
-    Assumed,   // it counts on normal mode and a full mask
-    Restored,  // it sets its own, and leaves a full one
+    Assumed,      // it counts on normal mode, and for whole repeats on a full mask
+    ModeAssumed,  // it counts on normal mode only
+    Restored,     // it sets its own, and leaves a full one
     Unused,
   };
   /// "Flags" are (V, S, 0) and then (S, V, 0), which drain the vector unit.
   enum class Sync : std::uint8_t {
     None,
+    FlagToScalarBefore,
     FlagFromScalarBefore,
     FlagsBefore,
     ScalarLoopBetweenFlags,
@@ -28,8 +30,8 @@ struct Sequence {
 };
 
 Sequence sequence_of(const Call& call);
-/// These issue the steps on both sides of the instruction's work, which is on elements of `element_bytes`.
-void begin_sequence(Call& call, Sequence sequence, std::int64_t element_bytes);
+/// These issue the steps on both sides of the instruction's work.
+void begin_sequence(Call& call, Sequence sequence);
 void end_sequence(Call& call, Sequence sequence);
 
 /// Whether TROWEXPAND is one broadcast, which takes its values side by side.
