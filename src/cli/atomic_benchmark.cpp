@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "../../share/tilepod/probes/protocol.hpp"
-#include "cli/probes.hpp"
-#include "cli/profile_command.hpp"
 #include "cli/report_file.hpp"
+#include "jobs/probes.hpp"
+#include "jobs/profile.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/usage_error.hpp"
@@ -45,11 +45,12 @@ class AtomicGrid {
   Cell measure(int cores, int stride) {
     // A prediction is the same in every run.
     const int runs = options_.predicts ? 1 : kRuns;
-    RunOptions run = options_for(installation_, calibration::atomics_probe(cores, stride, rounds_, runs, chip_name_));
+    jobs::RunOptions run =
+        jobs::options_for(installation_, calibration::atomics_probe(cores, stride, rounds_, runs, chip_name_));
     run.timeout_seconds = options_.run.timeout_seconds;
     const std::filesystem::path file = scratch_.new_file("runs");
     setenv("PROBE_RESULTS", file.c_str(), 1);
-    if ((options_.predicts ? predict_program(installation_, run) : run_program(installation_, run)) != 0) {
+    if ((options_.predicts ? jobs::predict_program(installation_, run) : jobs::run_program(installation_, run)) != 0) {
       throw toolchain::UsageError(fmt::format("the run with {} cores and a stride of {} has failed", cores, stride));
     }
     std::vector<probes::AtomicRun> results(runs);
@@ -118,7 +119,7 @@ int run_atomic_benchmark(const toolchain::Installation& installation, const CLI:
     if (std::ranges::count(applying, option->get_name()) == 0)
       throw toolchain::UsageError(option->get_name() + " does not apply to atomic");
   }
-  const ReportFile json("--json", options.json, ReportKind::Benchmark, inputs_of(options.run));
+  const ReportFile json("--json", options.json, ReportKind::Benchmark, jobs::inputs_of(options.run));
   const int rounds = command.count("--iters") > 0 ? options.iterations : kUsualRounds;
   AtomicGrid grid(installation, options, rounds);
   const std::vector<int> core_counts = options.blocks != 0 ? std::vector{options.blocks} : std::vector{4, 8, 16, 32};

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "cli/probes.hpp"
-#include "cli/profile_command.hpp"
 #include "cli/report_file.hpp"
+#include "jobs/probes.hpp"
+#include "jobs/profile.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/source_cache.hpp"
@@ -20,13 +20,14 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kBenchSchema = 1;
 
-fs::path build_benchmark(const toolchain::Installation& installation, const BenchPlan& plan, const RunOptions& run) {
+fs::path build_benchmark(const toolchain::Installation& installation, const BenchPlan& plan,
+                         const jobs::RunOptions& run) {
   const bench::Subject subject = plan.request.subject;
   const char* source = bench::is_collective(subject)     ? "collectives.cpp"
                        : !bench::is_product(subject)     ? "transfers.cpp"
                        : subject == bench::Subject::Gemm ? "gemm.cpp"
                                                          : "fused.cpp";
-  return build_shipped(installation, fs::path("bench") / source, {"-DBENCH_ELEMENT=" + plan.element}, run);
+  return jobs::build_shipped(installation, fs::path("bench") / source, {"-DBENCH_ELEMENT=" + plan.element}, run);
 }
 
 /// Untouched pages cost nothing, so this is generous.
@@ -69,8 +70,8 @@ std::string report_of(const BenchPlan& plan, const std::string& records, bool is
 }  // namespace
 
 int run_benchmark(const toolchain::Installation& installation, const BenchPlan& plan, const BenchOptions& options) {
-  const ReportFile json("--json", options.json, ReportKind::Benchmark, inputs_of(options.run));
-  RunOptions run = options.run;
+  const ReportFile json("--json", options.json, ReportKind::Benchmark, jobs::inputs_of(options.run));
+  jobs::RunOptions run = options.run;
   run.ranks = plan.ranks;
   const fs::path program = build_benchmark(installation, plan, run);
 
@@ -80,7 +81,7 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   toolchain::write_file(request, {reinterpret_cast<const char*>(&plan.request), sizeof plan.request});
   run.command = {program, request, rows};
   setenv("HCCL_BUFFSIZE", std::to_string(window_megabytes(plan.request)).c_str(), 0);
-  const chip::Chip* chip = chosen_chip(run);
+  const chip::Chip* chip = jobs::chosen_chip(run);
   if (!plan.request.only_checks) {
     fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are {}.\n", plan.name, plan.ranks,
                options.warm_ups, options.iterations,
@@ -90,7 +91,7 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   std::fflush(stdout);
   // Nothing reads the data if nothing is checked.
   run.skips_data = !plan.request.checks;
-  const int status = options.predicts ? predict_program(installation, run) : run_program(installation, run);
+  const int status = options.predicts ? jobs::predict_program(installation, run) : jobs::run_program(installation, run);
 
   json.write(report_of(plan, fs::exists(rows) ? toolchain::read_file(rows) : "", options.predicts,
                        status == fabric::kClean ? report::Status::Clean : report::Status::Failed));

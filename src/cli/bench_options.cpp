@@ -124,7 +124,7 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
   command.add_option("-o,--op", options.reduction, listed(kReductions));
   command.add_option("-r,--root", options.root, "The root of broadcast and reduce");
   command.add_option("-T,--timeout", options.run.timeout_seconds, "Stop after this many seconds")
-      ->check(CLI::Range(0.0, kLongestTimeoutSeconds));
+      ->check(CLI::Range(0.0, jobs::kLongestTimeoutSeconds));
   command.add_option("-J,--json", options.json, "Also write the rows to this file");
   command.add_flag("--predict", options.predicts,
                    "Give the times that the model predicts for the chip, not this CPU's");

@@ -4,13 +4,13 @@
 #include <CLI/CLI.hpp>
 
 #include "../../share/tilepod/bench/protocol.hpp"
-#include "cli/run_command.hpp"
+#include "jobs/run.hpp"
 
 namespace tilepod::cli {
 
 struct BenchOptions {
   std::string subject;
-  RunOptions run;
+  jobs::RunOptions run;
   std::string json;
   std::string least_size;
   std::string most_size;

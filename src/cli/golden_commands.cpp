@@ -1,9 +1,9 @@
 #include "cli/golden_commands.hpp"
 
 #include "cli/flag_values.hpp"
-#include "cli/sweep_command.hpp"
-#include "cli/terminal.hpp"
 #include "fabric/job.hpp"
+#include "jobs/sweep.hpp"
+#include "jobs/terminal.hpp"
 #include "testkit/comparison.hpp"
 #include "testkit/golden.hpp"
 #include "testkit/golden_folder.hpp"
@@ -74,19 +74,19 @@ int write_golden_folder(const toolchain::Installation& /*installation*/, const G
   const std::filesystem::path draft = scratch.new_file("golden");
   write_golden(recipe, draft, folder, [](const std::string& text) {
     toolchain::DeferredSignals::throw_if_pending();
-    show_progress(text);
+    jobs::show_progress(text);
   });
   move_into_place(recipe, draft, folder, options.overwrites);
-  show_progress("");
+  jobs::show_progress("");
   fmt::print("wrote {} files to {}\n", recipe.file_names().size(), options.folder);
   return fabric::kClean;
 }
 
 int compare_arrays(const toolchain::Installation& /*installation*/, const CompareOptions& options) {
   testkit::ComparisonOptions chosen = options.comparison;
-  chosen.progress = show_progress;
+  chosen.progress = jobs::show_progress;
   if (!options.type.empty()) chosen.type = type_named("--dtype", options.type, types::kAllTypes);
-  chosen.run_start = start_of_swept_run();
+  chosen.run_start = jobs::start_of_swept_run();
   if (!options.shape.empty()) {
     const std::vector<int> extents = numbers_of("--shape", options.shape, "RxC");
     chosen.shape = {extents[0], extents[1]};
@@ -96,7 +96,7 @@ int compare_arrays(const toolchain::Installation& /*installation*/, const Compar
       throw toolchain::UsageError(fmt::format("{} is {}, but must be a number from 0", flag, *value));
   }
   const testkit::Comparison result = testkit::compare(options.actual, options.expected, chosen);
-  show_progress("");
+  jobs::show_progress("");
   fmt::print("{}", result.text);
   return result.passes ? fabric::kClean : fabric::kProgramFailed;
 }

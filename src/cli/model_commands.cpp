@@ -2,9 +2,9 @@
 
 #include "calibration/comparison.hpp"
 #include "calibration/fit.hpp"
-#include "cli/probes.hpp"
 #include "cli/report_file.hpp"
-#include "cli/terminal.hpp"
+#include "jobs/probes.hpp"
+#include "jobs/terminal.hpp"
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::cli {
@@ -35,7 +35,7 @@ std::vector<Row> rows_for(const Installation& installation, const ModelOptions& 
 }
 
 void show_row(const std::vector<Row>& rows, const Row& row) {
-  show_progress(fmt::format("{} of {}: {}", &row - rows.data() + 1, rows.size(), row.label));
+  jobs::show_progress(fmt::format("{} of {}: {}", &row - rows.data() + 1, rows.size(), row.label));
 }
 
 int print_chip(const Installation& /*installation*/, const ModelOptions& options) {
@@ -50,10 +50,10 @@ int validate(const Installation& installation, const ModelOptions& options) {
   std::vector<Prediction> predictions;
   for (const Row& row : rows) {
     show_row(rows, row);
-    if (!times.contains(row.probe)) times[row.probe] = record(installation, row.probe).time();
+    if (!times.contains(row.probe)) times[row.probe] = jobs::record(installation, row.probe).time();
     predictions.push_back({&row, times[row.probe]});
   }
-  show_progress("");
+  jobs::show_progress("");
   const Comparison comparison(predictions);
   fmt::print("{}\n{}", comparison.rows_text(), comparison.summary_text());
   json.write(comparison.json());
@@ -70,17 +70,17 @@ int calibrate(const Installation& installation, const ModelOptions& options) {
   std::vector<calibration::Sample> samples;
   for (const Row& row : rows) {
     show_row(rows, row);
-    if (!recordings.contains(row.probe)) recordings.emplace(row.probe, record(installation, row.probe));
+    if (!recordings.contains(row.probe)) recordings.emplace(row.probe, jobs::record(installation, row.probe));
     samples.push_back({&row, &recordings.at(row.probe)});
   }
   const auto print_errors = [&rows](const char* title, const std::vector<double>& times) {
     std::vector<Prediction> predictions;
     for (std::size_t index = 0; index < rows.size(); ++index) predictions.push_back({&rows[index], times[index]});
-    show_progress("");
+    jobs::show_progress("");
     fmt::print("{}\n{}\n", title, Comparison(predictions).summary_text());
   };
 
-  calibration::Fit fit(chip, samples, show_progress);
+  calibration::Fit fit(chip, samples, jobs::show_progress);
   print_errors("Before the fit", fit.times());
   const chip::Chip fitted = fit.improve(options.steps);
   if (options.steps > 0) print_errors("Fitted", fit.times());

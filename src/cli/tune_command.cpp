@@ -5,7 +5,7 @@
 #include "cli/bench_command.hpp"
 #include "cli/flag_values.hpp"
 #include "cli/report_file.hpp"
-#include "cli/terminal.hpp"
+#include "jobs/terminal.hpp"
 #include "report/profile.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
@@ -100,9 +100,9 @@ class TuneRun {
   const tune::Tuning& add_tuning(const tune::Problem& problem, const tune::Pins& pins,
                                  const std::optional<ops::GemmConfig>& present = {}) {
     tune::SearchOptions search = options_.search;
-    search.progress = [this](const std::string& text) { show_progress(place_ + text); };
+    search.progress = [this](const std::string& text) { jobs::show_progress(place_ + text); };
     tunings_.emplace_back(problem, pins, search, present);
-    show_progress("");
+    jobs::show_progress("");
     return tunings_.back();
   }
 

@@ -26,11 +26,20 @@ void for_each_tile(Range rows, Range cols, Visit visit) {
 
 }  // namespace
 
+void CubeLoop::load(const Matrix& operand, Range rows, Range cols) {
+  Range& lines = operand.layout == MatrixLayout::ColumnMajor ? cols : rows;
+  const std::int64_t end = lines.end();
+  const bool fits =
+      is_on_a5_ || operand.layout == MatrixLayout::Nz || operand.pitch <= ops::internal::kMostPitchOnThe910;
+  for (lines.count = fits ? lines.count : 1; lines.first < end; lines.first += lines.count)
+    out_.add(operand.transfer(OpKind::Load, kMte2, rows, cols)).traits = timing::kToL1;
+}
+
 int CubeLoop::load_panel(const ops::GemmTask& task, std::int64_t step) {
   const Range depth = schedule_.panel(task, step, core_);
   const int side = panels_.claim();
-  out_.add(a_.transfer(OpKind::Load, kMte2, task.rows, depth)).traits = timing::kToL1;
-  out_.add(b_.transfer(OpKind::Load, kMte2, depth, task.cols)).traits = timing::kToL1;
+  load(a_, task.rows, depth);
+  load(b_, depth, task.cols);
   panels_.publish(side);
   return side;
 }

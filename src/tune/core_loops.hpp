@@ -9,13 +9,15 @@ namespace tilepod::tune {
 /// As ops::internal::CubeLoop.
 class CubeLoop {
  public:
-  CubeLoop(OpWriter out, const ops::GemmSchedule& schedule, std::int64_t core, const Matrix& a, const Matrix& b)
-      : out_(out), schedule_(schedule), core_(core), a_(a), b_(b) {}
+  CubeLoop(OpWriter out, const ops::GemmSchedule& schedule, std::int64_t core, const Matrix& a, const Matrix& b,
+           bool is_on_a5)
+      : out_(out), schedule_(schedule), core_(core), a_(a), b_(b), is_on_a5_(is_on_a5) {}
 
   /// Writes the next stretch of the task. Returns whether that was its last.
   bool multiply(std::int64_t number, const Matrix& c);
 
  private:
+  void load(const Matrix& operand, ops::Range rows, ops::Range cols);
   int load_panel(const ops::GemmTask& task, std::int64_t step);
   void add_panel(const ops::GemmTask& task, std::int64_t step, int panel_side);
 
@@ -24,6 +26,7 @@ class CubeLoop {
   std::int64_t core_;
   Matrix a_;
   Matrix b_;
+  bool is_on_a5_;
   Sides panels_{out_, timing::kMte2, timing::kMte1};
   Sides slices_{out_, timing::kMte1, timing::kCube};
   int loaded_side_ = -1;

@@ -102,7 +102,7 @@ class Simulation {
     const OpWriter out(core.ops);
     out.add(OpKind::Begin, timing::kScalar,
             static_cast<std::int64_t>(timing::start_time(problem_.chip->speeds, family_ != GemmFamily::Basic)));
-    if (is_cube) core.cube.emplace(out, schedule_, number, operands[0], operands[1]);
+    if (is_cube) core.cube.emplace(out, schedule_, number, operands[0], operands[1], problem_.chip->is_a5);
     if (!is_cube && family_ == GemmFamily::Epilogue) core.epilogue.emplace(out);
     if (!is_cube && family_ == GemmFamily::Padding) {
       pad(core, operands[0], a_, problem_.m, problem_.k);

@@ -1,41 +1,37 @@
-#include "cli/check_command.hpp"
+#include "jobs/check.hpp"
 
 #include <fmt/format.h>
 
 #include "check/checker.hpp"
-#include "cli/report_file.hpp"
-#include "cli/terminal.hpp"
-#include "report/check_report.hpp"
+#include "jobs/terminal.hpp"
 #include "report/source_lines.hpp"
 #include "report/suppressions.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 using report::Status;
 
 class CheckRun {
  public:
-  explicit CheckRun(const CheckOptions& options)
-      : options_(options),
-        json_("--json", options.json, ReportKind::Check,
-              toolchain::joined(inputs_of(options.run), options.suppressions)) {}
+  CheckRun(const CheckOptions& options, const std::function<void(const report::CheckReport&)>& if_cut_short)
+      : options_(options), if_cut_short_(if_cut_short) {}
 
-  int run(const toolchain::Installation& installation) {
+  CheckResult run(const toolchain::Installation& installation) {
     const auto prepare = [&] {
       for (const std::string& file : options_.suppressions) suppressions_.read(file);
       command_ = job_command(installation, options_.run);
     };
-    prepare_or_conclude(prepare, [this](Status ending) {
-      const report::CheckReport result = report_of(ending);
-      if (ending == Status::Interrupted) print_report(result.text());
-      json_.write(result.json());
-    });
+    prepare_or_conclude(prepare, [this](Status ending) { if_cut_short_(report_of(ending)); });
     while (schedules_ < options_.schedules && exit_status_ != fabric::kBadUsage) {
       if (options_.schedules > 1) announce(fmt::format("schedule {} of {}", schedules_ + 1, options_.schedules));
       run_schedule(options_.run.seed + schedules_);
     }
-    return conclude(ending_ == Status::Clean && launches_ == 0 ? Status::NothingChecked : ending_);
+    const bool has_checked_nothing = ending_ == Status::Clean && launches_ == 0;
+    CheckResult result{report_of(has_checked_nothing ? Status::NothingChecked : ending_),
+                       has_checked_nothing ? fabric::kBadUsage : exit_status_};
+    if (result.report.has_errors()) result.exit_status = fabric::kFoundError;
+    return result;
   }
 
  private:
@@ -55,7 +51,7 @@ class CheckRun {
       unhooked_kernels_.insert(checker.unhooked_kernels().begin(), checker.unhooked_kernels().end());
       ++schedules_;
     };
-    command_.before_dying = [&] { collect(), conclude(Status::Interrupted); };
+    command_.before_dying = [&] { collect(), if_cut_short_(report_of(Status::Interrupted)); };
     const int status = supervise(job, command_, &*observer);
     collect();
     ending_ = std::max(ending_, ending_of(job, status));
@@ -77,16 +73,8 @@ class CheckRun {
     return result;
   }
 
-  int conclude(Status ending) const {
-    const report::CheckReport result = report_of(ending);
-    print_report(result.text());
-    if (json_.is_wanted()) json_.write(result.json());
-    if (result.has_errors()) return fabric::kFoundError;
-    return ending == Status::NothingChecked ? fabric::kBadUsage : exit_status_;
-  }
-
   const CheckOptions& options_;
-  ReportFile json_;
+  const std::function<void(const report::CheckReport&)>& if_cut_short_;
   report::Suppressions suppressions_;
   JobCommand command_{};
   std::vector<report::Finding> findings_;
@@ -99,8 +87,9 @@ class CheckRun {
 
 }  // namespace
 
-int check_program(const toolchain::Installation& installation, const CheckOptions& options) {
-  return CheckRun(options).run(installation);
+CheckResult check_program(const toolchain::Installation& installation, const CheckOptions& options,
+                          const std::function<void(const report::CheckReport&)>& if_cut_short) {
+  return CheckRun(options, if_cut_short).run(installation);
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

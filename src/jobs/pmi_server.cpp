@@ -1,4 +1,4 @@
-#include "cli/pmi_server.hpp"
+#include "jobs/pmi_server.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -12,7 +12,7 @@
 
 #include "fabric/pmi.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 void reply(int socket, const std::string& text) {
@@ -85,4 +85,4 @@ void PmiServer::enter_barrier(Client& client) {
   }
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

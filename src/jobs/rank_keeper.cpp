@@ -1,4 +1,4 @@
-#include "cli/rank_keeper.hpp"
+#include "jobs/rank_keeper.hpp"
 
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -6,9 +6,9 @@
 #include <csignal>
 #include <thread>
 
-#include "cli/process_tree.hpp"
+#include "jobs/process_tree.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 /// Launchers take words such as ":" for their own, wherever they stand.
@@ -64,4 +64,4 @@ int keep_rank(const toolchain::Arguments& arguments) {
   return 0;
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

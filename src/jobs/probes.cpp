@@ -1,12 +1,12 @@
-#include "cli/probes.hpp"
+#include "jobs/probes.hpp"
 
 #include <fmt/format.h>
 
-#include "cli/profile_command.hpp"
+#include "jobs/profile.hpp"
 #include "toolchain/source_cache.hpp"
 #include "toolchain/usage_error.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 std::filesystem::path build_shipped(const toolchain::Installation& installation, const std::filesystem::path& source,
                                     const toolchain::Arguments& flags, const RunOptions& run) {
@@ -40,4 +40,4 @@ calibration::Recording record(const toolchain::Installation& installation, const
   return {chip, model.names().catalogue(), last, probe.reads_clock};
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

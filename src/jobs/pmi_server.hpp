@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 /// Each rank inherits one end of a pair of sockets, so there is nothing that a stranger could connect to.
 class PmiServer {
@@ -39,4 +39,4 @@ class PmiServer {
   std::optional<int> abort_status_;
 };
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -1,4 +1,4 @@
-#include "cli/terminal.hpp"
+#include "jobs/terminal.hpp"
 
 #include <fmt/color.h>
 
@@ -6,7 +6,7 @@
 
 #include "toolchain/process.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 using toolchain::is_on_terminal;
@@ -45,4 +45,4 @@ void print_report(std::string_view text) {
   }
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -1,13 +1,13 @@
-// `tilepod run`.
+// Builds a program if need be, and runs it on its ranks.
 #pragma once
 
 #include <cstdint>
 
-#include "cli/supervisor.hpp"
+#include "jobs/supervisor.hpp"
 #include "report/status.hpp"
 #include "toolchain/installation.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 constexpr double kLongestTimeoutSeconds = 1e9;
 
@@ -42,4 +42,4 @@ report::Status ending_of(const fabric::Job& job, int exit_status);
 /// Returns the exit status. Throws if the program cannot be built or started.
 int run_program(const toolchain::Installation& installation, const RunOptions& options);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -7,7 +7,7 @@
 
 #include "toolchain/process.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 enum class CtrlC { Delivered, Blocked };
 
@@ -32,4 +32,4 @@ void kill_descendants();
 /// Completes a sentence about a process: "exited with status 2".
 std::string describe_ending(int wait_status);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

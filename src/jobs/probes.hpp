@@ -3,9 +3,9 @@
 
 #include "calibration/recording.hpp"
 #include "calibration/rows.hpp"
-#include "cli/run_command.hpp"
+#include "jobs/run.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 /// Builds a source of share/tilepod for the chip of `run`, once for all working folders.
 std::filesystem::path build_shipped(const toolchain::Installation& installation, const std::filesystem::path& source,
@@ -16,4 +16,4 @@ RunOptions options_for(const toolchain::Installation& installation, const calibr
 /// Runs it in modelled time, without data. Throws UsageError if it fails.
 calibration::Recording record(const toolchain::Installation& installation, const calibration::Probe& probe);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -1,20 +1,21 @@
-// `tilepod profile`.
+// Runs a program in modelled time.
 #pragma once
 
-#include "cli/run_command.hpp"
+#include "jobs/run.hpp"
+#include "report/profile.hpp"
 #include "timing/pod_model.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
-struct ProfileOptions {
-  RunOptions run;
-  std::string json;
-  std::string html;
-  std::string trace;
+struct ProfileResult {
+  report::Profile profile;
+  int exit_status;
 };
 
-/// Returns the exit status. Throws as `run_program` does, and for a file that cannot be written.
-int profile_program(const toolchain::Installation& installation, const ProfileOptions& options);
+/// Throws as `run_program` does. `if_cut_short` gets the profile before that, and before Ctrl-C ends this process.
+ProfileResult profile_program(const toolchain::Installation& installation, const RunOptions& options,
+                              bool keeps_all_timelines,
+                              const std::function<void(const report::Profile&)>& if_cut_short);
 
 /// Runs it in modelled time, with no report.
 int predict_program(const toolchain::Installation& installation, const RunOptions& options);
@@ -36,4 +37,4 @@ class TimedJob {
   events::Observer observer_;
 };
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

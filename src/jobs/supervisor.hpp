@@ -7,7 +7,7 @@
 #include "events/observer.hpp"
 #include "toolchain/arguments.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 struct JobCommand {
   toolchain::Arguments words;
@@ -23,4 +23,4 @@ struct JobCommand {
 /// Returns tilepod's exit status. `observer` may be null.
 int supervise(fabric::Job& job, const JobCommand& command, events::Observer* observer);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -1,4 +1,4 @@
-#include "cli/run_command.hpp"
+#include "jobs/run.hpp"
 
 #include <fmt/format.h>
 
@@ -7,15 +7,15 @@
 #include <regex>
 
 #include "chip/chip.hpp"
-#include "cli/launcher.hpp"
-#include "cli/rank_keeper.hpp"
-#include "cli/supervisor.hpp"
 #include "events/counter.hpp"
+#include "jobs/launcher.hpp"
+#include "jobs/rank_keeper.hpp"
+#include "jobs/supervisor.hpp"
 #include "toolchain/mpi_installation.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/source_cache.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 using toolchain::Arguments;
@@ -162,4 +162,4 @@ int run_program(const Installation& installation, const RunOptions& options) {
   return status;
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -1,4 +1,4 @@
-#include "cli/process_tree.hpp"
+#include "jobs/process_tree.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -14,7 +14,7 @@
 #include <sstream>
 #include <utility>
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 constexpr int kCannotExecute = 127;
@@ -142,4 +142,4 @@ std::string describe_ending(int wait_status) {
                      signal, strsignal(signal));
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 /// One line that says how long work is getting on. An empty text clears it.
 void show_progress(std::string_view text);
@@ -12,4 +12,4 @@ void announce(std::string_view text);
 /// With its key words in colour, unless NO_COLOR is set.
 void print_report(std::string_view text);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

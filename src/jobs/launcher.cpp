@@ -1,4 +1,4 @@
-#include "cli/launcher.hpp"
+#include "jobs/launcher.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,12 +8,12 @@
 
 #include <csignal>
 
-#include "cli/pmi_server.hpp"
-#include "cli/process_tree.hpp"
-#include "cli/rank_keeper.hpp"
+#include "jobs/pmi_server.hpp"
+#include "jobs/process_tree.hpp"
+#include "jobs/rank_keeper.hpp"
 #include "toolchain/mpi_installation.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 using toolchain::Arguments;
@@ -137,4 +137,4 @@ int launch_ranks(const Arguments& arguments) {
   return Launcher(*ranks, std::move(job)).run({arguments.begin() + 2, arguments.end()});
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

@@ -1,39 +1,9 @@
-#include "cli/profile_command.hpp"
+#include "jobs/profile.hpp"
 
-#include "cli/report_file.hpp"
-#include "cli/terminal.hpp"
 #include "report/source_lines.hpp"
 #include "timing/profiler.hpp"
 
-namespace tilepod::cli {
-namespace {
-
-using report::Status;
-
-class ProfileFiles {
- public:
-  explicit ProfileFiles(const ProfileOptions& options)
-      : json_("--json", options.json, ReportKind::Profile, inputs_of(options.run)),
-        page_("--html", options.html, ReportKind::Page, inputs_of(options.run)),
-        trace_("--trace", options.trace, ReportKind::Trace, inputs_of(options.run)) {
-    json_.refuse_same_as(page_);
-    json_.refuse_same_as(trace_);
-    page_.refuse_same_as(trace_);
-  }
-
-  void write(const report::Profile& profile) const {
-    if (json_.is_wanted()) json_.write(profile.json());
-    if (page_.is_wanted()) page_.write(profile.html());
-    if (trace_.is_wanted()) trace_.write(profile.trace());
-  }
-
- private:
-  ReportFile json_;
-  ReportFile page_;
-  ReportFile trace_;
-};
-
-}  // namespace
+namespace tilepod::jobs {
 
 const chip::Chip* chosen_chip(const RunOptions& options) {
   const char* name = options.chip.empty() ? std::getenv(fabric::kChipVariable) : options.chip.c_str();
@@ -52,37 +22,39 @@ int predict_program(const toolchain::Installation& installation, const RunOption
   return TimedJob(model, options).run(command);
 }
 
-int profile_program(const toolchain::Installation& installation, const ProfileOptions& options) {
-  const ProfileFiles files(options);
+ProfileResult profile_program(const toolchain::Installation& installation, const RunOptions& options,
+                              bool keeps_all_timelines,
+                              const std::function<void(const report::Profile&)>& if_cut_short) {
+  using report::Status;
   JobCommand command{};
-  prepare_or_conclude([&] { command = job_command(installation, options.run); },
+  prepare_or_conclude([&] { command = job_command(installation, options); },
                       [&](Status status) {
                         report::Profile empty;
                         empty.status = status;
-                        files.write(empty);
+                        if_cut_short(empty);
                       });
-  timing::Profiler profiler(chosen_chip(options.run), !options.trace.empty());
-  TimedJob job(profiler.model(), options.run);
+  timing::Profiler profiler(chosen_chip(options), keeps_all_timelines);
+  TimedJob job(profiler.model(), options);
   const auto conclude = [&](Status ending) {
     report::Profile profile = profiler.conclude([&job](std::uint64_t site) {
       const events::SiteTable::Place place = job.sites().place_of(site);
       return report::line_of_call_in(place.binary, place.address);
     });
     profile.status = ending == Status::Clean && profile.kernels.empty() ? Status::NothingChecked : ending;
-    profile.has_data = !options.run.skips_data;
+    profile.has_data = !options.skips_data;
     if (!profile.has_data) {
       profile.notes.emplace_back(
           "--no-data skipped the arithmetic, so the program's results are wrong, and its own checks may fail");
     }
-    print_report(profile.text());
-    files.write(profile);
-    return profile.status;
+    return profile;
   };
-  command.before_dying = [&] { conclude(Status::Interrupted); };
+  command.before_dying = [&] { if_cut_short(conclude(Status::Interrupted)); };
   const int status = job.run(command);
   const Status ending = job.ending(status);
   const bool has_found_error = ending == Status::Failed && status == fabric::kFoundError;
-  return conclude(has_found_error ? Status::Findings : ending) == Status::NothingChecked ? fabric::kBadUsage : status;
+  ProfileResult result{conclude(has_found_error ? Status::Findings : ending), status};
+  if (result.profile.status == Status::NothingChecked) result.exit_status = fabric::kBadUsage;
+  return result;
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

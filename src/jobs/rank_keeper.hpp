@@ -5,7 +5,7 @@
 #include "fabric/job.hpp"
 #include "toolchain/arguments.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 inline constexpr const char* kKeepRankCommand = "keep-rank";
 
@@ -17,4 +17,4 @@ void tell_of_ending(const fabric::Job& job, int rank, int wait_status);
 /// Runs the rank, tells the job how it ended, and returns once all ranks have.
 int keep_rank(const toolchain::Arguments& arguments);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

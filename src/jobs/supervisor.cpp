@@ -1,4 +1,4 @@
-#include "cli/supervisor.hpp"
+#include "jobs/supervisor.hpp"
 
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -8,11 +8,11 @@
 #include <optional>
 #include <thread>
 
-#include "cli/process_tree.hpp"
-#include "cli/terminal.hpp"
 #include "fabric/network.hpp"
+#include "jobs/process_tree.hpp"
+#include "jobs/terminal.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 namespace {
 
 using namespace std::chrono_literals;
@@ -194,4 +194,4 @@ int supervise(fabric::Job& job, const JobCommand& command, events::Observer* obs
   return status;
 }
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

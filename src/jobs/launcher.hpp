@@ -3,7 +3,7 @@
 
 #include "toolchain/arguments.hpp"
 
-namespace tilepod::cli {
+namespace tilepod::jobs {
 
 inline constexpr const char* kLaunchCommand = "mpiexec";
 
@@ -11,4 +11,4 @@ inline constexpr const char* kLaunchCommand = "mpiexec";
 /// left to MPICH's launcher. Under `tilepod run -n` it only tells the job how each rank ends.
 int launch_ranks(const toolchain::Arguments& arguments);
 
-}  // namespace tilepod::cli
+}  // namespace tilepod::jobs

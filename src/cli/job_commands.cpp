@@ -1,0 +1,141 @@
+#include "cli/job_commands.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/report_file.hpp"
+#include "jobs/check.hpp"
+#include "jobs/profile.hpp"
+#include "jobs/terminal.hpp"
+
+namespace tilepod::cli {
+namespace {
+
+using toolchain::Installation;
+
+constexpr int kMostSchedules = 10'000;
+
+struct CheckArguments : jobs::CheckOptions {
+  std::string json;
+};
+
+struct ProfileArguments {
+  jobs::RunOptions run;
+  std::string json;
+  std::string html;
+  std::string trace;
+};
+
+class ProfileFiles {
+ public:
+  explicit ProfileFiles(const ProfileArguments& options)
+      : json_("--json", options.json, ReportKind::Profile, jobs::inputs_of(options.run)),
+        page_("--html", options.html, ReportKind::Page, jobs::inputs_of(options.run)),
+        trace_("--trace", options.trace, ReportKind::Trace, jobs::inputs_of(options.run)) {
+    json_.refuse_same_as(page_);
+    json_.refuse_same_as(trace_);
+    page_.refuse_same_as(trace_);
+  }
+
+  void write(const report::Profile& profile) const {
+    if (json_.is_wanted()) json_.write(profile.json());
+    if (page_.is_wanted()) page_.write(profile.html());
+    if (trace_.is_wanted()) trace_.write(profile.trace());
+  }
+
+ private:
+  ReportFile json_;
+  ReportFile page_;
+  ReportFile trace_;
+};
+
+int check_and_print(const Installation& installation, const CheckArguments& options) {
+  const ReportFile json("--json", options.json, ReportKind::Check,
+                        toolchain::joined(jobs::inputs_of(options.run), options.suppressions));
+  const auto print = [&json](const report::CheckReport& result) {
+    if (result.ending != report::Status::NotBuilt) jobs::print_report(result.text());
+    if (json.is_wanted()) json.write(result.json());
+  };
+  const jobs::CheckResult result = jobs::check_program(installation, options, print);
+  print(result.report);
+  return result.exit_status;
+}
+
+int profile_and_print(const Installation& installation, const ProfileArguments& options) {
+  const ProfileFiles files(options);
+  const auto print = [&files](const report::Profile& profile) {
+    if (const bool has_run = !profile.chip.empty(); has_run) jobs::print_report(profile.text());
+    files.write(profile);
+  };
+  const jobs::ProfileResult result = jobs::profile_program(installation, options.run, !options.trace.empty(), print);
+  print(result.profile);
+  return result.exit_status;
+}
+
+std::string usage_of(const char* name, const char* purpose) {
+  return fmt::format("{}: tilepod {} [OPTIONS] PROGRAM [ARGS]", purpose, name);
+}
+
+void add_job_options(CLI::App& command, jobs::RunOptions& options) {
+  command.prefix_command();
+  command.final_callback([&command, &options] { options.command = command.remaining(); });
+  command.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
+      ->check(CLI::Range(1, fabric::kMaxMembers));
+  CLI::Option* hosts =
+      command.add_option("-H,--hosts", options.hosts, "Share the ranks out over these hosts: A,B or A:8,B:8");
+  hosts->delimiter(',')->allow_extra_args(false);
+  if (command.get_name() != "run")
+    hosts->group("")->check([](const std::string& /*host*/) { return fabric::kWhyNotObserved; });
+  command.add_option("--chip", options.chip,
+                     "910b1 (default), 910b2, 910b3, 910b4, 910c, 950, or the path of a chip file");
+  command.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
+      ->check(CLI::Range(0.0, jobs::kLongestTimeoutSeconds));
+  command.add_flag("--poison", options.poisons, "Fill fresh tiles and device memory with NaN patterns");
+}
+
+void add_run_command(Commands& commands) {
+  auto [run, options] =
+      commands.add<jobs::RunOptions>("run", usage_of("run", "Run a program or a source file"), jobs::run_program);
+  add_job_options(run, options);
+  run.add_option("--gdb", options.debugged_rank,
+                 "When tilepod stops the job, open this rank's faulting or waiting block in gdb")
+      ->check(CLI::Range(0, fabric::kMaxMembers - 1));
+  CLI::Option* counts =
+      run.add_flag("--count-events", options.counts_events, "Run in repeatable turns, and count what the pod reports");
+  run.add_option("--seed", options.seed, "Choose the order of turns")->check(CLI::NonNegativeNumber)->needs(counts);
+}
+
+void add_check_command(Commands& commands) {
+  auto [check, options] = commands.add<CheckArguments>(
+      "check", usage_of("check", "Run it and name its synchronisation bugs"), check_and_print);
+  add_job_options(check, options.run);
+  check.add_option("--seed", options.run.seed, "Choose the schedule; one seed repeats exactly")
+      ->check(CLI::NonNegativeNumber);
+  check.add_option("--schedules", options.schedules, "Run this many times, with seeds from --seed up")
+      ->check(CLI::Range(1, kMostSchedules));
+  check.add_option("--json", options.json, "Also write the findings to this file");
+  check
+      .add_option("--suppress,--suppressions", options.suppressions,
+                  "Accept the findings that this file lists, as KIND FILE[:LINE]")
+      ->allow_extra_args(false);
+}
+
+void add_profile_command(Commands& commands) {
+  auto [profile, options] = commands.add<ProfileArguments>(
+      "profile", usage_of("profile", "Predict its time on the chip, and say what to change"), profile_and_print);
+  add_job_options(profile, options.run);
+  profile.add_flag("--no-data", options.run.skips_data,
+                   "Skip the arithmetic, for kernels whose control flow does not depend on it");
+  profile.add_option("--json", options.json, "Also write the report to this file");
+  profile.add_option("--html", options.html, "Write a page with the summary, the advice and a timeline");
+  profile.add_option("--trace", options.trace, "Write a trace for Perfetto");
+}
+
+}  // namespace
+
+void add_job_commands(Commands& commands) {
+  add_run_command(commands);
+  add_check_command(commands);
+  add_profile_command(commands);
+}
+
+}  // namespace tilepod::cli
