@@ -4,6 +4,7 @@
 #include "pto/comm/pto_comm_inst.hpp"
 #include "pto/common/debug.h"
 #include "pto/common/unqualified_calls.hpp"
+#include "pto/common/utils.hpp"
 #include "pto/instructions/cube.hpp"
 #include "pto/instructions/memory.hpp"
 #include "pto/instructions/sync_all.hpp"

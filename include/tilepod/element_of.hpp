@@ -11,10 +11,16 @@ namespace tilepod {
 template <typename T, typename... Choices>
 inline constexpr bool kIsOneOf = (std::is_same_v<std::remove_cv_t<T>, Choices> || ...);
 
+struct UnsupportedByte {
+  std::uint8_t bits;
+};
+
 template <typename T>
 constexpr ElementType element_of() {
-  static_assert(std::is_integral_v<T> || kIsOneOf<T, Half, BFloat16, float, Int4Pair>,
-                "An element must be half, bfloat16_t, float or an integer of 8 to 64 bits");
+  static_assert(!std::is_base_of_v<UnsupportedByte, T>, "tilepod does not support floats of 8 and 4 bits");
+  static_assert(
+      std::is_integral_v<T> || kIsOneOf<T, Half, BFloat16, float, Int4Pair> || std::is_base_of_v<UnsupportedByte, T>,
+      "An element must be half, bfloat16_t, float or an integer of 8 to 64 bits");
   if (kIsOneOf<T, Half>) return ElementType::F16;
   if (kIsOneOf<T, BFloat16>) return ElementType::BF16;
   if (kIsOneOf<T, float>) return ElementType::F32;

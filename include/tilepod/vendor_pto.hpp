@@ -4,7 +4,7 @@
 #include "tilepod/intrinsics/scalar.hpp"
 #include "utils/debug/asc_printf.h"
 
-TILEPOD_INLINE uint32_t get_block_idx() { return static_cast<uint32_t>(tilepod::intrinsics::block_index()); }
+TILEPOD_INLINE uint32_t get_block_idx() { return static_cast<uint32_t>(tilepod::intrinsics::index_of_this_block()); }
 
 // Before C++20, g++ takes a name for a template only if it has seen some template of that name.
 namespace pto {

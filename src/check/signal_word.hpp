@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "check/timeline.hpp"
-#include "tilepod/front/comm.hpp"
+#include "tilepod/isa/units.hpp"
 
 namespace tilepod::check {
 

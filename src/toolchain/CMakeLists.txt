@@ -10,6 +10,7 @@ add_library(tilepod_toolchain STATIC
   elf_file.cpp
   environment.cpp
   files.cpp
+  foreign_headers.cpp
   host_guards.cpp
   kernel_declaration.cpp
   kernel_file.cpp
@@ -58,4 +59,18 @@ foreach(library ${toolkit_libraries})
 endforeach()
 foreach(launcher mpirun mpiexec)
   file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/${launcher} SYMBOLIC)
+endforeach()
+
+# Kernels include parts of the vendor's library by name. Here each stands for the whole.
+set(parts
+  common/arch_capability common/buffer_limits common/fifo common/fixpipe common/kernel_meta common/memory
+  common/pto_instr common/pto_instr_impl comm/pto_comm_instr_impl comm/async/sdma/sdma_async_intrin
+  comm/async_common/async_event_impl comm/async_common/async_types comm/async_common/sdma_constants)
+foreach(chip a2a3 a5)
+  foreach(part common utils MGather MScatter TAssign TCvt TExtract TInsert TLoad TMatmul TMov TQuant TSort32 TStore TSync)
+    list(APPEND parts npu/${chip}/${part})
+  endforeach()
+endforeach()
+foreach(part ${parts})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/tilepod/aliases/pto/${part}.hpp CONTENT "#include <pto/pto-inst.hpp>\n")
 endforeach()

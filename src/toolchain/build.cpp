@@ -26,7 +26,7 @@ Arguments Build::compiler_command(const Source& source) const {
 
 Arguments Build::preprocessor_flags() const {
   const std::filesystem::path own = installation.include_folder();
-  Arguments flags{"-iquote", own, "-I", own};
+  Arguments flags{"-iquote", own, "-I", own, "-iquote", installation.alias_folder(), "-I", installation.alias_folder()};
   if (!line.pto_headers.empty())
     flags = joined({"-iquote", line.pto_headers, "-I", line.pto_headers, "-D__TILEPOD_VENDOR_PTO__"}, flags);
   flags.emplace_back(line.is_strict ? "-D__TILEPOD_STRICT__" : "-D__TILEPOD__");

@@ -6,6 +6,7 @@
 
 #include "toolchain/device_pass.hpp"
 #include "toolchain/files.hpp"
+#include "toolchain/foreign_headers.hpp"
 #include "toolchain/host_guards.hpp"
 #include "toolchain/source_editor.hpp"
 #include "toolchain/strict_kernels.hpp"
@@ -42,6 +43,7 @@ class KernelFile {
     const path preprocessed = build_.scratch.new_file("source.ii");
     if (const int status = run(joined(preprocess, {"-o", preprocessed})); status != 0) return status;
     text_ = read_preprocessed(preprocessed, source_);
+    refuse_foreign_headers(build_, source_, text_);
     unit_ = digest(fmt::format("{} {}", digest(text_), fmt::join(preprocess, " ")));
 
     RewrittenSource host = rewrite(text_, options_for({}));

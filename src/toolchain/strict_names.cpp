@@ -11,7 +11,7 @@ namespace {
 /// Empty if the name that starts here may be used.
 std::string private_name_at(const SourceEditor& source, std::size_t at) {
   const bool is_qualifier = source[at + 1] == "::";
-  if (source[at] == "pto") return is_qualifier && source[at + 2] == "detail" ? "pto::detail" : "";
+  if (source[at] == "pto") return is_qualifier && source[at + 2] == "pto_detail" ? "pto::pto_detail" : "";
   if (source[at] != "tilepod") return "";
   const std::size_t before = source[at - 1] == "::" ? at - 2 : at - 1;
   if (is_qualifier) return is_one_of(source[at + 2], {"ops", "testing"}) ? "" : source.spelling({at, at + 3});

@@ -1,5 +1,7 @@
 add_tilepod_program(patterns COMPILER ${TILEPOD_TEST_COMPILER}
-  KERNELS patterns/cache.cpp patterns/memory.cpp patterns/pipes.cpp patterns/signals.cpp HOST patterns/main.cpp)
+  KERNELS patterns/cache.cpp patterns/chip_rules.cpp patterns/memory.cpp patterns/pipes.cpp patterns/signals.cpp
+    patterns/vector_rules.cpp
+  HOST patterns/main.cpp)
 
 add_executable(check_test bytes_test.cpp)
 target_link_libraries(check_test PRIVATE tilepod_check GTest::gtest_main)

@@ -1,9 +1,10 @@
 """Each bug is found at its lines under every seed, and its mended twin is clean."""
 
 import re
+import subprocess
 
 import pytest
-from checking import HERE, PATTERNS, check, lines_of, marked_lines
+from checking import HERE, PATTERNS, TILEPOD, check, lines_of, marked_lines
 
 SOURCES = sorted((HERE / "patterns").glob("*.cpp"))
 ERRORS = {
@@ -15,9 +16,9 @@ ERRORS = {
         host_does_not_wait host_clears_too_early cube_hands_over async_put_is_not_awaited""",
     "pipe-hazard": """add_before_load load_overwrites_operand put_after_store fill_races_with_scalar
         scalar_write_is_not_fenced flag_on_wrong_pipe no_vector_barrier ping_overlaps_pong
-        small_products_need_a_barrier""",
+        small_products_need_a_barrier only_reductions_end_in_a_barrier only_scalar_loops_drain_the_unit""",
     "stale-read": "payload_is_stale poll_has_no_dcci volatile_is_no_dcci",
-    "unflushed-write": "result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum",
+    "unflushed-write": "result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum cleans_the_wrong_cache",
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
     "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window",
     "unbalanced-flag": "flag_clashes_with_put flag_is_set_twice flag_is_left_set",
@@ -28,17 +29,30 @@ ERRORS = {
         sum_is_not_cleared""",
     "overflow": "half_sum_overflows half_reduction_overflows",
     "misuse": """waits_on_remote barrier_on_foreign_pipe barrier_on_scalar_unit async_tensor_is_not_flat
-        collective_off_its_root group_entry_is_unset group_of_one_is_not_cut""",
+        collective_off_its_root group_entry_is_unset group_of_one_is_not_cut scratch_is_too_short repeats_wrap
+        inner_stride_is_ignored""",
+}
+# The chip would hang or compute garbage, so a plain run stops too.
+CHIP_RULES = {
+    "misuse": """reciprocal_in_place scratch_is_a_source widens_in_place result_overtakes_source
+        broadcast_row_is_overwritten scratch_is_too_narrow transpose_is_empty values_lie_in_one_row
+        mask_is_not_restored mask_outlives_kernel accumulator_is_not_compact adds_to_another_accumulator
+        pitch_has_17_bits tensor_is_wider_than_accumulator column_is_stored_together atomics_outlive_kernel
+        all_pipes_send_a_flag""",
+    "deadlock": "no_product_is_final two_products_are_final",
+    "misaligned": "window_is_off_its_fractal plain_mat_rows_are_no_blocks",
+    "unbalanced-flag": "flag_clashes_with_expand flag_counts_past_15 flag_is_the_barriers",
 }
 WARNINGS = {
     "missing-fence": "no_fence",
+    "misuse": "xor_in_place",
     "false-sharing": "sets_share_a_line",
     "pipe-hazard": "vector_overwrites_operand",
     "race": "blocks_store_the_same ranks_put_the_same",
 }
 EXPECTED = {
     name: (kind, severity)
-    for severity, table in (("error", ERRORS), ("warning", WARNINGS))
+    for severity, table in (("error", ERRORS), ("error", CHIP_RULES), ("warning", WARNINGS))
     for kind, names in table.items()
     for name in names.split()
 }
@@ -70,3 +84,11 @@ def test_the_bug_is_found(name):
 def test_the_twin_is_clean(name):
     checked = check("--schedules", SEEDS, PATTERNS, name, "mended")
     assert (checked.status, checked.findings) == (0, []), checked.text
+
+
+@pytest.mark.parametrize("name", " ".join(CHIP_RULES.values()).split())
+def test_a_plain_run_stops_at_the_line(name):
+    done = subprocess.run([TILEPOD, "run", PATTERNS, name, "bug"], capture_output=True, text=True, timeout=600)
+    ((file, line),) = marked_lines(name, SOURCES)
+    assert (done.returncode, f"{file}:{line}:" in done.stderr) == (3, True), done.stderr
+    assert subprocess.run([TILEPOD, "run", PATTERNS, name, "mended"], timeout=600).returncode == 0

@@ -4,8 +4,6 @@ set(compile ${TILEPOD} cc -std=c++17 -xcce --cce-aicore-arch=dav-c220-vec -ferro
 
 execute_process(COMMAND ${compile} COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${compile} -DWRONG ERROR_VARIABLE output)
-execute_process(COMMAND ${compile} -DSTOPS_THE_PREPROCESSOR ERROR_VARIABLE early_output)
-string(APPEND output "${early_output}")
 # Compilers also quote the source, marks and all, so only the lines with their own words count.
 string(REGEX MATCHALL "error: [^\n]*" errors "${output}")
 

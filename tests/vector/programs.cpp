@@ -11,8 +11,8 @@ namespace {
 template <int kRows, int kCols>
 using Matrix = GlobalTensor<float, Shape<1, 1, 1, kRows, kCols>, Stride<1, 1, 1, kCols, 1>>;
 
-static_assert(detail::pipe_of(Op::TROWMAX) == isa::Pipe::V && detail::pipe_of(Op::TCI) == isa::Pipe::S &&
-              detail::pipe_of(Op::TEXPANDS_MAT) == isa::Pipe::Mte2 && Op::TADD != Op::TSUB);
+static_assert(pto_detail::pipe_of(Op::TROWMAX) == isa::Pipe::V && pto_detail::pipe_of(Op::TCI) == isa::Pipe::S &&
+              pto_detail::pipe_of(Op::TEXPANDS_MAT) == isa::Pipe::Mte2 && Op::TADD != Op::TSUB);
 
 __global__ __vector__ void softmax(__gm__ float* data) {
   Tile<TileType::Vec, float, 8, 64> rows, tmp;

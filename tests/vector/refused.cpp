@@ -27,16 +27,16 @@ void misuse(
   TRESHAPE(ints, EITHER(floats, wide));           // says: TRESHAPE: both tiles must have the same size in bytes
   TSCATTER(floats, floats, EITHER(ints, bytes));  // says: TSCATTER: the indices must be
 #ifdef WRONG
+  Rows<float8_e8m0_t> scales;
   TSORT32(floats, floats, ints);                             // says: tilepod does not support TSORT32
   TPUSH<int, int, TileSplitAxis::TILE_NO_SPLIT>(0, floats);  // says: tilepod does not support TPUSH
   TFREE<int, TileSplitAxis::TILE_UP_DOWN>(0);                // says: tilepod does not support TFREE
   TQUANT<QuantType::MXFP8, int>(bytes, floats);              // says: tilepod does not support TQUANT
   TIMG2COL<int, int>(floats, floats);                        // says: tilepod does not support TIMG2COL
   TPipe<0, Direction::DIR_C2V, 1024, 2> pipe(nullptr, 0);    // says: tilepod does not support TPipe
-  Rows<float8_e8m0_t>();                                     // says: tilepod does not support float8_e8m0_t
-#endif
-#ifdef STOPS_THE_PREPROCESSOR
-  ConvTile<TileType::Mat, half>();  // says: tilepod does not support ConvTile
+  TEXPANDS(scales, {});                                      // says: tilepod does not support floats of 8 and 4 bits
+  ConvTile<TileType::Mat, half, 512, Layout::NC1HWC0,
+           ConvTileShape<1, 1, 4, 4, 16>>();  // says: tilepod does not support ConvTile
 #endif
 }
 
@@ -44,4 +44,8 @@ void misuse(
 template <typename Pipe, typename TileData>
 void unused(Pipe& pipe, TileData& tile) {
   TPOP<Pipe, TileData, TileSplitAxis::TILE_NO_SPLIT>(pipe, tile);
+  Rows<float8_e4m3_t> small;
+  MrgSortExecutedNumList counts{};
+  TileLeftScale<float8_e8m0_t, 16, 2> scales;
+  TMRGSORT(small, counts, scales);
 }

@@ -153,13 +153,13 @@ template <typename T>
 void add_conversions_from() {
   for_each_of<TILEPOD_TYPES_ALL>([](auto to) {
     using To = decltype(to);
-    if constexpr (detail::converts<To, T>()) {
+    if constexpr (pto_detail::converts<To, T>()) {
       ADD("TCVT", (Narrow<To> d, Wide<T> a), TCVT(d, a, RoundMode(x.mode)))
       ADD("TCVT tmp", (Narrow<To> d, Wide<T> a, Wide<int32_t> t),
           TCVT(d, a, t, RoundMode(x.mode), x.scalar != 0 ? SaturationMode::ON : SaturationMode::OFF))
     }
   });
-  if constexpr (detail::converts<int4b_t, T>()) {
+  if constexpr (pto_detail::converts<int4b_t, T>()) {
     ADD("TCVT to int4", (Narrow<int4b_t> d, Wide<T> a), TCVT(d, a, RoundMode::CAST_FLOOR))
     ADD("TCVT from int4", (Narrow<T> d, Wide<int4b_t> a), TCVT(d, a, RoundMode::CAST_NONE))
   }
@@ -217,7 +217,7 @@ __global__ AICORE void run(__gm__ uint8_t* image, void (*bind_and_call)(void (*)
 
 }  // namespace
 
-const bool kIsA5 = detail::kIsA5;
+const bool kIsA5 = pto_detail::kIsA5;
 
 void list_variants(void (*add_to_list)(const Variant&)) {
   add_variant = add_to_list;

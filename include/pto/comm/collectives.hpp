@@ -4,7 +4,7 @@
 #include "pto/comm/staging.hpp"
 #include "pto/instructions/vector.hpp"
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 template <comm::CollEngine kEngine, typename Entry>
 tilepod::front::GroupRef describe_group(const comm::ParallelGroup<Entry>& group) {
@@ -30,29 +30,30 @@ TILEPOD_INLINE RecordEvent reduce(const comm::ParallelGroup<Entry>& group, Opera
   return {};
 }
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail
 
 namespace pto::comm {
 
 // The three differ only in the runtime function that they call. Each has a one-tile and a ping-pong form.
-#define TILEPOD_COLLECTIVE(NAME, function)                                                                         \
-  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,               \
-            typename... Events, detail::IfEvents<Events...> = 0>                                                   \
-  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, detail::Operand<Local> local, TileData& tile, \
-                                  detail::Operand<Events>... events) {                                             \
-    detail::check_transfer<Local, Entry, TileData>();                                                              \
-    TSYNC(events...);                                                                                              \
-    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(tile));        \
-    return {};                                                                                                     \
-  }                                                                                                                \
-  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,               \
-            typename... Events, detail::IfEvents<Events...> = 0>                                                   \
-  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, detail::Operand<Local> local, TileData& ping, \
-                                  TileData& pong, detail::Operand<Events>... events) {                             \
-    detail::check_transfer<Local, Entry, TileData>();                                                              \
-    TSYNC(events...);                                                                                              \
-    tilepod::front::function(detail::describe_group<kEngine>(group), local.describe(), detail::Lent(ping, pong));  \
-    return {};                                                                                                     \
+#define TILEPOD_COLLECTIVE(NAME, function)                                                                             \
+  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,                   \
+            typename... Events, pto_detail::IfEvents<Events...> = 0>                                                   \
+  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, pto_detail::Operand<Local> local, TileData& tile, \
+                                  pto_detail::Operand<Events>... events) {                                             \
+    pto_detail::check_transfer<Local, Entry, TileData>();                                                              \
+    TSYNC(events...);                                                                                                  \
+    tilepod::front::function(pto_detail::describe_group<kEngine>(group), local.describe(), pto_detail::Lent(tile));    \
+    return {};                                                                                                         \
+  }                                                                                                                    \
+  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,                   \
+            typename... Events, pto_detail::IfEvents<Events...> = 0>                                                   \
+  TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, pto_detail::Operand<Local> local, TileData& ping, \
+                                  TileData& pong, pto_detail::Operand<Events>... events) {                             \
+    pto_detail::check_transfer<Local, Entry, TileData>();                                                              \
+    TSYNC(events...);                                                                                                  \
+    tilepod::front::function(pto_detail::describe_group<kEngine>(group), local.describe(),                             \
+                             pto_detail::Lent(ping, pong));                                                            \
+    return {};                                                                                                         \
   }
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 TILEPOD_COLLECTIVE(TGATHER, gather)
@@ -62,19 +63,21 @@ TILEPOD_COLLECTIVE(TBROADCAST, broadcast)
 #undef TILEPOD_COLLECTIVE
 
 template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, detail::Operand<Dst> dst, TileData& accumulator,
-                                   TileData& received, ReduceOp op, detail::Operand<Events>... events) {
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, pto_detail::Operand<Dst> dst,
+                                   TileData& accumulator, TileData& received, ReduceOp op,
+                                   pto_detail::Operand<Events>... events) {
   TSYNC(events...);
-  return detail::reduce<kEngine>(group, dst, accumulator, detail::Lent(received), op);
+  return pto_detail::reduce<kEngine>(group, dst, accumulator, pto_detail::Lent(received), op);
 }
 
 template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, detail::Operand<Dst> dst, TileData& accumulator,
-                                   TileData& ping, TileData& pong, ReduceOp op, detail::Operand<Events>... events) {
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, pto_detail::Operand<Dst> dst,
+                                   TileData& accumulator, TileData& ping, TileData& pong, ReduceOp op,
+                                   pto_detail::Operand<Events>... events) {
   TSYNC(events...);
-  return detail::reduce<kEngine>(group, dst, accumulator, detail::Lent(ping, pong), op);
+  return pto_detail::reduce<kEngine>(group, dst, accumulator, pto_detail::Lent(ping, pong), op);
 }
 
 }  // namespace pto::comm

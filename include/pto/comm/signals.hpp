@@ -5,7 +5,7 @@
 #include "pto/common/event.hpp"
 #include "tilepod/front/comm.hpp"
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 template <typename Signals>
 constexpr void check_signal() {
@@ -16,30 +16,30 @@ constexpr void check_signal() {
   }
 }
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail
 
 namespace pto::comm {
 
-template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE void TNOTIFY(detail::Operand<Signals> signal, std::int32_t value, NotifyOp op,
-                            detail::Operand<Events>... events) {
-  detail::check_signal<Signals>();
+template <typename Signals, typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE void TNOTIFY(pto_detail::Operand<Signals> signal, std::int32_t value, NotifyOp op,
+                            pto_detail::Operand<Events>... events) {
+  pto_detail::check_signal<Signals>();
   TSYNC(events...);
   tilepod::front::notify(static_cast<std::int32_t*>(signal.describe().data), value, op == NotifyOp::AtomicAdd);
 }
 
-template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE void TWAIT(detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
-                          detail::Operand<Events>... events) {
-  detail::check_signal<Signals>();
+template <typename Signals, typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE void TWAIT(pto_detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
+                          pto_detail::Operand<Events>... events) {
+  pto_detail::check_signal<Signals>();
   TSYNC(events...);
   tilepod::front::wait(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));
 }
 
-template <typename Signals, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE bool TTEST(detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
-                          detail::Operand<Events>... events) {
-  detail::check_signal<Signals>();
+template <typename Signals, typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE bool TTEST(pto_detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
+                          pto_detail::Operand<Events>... events) {
+  pto_detail::check_signal<Signals>();
   TSYNC(events...);
   return tilepod::front::test(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));
 }

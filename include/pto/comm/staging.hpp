@@ -5,7 +5,7 @@
 #include "pto/common/event.hpp"
 #include "tilepod/front/comm.hpp"
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 template <typename Dst, typename Src, typename TileData>
 constexpr void check_staged() {
@@ -50,4 +50,4 @@ class Lent {
   tilepod::front::Staging staging_;
 };
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail

@@ -6,55 +6,55 @@
 namespace pto::comm {
 
 template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
-          typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TPUT(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& tile,
-                                detail::Operand<Events>... events) {
-  detail::check_transfer<Dst, Src, TileData>();
+          typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& tile,
+                                pto_detail::Operand<Events>... events) {
+  pto_detail::check_transfer<Dst, Src, TileData>();
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
                 "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   TSYNC(events...);
-  tilepod::front::put(dst.describe(), src.describe(), detail::Lent(tile), kAtomic == AtomicType::AtomicAdd);
+  tilepod::front::put(dst.describe(), src.describe(), pto_detail::Lent(tile), kAtomic == AtomicType::AtomicAdd);
   return {};
 }
 
-template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TPUT(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& tile, AtomicType atomic,
-                                detail::Operand<Events>... events) {
-  detail::check_transfer<Dst, Src, TileData>();
+template <typename Dst, typename Src, typename TileData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& tile,
+                                AtomicType atomic, pto_detail::Operand<Events>... events) {
+  pto_detail::check_transfer<Dst, Src, TileData>();
   TILEPOD_STRICTLY(tilepod::kHasAtomicAdd<typename Dst::DType>,
                    "TPUT: an AtomicType at run time needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   TSYNC(events...);
-  tilepod::front::put(dst.describe(), src.describe(), detail::Lent(tile), atomic == AtomicType::AtomicAdd);
+  tilepod::front::put(dst.describe(), src.describe(), pto_detail::Lent(tile), atomic == AtomicType::AtomicAdd);
   return {};
 }
 
 template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
-          typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TPUT(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& ping, TileData& pong,
-                                detail::Operand<Events>... events) {
-  detail::check_transfer<Dst, Src, TileData>();
+          typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& ping,
+                                TileData& pong, pto_detail::Operand<Events>... events) {
+  pto_detail::check_transfer<Dst, Src, TileData>();
   static_assert(kAtomic == AtomicType::AtomicNone || tilepod::kHasAtomicAdd<typename Dst::DType>,
                 "TPUT: an atomic add needs int8_t, int16_t, int32_t, half, bfloat16_t or float");
   TSYNC(events...);
-  tilepod::front::put(dst.describe(), src.describe(), detail::Lent(ping, pong), kAtomic == AtomicType::AtomicAdd);
+  tilepod::front::put(dst.describe(), src.describe(), pto_detail::Lent(ping, pong), kAtomic == AtomicType::AtomicAdd);
   return {};
 }
 
-template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TGET(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& tile,
-                                detail::Operand<Events>... events) {
-  detail::check_transfer<Dst, Src, TileData>();
+template <typename Dst, typename Src, typename TileData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TGET(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& tile,
+                                pto_detail::Operand<Events>... events) {
+  pto_detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
-  tilepod::front::get(dst.describe(), src.describe(), detail::Lent(tile));
+  tilepod::front::get(dst.describe(), src.describe(), pto_detail::Lent(tile));
   return {};
 }
 
-template <typename Dst, typename Src, typename TileData, typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TGET(detail::Operand<Dst> dst, detail::Operand<Src> src, TileData& ping, TileData& pong,
-                                detail::Operand<Events>... events) {
-  detail::check_transfer<Dst, Src, TileData>();
+template <typename Dst, typename Src, typename TileData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TGET(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& ping,
+                                TileData& pong, pto_detail::Operand<Events>... events) {
+  pto_detail::check_transfer<Dst, Src, TileData>();
   TSYNC(events...);
-  tilepod::front::get(dst.describe(), src.describe(), detail::Lent(ping, pong));
+  tilepod::front::get(dst.describe(), src.describe(), pto_detail::Lent(ping, pong));
   return {};
 }
 

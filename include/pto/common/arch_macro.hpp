@@ -11,7 +11,7 @@
 #define PTO_URMA_SUPPORTED
 #endif
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 #ifdef PTO_NPU_ARCH_A5
 constexpr bool kIsA5 = true;
@@ -34,8 +34,8 @@ using Operand = const T&;
 template <typename...>
 inline constexpr bool kNever = false;
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail
 
 /// A rule of the vendor's headers that tilepod has no need of.
 #define TILEPOD_STRICTLY(condition, message) \
-  static_assert(!::pto::detail::kIsStrict || (condition), message " [--strict]")
+  static_assert(!::pto::pto_detail::kIsStrict || (condition), message " [--strict]")

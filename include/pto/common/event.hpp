@@ -40,7 +40,7 @@ enum class Op {
 /// What an instruction returns. Assigning it to an Event records that event.
 struct RecordEvent {};
 
-namespace detail {
+namespace pto_detail {
 
 constexpr tilepod::isa::Pipe pipe_of(Op op) { return static_cast<tilepod::isa::Pipe>(static_cast<int>(op) & 0xff); }
 
@@ -48,12 +48,12 @@ constexpr bool a5_has_barrier(tilepod::isa::Pipe pipe) {
   return pipe == tilepod::isa::Pipe::Mte2 || pipe == tilepod::isa::Pipe::Mte3;
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <Op kSource, Op kDestination, bool kAutoToken = true, event_t kId = EVENT_ID0>
 class Event {
-  static constexpr auto kFrom = detail::pipe_of(kSource);
-  static constexpr auto kTo = detail::pipe_of(kDestination);
+  static constexpr auto kFrom = pto_detail::pipe_of(kSource);
+  static constexpr auto kTo = pto_detail::pipe_of(kDestination);
 
  public:
   TILEPOD_INLINE Event() : id_(kAutoToken && kFrom != kTo ? ::draw_event_id(pipe_t(kFrom), pipe_t(kTo)) : kId) {}
@@ -70,16 +70,47 @@ class Event {
   TILEPOD_INLINE void Wait() const {
     if constexpr (kFrom != kTo) {
       ::wait_flag(pipe_t(kFrom), pipe_t(kTo), id_);
-    } else if constexpr (kFrom != tilepod::isa::Pipe::S && (!detail::kIsA5 || detail::a5_has_barrier(kFrom))) {
+    } else if constexpr (kFrom != tilepod::isa::Pipe::S && (!pto_detail::kIsA5 || pto_detail::a5_has_barrier(kFrom))) {
       ::pipe_barrier(pipe_t(kFrom));
     }
   }
 
+  /// An event from one kind of core to the other travels on this cross-core flag. Any other ignores it.
+  template <int kFlag>
+  TILEPOD_INLINE void Record() const {
+    if constexpr (!kJoinsCores) {
+      Record();
+    } else if constexpr (!pto_detail::kIsA5) {
+      ::ffts_cross_core_sync(pipe_t(kFrom), 1U | 2U << 4 | kFlag << 8);
+    } else {
+      ::set_intra_block(pipe_t(kFrom), kFlag);
+      if (kSource == Op::TMOV_A2V) ::set_intra_block(pipe_t(kFrom), kFlag + 16);
+    }
+  }
+  template <int kFlag>
+  TILEPOD_INLINE void Init() const {
+    Record<kFlag>();
+  }
+  template <int kFlag>
+  TILEPOD_INLINE void Wait() const {
+    if constexpr (!kJoinsCores) {
+      Wait();
+    } else if constexpr (!pto_detail::kIsA5) {
+      ::wait_flag_dev(kFlag);
+    } else {
+      ::wait_intra_block(pipe_t(kTo), kFlag);
+      if (kSource == Op::TMOV_V2M) ::wait_intra_block(pipe_t(kTo), kFlag + 16);
+    }
+  }
+
  private:
+  static constexpr bool kJoinsCores = (kSource == Op::TMOV_A2V && kTo == tilepod::isa::Pipe::V) ||
+                                      (kSource == Op::TMOV_V2M && kTo == tilepod::isa::Pipe::Mte1);
+
   int id_;
 };
 
-namespace detail {
+namespace pto_detail {
 
 template <typename T>
 inline constexpr bool kIsEvent = std::is_same_v<T, RecordEvent>;
@@ -95,21 +126,21 @@ TILEPOD_INLINE void wait_for(const Event<kSource, kDestination, kAutoToken, kId>
   event.Wait();
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
-template <typename... Events, detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE void TSYNC(detail::Operand<Events>... events) {
+template <typename... Events, pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE void TSYNC(pto_detail::Operand<Events>... events) {
   TILEPOD_STRICTLY(!(std::is_const_v<Events> || ...), "An instruction cannot wait for a const Event");
   TILEPOD_STRICTLY(!(std::is_same_v<Events, RecordEvent> || ...),
                    "An instruction's result is no event; assign it to an Event<Op, Op>");
-  (detail::wait_for(events), ...);
+  (pto_detail::wait_for(events), ...);
 }
 
 template <Op kOp>
 TILEPOD_INLINE void TSYNC() {
-  static_assert(!detail::kIsA5 || detail::a5_has_barrier(detail::pipe_of(kOp)),
+  static_assert(!pto_detail::kIsA5 || pto_detail::a5_has_barrier(pto_detail::pipe_of(kOp)),
                 "TSYNC: the 950 has pipe barriers only for loads and stores");
-  ::pipe_barrier(pipe_t(detail::pipe_of(kOp)));
+  ::pipe_barrier(pipe_t(pto_detail::pipe_of(kOp)));
 }
 
 template <pipe_t kSource, pipe_t kDestination>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pto/common/constants.hpp"
+#include "tilepod/front/descriptors.hpp"
 #include "tilepod/prelude.hpp"
 
 namespace pto {
@@ -15,7 +16,7 @@ constexpr int DIM_4 = 4;
 constexpr int TOTAL_DIM = 5;
 }  // namespace GlobalTensorDim
 
-namespace detail {
+namespace pto_detail {
 
 /// Fills the DYNAMIC entries of `values`, from either five numbers or one for each such entry.
 template <std::int64_t... kFixed, typename... Numbers>
@@ -35,19 +36,19 @@ using IfNumbers = std::enable_if_t<(sizeof...(Numbers) > 0) && (std::is_converti
 
 constexpr std::int64_t or_one(std::int64_t extent) { return extent == DYNAMIC ? 1 : extent; }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <std::int64_t N0 = DYNAMIC, std::int64_t N1 = DYNAMIC, std::int64_t N2 = DYNAMIC, std::int64_t N3 = DYNAMIC,
           std::int64_t N4 = DYNAMIC>
 struct Shape {
   static constexpr std::int64_t staticShape[5] = {N0, N1, N2, N3, N4};
-  std::int64_t shape[5] = {detail::or_one(N0), detail::or_one(N1), detail::or_one(N2), detail::or_one(N3),
-                           detail::or_one(N4)};
+  std::int64_t shape[5] = {pto_detail::or_one(N0), pto_detail::or_one(N1), pto_detail::or_one(N2),
+                           pto_detail::or_one(N3), pto_detail::or_one(N4)};
 
   constexpr Shape() = default;
-  template <typename... Numbers, typename = detail::IfNumbers<Numbers...>>
+  template <typename... Numbers, typename = pto_detail::IfNumbers<Numbers...>>
   constexpr Shape(Numbers... extents) {
-    detail::fill_dynamic<N0, N1, N2, N3, N4>(shape, extents...);
+    pto_detail::fill_dynamic<N0, N1, N2, N3, N4>(shape, extents...);
   }
 };
 
@@ -55,13 +56,13 @@ template <std::int64_t S0 = DYNAMIC, std::int64_t S1 = DYNAMIC, std::int64_t S2 
           std::int64_t S4 = DYNAMIC>
 struct Stride {
   static constexpr std::int64_t staticStride[5] = {S0, S1, S2, S3, S4};
-  std::int64_t stride[5] = {detail::or_one(S0), detail::or_one(S1), detail::or_one(S2), detail::or_one(S3),
-                            detail::or_one(S4)};
+  std::int64_t stride[5] = {pto_detail::or_one(S0), pto_detail::or_one(S1), pto_detail::or_one(S2),
+                            pto_detail::or_one(S3), pto_detail::or_one(S4)};
 
   constexpr Stride() = default;
-  template <typename... Numbers, typename = detail::IfNumbers<Numbers...>>
+  template <typename... Numbers, typename = pto_detail::IfNumbers<Numbers...>>
   constexpr Stride(Numbers... strides) {
-    detail::fill_dynamic<S0, S1, S2, S3, S4>(stride, strides...);
+    pto_detail::fill_dynamic<S0, S1, S2, S3, S4>(stride, strides...);
   }
 };
 
@@ -110,6 +111,7 @@ class GlobalTensor {
   }
 
   tilepod::front::TensorRef describe() const {
+    static_assert(kLayout <= Layout::NZ, "tilepod does not support the layouts of convolutions and MX formats");
     const auto& n = shape_.shape;
     const auto& s = stride_.stride;
     return {const_cast<RawDType*>(data_),
@@ -125,7 +127,7 @@ class GlobalTensor {
   Stride stride_;
 };
 
-namespace detail {
+namespace pto_detail {
 
 template <typename T>
 constexpr std::int64_t kC0 = C0_SIZE_BYTE / sizeof(T);
@@ -168,15 +170,15 @@ struct OfMatrix : Five<kValue(0, kRows, kCols), kValue(1, kRows, kCols), kValue(
   }
 };
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <typename T, std::int64_t kRows = DYNAMIC, std::int64_t kCols = DYNAMIC, Layout kLayout = Layout::ND>
-using TileShape2D = detail::OfMatrix<Shape, detail::matrix_extent<T, kLayout>, kRows, kCols>;
+using TileShape2D = pto_detail::OfMatrix<Shape, pto_detail::matrix_extent<T, kLayout>, kRows, kCols>;
 
 template <typename T, std::int64_t kRows = DYNAMIC, std::int64_t kCols = DYNAMIC, Layout kLayout = Layout::ND>
-using BaseShape2D = detail::OfMatrix<Stride, detail::matrix_stride<T, kLayout>, kRows, kCols>;
+using BaseShape2D = pto_detail::OfMatrix<Stride, pto_detail::matrix_stride<T, kLayout>, kRows, kCols>;
 
-namespace detail {
+namespace pto_detail {
 
 template <typename Element, typename S, typename T, Layout kLayout>
 std::true_type tensor_test(const GlobalTensor<Element, S, T, kLayout>*);
@@ -185,5 +187,5 @@ std::false_type tensor_test(...);
 template <typename T>
 inline constexpr bool kIsTensor = decltype(tensor_test(static_cast<std::remove_reference_t<T>*>(nullptr)))::value;
 
-}  // namespace detail
+}  // namespace pto_detail
 }  // namespace pto

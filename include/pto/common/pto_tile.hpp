@@ -5,7 +5,7 @@
 #include "tilepod/front/tiles.hpp"
 
 namespace pto {
-namespace detail {
+namespace pto_detail {
 
 constexpr std::uint64_t buffer_bytes(TileType location) {
   constexpr std::uint64_t kA2A3[] = {192, 512, 64, 64, 128, 1, 2};
@@ -32,7 +32,7 @@ constexpr std::uint64_t pad_bits(PadValue pad) {
   }
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <TileType kLoc, typename Element, int kRows, int kCols, BLayout kOrder = BLayout::RowMajor,
           int kValidRows = kRows, int kValidCols = kCols, SLayout kFractalOrder = SLayout::NoneBox,
@@ -130,7 +130,7 @@ class Tile {
   bool GetKAligned() const { return is_k_aligned_; }
   template <typename... Mode>
   void SetMadTF32Mode(Mode...) {
-    static_assert(detail::kNever<Mode...>, "tilepod does not support the TF32 and HF32 modes of TMATMUL");
+    static_assert(pto_detail::kNever<Mode...>, "tilepod does not support the TF32 and HF32 modes of TMATMUL");
   }
 
   TileDType& data() { return data_; }
@@ -157,7 +157,7 @@ class Tile {
       kValidRows == DYNAMIC,
       kValidCols == DYNAMIC,
       kPad != PadValue::Null,
-      detail::pad_bits<Element>(kPad),
+      pto_detail::pad_bits<Element>(kPad),
       kCompact == CompactMode::Normal&& isBoxedLayout&& kLoc != TileType::Vec&& kLoc != TileType::Mat};
 
   TILEPOD_INLINE Element* element(std::int64_t index) const {
@@ -170,7 +170,7 @@ class Tile {
 };
 
 template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
-using TileLeft = Tile<TileType::Left, T, kRows, kCols, detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor,
+using TileLeft = Tile<TileType::Left, T, kRows, kCols, pto_detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor,
                       kValidRows, kValidCols, SLayout::RowMajor>;
 
 template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
@@ -182,8 +182,8 @@ using TileAcc = Tile<TileType::Acc, T, kRows, kCols, BLayout::ColMajor, kValidRo
 
 template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
 using TileLeftCompact =
-    Tile<TileType::Left, T, kRows, kCols, detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor, kValidRows, kValidCols,
-         SLayout::RowMajor, TileConfig::fractalABSize, PadValue::Null, CompactMode::Normal>;
+    Tile<TileType::Left, T, kRows, kCols, pto_detail::kIsA5 ? BLayout::ColMajor : BLayout::RowMajor, kValidRows,
+         kValidCols, SLayout::RowMajor, TileConfig::fractalABSize, PadValue::Null, CompactMode::Normal>;
 
 template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
 using TileRightCompact = Tile<TileType::Right, T, kRows, kCols, BLayout::RowMajor, kValidRows, kValidCols,
@@ -193,7 +193,7 @@ template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCo
 using TileAccCompact = Tile<TileType::Acc, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols,
                             SLayout::RowMajor, TileConfig::fractalCSize, PadValue::Null, CompactMode::Normal>;
 
-namespace detail {
+namespace pto_detail {
 
 template <typename T, typename = void>
 inline constexpr bool kIsTile = false;
@@ -218,5 +218,5 @@ template <typename A, typename B>
 inline constexpr bool kSameElement =
     std::is_same_v<std::remove_cv_t<typename A::DType>, std::remove_cv_t<typename B::DType>>;
 
-}  // namespace detail
+}  // namespace pto_detail
 }  // namespace pto

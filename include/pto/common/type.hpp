@@ -31,7 +31,14 @@ constexpr int DYNAMIC = -1;
 enum class TileType { Vec, Mat, Left, Right, Acc, Bias, Scaling };
 enum class BLayout { RowMajor, ColMajor };
 enum class SLayout { NoneBox, RowMajor, ColMajor };
-enum class Layout { ND, DN, NZ };
+// clang-format off
+enum class Layout {
+  ND, DN, NZ,
+  // Not modelled:
+  NCHW, NHWC, NCDHW, GNCHW, NC1HWC0, NDC1HWC0, GNC1HWC0, FRACTAL_Z, FRACTAL_Z_3D,
+  MX_A_ND, MX_A_DN, MX_A_ZZ, MX_B_ND, MX_B_DN, MX_B_NN,
+};
+// clang-format on
 enum class CompactMode { Null, Normal };
 
 /// A custom value is CustomBase with the bits of a float, half or bfloat16_t in the low half.
@@ -54,6 +61,8 @@ enum class STPhase : std::uint8_t { Unspecified = 0, Partial = 2, Final = 3 };
 enum class AtomicType : std::uint8_t { AtomicNone, AtomicAdd };
 enum class RoundMode : std::uint8_t { CAST_NONE, CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL, CAST_TRUNC, CAST_ODD };
 enum class SaturationMode : std::uint8_t { ON, OFF };
+/// Which vector core of a 950's block gets an accumulator, or how both share it.
+enum class AccToVecMode : std::uint8_t { SingleModeVec0, SingleModeVec1, DualModeSplitM, DualModeSplitN };
 enum class ReluPreMode : std::uint8_t { NoRelu, NormalRelu };
 
 }  // namespace pto

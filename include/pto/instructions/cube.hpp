@@ -5,7 +5,7 @@
 #include "pto/common/pto_tile.hpp"
 
 namespace pto {
-namespace detail {
+namespace pto_detail {
 
 template <typename Acc, typename Left, typename Right>
 constexpr void check_product() {
@@ -30,39 +30,39 @@ TILEPOD_INLINE RecordEvent multiply(const Acc& c, const tilepod::front::TileRef*
   return {};
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, detail::Operand<Events>... events) {
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TMATMUL(Acc& c, const Left& a, const Right& b, pto_detail::Operand<Events>... events) {
   TSYNC(events...);
-  return detail::multiply<kPhase>(c, nullptr, a, b);
+  return pto_detail::multiply<kPhase>(c, nullptr, a, b);
 }
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
-          detail::IfEvents<Events...> = 0, std::enable_if_t<detail::kIsTile<Right>, int> = 0>
+          pto_detail::IfEvents<Events...> = 0, std::enable_if_t<pto_detail::kIsTile<Right>, int> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& out, const Acc& in, const Left& a, const Right& b,
-                                       detail::Operand<Events>... events) {
+                                       pto_detail::Operand<Events>... events) {
   TSYNC(events...);
   const tilepod::front::TileRef addend = in.describe();
-  return detail::multiply<kPhase>(out, &addend, a, b);
+  return pto_detail::multiply<kPhase>(out, &addend, a, b);
 }
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, detail::Operand<Events>... events) {
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE RecordEvent TMATMUL_ACC(Acc& c, const Left& a, const Right& b, pto_detail::Operand<Events>... events) {
   return TMATMUL_ACC<kPhase>(c, c, a, b, events...);
 }
 
 template <AccPhase kPhase, typename Acc, typename Left, typename Right, typename Bias, typename... Events,
-          detail::IfEvents<Events...> = 0>
+          pto_detail::IfEvents<Events...> = 0>
 TILEPOD_INLINE RecordEvent TMATMUL_BIAS(Acc& c, const Left& a, const Right& b, const Bias& bias,
-                                        detail::Operand<Events>... events) {
-  static_assert(Bias::Loc == TileType::Bias && Bias::Rows == 1 && detail::kSameElement<Acc, Bias>,
+                                        pto_detail::Operand<Events>... events) {
+  static_assert(Bias::Loc == TileType::Bias && Bias::Rows == 1 && pto_detail::kSameElement<Acc, Bias>,
                 "TMATMUL_BIAS: the bias must be a Bias tile of one row, with the accumulator's element type");
   TSYNC(events...);
   const tilepod::front::TileRef addend = bias.describe();
-  return detail::multiply<kPhase>(c, &addend, a, b);
+  return pto_detail::multiply<kPhase>(c, &addend, a, b);
 }
 
 // The same without a phase, where programs may spell out the tiles' types.

@@ -3,7 +3,7 @@
 
 #include "pto/common/pto_tile.hpp"
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 template <typename TileData>
 inline constexpr std::size_t kElementBytes = sizeof(typename TileData::DType);
@@ -56,4 +56,4 @@ constexpr void check_move_strictly() {
                    "TMOV: a Scaling tile is filled from one row of a multiple of 128 bytes");
 }
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail

@@ -25,8 +25,8 @@ TILEPOD_INLINE void SYNCALL() {
 }
 
 template <SyncAllMode kMode, SyncCoreType kCores = SyncCoreType::AIVOnly, typename GlobalData>
-TILEPOD_INLINE void SYNCALL(detail::Operand<GlobalData> workspace, std::int32_t cores = 0) {
-  static_assert(detail::kIsTensor<GlobalData> && tilepod::kIsOneOf<typename GlobalData::DType, std::int32_t>,
+TILEPOD_INLINE void SYNCALL(pto_detail::Operand<GlobalData> workspace, std::int32_t cores = 0) {
+  static_assert(pto_detail::kIsTensor<GlobalData> && tilepod::kIsOneOf<typename GlobalData::DType, std::int32_t>,
                 "SYNCALL: the workspace must be a GlobalTensor of int32_t");
   if constexpr (kMode == SyncAllMode::Hard) {
     SYNCALL<kCores>();

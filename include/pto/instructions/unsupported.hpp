@@ -1,23 +1,32 @@
-// The parts of PTO that tilepod does not model. Using one is an error on the user's own line, which names it.
+// The parts of PTO that tilepod does not model. Using one is an error that names it, but not in a template that nobody
+// instantiates.
 #pragma once
 
 #include "pto/common/event.hpp"
 
-#define TILEPOD_UNSUPPORTED(what) __attribute__((unavailable("tilepod does not support " #what)))
-
-#define TILEPOD_REFUSE_WITH(name, ...) \
-  template <__VA_ARGS__>               \
-  TILEPOD_UNSUPPORTED(name)            \
-  RecordEvent name(...);
-
+#define TILEPOD_UNSUPPORTED(name, ...) static_assert(pto_detail::kNever<__VA_ARGS__>, "tilepod does not support " #name)
+#define TILEPOD_REFUSE_WITH(name, ...)                  \
+  template <__VA_ARGS__... Last, typename Never = void> \
+  RecordEvent name(...) {                               \
+    TILEPOD_UNSUPPORTED(name, Never);                   \
+    return {};                                          \
+  }
 // An overload for each way in which programs mix types and values in template arguments.
-#define TILEPOD_REFUSE(name)                                   \
-  TILEPOD_REFUSE_WITH(name, typename...)                       \
-  TILEPOD_REFUSE_WITH(name, auto, typename...)                 \
-  TILEPOD_REFUSE_WITH(name, auto, auto, auto...)               \
-  TILEPOD_REFUSE_WITH(name, typename, auto, auto...)           \
-  TILEPOD_REFUSE_WITH(name, typename, typename, auto, auto...) \
-  TILEPOD_REFUSE_WITH(name, typename, typename, typename, auto, auto...)
+#define TILEPOD_REFUSE(name)                                \
+  TILEPOD_REFUSE_WITH(name, typename)                       \
+  TILEPOD_REFUSE_WITH(name, auto, typename)                 \
+  TILEPOD_REFUSE_WITH(name, auto, auto, auto)               \
+  TILEPOD_REFUSE_WITH(name, typename, auto, auto)           \
+  TILEPOD_REFUSE_WITH(name, typename, typename, auto, auto) \
+  TILEPOD_REFUSE_WITH(name, typename, typename, typename, auto, auto)
+#define TILEPOD_REFUSE_CLASS(name, ...)           \
+  template <__VA_ARGS__>                          \
+  struct name {                                   \
+    template <typename... Arguments>              \
+    explicit name(Arguments&&... /*arguments*/) { \
+      TILEPOD_UNSUPPORTED(name, Arguments...);    \
+    }                                             \
+  };
 
 namespace pto {
 
@@ -28,18 +37,18 @@ TILEPOD_REFUSE(TPOP)
 TILEPOD_REFUSE(TPUSH)
 enum class TileSplitAxis { TILE_NO_SPLIT, TILE_UP_DOWN, TILE_LEFT_RIGHT, TILE_UP_DOWN_ODD, TILE_LEFT_RIGHT_ODD };
 enum Direction { DIR_C2V, DIR_V2C, DIR_BOTH, DIR_C2V_GM, DIR_V2C_GM };
-template <auto...>
-struct TPipe {
-  template <typename... Arguments>
-  TILEPOD_UNSUPPORTED(TPipe)
-  explicit TPipe(Arguments&&...);
-};
+enum class FIFOType { GM_FIFO, VEC_FIFO, MAT_FIFO };
+TILEPOD_REFUSE_CLASS(TPipe, auto...)
+TILEPOD_REFUSE_CLASS(TMPipe, auto, FIFOType, auto, auto, typename, typename, auto...)
 
 // Convolution.
 TILEPOD_REFUSE(SETFMATRIX)
 TILEPOD_REFUSE(SET_IMG2COL_PADDING)
 TILEPOD_REFUSE(SET_IMG2COL_RPT)
 TILEPOD_REFUSE(TIMG2COL)
+template <auto...>
+struct ConvTileShape {};
+TILEPOD_REFUSE_CLASS(ConvTile, TileType, typename, auto, Layout, typename)
 enum class SetFmatrixMode { FMATRIX_A_AUTO, FMATRIX_B_AUTO, FMATRIX_A_MANUAL, FMATRIX_B_MANUAL };
 
 // Quantisation, and the MX formats.
@@ -54,6 +63,8 @@ TILEPOD_REFUSE(TMATMUL_MX)
 TILEPOD_REFUSE(TMOV_FP)
 TILEPOD_REFUSE(TQUANT)
 TILEPOD_REFUSE(TSTORE_FP)
+TILEPOD_REFUSE_CLASS(TileLeftScale, typename, auto...)
+TILEPOD_REFUSE_CLASS(TileRightScale, typename, auto...)
 enum class QuantType { INT8_SYM, INT8_ASYM, MXFP8, MXFP4_E2M1 };
 
 // The rest.
@@ -73,24 +84,22 @@ TILEPOD_REFUSE(TRANDOM)
 TILEPOD_REFUSE(TSORT32)
 enum class Coalesce { Row, Elem };
 
-#define TILEPOD_REFUSE_TYPE(name) using name TILEPOD_UNSUPPORTED(name) = unsigned char;
-TILEPOD_REFUSE_TYPE(MrgSortExecutedNumList)
-TILEPOD_REFUSE_TYPE(float4_e1m2x2_t)
-TILEPOD_REFUSE_TYPE(float4_e2m1x2_t)
-TILEPOD_REFUSE_TYPE(float8_e4m3_t)
-TILEPOD_REFUSE_TYPE(float8_e5m2_t)
-TILEPOD_REFUSE_TYPE(float8_e8m0_t)
-TILEPOD_REFUSE_TYPE(hifloat8_t)
+enum class ScatterAtomicOp { None, Add, Max, Min };
+struct MrgSortExecutedNumList {
+  std::uint16_t mrgSortList0, mrgSortList1, mrgSortList2, mrgSortList3;
+};
 
 }  // namespace pto
 
-// The arguments of these templates would raise errors of their own first, so the preprocessor has to refuse them.
-#define ConvTile _Pragma("GCC error \"tilepod does not support ConvTile\"")
-#define TileLeftScale _Pragma("GCC error \"tilepod does not support TileLeftScale\"")
-#define TileRightScale _Pragma("GCC error \"tilepod does not support TileRightScale\"")
-#define TMPipe _Pragma("GCC error \"tilepod does not support TMPipe\"")
+// No instruction takes these; see element_of.
+struct float4_e1m2x2_t : tilepod::UnsupportedByte {};
+struct float4_e2m1x2_t : tilepod::UnsupportedByte {};
+struct float8_e4m3_t : tilepod::UnsupportedByte {};
+struct float8_e5m2_t : tilepod::UnsupportedByte {};
+struct float8_e8m0_t : tilepod::UnsupportedByte {};
+struct hifloat8_t : tilepod::UnsupportedByte {};
 
-#undef TILEPOD_REFUSE_TYPE
+#undef TILEPOD_REFUSE_CLASS
 #undef TILEPOD_REFUSE
 #undef TILEPOD_REFUSE_WITH
 #undef TILEPOD_UNSUPPORTED

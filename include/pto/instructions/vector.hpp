@@ -9,14 +9,14 @@
 #include "pto/instructions/vector/print.hpp"
 
 namespace pto {
-namespace detail {
+namespace pto_detail {
 
 /// What TREDUCE can combine.
 template <typename T>
 inline constexpr bool kHasVectorArithmetic =
     kIsA5 ? tilepod::kIsOneOf<T, TILEPOD_TYPES_UP_TO_B32> : tilepod::kIsOneOf<T, TILEPOD_TYPES_SIGNED>;
 
-}  // namespace detail
+}  // namespace pto_detail
 
 // Programs also call instructions by the name of the library's inner layer.
 #define TILEPOD_INNER_NAME(name, ...)                       \

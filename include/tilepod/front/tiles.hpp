@@ -15,6 +15,8 @@ void* tile_element(TileRef tile, std::int64_t index);
 void load(TileRef dst, TensorRef src);
 void store(TensorRef dst, TileRef src, bool atomic_add, bool relu, isa::UnitFlag unit_flag);
 void move(TileRef dst, TileRef src, bool relu);
+enum class Sharing : std::uint8_t { FirstOnly, SecondOnly, ByRows, ByColumns };
+void move_to_vector_cores(TileRef dst, TileRef src, Sharing sharing, bool relu);
 void extract(TileRef dst, TileRef src, std::int64_t row, std::int64_t col);
 /// dst = a * b, plus `addend` if there is one.
 void matmul(const TileRef& dst, const TileRef* addend, const TileRef& a, const TileRef& b, isa::UnitFlag unit_flag);

@@ -7,9 +7,9 @@
 #pragma GCC visibility push(default)
 namespace tilepod::intrinsics {
 
-#define TILEPOD_BLOCK_COPY(name)                                                                                   \
-  void name(volatile void* dst, const volatile void* src, Field /*sid*/, Field count, Field length, Field src_gap, \
-            Field dst_gap)
+#define TILEPOD_BLOCK_COPY(name)                                                                             \
+  void name(volatile void* dst, const volatile void* src, RawField /*sid*/, RawField count, RawField length, \
+            RawField src_gap, RawField dst_gap)
 TILEPOD_BLOCK_COPY(copy_gm_to_ubuf);
 TILEPOD_BLOCK_COPY(copy_ubuf_to_gm);
 TILEPOD_BLOCK_COPY(copy_ubuf_to_ubuf);

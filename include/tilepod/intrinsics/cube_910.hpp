@@ -7,19 +7,20 @@
 namespace tilepod::intrinsics {
 
 // Counts and pitches are in fractals, or for the loads that transpose, in squares of them.
-#define TILEPOD_LOAD_2D(T, name, ...)                                                                        \
-  void name(T* dst, const T* src, Field start, Field repeats, Field src_pitch, Field dst_gap, Field /*sid*/, \
-            bool transposes, Field goes_back)
-#define TILEPOD_LOAD_GLOBAL(T, name, ...)                                                                    \
-  void name(T* dst, const T* src, Field start, Field repeats, Field src_pitch, Field dst_gap, Field /*sid*/, \
-            Field goes_back)
-#define TILEPOD_LOAD_TURNED(T, name, ...)                                                                      \
-  void name(T* dst, const T* src, Field start, Field repeats, Field src_pitch, Field dst_gap, Field goes_back, \
-            Field fractal_gap)
-#define TILEPOD_UNFOLD(T, name, ...)                                                                             \
-  void name(T* dst, const T* src, Field cols, Field rows, Field first_col, Field first_row, Field stride_across, \
-            Field stride_down, Field taps_across, Field taps_down, Field dilation_across, Field dilation_down,   \
-            bool adds_256_across, bool adds_256_down, bool transposes, bool uses_second_image, Field channels)
+#define TILEPOD_LOAD_2D(T, name, ...)                                                                     \
+  void name(T* dst, const T* src, RawField start, RawField repeats, RawField src_pitch, RawField dst_gap, \
+            RawField /*sid*/, bool transposes, RawField goes_back)
+#define TILEPOD_LOAD_GLOBAL(T, name, ...)                                                                 \
+  void name(T* dst, const T* src, RawField start, RawField repeats, RawField src_pitch, RawField dst_gap, \
+            RawField /*sid*/, RawField goes_back)
+#define TILEPOD_LOAD_TURNED(T, name, ...)                                                                 \
+  void name(T* dst, const T* src, RawField start, RawField repeats, RawField src_pitch, RawField dst_gap, \
+            RawField goes_back, RawField fractal_gap)
+#define TILEPOD_UNFOLD(T, name, ...)                                                                    \
+  void name(T* dst, const T* src, RawField cols, RawField rows, RawField first_col, RawField first_row, \
+            RawField stride_across, RawField stride_down, RawField taps_across, RawField taps_down,     \
+            RawField dilation_across, RawField dilation_down, bool adds_256_across, bool adds_256_down, \
+            bool transposes, bool uses_second_image, RawField channels)
 
 // X(type, signature, name, destination)
 #define TILEPOD_CUBE_LOADS(X)                                                    \
@@ -40,12 +41,12 @@ namespace tilepod::intrinsics {
 TILEPOD_CUBE_LOADS(TILEPOD_DECLARE)
 
 /// With `from_bias`, bits 32 to 63 of `c` are the address in the bias table.
-#define TILEPOD_MAD(T, name, Sum)                                                                                      \
-  void name(Sum* c, const T* a, const T* b, Field m, Field k, Field n, Field unit_flag, bool aligns_k, bool from_bias, \
-            bool from_zero)
-#define TILEPOD_LONG_MAD(T, name, Sum)                                                                     \
-  void name(Sum* c, const T* a, const T* b, Field m, Field k, Field n, Field /*unused*/, Field /*unused*/, \
-            Field unit_flag, bool aligns_k, bool /*unused*/, bool from_bias, bool from_zero)
+#define TILEPOD_MAD(T, name, Sum)                                                                                  \
+  void name(Sum* c, const T* a, const T* b, RawField m, RawField k, RawField n, RawField unit_flag, bool aligns_k, \
+            bool from_bias, bool from_zero)
+#define TILEPOD_LONG_MAD(T, name, Sum)                                                               \
+  void name(Sum* c, const T* a, const T* b, RawField m, RawField k, RawField n, RawField /*unused*/, \
+            RawField /*unused*/, RawField unit_flag, bool aligns_k, bool /*unused*/, bool from_bias, bool from_zero)
 #define TILEPOD_PRODUCTS(X, signature) \
   X(half, signature, mad, float)       \
   X(bfloat16_t, signature, mad, float) \
@@ -54,9 +55,10 @@ TILEPOD_PRODUCTS(TILEPOD_DECLARE, TILEPOD_MAD)
 TILEPOD_PRODUCTS(TILEPOD_DECLARE, TILEPOD_LONG_MAD)
 
 /// The quantisation decides the destination's type. Its pitch counts elements with `to_rows`, and else blocks.
-#define TILEPOD_FIXPIPE(T, name, ...)                                                                            \
-  void name(volatile void* dst, const T* src, Field /*sid*/, Field n, Field m, Field dst_pitch, Field src_pitch, \
-            Field unit_flag, Field quantisation, Field relu, bool splits_channels, bool to_rows)
+#define TILEPOD_FIXPIPE(T, name, ...)                                                                           \
+  void name(volatile void* dst, const T* src, RawField /*sid*/, RawField n, RawField m, RawField dst_pitch,     \
+            RawField src_pitch, RawField unit_flag, RawField quantisation, RawField relu, bool splits_channels, \
+            bool to_rows)
 #define TILEPOD_PACKED_FIXPIPE(T, name, ...) void name(volatile void* dst, const T* src, uint64_t shape, uint64_t mode)
 #define TILEPOD_FIXPIPES(X, T)                        \
   X(T, TILEPOD_FIXPIPE, copy_matrix_cc_to_gm, Global) \

@@ -10,7 +10,7 @@ namespace tilepod::intrinsics {
 #ifndef __TILEPOD_VENDOR_PTO__
 int64_t get_block_idx() __attribute__((const));
 #endif
-int64_t block_index() __attribute__((const));
+int64_t index_of_this_block() __attribute__((const));
 int64_t get_block_num() __attribute__((const));
 int64_t get_subblockid() __attribute__((const));
 int64_t get_subblockdim() __attribute__((const));
@@ -70,15 +70,17 @@ constexpr uint64_t sbitset0(uint64_t word, int64_t bit) { return word & ~(uint64
 constexpr int64_t clz(uint64_t word) { return word == 0 ? 64 : __builtin_clzll(word); }
 
 // The empty pack lets any other `min` or `max` that fits, such as the standard library's, go first.
-template <typename A, typename B, typename... None>
-constexpr auto min(A a, B b, None... /*none*/) -> std::enable_if_t<sizeof...(None) == 0, std::common_type_t<A, B>> {
-  using Common = std::common_type_t<A, B>;
+template <typename First, typename Second, typename... None>
+constexpr auto min(First a, Second b, None... /*none*/)
+    -> std::enable_if_t<sizeof...(None) == 0, std::common_type_t<First, Second>> {
+  using Common = std::common_type_t<First, Second>;
   return static_cast<Common>(b) < static_cast<Common>(a) ? static_cast<Common>(b) : static_cast<Common>(a);
 }
 
-template <typename A, typename B, typename... None>
-constexpr auto max(A a, B b, None... /*none*/) -> std::enable_if_t<sizeof...(None) == 0, std::common_type_t<A, B>> {
-  using Common = std::common_type_t<A, B>;
+template <typename First, typename Second, typename... None>
+constexpr auto max(First a, Second b, None... /*none*/)
+    -> std::enable_if_t<sizeof...(None) == 0, std::common_type_t<First, Second>> {
+  using Common = std::common_type_t<First, Second>;
   return static_cast<Common>(a) < static_cast<Common>(b) ? static_cast<Common>(b) : static_cast<Common>(a);
 }
 
@@ -88,7 +90,7 @@ struct BlockQuery {
   TILEPOD_INLINE operator int64_t() const { return kQuestion(); }
 };
 
-inline constexpr BlockQuery<block_index> block_idx{};
+inline constexpr BlockQuery<index_of_this_block> block_idx{};
 inline constexpr BlockQuery<get_block_num> block_num{};
 
 }  // namespace tilepod::intrinsics

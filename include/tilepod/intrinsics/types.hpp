@@ -63,7 +63,7 @@ enum QuantMode_t : int {
 namespace tilepod::intrinsics {
 
 /// A count, a pitch or a gap. It is cut to the chip's width only later, so that a value which wraps can be named.
-using Field = int64_t;
+using RawField = int64_t;
 
 }  // namespace tilepod::intrinsics
 

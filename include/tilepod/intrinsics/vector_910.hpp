@@ -7,9 +7,11 @@
 namespace tilepod::intrinsics {
 
 // Pitches count blocks: between the blocks of a repeat, and between repeats.
-#define TILEPOD_TWO_PITCHES Field repeats, Field dst_block, Field a_block, Field dst_repeat, Field a_repeat
-#define TILEPOD_THREE_PITCHES \
-  Field repeats, Field dst_block, Field a_block, Field b_block, Field dst_repeat, Field a_repeat, Field b_repeat
+#define TILEPOD_TWO_PITCHES \
+  RawField repeats, RawField dst_block, RawField a_block, RawField dst_repeat, RawField a_repeat
+#define TILEPOD_THREE_PITCHES                                                                                       \
+  RawField repeats, RawField dst_block, RawField a_block, RawField b_block, RawField dst_repeat, RawField a_repeat, \
+      RawField b_repeat
 
 #define TILEPOD_VECTOR_UNARY(T, name, ...) void name(T* dst, const T* a, TILEPOD_TWO_PITCHES)
 #define TILEPOD_VECTOR_BINARY(T, name, ...) void name(T* dst, const T* a, const T* b, TILEPOD_THREE_PITCHES)
@@ -110,7 +112,7 @@ TILEPOD_ARITHMETIC(TILEPOD_DECLARE)
 TILEPOD_CONVERSIONS(TILEPOD_DECLARE)
 
 /// `dst_repeat` counts the results of a repeat.
-#define TILEPOD_REDUCTION_PITCHES Field repeats, Field dst_repeat, Field a_block, Field a_repeat
+#define TILEPOD_REDUCTION_PITCHES RawField repeats, RawField dst_repeat, RawField a_block, RawField a_repeat
 #define TILEPOD_VECTOR_REDUCE(T, name, ...) void name(T* dst, const T* a, TILEPOD_REDUCTION_PITCHES)
 #define TILEPOD_VECTOR_SUM(T, name, ...) void name(T* dst, const T* a, TILEPOD_REDUCTION_PITCHES, bool to_register)
 #define TILEPOD_VECTOR_EXTREME(T, name, ...) void name(T* dst, const T* a, TILEPOD_REDUCTION_PITCHES, Order_t order)
@@ -142,29 +144,30 @@ TILEPOD_REDUCTIONS(TILEPOD_DECLARE)
 TILEPOD_COMPARISONS(TILEPOD_DECLARE)
 
 /// Programs pass an integer, or an `enum class` of their own.
-struct Choice {
+struct ModeArgument {
   template <typename Given>
-  constexpr Choice(Given mode) : value(static_cast<int>(mode)) {}
+  constexpr ModeArgument(Given mode) : value(static_cast<int>(mode)) {}
 
   int value;
 };
 
-#define TILEPOD_SELECT(T, name) void name(T* dst, const T* a, const void* b, TILEPOD_THREE_PITCHES, Choice mode)
+#define TILEPOD_SELECT(T, name) void name(T* dst, const T* a, const void* b, TILEPOD_THREE_PITCHES, ModeArgument mode)
 #define TILEPOD_SELECT_BY_REGISTER(T, name) void name(T* dst, const T* a, const void* b, TILEPOD_THREE_PITCHES)
-#define TILEPOD_BROADCAST(T, name) void name(T* dst, const T* src, Field dst_block, Field dst_repeat, Field repeats)
+#define TILEPOD_BROADCAST(T, name) \
+  void name(T* dst, const T* src, RawField dst_block, RawField dst_repeat, RawField repeats)
 #define TILEPOD_GATHER(T, name) \
-  void name(T* dst, const uint32_t* offsets, uint32_t base, Field dst_repeat, Field repeats)
+  void name(T* dst, const uint32_t* offsets, uint32_t base, RawField dst_repeat, RawField repeats)
 #define TILEPOD_GATHER_BLOCKS(T, name) \
-  void name(T* dst, const uint32_t* offsets, uint32_t base, Field dst_repeat, Field dst_block, Field repeats)
-#define TILEPOD_COMPRESS(T, name)                                                                               \
-  void name(T* dst, const T* a, const void* bits, Field repeats, Field a_block, Choice pattern, Field a_repeat, \
-            Field bits_repeat)
-#define TILEPOD_SORT(T, name) void name(T* dst, const T* scores, const uint32_t* indices, Field repeats)
+  void name(T* dst, const uint32_t* offsets, uint32_t base, RawField dst_repeat, RawField dst_block, RawField repeats)
+#define TILEPOD_COMPRESS(T, name)                                                                           \
+  void name(T* dst, const T* a, const void* bits, RawField repeats, RawField a_block, ModeArgument pattern, \
+            RawField a_repeat, RawField bits_repeat)
+#define TILEPOD_SORT(T, name) void name(T* dst, const T* scores, const uint32_t* indices, RawField repeats)
 /// `config` holds the repeats in bits 0 to 7, the lists in use in 8 to 11, and in 12 whether to stop when one ends.
 #define TILEPOD_PACKED_MERGE(T, name) void name(T* dst, T* const* lists, uint64_t lengths, uint64_t config)
-#define TILEPOD_MERGE(T, name)                                                                                        \
-  void name(T* dst, T* const* lists, Field repeats, Field first, Field second, Field third, Field fourth, bool stops, \
-            Field in_use)
+#define TILEPOD_MERGE(T, name)                                                                          \
+  void name(T* dst, T* const* lists, RawField repeats, RawField first, RawField second, RawField third, \
+            RawField fourth, bool stops, RawField in_use)
 #define TILEPOD_TRANSPOSE(T, name) void name(T* dst, const T* src)
 #define TILEPOD_REARRANGEMENTS(X)                         \
   TILEPOD_FOR_FLOATS(X, TILEPOD_SELECT, vsel)             \
@@ -180,9 +183,9 @@ struct Choice {
 TILEPOD_REARRANGEMENTS(TILEPOD_DECLARE)
 
 /// A register and the next one give the 16 blocks.
-void scatter_vnchwconv_b16(ub_addr8_t dst, ub_addr8_t src, Field repeats, Field dst_repeat, Field src_repeat);
-void scatter_vnchwconv_b32(ub_addr8_t dst, ub_addr8_t src, Field repeats, Field dst_repeat, Field src_repeat);
-void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, Field repeats, Field dst_repeat, Field src_repeat,
+void scatter_vnchwconv_b16(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawField dst_repeat, RawField src_repeat);
+void scatter_vnchwconv_b32(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawField dst_repeat, RawField src_repeat);
+void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawField dst_repeat, RawField src_repeat,
                           bool to_high_half, bool from_high_half);
 
 }  // namespace tilepod::intrinsics

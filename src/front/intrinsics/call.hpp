@@ -32,7 +32,7 @@ class Call {
   std::uint64_t value_of(Register name) const { return issue(isa::GetRegister{name}); }
 
   /// The low `width` bits. If the others would have made a difference, the program is told.
-  std::int64_t field(const char* name, Field value, int width, bool is_used = true) const {
+  std::int64_t field(const char* name, RawField value, int width, bool is_used = true) const {
     const std::int64_t kept = isa::bits_of(value, 0, width);
     if (kept == value || !is_used) [[likely]]
       return kept;

@@ -12,13 +12,13 @@ using isa::Operand;
 struct Side {
   Space space;
   const volatile void* pointer;
-  Field gap;
+  RawField gap;
   std::int64_t gap_unit = kBlockBytes;
   std::int8_t core = isa::kOwnCore;
 };
 
 /// `count` pieces of `length` units each, which grow by `dst_element` if they are converted.
-void copy_pieces(const Call& call, Side dst, Side src, Field count, Field length, std::int64_t unit = kBlockBytes,
+void copy_pieces(const Call& call, Side dst, Side src, RawField count, RawField length, std::int64_t unit = kBlockBytes,
                  ElementType dst_element = ElementType::U8, ElementType src_element = ElementType::U8) {
   const std::int64_t rows = call.field("the count", count, 12);
   const std::int64_t cols = call.field("the length", length, 16) * unit / bytes_of(src_element);
@@ -33,7 +33,7 @@ void copy_pieces(const Call& call, Side dst, Side src, Field count, Field length
 }
 
 struct Bytes {
-  Bytes(const Call& call, Field count, Field length, ElementType type)
+  Bytes(const Call& call, RawField count, RawField length, ElementType type)
       : rows(call.field("the count", count, 12)),
         in_row(call.field("the length", length, 21)),
         element(in_row % bytes_of(type) == 0 ? type : ElementType::U8) {}
@@ -45,8 +45,8 @@ struct Bytes {
   ElementType element;
 };
 
-void load_bytes(const Call& call, ElementType element, Side dst, Side src, Field count, Field length, Field left,
-                Field right) {
+void load_bytes(const Call& call, ElementType element, Side dst, Side src, RawField count, RawField length,
+                RawField left, RawField right) {
   const Bytes bytes(call, count, length, element);
   const std::int64_t before = call.field("the left padding", left, 8) * bytes_of(element);
   const std::int64_t after = call.field("the right padding", right, 8) * bytes_of(element);
@@ -65,8 +65,8 @@ void load_bytes(const Call& call, ElementType element, Side dst, Side src, Field
       {before / size, (room - before - bytes.in_row) / size, before + after == 0, call.value_of(Register::PadValue)}});
 }
 
-void store_bytes(const Call& call, ElementType element, Side dst, Side src, Field count, Field length, Field left,
-                 Field right) {
+void store_bytes(const Call& call, ElementType element, Side dst, Side src, RawField count, RawField length,
+                 RawField left, RawField right) {
   const Bytes bytes(call, count, length, element);
   if (left != 0 || right != 0)
     isa::refuse(call.core, fmt::format("a store has no padding, but is given {} and {}", left, right));
@@ -79,7 +79,7 @@ void store_bytes(const Call& call, ElementType element, Side dst, Side src, Fiel
 }
 
 struct NdToNz {
-  Field matrices, rows, cols, src_matrix_pitch, src_row_pitch, dst_column_pitch, dst_row_pitch, dst_matrix_pitch;
+  RawField matrices, rows, cols, src_matrix_pitch, src_row_pitch, dst_column_pitch, dst_row_pitch, dst_matrix_pitch;
 };
 
 void load_as_fractals(const Call& call, ElementType element, isa::Address dst, isa::Address src, const NdToNz& given) {
@@ -103,7 +103,7 @@ void load_as_fractals(const Call& call, ElementType element, isa::Address dst, i
   }
 }
 
-void copy_pitched(const Call& call, Side dst, Side src, Field count, Field length, bool pads = false) {
+void copy_pitched(const Call& call, Side dst, Side src, RawField count, RawField length, bool pads = false) {
   if (pads) isa::refuse(call.core, "tilepod does not support the padding of the 950's loads");
   const std::int64_t rows = call.field("the count", count, 21);
   const auto operand = [&](const Side& side, const char* pitch) {
@@ -126,8 +126,8 @@ TILEPOD_ROW(copy_ubuf_to_ubuf, Ub, Ub)
 TILEPOD_ROW(copy_cbuf_to_gm, Global, L1)
 #undef TILEPOD_ROW
 
-void copy_gm_to_cbuf(volatile void* dst, const volatile void* src, Field /*sid*/, Field count, Field length,
-                     Field src_gap, Field dst_gap, pad_t padding) {
+void copy_gm_to_cbuf(volatile void* dst, const volatile void* src, RawField /*sid*/, RawField count, RawField length,
+                     RawField src_gap, RawField dst_gap, pad_t padding) {
   const Call call = TILEPOD_THIS_INTRINSIC;
   if (padding != PAD_NONE)
     isa::refuse(call.core, fmt::format("tilepod does not support PAD_MODE{}", static_cast<int>(padding)));
@@ -159,16 +159,16 @@ TILEPOD_ROW(b16, U16)
 TILEPOD_ROW(b32s, U32)
 #undef TILEPOD_ROW
 
-void copy_cbuf_to_bt(uint64_t dst, const volatile void* src, Field widens, Field count, Field length, Field src_gap,
-                     Field dst_gap) {
+void copy_cbuf_to_bt(uint64_t dst, const volatile void* src, RawField widens, RawField count, RawField length,
+                     RawField src_gap, RawField dst_gap) {
   constexpr std::int64_t kUnit = 64;
   copy_pieces(TILEPOD_THIS_INTRINSIC, {Space::Bias, reinterpret_cast<void*>(dst), dst_gap, kUnit},
               {Space::L1, src, src_gap}, count, length, kUnit, ElementType::F32,
               widens != 0 ? ElementType::F16 : ElementType::F32);
 }
 
-void copy_cbuf_to_fbuf(volatile void* dst, const volatile void* src, Field count, Field length, Field src_gap,
-                       Field dst_gap) {
+void copy_cbuf_to_fbuf(volatile void* dst, const volatile void* src, RawField count, RawField length, RawField src_gap,
+                       RawField dst_gap) {
   constexpr std::int64_t kUnit = 128;
   copy_pieces(TILEPOD_THIS_INTRINSIC, {Space::Scaling, dst, dst_gap, kUnit}, {Space::L1, src, src_gap}, count, length,
               kUnit);
@@ -188,15 +188,15 @@ TILEPOD_BLOCK_COPY(copy_ubuf_to_cbuf) {
               count, length);
 }
 
-void copy_cbuf_to_ubuf(volatile void* dst, const volatile void* src, Field sub_block, Field count, Field length,
-                       Field src_gap, Field dst_gap) {
+void copy_cbuf_to_ubuf(volatile void* dst, const volatile void* src, RawField sub_block, RawField count,
+                       RawField length, RawField src_gap, RawField dst_gap) {
   const Call call = TILEPOD_THIS_INTRINSIC;
   const auto core = static_cast<std::int8_t>(isa::kFirstVectorCore + call.field("the vector core", sub_block, 1));
   copy_pieces(call, {Space::Ub, dst, dst_gap, kBlockBytes, core}, {Space::L1, src, src_gap}, count, length);
 }
 
-void copy_ubuf_to_gm_align_v2(volatile void* dst, const volatile void* src, Field /*sid*/, Field count, Field length,
-                              Field /*cache_hint*/, Field dst_pitch, Field src_pitch) {
+void copy_ubuf_to_gm_align_v2(volatile void* dst, const volatile void* src, RawField /*sid*/, RawField count,
+                              RawField length, RawField /*cache_hint*/, RawField dst_pitch, RawField src_pitch) {
   copy_pitched(TILEPOD_THIS_INTRINSIC, {Space::Global, dst, dst_pitch}, {Space::Ub, src, src_pitch}, count, length);
 }
 

@@ -11,9 +11,9 @@ template <typename T>
 constexpr int kBitsOf = std::is_void_v<T> ? 4 : 8 * static_cast<int>(size_of(element_behind<T>()));
 
 struct FractalFields {
-  Field start, repeats, src_pitch, dst_gap, goes_back;
+  RawField start, repeats, src_pitch, dst_gap, goes_back;
   int transposed_bits = 0;
-  Field fractal_gap = 0;
+  RawField fractal_gap = 0;
 };
 
 void load_fractals(const Call& call, Space to, const void* dst, Space from, const void* src,
@@ -34,15 +34,15 @@ int bits_to_turn(const Call& call, int bits, bool transposes) {
   return transposes ? bits : 0;
 }
 
-isa::Unfold::Filter filter_of(const Call& call, Field taps, bool adds_256, Field stride, Field dilation) {
+isa::Unfold::Filter filter_of(const Call& call, RawField taps, bool adds_256, RawField stride, RawField dilation) {
   // Programs pass the whole size, and its ninth bit again.
   return {call.field("the filter's size", taps, 8, !adds_256) + (adds_256 ? 256 : 0),
           call.field("the stride", stride, 8), call.field("the dilation", dilation, 8)};
 }
 
 template <typename T>
-void multiply(const Call& call, const void* c, const T* a, const T* b, std::array<Field, 3> extents, Field unit_flag,
-              bool aligns_k, bool from_bias, bool from_zero) {
+void multiply(const Call& call, const void* c, const T* a, const T* b, std::array<RawField, 3> extents,
+              RawField unit_flag, bool aligns_k, bool from_bias, bool from_zero) {
   using Start = isa::Multiply::Start;
   const std::int64_t m = call.field("m", extents[0], 12);
   const std::int64_t k = call.field("k", extents[1], 12);
@@ -57,7 +57,7 @@ void multiply(const Call& call, const void* c, const T* a, const T* b, std::arra
 }
 
 struct FixpipeFields {
-  Field n, m, dst_pitch, src_pitch, unit_flag, quantisation, relu;
+  RawField n, m, dst_pitch, src_pitch, unit_flag, quantisation, relu;
   bool splits_channels, to_rows;
 };
 
@@ -75,7 +75,7 @@ struct Conversion {
   bool is_by_column = false;
 };
 
-Conversion conversion_of(const Call& call, Field mode, ElementType sum) {
+Conversion conversion_of(const Call& call, RawField mode, ElementType sum) {
   using enum ElementType;
   using enum isa::Fixpipe::Quantisation;
   switch (mode) {

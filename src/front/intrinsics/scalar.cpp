@@ -7,7 +7,7 @@ namespace tilepod::intrinsics {
 
 #define TILEPOD_PLACE isa::place_of(isa::calling_core(__func__, TILEPOD_CALLER))
 int64_t get_block_idx() { return TILEPOD_PLACE.block; }
-int64_t block_index() { return TILEPOD_PLACE.block; }
+int64_t index_of_this_block() { return TILEPOD_PLACE.block; }
 int64_t get_block_num() { return TILEPOD_PLACE.blocks; }
 int64_t get_subblockid() { return TILEPOD_PLACE.sub_block; }
 int64_t get_subblockdim() { return TILEPOD_PLACE.sub_blocks; }

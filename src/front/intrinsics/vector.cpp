@@ -10,7 +10,7 @@ using isa::VectorOperand;
 
 /// An operand as the program gives it.
 template <typename T>
-VectorOperand given(const T* pointer, Field block_pitch, Field repeat_pitch) {
+VectorOperand given(const T* pointer, RawField block_pitch, RawField repeat_pitch) {
   return {address_of(pointer), element_behind<T>(), block_pitch, repeat_pitch, std::is_void_v<T>};
 }
 
@@ -25,7 +25,7 @@ constexpr Widths kWithTwoSources = {8, 8};
 constexpr Widths kOfReductions = {16, 16};
 
 /// Cuts the fields of an operation's operands to their widths, and returns its repeats.
-std::int64_t fit(const Call& call, Widths widths, Field repeats, bool is_counted,
+std::int64_t fit(const Call& call, Widths widths, RawField repeats, bool is_counted,
                  std::initializer_list<VectorOperand*> operands) {
   is_counted = is_counted && (call.value_of(Register::Control) & isa::kCounterMode) != 0;
   repeats = call.field("the number of repeats", repeats, widths.repeats, !is_counted);
@@ -61,24 +61,25 @@ void compare(const Call& call, Widths widths, isa::Compare comparison) {
   call.issue(comparison);
 }
 
-void select(const Call& call, int mode, Field repeats, VectorOperand dst, VectorOperand a, VectorOperand b) {
+void select(const Call& call, int mode, RawField repeats, VectorOperand dst, VectorOperand a, VectorOperand b) {
   if (mode < 0 || mode > 2) isa::refuse(call.core, fmt::format("the mode is {}, but must be 0, 1 or 2", mode));
   repeats = fit(call, kWithTwoSources, repeats, true, {&dst, &a, &b});
   call.issue(isa::Select{isa::Select::Register(mode), repeats, dst, a, b});
 }
 
-void broadcast(const Call& call, Field repeats, VectorOperand dst, const void* src) {
+void broadcast(const Call& call, RawField repeats, VectorOperand dst, const void* src) {
   repeats = fit(call, kWithOneSource, repeats, false, {&dst});
   call.issue(isa::Broadcast{repeats, dst, address_of(src)});
 }
 
-void gather(const Call& call, bool takes_blocks, Field repeats, VectorOperand dst, const void* offsets, uint32_t base) {
+void gather(const Call& call, bool takes_blocks, RawField repeats, VectorOperand dst, const void* offsets,
+            uint32_t base) {
   repeats = fit(call, {8, 12}, repeats, !takes_blocks, {&dst});
   call.issue(isa::Gather{takes_blocks, repeats, dst, address_of(offsets), base});
 }
 
-void compress(const Call& call, Field pattern, Field repeats, const void* dst, VectorOperand src, const void* bits,
-              Field bits_pitch) {
+void compress(const Call& call, RawField pattern, RawField repeats, const void* dst, VectorOperand src,
+              const void* bits, RawField bits_pitch) {
   repeats = fit(call, {8, 16, 16}, repeats, false, {&src});
   call.issue(isa::Compress{static_cast<int>(call.field("the pattern", pattern, 8)), repeats, address_of(dst), src,
                            address_of(bits),
@@ -87,8 +88,8 @@ void compress(const Call& call, Field pattern, Field repeats, const void* dst, V
 
 /// The array may hold only the lists that are in use.
 template <typename T>
-void merge(const Call& call, T* dst, T* const* lists, Field repeats, std::array<Field, 4> lengths, bool stops,
-           Field in_use) {
+void merge(const Call& call, T* dst, T* const* lists, RawField repeats, std::array<RawField, 4> lengths, bool stops,
+           RawField in_use) {
   isa::Merge operation{
       element_of<T>(), call.field("the number of repeats", repeats, 8), address_of(dst), {}, {}, stops};
   for (int list = 0; list < 4; ++list) {
@@ -105,8 +106,8 @@ isa::Transpose::Blocks blocks_from(const void* first) {
   return blocks;
 }
 
-void transpose_blocks(const Call& call, ElementType element, ub_addr8_t dst, ub_addr8_t src, Field repeats,
-                      Field dst_pitch, Field src_pitch, bool to_high_half = false, bool from_high_half = false) {
+void transpose_blocks(const Call& call, ElementType element, ub_addr8_t dst, ub_addr8_t src, RawField repeats,
+                      RawField dst_pitch, RawField src_pitch, bool to_high_half = false, bool from_high_half = false) {
   const auto blocks_in = [&call](ub_addr8_t name) {
     if (name < VA0 || name > VA6)
       isa::refuse(call.core,
@@ -200,15 +201,15 @@ TILEPOD_COMPARISONS(TILEPOD_DEFINE)
   call.issue(isa::Transpose{ElementType::U16, 1, blocks_from(dst), blocks_from(src)})
 TILEPOD_REARRANGEMENTS(TILEPOD_DEFINE)
 
-void scatter_vnchwconv_b16(ub_addr8_t dst, ub_addr8_t src, Field repeats, Field dst_repeat, Field src_repeat) {
+void scatter_vnchwconv_b16(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawField dst_repeat, RawField src_repeat) {
   transpose_blocks(TILEPOD_THIS_INTRINSIC, ElementType::U16, dst, src, repeats, dst_repeat, src_repeat);
 }
 
-void scatter_vnchwconv_b32(ub_addr8_t dst, ub_addr8_t src, Field repeats, Field dst_repeat, Field src_repeat) {
+void scatter_vnchwconv_b32(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawField dst_repeat, RawField src_repeat) {
   transpose_blocks(TILEPOD_THIS_INTRINSIC, ElementType::U32, dst, src, repeats, dst_repeat, src_repeat);
 }
 
-void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, Field repeats, Field dst_repeat, Field src_repeat,
+void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawField dst_repeat, RawField src_repeat,
                           bool to_high_half, bool from_high_half) {
   transpose_blocks(TILEPOD_THIS_INTRINSIC, ElementType::U8, dst, src, repeats, dst_repeat, src_repeat, to_high_half,
                    from_high_half);

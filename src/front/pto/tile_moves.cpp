@@ -60,6 +60,26 @@ void move(TileRef dst, TileRef src, bool relu) {
                  : issue(core, isa::Copy{into, from, moved.rows, moved.cols});
 }
 
+void move_to_vector_cores(TileRef dst, TileRef src, Sharing sharing, bool relu) {
+  Core& core = Core::begin("TMOV", TILEPOD_CALLER);
+  const bool by_rows = sharing == Sharing::ByRows;
+  const bool by_columns = sharing == Sharing::ByColumns;
+  if ((by_rows && src.valid_rows % 2 != 0) || (by_columns && src.valid_cols % 32 != 0)) {
+    core.fail("an accumulator is shared by an even number of rows or by a multiple of 32 columns, but has {}x{}",
+              src.valid_rows, src.valid_cols);
+  }
+  const Extents share{by_rows ? src.valid_rows / 2 : std::min(src.valid_rows, dst.valid_rows),
+                      by_columns ? src.valid_cols / 2 : std::min(src.valid_cols, dst.valid_cols)};
+  for (const int vector : {0, 1}) {
+    if (sharing == (vector == 0 ? Sharing::SecondOnly : Sharing::FirstOnly)) continue;
+    isa::Operand into = tile_operand(core, dst, 0, 0, share);
+    into.core = static_cast<std::int8_t>(isa::kFirstVectorCore + vector);
+    const isa::Operand from =
+        tile_operand(core, src, by_rows ? vector * share.rows : 0, by_columns ? vector * share.cols : 0, share);
+    issue(core, isa::Fixpipe{into, from, share.rows, share.cols, relu});
+  }
+}
+
 void extract(TileRef dst, TileRef src, std::int64_t row, std::int64_t col) {
   move_window(Core::begin("TEXTRACT", TILEPOD_CALLER), dst, src, row, col, true);
 }

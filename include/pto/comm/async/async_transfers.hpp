@@ -32,7 +32,7 @@ struct AsyncEvent {
 
 }  // namespace pto::comm
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 template <comm::DmaEngine kEngine>
 constexpr void check_engine() {
@@ -52,11 +52,12 @@ TILEPOD_INLINE comm::AsyncEvent post(const Dst& dst, const Src& src, const comm:
   return {tilepod::front::post(dst.describe(), src.describe(), session.state, peer, kIsPut, kIsUrma), kEngine};
 }
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail
 
 namespace pto::comm {
 
-template <DmaEngine kEngine = DmaEngine::SDMA, typename Scratch, std::enable_if_t<detail::kIsTile<Scratch>, int> = 0>
+template <DmaEngine kEngine = DmaEngine::SDMA, typename Scratch,
+          std::enable_if_t<pto_detail::kIsTile<Scratch>, int> = 0>
 TILEPOD_INLINE bool BuildAsyncSession(Scratch& scratch, std::uint8_t* workspace, AsyncSession& session,
                                       std::uint32_t sync_id = 0,
                                       const sdma::SdmaBaseConfig& config = {sdma::kDefaultSdmaBlockBytes, 0, 1},
@@ -71,7 +72,7 @@ TILEPOD_INLINE bool BuildAsyncSession(Scratch& scratch, std::uint8_t* workspace,
 template <DmaEngine kEngine>
 TILEPOD_INLINE bool BuildAsyncSession(std::uint8_t* workspace, std::uint32_t peer, AsyncSession& session) {
   static_assert(kEngine != DmaEngine::SDMA, "BuildAsyncSession: an SDMA session needs a scratch tile");
-  detail::check_engine<kEngine>();
+  pto_detail::check_engine<kEngine>();
   session = {{workspace}, kEngine};
   session.state.peer = peer;
   session.state.is_urma = true;
@@ -84,37 +85,39 @@ TILEPOD_INLINE bool BuildAsyncSession(std::uint8_t* workspace, AsyncSession& ses
 }
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TPUT_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
-                                     detail::Operand<Events>... events) {
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE AsyncEvent TPUT_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
+                                     const AsyncSession& session, pto_detail::Operand<Events>... events) {
   TSYNC(events...);
-  return detail::post<kEngine, true>(dst, src, session, session.state.peer);
+  return pto_detail::post<kEngine, true>(dst, src, session, session.state.peer);
 }
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TGET_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
-                                     detail::Operand<Events>... events) {
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE AsyncEvent TGET_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
+                                     const AsyncSession& session, pto_detail::Operand<Events>... events) {
   TSYNC(events...);
-  return detail::post<kEngine, false>(dst, src, session, session.state.peer);
+  return pto_detail::post<kEngine, false>(dst, src, session, session.state.peer);
 }
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TPUT_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
-                                     std::uint32_t peer, detail::Operand<Events>... events) {
-  static_assert(detail::kIsA5 || detail::kNever<Dst>, "TPUT_ASYNC: only the 950 takes a peer argument");
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE AsyncEvent TPUT_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
+                                     const AsyncSession& session, std::uint32_t peer,
+                                     pto_detail::Operand<Events>... events) {
+  static_assert(pto_detail::kIsA5 || pto_detail::kNever<Dst>, "TPUT_ASYNC: only the 950 takes a peer argument");
   TSYNC(events...);
-  return detail::post<kEngine, true>(dst, src, session, peer);
+  return pto_detail::post<kEngine, true>(dst, src, session, peer);
 }
 
 template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          detail::IfEvents<Events...> = 0>
-TILEPOD_INLINE AsyncEvent TGET_ASYNC(detail::Operand<Dst> dst, detail::Operand<Src> src, const AsyncSession& session,
-                                     std::uint32_t peer, detail::Operand<Events>... events) {
-  static_assert(detail::kIsA5 || detail::kNever<Dst>, "TGET_ASYNC: only the 950 takes a peer argument");
+          pto_detail::IfEvents<Events...> = 0>
+TILEPOD_INLINE AsyncEvent TGET_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
+                                     const AsyncSession& session, std::uint32_t peer,
+                                     pto_detail::Operand<Events>... events) {
+  static_assert(pto_detail::kIsA5 || pto_detail::kNever<Dst>, "TGET_ASYNC: only the 950 takes a peer argument");
   TSYNC(events...);
-  return detail::post<kEngine, false>(dst, src, session, peer);
+  return pto_detail::post<kEngine, false>(dst, src, session, peer);
 }
 
 }  // namespace pto::comm

@@ -4,7 +4,7 @@
 #include "pto/instructions/vector/rules.hpp"
 
 namespace pto {
-namespace detail {
+namespace pto_detail {
 
 template <typename To, typename From>
 constexpr bool converts() {
@@ -46,36 +46,38 @@ TILEPOD_INLINE Extras conversion(RoundMode mode, SaturationMode saturation, int 
   return {nullptr, flags, static_cast<int>(mode)};
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, SaturationMode saturation,
-                                detail::Operand<Events>... events) {
-  return TILEPOD_ISSUE(TCVT, detail::conversion<Dst, Src>(mode, saturation, 0), dst, src);
+                                pto_detail::Operand<Events>... events) {
+  return TILEPOD_ISSUE(TCVT, pto_detail::conversion<Dst, Src>(mode, saturation, 0), dst, src);
 }
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, detail::Operand<Events>... events) {
-  return TCVT(dst, src, mode, detail::default_saturation<typename Dst::DType, typename Src::DType>(), events...);
+TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, RoundMode mode, pto_detail::Operand<Events>... events) {
+  return TCVT(dst, src, mode, pto_detail::default_saturation<typename Dst::DType, typename Src::DType>(), events...);
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundMode mode, SaturationMode saturation,
-                                detail::Operand<Events>... events) {
-  return TILEPOD_ISSUE(TCVT, detail::conversion<Dst, Src>(mode, saturation, tilepod::front::kHasTmp), dst, src, tmp);
+                                pto_detail::Operand<Events>... events) {
+  return TILEPOD_ISSUE(TCVT, pto_detail::conversion<Dst, Src>(mode, saturation, tilepod::front::kHasTmp), dst, src,
+                       tmp);
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundMode mode,
-                                detail::Operand<Events>... events) {
-  return TCVT(dst, src, tmp, mode, detail::default_saturation<typename Dst::DType, typename Src::DType>(), events...);
+                                pto_detail::Operand<Events>... events) {
+  return TCVT(dst, src, tmp, mode, pto_detail::default_saturation<typename Dst::DType, typename Src::DType>(),
+              events...);
 }
 
 template <typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TADDDEQRELU(Dst& dst, const A& a, const B& b, float scale, const Tmp& tmp,
-                                       detail::Operand<Events>... events) {
+                                       pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TADDDEQRELU)::rows<A, B, Tmp>();
-  static_assert(detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, half>,
+  static_assert(pto_detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, half>,
                 "TADDDEQRELU writes a row-major Vec tile of half");
   return TILEPOD_ISSUE(TADDDEQRELU, {&scale, tilepod::front::kHasTmp}, dst, a, b, tmp);
 }

@@ -4,7 +4,7 @@
 #include "pto/instructions/vector/forms.hpp"
 
 namespace pto {
-namespace detail {
+namespace pto_detail {
 
 template <typename Dst, typename T>
 constexpr void check_sequence() {
@@ -12,30 +12,30 @@ constexpr void check_sequence() {
   static_assert(tilepod::kIsOneOf<T, typename Dst::DType>, "TCI: the start must have the tile's element type");
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <typename Dst, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TEXPANDS)::elements<Dst>();
   static_assert(Dst::Loc == TileType::Vec || Dst::Loc == TileType::Mat, "TEXPANDS fills a Vec or Mat tile");
   return TILEPOD_ISSUE(TEXPANDS, {&scalar}, dst);
 }
 
 template <typename Dst, typename T, int kDescending, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, detail::Operand<Events>... events) {
-  detail::check_sequence<Dst, T>();
+TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, pto_detail::Operand<Events>... events) {
+  pto_detail::check_sequence<Dst, T>();
   return TILEPOD_ISSUE(TCI, {&start, kDescending != 0 ? tilepod::front::kDescending : 0}, dst);
 }
 
 template <typename Dst, typename Tmp, typename T, int kDescending, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Tmp& tmp, detail::Operand<Events>... events) {
-  detail::check_sequence<Dst, T>();
+TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Tmp& tmp, pto_detail::Operand<Events>... events) {
+  pto_detail::check_sequence<Dst, T>();
   constexpr int kFlags = tilepod::front::kHasTmp | (kDescending != 0 ? tilepod::front::kDescending : 0);
   return TILEPOD_ISSUE(TCI, {&start, kFlags}, dst, tmp);
 }
 
 template <typename Dst, int kIsUpper, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TTRI)::rows<Dst>();
   static_assert(kIsUpper == 0 || kIsUpper == 1, "TTRI: 0 asks for the lower triangle, and 1 for the upper");
   return TILEPOD_ISSUE(TTRI, {&diagonal, kIsUpper != 0 ? tilepod::front::kUpperTriangle : 0}, dst);
@@ -43,7 +43,7 @@ TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, detail::Operand<Events>.
 
 template <TFillPadMode kMode = TFillPadMode::Normal, typename Dst, typename Src, TILEPOD_EVENTS,
           std::enable_if_t<Dst::Loc != TileType::Mat, int> = 0>
-TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
   TILEPOD_CHECK_PADDING(TFILLPAD);
   static_assert(kMode != TFillPadMode::Normal || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
                 "TFILLPAD: both tiles must have the same rows and columns; TFillPadMode::Expand fills a larger one");
@@ -52,9 +52,9 @@ TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, detail::Operand<Ev
 
 template <typename Mat, PadValue kPad = PadValue::Zero, TILEPOD_EVENTS,
           std::enable_if_t<Mat::Loc == TileType::Mat, int> = 0>
-TILEPOD_INLINE RecordEvent TFILLPAD(Mat& dst, const Mat& src, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TFILLPAD(Mat& dst, const Mat& src, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TFILLPAD)::elements<Mat>();
-  static_assert(detail::kIsNZ<Mat> && (kPad == PadValue::Zero || kPad == PadValue::Null),
+  static_assert(pto_detail::kIsNZ<Mat> && (kPad == PadValue::Zero || kPad == PadValue::Null),
                 "TFILLPAD: a Mat tile must have the NZ layout, and is padded with zeros");
   return TILEPOD_ISSUE(TFILLPAD, {}, dst, src);
 }

@@ -6,39 +6,39 @@
 // A signature's variable arguments lead its template parameters. Forms ending in _P put a choice of precision there.
 #define TILEPOD_PRECISION auto kPrecision = 0,
 
-#define TILEPOD_UNARY(name, ...)                                                                 \
-  template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                              \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                    \
-    return TILEPOD_ISSUE(name, {}, dst, src);                                                    \
+#define TILEPOD_UNARY(name, ...)                                                                     \
+  template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                                  \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) { \
+    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                        \
+    return TILEPOD_ISSUE(name, {}, dst, src);                                                        \
   }
 
-#define TILEPOD_UNARY_TMP(name, ...)                                                                             \
-  template <__VA_ARGS__ typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, detail::IfTiles<Tmp> = 0>      \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, const Tmp& tmp, detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                                    \
-    return TILEPOD_ISSUE(name, detail::kWithTmp, dst, src, tmp);                                                 \
+#define TILEPOD_UNARY_TMP(name, ...)                                                                                 \
+  template <__VA_ARGS__ typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Tmp> = 0>      \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) { \
+    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                                        \
+    return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, src, tmp);                                                 \
   }
 
-#define TILEPOD_BINARY(name, ...)                                                                        \
-  template <__VA_ARGS__ typename Dst, typename A, typename B, TILEPOD_EVENTS>                            \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                                           \
-    return TILEPOD_ISSUE(name, {}, dst, a, b);                                                           \
+#define TILEPOD_BINARY(name, ...)                                                                            \
+  template <__VA_ARGS__ typename Dst, typename A, typename B, TILEPOD_EVENTS>                                \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) { \
+    TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                                               \
+    return TILEPOD_ISSUE(name, {}, dst, a, b);                                                               \
   }
 
 #define TILEPOD_BINARY_TMP(name, ...)                                                       \
   template <__VA_ARGS__ typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS> \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, const Tmp& tmp,         \
-                                  detail::Operand<Events>... events) {                      \
+                                  pto_detail::Operand<Events>... events) {                  \
     TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                              \
-    return TILEPOD_ISSUE(name, detail::kWithTmp, dst, a, b, tmp);                           \
+    return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, a, b, tmp);                       \
   }
 
 #define TILEPOD_SCALAR(name, ...)                                                       \
   template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                     \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar, \
-                                  detail::Operand<Events>... events) {                  \
+                                  pto_detail::Operand<Events>... events) {              \
     TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                           \
     return TILEPOD_ISSUE(name, {&scalar}, dst, src);                                    \
   }
@@ -46,7 +46,7 @@
 #define TILEPOD_SCALAR_FIRST(name, ...)                                                 \
   template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                     \
   TILEPOD_INLINE RecordEvent name(Dst& dst, typename Src::DType scalar, const Src& src, \
-                                  detail::Operand<Events>... events) {                  \
+                                  pto_detail::Operand<Events>... events) {              \
     TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                           \
     return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kScalarFirst}, dst, src);      \
   }
@@ -54,27 +54,28 @@
 #define TILEPOD_SCALAR_TMP(name, ...)                                                                   \
   template <__VA_ARGS__ typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>                       \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar, const Tmp& tmp, \
-                                  detail::Operand<Events>... events) {                                  \
+                                  pto_detail::Operand<Events>... events) {                              \
     TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                           \
     return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kHasTmp}, dst, src, tmp);                      \
   }
 
-#define TILEPOD_CHECK_BY_ROW(name)                                                                    \
-  TILEPOD_RULES_OF(name)::elements<Dst, A, B>();                                                      \
-  static_assert(detail::kAreRows<Dst> && detail::kArePlain<A, B> && (A::isRowMajor || B::isRowMajor), \
+#define TILEPOD_CHECK_BY_ROW(name)                                                                            \
+  TILEPOD_RULES_OF(name)::elements<Dst, A, B>();                                                              \
+  static_assert(pto_detail::kAreRows<Dst> && pto_detail::kArePlain<A, B> && (A::isRowMajor || B::isRowMajor), \
                 #name " takes row-major Vec tiles, except that the one with a value for each row may be a column")
 
-#define TILEPOD_BY_ROW(name, ...)                                                                                     \
-  template <__VA_ARGS__ typename Dst, typename A, typename B, TILEPOD_EVENTS>                                         \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, detail::Operand<Events>... events) {              \
-    TILEPOD_CHECK_BY_ROW(name);                                                                                       \
-    return TILEPOD_ISSUE(name, {}, dst, a, b);                                                                        \
-  }                                                                                                                   \
-  template <__VA_ARGS__ typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS, detail::IfTiles<Tmp> = 0> \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, const Tmp& tmp,                                   \
-                                  detail::Operand<Events>... events) {                                                \
-    TILEPOD_CHECK_BY_ROW(name);                                                                                       \
-    return TILEPOD_ISSUE(name, detail::kWithTmp, dst, a, b, tmp);                                                     \
+#define TILEPOD_BY_ROW(name, ...)                                                                            \
+  template <__VA_ARGS__ typename Dst, typename A, typename B, TILEPOD_EVENTS>                                \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) { \
+    TILEPOD_CHECK_BY_ROW(name);                                                                              \
+    return TILEPOD_ISSUE(name, {}, dst, a, b);                                                               \
+  }                                                                                                          \
+  template <__VA_ARGS__ typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS,                  \
+            pto_detail::IfTiles<Tmp> = 0>                                                                    \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, const Tmp& tmp,                          \
+                                  pto_detail::Operand<Events>... events) {                                   \
+    TILEPOD_CHECK_BY_ROW(name);                                                                              \
+    return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, a, b, tmp);                                        \
   }
 
 #define TILEPOD_FORM_OWN(name)
@@ -96,7 +97,7 @@
 #define TILEPOD_FORM_TERNARY(name)                                                        \
   template <typename Tile, TILEPOD_EVENTS>                                                \
   TILEPOD_INLINE RecordEvent name(Tile& dst, const Tile& a, const Tile& b, const Tile& c, \
-                                  detail::Operand<Events>... events) {                    \
+                                  pto_detail::Operand<Events>... events) {                \
     TILEPOD_RULES_OF(name)::rows<Tile>();                                                 \
     return TILEPOD_ISSUE(name, {}, dst, a, b, c);                                         \
   }
@@ -104,7 +105,7 @@
 #define TILEPOD_FORM_SCALAR_TERNARY(name)                                                               \
   template <typename Tile, TILEPOD_EVENTS>                                                              \
   TILEPOD_INLINE RecordEvent name(Tile& dst, const Tile& a, typename Tile::DType scalar, const Tile& c, \
-                                  detail::Operand<Events>... events) {                                  \
+                                  pto_detail::Operand<Events>... events) {                              \
     TILEPOD_RULES_OF(name)::rows<Tile>();                                                               \
     return TILEPOD_ISSUE(name, {&scalar}, dst, a, c);                                                   \
   }
@@ -112,63 +113,64 @@
 #define TILEPOD_FORM_PARTIAL_ARG(name)                                                                                 \
   template <typename Dst, typename A, typename B, typename DstIndex, typename AIndex, typename BIndex, TILEPOD_EVENTS> \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, DstIndex& dst_index, const AIndex& a_index,        \
-                                  const BIndex& b_index, detail::Operand<Events>... events) {                          \
+                                  const BIndex& b_index, pto_detail::Operand<Events>... events) {                      \
     TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                                                         \
-    static_assert(detail::kAreRows<DstIndex, AIndex, BIndex> && detail::kHoldIndices<DstIndex> &&                      \
-                      detail::kSameElement<DstIndex, AIndex> && detail::kSameElement<DstIndex, BIndex>,                \
+    static_assert(pto_detail::kAreRows<DstIndex, AIndex, BIndex> && pto_detail::kHoldIndices<DstIndex> &&              \
+                      pto_detail::kSameElement<DstIndex, AIndex> && pto_detail::kSameElement<DstIndex, BIndex>,        \
                   #name ": the indices must be row-major Vec tiles of one integer type of 16 or 32 bits");             \
     return TILEPOD_ISSUE(name, {}, dst, a, b, dst_index, a_index, b_index);                                            \
   }
 
-#define TILEPOD_FORM_NARROWING(name)                                                                      \
-  template <typename Dst, typename A, typename B, TILEPOD_EVENTS>                                         \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, detail::Operand<Events>... events) {  \
-    TILEPOD_RULES_OF(name)::rows<A, B>();                                                                 \
-    using Narrow = std::conditional_t<sizeof(typename A::DType) == 4, half, int8_t>;                      \
-    static_assert(detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, Narrow>,                \
-                  #name " writes a row-major Vec tile: half from float, or int8_t from half or int16_t"); \
-    return TILEPOD_ISSUE(name, {}, dst, a, b);                                                            \
+#define TILEPOD_FORM_NARROWING(name)                                                                         \
+  template <typename Dst, typename A, typename B, TILEPOD_EVENTS>                                            \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) { \
+    TILEPOD_RULES_OF(name)::rows<A, B>();                                                                    \
+    using Narrow = std::conditional_t<sizeof(typename A::DType) == 4, half, int8_t>;                         \
+    static_assert(pto_detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, Narrow>,               \
+                  #name " writes a row-major Vec tile: half from float, or int8_t from half or int16_t");    \
+    return TILEPOD_ISSUE(name, {}, dst, a, b);                                                               \
   }
 
-#define TILEPOD_FORM_ROW_REDUCTION(name)                                                                           \
-  template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>                                              \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, const Tmp& tmp, detail::Operand<Events>... events) {   \
-    TILEPOD_RULES_OF(name)::elements<Dst, Src>();                                                                  \
-    static_assert(detail::kAreRows<Src> && detail::kArePlain<Dst> && (Dst::isRowMajor || Dst::Cols == 1),          \
-                  #name " reduces a row-major Vec tile into another, or into a column-major one with one column"); \
-    return TILEPOD_ISSUE(name, detail::kWithTmp, dst, src, tmp);                                                   \
+#define TILEPOD_FORM_ROW_REDUCTION(name)                                                                             \
+  template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>                                                \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) { \
+    TILEPOD_RULES_OF(name)::elements<Dst, Src>();                                                                    \
+    static_assert(pto_detail::kAreRows<Src> && pto_detail::kArePlain<Dst> && (Dst::isRowMajor || Dst::Cols == 1),    \
+                  #name " reduces a row-major Vec tile into another, or into a column-major one with one column");   \
+    return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, src, tmp);                                                 \
   }
 
-#define TILEPOD_FORM_ARG_REDUCTION(name)                                                                             \
-  template <typename Index, typename Src, typename Tmp, TILEPOD_EVENTS>                                              \
-  TILEPOD_INLINE RecordEvent name(Index& index, const Src& src, const Tmp& tmp, detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::elements<Src>();                                                                         \
-    static_assert(detail::kArePlain<Index, Src> && detail::kHoldIndices<Index>,                                      \
-                  #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                          \
-    return TILEPOD_ISSUE(name, detail::kWithTmp, index, src, tmp);                                                   \
-  }                                                                                                                  \
-  template <typename Value, typename Index, typename Src, typename Tmp, TILEPOD_EVENTS, detail::IfTiles<Tmp> = 0>    \
-  TILEPOD_INLINE RecordEvent name(Value& value, Index& index, const Src& src, const Tmp& tmp,                        \
-                                  detail::Operand<Events>... events) {                                               \
-    TILEPOD_RULES_OF(name)::elements<Src, Value>();                                                                  \
-    static_assert(detail::kArePlain<Value, Index, Src> && detail::kHoldIndices<Index>,                               \
-                  #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                          \
-    return TILEPOD_ISSUE(name, detail::kWithTmp, value, index, src, tmp);                                            \
+#define TILEPOD_FORM_ARG_REDUCTION(name)                                                                              \
+  template <typename Index, typename Src, typename Tmp, TILEPOD_EVENTS>                                               \
+  TILEPOD_INLINE RecordEvent name(Index& index, const Src& src, const Tmp& tmp,                                       \
+                                  pto_detail::Operand<Events>... events) {                                            \
+    TILEPOD_RULES_OF(name)::elements<Src>();                                                                          \
+    static_assert(pto_detail::kArePlain<Index, Src> && pto_detail::kHoldIndices<Index>,                               \
+                  #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                           \
+    return TILEPOD_ISSUE(name, pto_detail::kWithTmp, index, src, tmp);                                                \
+  }                                                                                                                   \
+  template <typename Value, typename Index, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Tmp> = 0> \
+  TILEPOD_INLINE RecordEvent name(Value& value, Index& index, const Src& src, const Tmp& tmp,                         \
+                                  pto_detail::Operand<Events>... events) {                                            \
+    TILEPOD_RULES_OF(name)::elements<Src, Value>();                                                                   \
+    static_assert(pto_detail::kArePlain<Value, Index, Src> && pto_detail::kHoldIndices<Index>,                        \
+                  #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                           \
+    return TILEPOD_ISSUE(name, pto_detail::kWithTmp, value, index, src, tmp);                                         \
   }
 
 #define TILEPOD_CHECK_PADDING(name)                                                                    \
   TILEPOD_RULES_OF(name)::rows<Dst>();                                                                 \
-  static_assert(detail::kAreRows<Src> && detail::kSameElementSize<Dst, Src>,                           \
+  static_assert(pto_detail::kAreRows<Src> && pto_detail::kSameElementSize<Dst, Src>,                   \
                 #name " takes row-major Vec tiles whose elements have one size");                      \
   static_assert(Dst::PadVal != PadValue::Null, #name ": the destination's type must have a PadValue"); \
   static_assert(Dst::Rows >= Src::Rows && Dst::Cols >= Src::Cols,                                      \
                 #name ": the destination must be at least as large as the source")
 
-#define TILEPOD_FORM_PADDING(name)                                                               \
-  template <typename Dst, typename Src, TILEPOD_EVENTS>                                          \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, detail::Operand<Events>... events) { \
-    TILEPOD_CHECK_PADDING(name);                                                                 \
-    return TILEPOD_ISSUE(name, {}, dst, src);                                                    \
+#define TILEPOD_FORM_PADDING(name)                                                                   \
+  template <typename Dst, typename Src, TILEPOD_EVENTS>                                              \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) { \
+    TILEPOD_CHECK_PADDING(name);                                                                     \
+    return TILEPOD_ISSUE(name, {}, dst, src);                                                        \
   }
 
 namespace pto {
@@ -179,10 +181,10 @@ TILEPOD_VECTOR_INSTRUCTIONS(TILEPOD_DEFINE)
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TAXPY(Dst& dst, const Src& src, typename Src::DType scalar,
-                                 detail::Operand<Events>... events) {
+                                 pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TAXPY)::rows<Dst>();
-  static_assert(detail::kAreRows<Src>, "TAXPY takes row-major Vec tiles");
-  static_assert(detail::kSameElement<Dst, Src> ||
+  static_assert(pto_detail::kAreRows<Src>, "TAXPY takes row-major Vec tiles");
+  static_assert(pto_detail::kSameElement<Dst, Src> ||
                     (tilepod::kIsOneOf<typename Dst::DType, float> && tilepod::kIsOneOf<typename Src::DType, half>),
                 "TAXPY: the tiles must have the same element type, except that half may be added to float");
   return TILEPOD_ISSUE(TAXPY, {&scalar}, dst, src);
@@ -190,17 +192,17 @@ TILEPOD_INLINE RecordEvent TAXPY(Dst& dst, const Src& src, typename Src::DType s
 
 TILEPOD_UNARY(TCOLSUM, )
 
-template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, detail::IfTiles<Tmp> = 0>
+template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Tmp> = 0>
 TILEPOD_INLINE RecordEvent TCOLSUM(Dst& dst, const Src& src, const Tmp& tmp, bool in_pairs,
-                                   detail::Operand<Events>... events) {
+                                   pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCOLSUM)::rows<Dst, Src>();
-  return in_pairs ? TILEPOD_ISSUE(TCOLSUM, detail::kWithTmp, dst, src, tmp) : TILEPOD_ISSUE(TCOLSUM, {}, dst, src);
+  return in_pairs ? TILEPOD_ISSUE(TCOLSUM, pto_detail::kWithTmp, dst, src, tmp) : TILEPOD_ISSUE(TCOLSUM, {}, dst, src);
 }
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TROWEXPAND(Dst& dst, const Src& src, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TROWEXPAND(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TROWEXPAND)::elements<Dst, Src>();
-  static_assert(detail::kAreRows<Dst> && detail::kArePlain<Src>,
+  static_assert(pto_detail::kAreRows<Dst> && pto_detail::kArePlain<Src>,
                 "TROWEXPAND writes a row-major Vec tile, from a Vec tile without fractals");
   return TILEPOD_ISSUE(TROWEXPAND, {}, dst, src);
 }

@@ -6,7 +6,7 @@
 namespace pto {
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
   static_assert(Dst::Loc == Src::Loc, "TRESHAPE: both tiles must have the same TileType");
   static_assert(Dst::Numel * sizeof(typename Dst::DType) == Src::Numel * sizeof(typename Src::DType),
                 "TRESHAPE: both tiles must have the same size in bytes");
@@ -18,7 +18,7 @@ TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, detail::Operand<Ev
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row, std::uint16_t col,
-                                    detail::Operand<Events>... events) {
+                                    pto_detail::Operand<Events>... events) {
   static_assert(Dst::Loc == Src::Loc, "TSUBVIEW: both tiles must have the same TileType");
   static_assert(!Src::isBoxedLayout, "tilepod does not support TSUBVIEW of a tile with fractals");
   TSYNC(events...);
@@ -27,14 +27,14 @@ TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row,
 }
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TTRANS(Dst& dst, const Src& src, const Tmp& tmp, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TTRANS(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TTRANS)::rows<Src>();
-  static_assert(detail::kAreRows<Dst> && detail::kSameElementSize<Dst, Src>,
+  static_assert(pto_detail::kAreRows<Dst> && pto_detail::kSameElementSize<Dst, Src>,
                 "TTRANS takes row-major Vec tiles whose elements have one size");
-  return TILEPOD_ISSUE(TTRANS, detail::kWithTmp, dst, src, tmp);
+  return TILEPOD_ISSUE(TTRANS, pto_detail::kWithTmp, dst, src, tmp);
 }
 
-namespace detail {
+namespace pto_detail {
 
 template <typename... Lengths>
 constexpr void check_lengths() {
@@ -42,47 +42,47 @@ constexpr void check_lengths() {
                 "TCONCAT: the lengths must be Vec tiles of integers of up to 32 bits");
 }
 
-}  // namespace detail
+}  // namespace pto_detail
 
 template <typename Dst, typename A, typename B, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b);
 }
 
 template <typename Dst, typename A, typename B, typename ALengths, typename BLengths, TILEPOD_EVENTS,
-          detail::IfTiles<BLengths> = 0>
+          pto_detail::IfTiles<BLengths> = 0>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, const ALengths& a_lengths,
-                                   const BLengths& b_lengths, detail::Operand<Events>... events) {
+                                   const BLengths& b_lengths, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
-  detail::check_lengths<ALengths, BLengths>();
+  pto_detail::check_lengths<ALengths, BLengths>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b, a_lengths, b_lengths);
 }
 
 template <typename Dst, typename A, typename B, typename Lengths, typename ALengths, typename BLengths, TILEPOD_EVENTS,
-          detail::IfTiles<BLengths> = 0>
+          pto_detail::IfTiles<BLengths> = 0>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, Lengths& lengths, const ALengths& a_lengths,
-                                   const BLengths& b_lengths, detail::Operand<Events>... events) {
+                                   const BLengths& b_lengths, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
-  detail::check_lengths<Lengths, ALengths, BLengths>();
+  pto_detail::check_lengths<Lengths, ALengths, BLengths>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b, lengths, a_lengths, b_lengths);
 }
 
 /// Asking for tiles throughout leaves comm::TGATHER and comm::TSCATTER to programs that use both namespaces.
 template <typename Dst, typename Src, typename Index, typename Tmp, TILEPOD_EVENTS,
-          detail::IfTiles<Dst, Src, Index, Tmp> = 0>
+          pto_detail::IfTiles<Dst, Src, Index, Tmp> = 0>
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Index& index, const Tmp& tmp,
-                                   detail::Operand<Events>... events) {
+                                   pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TGATHER)::rows<Dst, Src>();
-  static_assert(
-      detail::kAreRows<Index> && detail::kHoldIndices<Index> && (detail::kIsA5 || sizeof(typename Index::DType) == 4),
-      "TGATHER: the indices must be a row-major Vec tile of 32-bit integers, or on the 950 16-bit ones");
-  return TILEPOD_ISSUE(TGATHER, detail::kWithTmp, dst, src, index, tmp);
+  static_assert(pto_detail::kAreRows<Index> && pto_detail::kHoldIndices<Index> &&
+                    (pto_detail::kIsA5 || sizeof(typename Index::DType) == 4),
+                "TGATHER: the indices must be a row-major Vec tile of 32-bit integers, or on the 950 16-bit ones");
+  return TILEPOD_ISSUE(TGATHER, pto_detail::kWithTmp, dst, src, index, tmp);
 }
 
 template <typename Dst, typename Src, MaskPattern kPattern, GatherAxis kAxis = GatherAxis::GATHER_ROW, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, detail::Operand<Events>... events) {
-  static_assert(detail::kAreRows<Dst, Src> && detail::kSameElementSize<Dst, Src>,
+TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
+  static_assert(pto_detail::kAreRows<Dst, Src> && pto_detail::kSameElementSize<Dst, Src>,
                 "TGATHER takes row-major Vec tiles whose elements have one size");
   if constexpr (kAxis == GatherAxis::GATHER_ROW) TILEPOD_RULES_OF(TGATHER)::elements<Src>();
   constexpr int kFlags = kAxis == GatherAxis::GATHER_COL ? tilepod::front::kWholeRows : 0;
@@ -92,12 +92,13 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, detail::Operand<Eve
 /// Lists the positions of the elements that exceed or equal their row's threshold.
 template <typename Dst, typename Src, typename Thresholds, typename Counts, typename Tmp, CmpMode kMode, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& thresholds, Counts& counts,
-                                   const Tmp& tmp, std::uint32_t first_position, detail::Operand<Events>... events) {
+                                   const Tmp& tmp, std::uint32_t first_position,
+                                   pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TGATHER)::rows<Src>();
   static_assert(kMode == CmpMode::GT || kMode == CmpMode::EQ, "TGATHER compares with CmpMode::GT or CmpMode::EQ");
-  static_assert(detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, int32_t, uint32_t>,
+  static_assert(pto_detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, int32_t, uint32_t>,
                 "TGATHER writes positions to a row-major Vec tile of 32-bit integers");
-  static_assert(detail::kArePlain<Thresholds, Counts> && detail::kHoldIndices<Thresholds, Counts>,
+  static_assert(pto_detail::kArePlain<Thresholds, Counts> && pto_detail::kHoldIndices<Thresholds, Counts>,
                 "TGATHER: the thresholds and the counts must be Vec tiles of integers of 16 or 32 bits");
   return TILEPOD_ISSUE(TGATHER, {&first_position, tilepod::front::kHasTmp, static_cast<int>(kMode)}, dst, src,
                        thresholds, counts, tmp);
@@ -105,18 +106,19 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& t
 
 template <typename Dst, typename Src, typename Offsets, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TGATHERB(Dst& dst, const Src& src, const Offsets& offsets,
-                                    detail::Operand<Events>... events) {
+                                    pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TGATHERB)::rows<Dst>();
-  static_assert(detail::kArePlain<Src> && detail::kAreRows<Offsets> &&
+  static_assert(pto_detail::kArePlain<Src> && pto_detail::kAreRows<Offsets> &&
                     tilepod::kIsOneOf<typename Offsets::DType, int32_t, uint32_t>,
                 "TGATHERB takes Vec tiles, and its offsets are a row-major one of 32-bit integers");
   return TILEPOD_ISSUE(TGATHERB, {}, dst, src, offsets);
 }
 
-template <typename Dst, typename Src, typename Index, TILEPOD_EVENTS, detail::IfTiles<Dst, Src, Index> = 0>
-TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index, detail::Operand<Events>... events) {
+template <typename Dst, typename Src, typename Index, TILEPOD_EVENTS, pto_detail::IfTiles<Dst, Src, Index> = 0>
+TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index,
+                                    pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
-  static_assert(detail::kAreRows<Index> && detail::kHoldIndices<Index> &&
+  static_assert(pto_detail::kAreRows<Index> && pto_detail::kHoldIndices<Index> &&
                     sizeof(typename Index::DType) == (sizeof(typename Dst::DType) < 4 ? 2 : 4),
                 "TSCATTER: the indices must be a row-major Vec tile of integers, of 16 bits for elements of up to 16 "
                 "bits and otherwise of 32");
@@ -124,8 +126,8 @@ TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index
 }
 
 template <MaskPattern kPattern = MaskPattern::P1111, ScatterAxis kAxis = ScatterAxis::SCATTER_ROW, typename Dst,
-          typename Src, TILEPOD_EVENTS, detail::IfTiles<Dst, Src> = 0>
-TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, detail::Operand<Events>... events) {
+          typename Src, TILEPOD_EVENTS, pto_detail::IfTiles<Dst, Src> = 0>
+TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
   TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
   constexpr int kFlags = kAxis == ScatterAxis::SCATTER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TSCATTER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);

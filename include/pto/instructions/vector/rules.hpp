@@ -30,7 +30,7 @@
 #define TILEPOD_TYPES_UP_TO_B32 TILEPOD_TYPES_INTS, TILEPOD_TYPES_ALL_FLOATS
 #define TILEPOD_TYPES_ALL TILEPOD_TYPES_ALL_INTS, TILEPOD_TYPES_ALL_FLOATS
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 using tilepod::front::VectorOp;
 
@@ -97,9 +97,10 @@ TILEPOD_INLINE RecordEvent issue(Extras extras, const Tiles&... tiles) {
 
 inline constexpr Extras kWithTmp = {nullptr, tilepod::front::kHasTmp};
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail
 
 // The parts that every instruction's template has.
-#define TILEPOD_EVENTS typename... Events, ::pto::detail::IfEvents<Events...> = 0
-#define TILEPOD_RULES_OF(name) ::pto::detail::Rules<::tilepod::front::VectorOp::name>
-#define TILEPOD_ISSUE(name, ...) (TSYNC(events...), ::pto::detail::issue<::tilepod::front::VectorOp::name>(__VA_ARGS__))
+#define TILEPOD_EVENTS typename... Events, ::pto::pto_detail::IfEvents<Events...> = 0
+#define TILEPOD_RULES_OF(name) ::pto::pto_detail::Rules<::tilepod::front::VectorOp::name>
+#define TILEPOD_ISSUE(name, ...) \
+  (TSYNC(events...), ::pto::pto_detail::issue<::tilepod::front::VectorOp::name>(__VA_ARGS__))

@@ -4,7 +4,7 @@
 #include "pto/common/pto_tile.hpp"
 #include "tilepod/front/vector.hpp"
 
-namespace pto::detail {
+namespace pto::pto_detail {
 
 /// The element type of an instruction's tile number `kIndex`, or of its last one if it has fewer.
 template <int kIndex, typename First, typename... Others>
@@ -43,4 +43,4 @@ constexpr void check_vector_strictly() {
   }
 }
 
-}  // namespace pto::detail
+}  // namespace pto::pto_detail

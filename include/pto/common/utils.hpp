@@ -1,0 +1,36 @@
+// Helpers that kernels borrow from the vendor's library.
+#pragma once
+
+#include "pto/common/constants.hpp"
+#include "tilepod/prelude.hpp"
+
+#ifdef PTO_NPU_ARCH_A5
+#define PTO_UBUF_SIZE_BYTES (256U * 1024U)
+#else
+#define PTO_UBUF_SIZE_BYTES (192U * 1024U)
+#endif
+
+namespace pto {
+
+template <typename Count, typename Unit>
+constexpr auto CeilDivision(Count count, Unit unit) -> decltype(count / unit) {
+  return unit == 0 ? 0 : (count + unit - 1) / unit;
+}
+
+template <typename Count, typename Unit>
+constexpr auto CeilAlignment(Count count, Unit unit) -> decltype(count / unit) {
+  return CeilDivision(count, unit) * unit;
+}
+
+/// Admits the first `count` elements of each repeat.
+TILEPOD_INLINE void SetContinuousMask(unsigned count) {
+  const auto low_bits = [](unsigned bits) { return bits >= 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1; };
+  set_vector_mask(count > 64 ? low_bits(count - 64) : 0, low_bits(count));
+}
+
+template <typename T>
+TILEPOD_INLINE void SetFullVecMaskByDType() {
+  set_vector_mask(~uint64_t{0}, ~uint64_t{0});
+}
+
+}  // namespace pto

@@ -1,0 +1,4 @@
+/* Where the toolkit declares rtGetC2cCtrlAddr. */
+#pragma once
+
+#include "runtime/rt.h"
