@@ -52,9 +52,14 @@ void CoreChecker::on(const events::Access& access) {
       world_.written_by_partners[events::key_of(block_key_, access.buffer)].emplace_back(access.space, extent);
     return;
   }
+  if (access.role == events::Role::Overrun) {
+    if (garbage_.holds_data(access.space, extent)) overruns_.note(step_, extent);
+    return;
+  }
+  if (access.space == Space::Ub) overruns_.access({step_, extent, access.use}, world_.findings);
   Allocation* allocation = access.space == Space::Global ? world_.find(access.buffer) : nullptr;
-  access.is_padding ? garbage_.define(access.space, extent)
-                    : garbage_.access(access.space, allocation, {step_, extent, access.use});
+  access.role == events::Role::Padding ? garbage_.define(access.space, extent)
+                                       : garbage_.access(access.space, allocation, {step_, extent, access.use});
   if (access.space != Space::Global) {
     // An instruction of the scalar unit writes UB as a plain store does.
     const bool is_scalar_write = step_->stamp.lane == kScalar && access.use != Use::Read;
@@ -79,6 +84,7 @@ void CoreChecker::on(const events::ScalarAccess& access) {
     ub_access_ = core_.act_at(place, lane);
   }
   const Extent extent(access.offset, access.bytes);
+  overruns_.access({ub_access_, extent, access.use}, world_.findings);
   garbage_.scalar_access(access.space, nullptr, {ub_access_, extent, access.use});
   tiles_.access(core_, access.space, {ub_access_, extent, access.use}, world_.findings);
 }

@@ -1,6 +1,7 @@
 // Follows one core through its part of one block.
 #pragma once
 
+#include "check/overruns.hpp"
 #include "check/pipe_flags.hpp"
 #include "check/signals.hpp"
 #include "check/world.hpp"
@@ -58,6 +59,7 @@ class CoreChecker {
   Timeline core_;
   PipeFlags flags_;
   TileBuffers tiles_;
+  Overruns overruns_;
   GarbageTracker garbage_{world_.findings};
   ScalarCache cache_;
   Signals signals_{{core_, world_.conflicts, garbage_, world_.findings}};

@@ -20,6 +20,10 @@ class GarbageTracker {
   }
   /// Bytes of a buffer that got a value which comes from none of this core's reads.
   void define(Space space, const Extent& extent) { buffers_[static_cast<int>(space)].defined.add(extent); }
+  bool holds_data(Space space, const Extent& extent) const {
+    const std::vector<Range> missing = buffers_[static_cast<int>(space)].defined.missing_from(extent);
+    return missing.empty() || missing.front().size() < extent.bytes();
+  }
   /// Whether the current step computes on any.
   bool is_in_step() const { return !sources_.empty(); }
 

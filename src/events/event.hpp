@@ -61,6 +61,12 @@ struct Step {
 
 enum class Use : std::uint8_t { Read, Write, AtomicAdd };
 
+enum class Role : std::uint8_t {
+  Operand,
+  Padding,  // a constant beside the step's result
+  Overrun,  // a note, before the writes: these bytes of them lie behind a tile for scratch
+};
+
 /// `runs` stretches of `run_bytes`, `pitch` apart, in a tile buffer or in an allocation of global memory.
 struct Access {
   Use use;
@@ -72,7 +78,7 @@ struct Access {
   std::int64_t runs;
   std::int64_t pitch;
   std::uint64_t digest = 0;  // of the values that a checked job writes to global memory
-  bool is_padding = false;   // it is written with a constant, beside the step's result
+  Role role = Role::Operand;
 };
 
 enum class ScalarPath : std::uint8_t { Plain, Volatile, Uncached };

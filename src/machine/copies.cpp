@@ -19,7 +19,7 @@ Pipe pipe_of_move(Space to, Space from) {
 
 void pad_side(Core& core, const Region& side, const Region& rows, const isa::Padding& padding) {
   if (side.is_empty()) return;
-  report_padding(core, side);
+  report_aside(core, events::Role::Padding, side);
   if (!padding.repeats_first_element) return fill_any_layout(side, padding.bits);
   compute(simd::UnaryOp::Copy, side, across(rows));
 }

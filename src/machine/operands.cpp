@@ -136,10 +136,10 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
   core.emit(access);
 }
 
-void report_padding(Core& core, const Region& region) {
+void report_aside(Core& core, events::Role role, const Region& region) {
   if (!core.is_checked() || region.is_empty()) return;
   events::Access access = access_of(core, Use::Write, region);
-  access.is_padding = true;
+  access.role = role;
   core.emit(access);
 }
 

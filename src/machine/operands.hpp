@@ -28,7 +28,8 @@ void check_window_part(Core& core, const fabric::Buffer& window, const void* add
 
 /// A step's footprint is some reads, and then the writes that they feed. It may have several such groups.
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest = 0);
-void report_padding(Core& core, const Region& region);
+/// For the checker alone.
+void report_aside(Core& core, events::Role role, const Region& region);
 /// Reads of `piece` bytes at each of the offsets into a row of bytes, in as few runs as cover exactly them.
 void report_scattered_reads(Core& core, const Region& bytes, std::vector<std::int64_t> offsets, std::int64_t piece);
 

@@ -28,24 +28,18 @@ __global__ __mix__(1, 2) void name_places(__gm__ int32_t* out) {
 }
 
 /// The cube core hands a number to both vector cores, and sums their answers.
-template <bool kInBlock>
 __global__ __mix__(1, 2) void converse(__gm__ int32_t* mail, __gm__ int32_t* sums) {
   __gm__ int32_t* fractal = mail + get_block_idx() * 3;
   for (int round = 1; round <= kRounds; ++round) {
     if (role() == 0) {
       st_dev(round, fractal, 0);
-      if (kInBlock) {
-        for (int id : {3, 19}) set_intra_block(PIPE_S, id);
-        for (int id : {4, 20}) wait_intra_block(PIPE_S, id);
-      } else {
-        ffts_cross_core_sync(PIPE_FIX, getFFTSMsg(2, 3));
-        wait_flag_dev(4);
-      }
+      ffts_cross_core_sync(PIPE_FIX, getFFTSMsg(2, 3));
+      wait_flag_dev(4);
       sums[get_block_idx()] += ld_dev(fractal + 1, 0) + ld_dev(fractal + 2, 0);
     } else {
-      kInBlock ? wait_intra_block(PIPE_S, 3) : wait_flag_dev(3);
+      wait_flag_dev(3);
       st_dev(ld_dev(fractal, 0) * role(), fractal + role(), 0);
-      kInBlock ? set_intra_block(PIPE_S, 4) : ffts_cross_core_sync(PIPE_MTE3, getFFTSMsg(2, 4));
+      ffts_cross_core_sync(PIPE_MTE3, getFFTSMsg(2, 4));
     }
   }
 }
@@ -53,13 +47,14 @@ __global__ __mix__(1, 2) void converse(__gm__ int32_t* mail, __gm__ int32_t* sum
 enum class Way { Hard, Soft, Flags, Register, PairFlags, AllCores, AllCoresSoft };
 
 /// Everyone counts itself in; behind the barrier, the count must be whole.
-__global__ __mix__(1, 2) void meet(Way way, int members, __gm__ uint32_t* counts, __gm__ int32_t* workspace,
-                                   __gm__ uint64_t* flag_register, __gm__ uint32_t* whole) {
+__global__ __mix__(1, 2) void meet(Way way, int members, __gm__ int32_t* counts, __gm__ int32_t* workspace,
+                                   __gm__ uint64_t* flag_register, __gm__ int32_t* whole) {
   if (role() == 0 && way != Way::AllCores && way != Way::AllCoresSoft) return;
+  set_st_atomic_cfg(ATOMIC_S32, ATOMIC_SUM);
   GlobalTensor<int32_t, Shape<>, Stride<>> counter(workspace);
   for (int round = 0; round < kRounds; ++round) {
-    __gm__ uint32_t* count = counts + round * kBlocks + (way == Way::PairFlags ? get_block_idx() : 0);
-    AscendC::AtomicAdd(count, 1U);
+    __gm__ int32_t* count = counts + round * kBlocks + (way == Way::PairFlags ? get_block_idx() : 0);
+    st_atomic<int32_t>(1, count);
     if (way == Way::Hard) SYNCALL();
     if (way == Way::Soft) SYNCALL<SyncAllMode::Soft>(counter);
     if (way == Way::AllCores) AscendC::SyncAll<false>();
@@ -68,7 +63,7 @@ __global__ __mix__(1, 2) void meet(Way way, int members, __gm__ uint32_t* counts
     if (way == Way::PairFlags) ffts_cross_core_sync(PIPE_MTE3, getFFTSMsg(1, 7));
     if (way == Way::Register) st_dev(getFFTSMsg(0, 7), flag_register, 0);
     if (way == Way::Flags || way == Way::PairFlags || way == Way::Register) wait_flag_dev(7);
-    if (AscendC::ReadGmBypassDCache(count) == uint32_t(members)) AscendC::AtomicAdd(whole, 1U);
+    if (AscendC::ReadGmBypassDCache(count) == members) st_atomic<int32_t>(1, whole);
   }
 }
 
@@ -81,6 +76,16 @@ __global__ __vector__ void signal_the_cube() { ffts_cross_core_sync(PIPE_MTE3, g
 __global__ __mix__(1, 2) void answer_from(int vector_cores) {
   if (role() == 0) wait_flag_dev(5);
   if (role() != 0 && role() <= vector_cores) ffts_cross_core_sync(PIPE_MTE3, getFFTSMsg(2, 5));
+}
+
+__global__ __mix__(1, 2) void signal_one_partner() { AscendC::CrossCoreSetFlag<4, PIPE_MTE3>(0); }
+
+__global__ __vector__ void draw_ticket(__gm__ int32_t* counter) { AscendC::AtomicAdd(counter, 1); }
+
+__global__ __mix__(1, 2) void pass_event(bool records, bool waits) {
+  Event<Op::TMOV_A2V, Op::TADD> moved;
+  if (role() == 0 && records) moved.Record<3>();
+  if (role() != 0 && waits) moved.Wait<3>();
 }
 
 __global__ __vector__ void greet() {
@@ -117,10 +122,9 @@ TEST_F(CrossCore, EachCoreOfAMixedBlockRunsItsOwnPass) {
 TEST_F(CrossCore, CubeAndVectorCoresTakeTurns) {
   const DeviceArray<int32_t> mail(3 * kBlocks);
   const DeviceArray<int32_t> sums(kBlocks);
-  converse<false><<<kBlocks>>>(mail.data(), sums.data());
-  converse<true><<<kBlocks>>>(mail.data(), sums.data());
+  converse<<<kBlocks>>>(mail.data(), sums.data());
   finish();
-  EXPECT_EQ(sums.read(), std::vector<int32_t>(kBlocks, 2 * 3 * kRounds * (kRounds + 1) / 2));
+  EXPECT_EQ(sums.read(), std::vector<int32_t>(kBlocks, 3 * kRounds * (kRounds + 1) / 2));
 }
 
 TEST_F(CrossCore, NobodyLeavesABarrierEarly) {
@@ -130,13 +134,13 @@ TEST_F(CrossCore, NobodyLeavesABarrierEarly) {
   for (const Way way :
        {Way::Hard, Way::Soft, Way::Flags, Way::Register, Way::PairFlags, Way::AllCores, Way::AllCoresSoft}) {
     const int cores = kBlocks * (way == Way::AllCores || way == Way::AllCoresSoft ? 3 : 2);
-    const DeviceArray<uint32_t> counts{std::vector<uint32_t>(kRounds * kBlocks)};
+    const DeviceArray<int32_t> counts{std::vector<int32_t>(kRounds * kBlocks)};
     const DeviceArray<int32_t> workspace{std::vector<int32_t>(SYNCALL_SOFT_WORKSPACE_INT32)};
-    const DeviceArray<uint32_t> whole(1);
+    const DeviceArray<int32_t> whole(1);
     meet<<<kBlocks>>>(way, way == Way::PairFlags ? 2 : cores, counts.data(), workspace.data(),
                       reinterpret_cast<uint64_t*>(flag_register), whole.data());
     finish();
-    EXPECT_EQ(whole.read()[0], uint32_t(cores * kRounds)) << int(way);
+    EXPECT_EQ(whole.read()[0], cores * kRounds) << int(way);
   }
 }
 
@@ -152,6 +156,19 @@ TEST_F(CrossCore, TheCubeCoreNeedsBothVectorCores) {
   finish();
   EXPECT_STOP(answer_from<<<1>>>(1), "\\(cube\\).*waits in wait_flag_dev for cross-core flag 5");
   EXPECT_STOP(signal_the_cube<<<1>>>(), "cube core, but signal_the_cube has none");
+}
+
+TEST_F(CrossCore, The910LacksThe950sFlagsAndAtomics) {
+  EXPECT_STOP(signal_one_partner<<<1>>>(), "only the 950 has flags between a cube core and one vector core");
+  const DeviceArray<int32_t> counter(1);
+  EXPECT_STOP(draw_ticket<<<1>>>(counter.data()), "950");
+}
+
+TEST_F(CrossCore, ACountOutlivesItsKernel) {
+  pass_event<<<1>>>(true, true);
+  finish();
+  EXPECT_STOP((pass_event<<<1>>>(true, false), pass_event<<<1>>>(false, true)),
+              "flag 3 passes on a count that pass_event has left");
 }
 
 TEST_F(CrossCore, PrintfNamesTheBlock) {

@@ -147,8 +147,10 @@ __global__ __vector__ AICORE void signal(Scene scene) {
   await_signal(word(0, 1), WaitCmp::EQ, kRounds);
   while (!test_signal(word(0, 2), WaitCmp::EQ, kRounds)) continue;
   st_dev(ld_dev(word(0, 1), 0) + scene.peers.rank, scene.at<int32_t>(scene.target + (2 << 20), 1), 0);
-  const int32_t before = AscendC::AtomicAdd(word(0, 2) + kSignalWords, 7);
-  st_dev(before + ld_dev(word(1, 2), 0), scene.at<int32_t>(scene.target + (3 << 20), 0), 0);
+  set_st_atomic_cfg(ATOMIC_S32, ATOMIC_SUM);
+  st_atomic<int32_t>(7, word(0, 2) + kSignalWords);
+  const int32_t sum = ld_dev(word(0, 2) + kSignalWords, 0);
+  st_dev(sum + ld_dev(word(1, 2), 0), scene.at<int32_t>(scene.target + (3 << 20), 0), 0);
 }
 
 /// Small whole numbers, so that sums are exact in any order.

@@ -126,24 +126,21 @@ TEST_F(Sdma, ASessionIsRefusedOutsideItsLimits) {
   EXPECT_FALSE(run({nullptr, nullptr, nullptr, 0}).is_built);
 }
 
-TEST_F(Sdma, AnEmptyOrRejectedPostIsInvalidAndComplete) {
+TEST_F(Sdma, AnEmptyPostIsInvalidAndComplete) {
   AsyncCopy empty = prepare(false);
   empty.words = 0;
+  const AsyncOutcome outcome = run(empty);
+  EXPECT_TRUE(!outcome.is_valid && outcome.is_done);
+  EXPECT_EQ(words_at(empty.dst, kWords), Words(kWords));
+}
+
+TEST_F(SdmaDeathTest, APostThatTheChipWouldDropStopsTheJob) {
   AsyncCopy not_flat = prepare(true);
   not_flat.rows = 2;
+  expect_error([&] { run(not_flat); }, "TPUT_ASYNC", {"must be flat"});
   AsyncCopy too_many_pieces = prepare(false);
   too_many_pieces.block_bytes = 4;
-  const std::pair<AsyncCopy, std::string> kCases[] = {
-      {empty, ""}, {not_flat, "must be flat"}, {too_many_pieces, "4000 pieces of 4 bytes"}};
-  for (const auto& rejected : kCases) {
-    prepare(rejected.first.is_put);
-    AsyncOutcome outcome{};
-    const std::string warning = warnings_of([&] { outcome = run(rejected.first); });
-    EXPECT_TRUE(rejected.second.empty() ? warning.empty() : warning.find(rejected.second) != std::string::npos)
-        << warning;
-    EXPECT_TRUE(!outcome.is_valid && outcome.is_done);
-    EXPECT_EQ(words_at(rejected.first.dst, kWords), Words(kWords));
-  }
+  expect_error([&] { run(too_many_pieces); }, "TGET_ASYNC", {"4000 pieces of 4 bytes"});
 }
 
 TEST_F(Sdma, The950PutsThroughTheScratchTileWithAnyWorkspace) {

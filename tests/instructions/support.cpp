@@ -227,3 +227,9 @@ int main(int argc, char** argv) {
   if (aclInit(nullptr) != ACL_SUCCESS || aclrtSetDevice(0) != ACL_SUCCESS) return 1;
   return RUN_ALL_TESTS();
 }
+
+void fill_tails(Elements& tile, int lines, int length, int pitch) {
+  for (int line = 0; line < lines && !is_950(); ++line) {
+    for (int at = length; at * size_of(tile.type) % 32 != 0; ++at) tile.copy(line * pitch + at, tile, line * pitch);
+  }
+}

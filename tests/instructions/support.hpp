@@ -118,3 +118,6 @@ void expect_error(const std::function<void()>& launch, const std::string& instru
                   const std::vector<std::string>& words);
 /// Runs the launch and returns what it printed to standard error.
 std::string warnings_of(const std::function<void()>& launch);
+
+/// As the 910 loads without a PadValue: the rest of each line's last block gets the line's first element.
+void fill_tails(Elements& tile, int lines, int length, int pitch);

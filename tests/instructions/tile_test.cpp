@@ -58,6 +58,8 @@ void check_trip(Random& random, RoundTrip trip) {
   });
   for_each_element(trip.src, places_in_tile(trip.src, trip.order, trip.type),
                    [&](std::int64_t from, std::int64_t to) { image.copy(to, src, from); });
+  if (trip.order == Order::ND) fill_tails(image, trip.valid.rows, trip.valid.cols, kTileCols);
+  if (trip.order == Order::DN) fill_tails(image, trip.valid.cols, trip.valid.rows, kTileRows);
   EXPECT_TRUE(holds(trip.dst.data, dst));
   EXPECT_TRUE(holds(trip.image, image));
 }
@@ -126,7 +128,8 @@ TEST(VecMoves, CopyTheWindowAndNothingElse) {
     Elements dst = random.bits(ElementType::I16, kTileElements);
     const DeviceMemory from(src), to(dst);
     launch_vec_move(to.data<std::int16_t>(), from.data<std::int16_t>(), window, extracts ? &corner : nullptr);
-    const View view = matrix_view(nullptr, window.rows, window.cols, kTileCols);
+    const int moved = extracts || is_950() ? window.cols : (window.cols + 15) / 16 * 16;
+    const View view = matrix_view(nullptr, window.rows, moved, kTileCols);
     for_each_element(view, view, [&](std::int64_t place, std::int64_t /*same*/) {
       dst.copy(place, src, place + corner.rows * kTileCols + corner.cols);
     });
@@ -154,7 +157,7 @@ TEST(TileDeathTest, ATileMustEndWithinUb) {
   finish();
   trip.offset += 32;
   expect_error([&] { launch_round_trip(trip); }, "TLOAD",
-               {"32x64 float tile", "takes 8192 bytes", "ends at " + std::to_string(size + 32),
+               {"32x64 float operand", "takes 8192 bytes", "ends at " + std::to_string(size + 32),
                 "UB holds " + std::to_string(size)});
   trip.offset = std::uint64_t{1} << 40;
   expect_error([&] { launch_round_trip(trip); }, "TLOAD", {"out of bounds", "offset 1099511627776"});

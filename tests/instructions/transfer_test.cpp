@@ -145,6 +145,7 @@ TEST(PutAndGet, TilesKeepTheirLastChunks) {
         for_each_element(
             matrix_view(nullptr, valid[2 * lane], valid[2 * lane + 1], kTileCols), t.local,
             [&](std::int64_t place, std::int64_t in_src) { tiles[lane].copy(place, src, row * cols + col + in_src); });
+        fill_tails(tiles[lane], valid[2 * lane], valid[2 * lane + 1], kTileCols);
       }
     }
     EXPECT_EQ(words_at(t.leftovers->valid, 4), valid) << round;

@@ -151,7 +151,7 @@ VENDOR_RULES = [
 def vendor_rules_source(is_wrong):
     head = f"using namespace pto; constexpr bool kWrong = {int(is_wrong)};\n"
     head += f"#define EITHER(right, wrong) {'wrong' if is_wrong else 'right'}\n"
-    head += f"struct Extents {{ int rows {'= 1' if is_wrong else ''}; }}; __global__ AICORE void take(Extents) {{}}\n"
+    head += f"struct Extents {{ int rows {'= 1' if is_wrong else ''}; }}; __global__ AICORE void take(Extents e) {{}}\n"
     kernels = (f"__global__ AICORE void k{at}() {{ {body} }}\n" for at, (body, _) in enumerate(VENDOR_RULES))
     return HEAD + head + "".join(kernels)
 

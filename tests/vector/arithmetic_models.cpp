@@ -21,8 +21,21 @@ void expect_each(Scene& s, const std::function<Exact(int, int)>& value_at, int t
 
 void unary(Scene& s, UnaryOp op) {
   s.run();
-  expect_each(
-      s, [&](int r, int c) { return result_of(op, s.type(0), s.get(1, r, c)); }, tolerance_of(op, s.type(0)));
+  const bool divides = op == UnaryOp::Rsqrt && (kIsA5 || s.is("tmp"));
+  const auto value_at = [&](int r, int c) {
+    if (!divides) return result_of(op, s.type(0), s.get(1, r, c));
+    return result_of(UnaryOp::Recip, s.type(0), result_of(UnaryOp::Sqrt, s.type(0), s.get(1, r, c)));
+  };
+  expect_each(s, value_at, tolerance_of(op, s.type(0)));
+  if (s.is("tmp") && !s.is_empty()) s.expect_scratch_on_910(32);
+}
+
+Exact chips_result_of(BinaryOp op, ElementType type, Exact a, Exact b) {
+  if (size_of(type) == 8 && op == Rem) return b == 0 ? 0 : result_of(Fmod, type, a, b);
+  if (size_of(type) == 8 && (op == Shl || op == Shr)) return result_of(op, type, a, bits_of(type, b) % 64);
+  if (kIsA5 || type != ElementType::F32 || (op != Rem && op != Fmod)) return result_of(op, type, a, b);
+  const Exact quotient = result_of(Div, type, a, b);
+  return result_of(Sub, type, a, result_of(Mul, type, op == Rem ? std::floor(quotient) : std::trunc(quotient), b));
 }
 
 void binary(Scene& s, BinaryOp op) {
@@ -31,7 +44,7 @@ void binary(Scene& s, BinaryOp op) {
   const auto value_at = [&](int r, int c) {
     const Exact a = s.get(1, r, c);
     const Exact b = s.tiles() == 3 ? s.get(2, r, c) : scalar;
-    return s.is("reversed") ? result_of(op, s.type(0), b, a) : result_of(op, s.type(0), a, b);
+    return s.is("reversed") ? chips_result_of(op, s.type(0), b, a) : chips_result_of(op, s.type(0), a, b);
   };
   expect_each(s, value_at, tolerance_of(op, s.type(0)));
   if (!s.is("tmp") || s.is_empty()) return;
@@ -53,10 +66,12 @@ void then_add(Scene& s, BinaryOp op) {
 /// Tile 1 times `factor` plus `addend`. A tile beyond the last is the scalar.
 void multiply_add(Scene& s, TernaryOp op, int factor, int addend) {
   const Exact scalar = s.pick_scalar(s.type(1));
+  const bool rounds_once = kIsA5 && s.is("TAXPY") && s.type(0) == ElementType::F16;
   s.run();
   expect_each(s, [&](int r, int c) {
-    return result_of(op, s.type(0), s.get(1, r, c), factor < s.tiles() ? s.get(factor, r, c) : scalar,
-                     s.get(addend, r, c));
+    const Exact result = result_of(op, rounds_once ? ElementType::F32 : s.type(0), s.get(1, r, c),
+                                   factor < s.tiles() ? s.get(factor, r, c) : scalar, s.get(addend, r, c));
+    return value_of(s.type(0), bits_of(s.type(0), result));
   });
 }
 
@@ -110,12 +125,14 @@ void convert(Scene& s) {
   const auto is_pair = [&](ElementType source, ElementType result) { return from == source && to == result; };
   const bool takes_detour = is_pair(F32, I16) || is_pair(F16, I16) || is_pair(F16, I8);
   const bool wraps_by_default = takes_detour || is_pair(F16, U8) || is_pair(I32, I16) || is_pair(I64, I32);
-  const bool saturates = s.is("tmp") ? s.random(0, 2) == 0 : !wraps_by_default;
+  const bool asks_to_saturate = s.is("tmp") ? s.random(0, 2) == 0 : !wraps_by_default;
+  const bool saturates = asks_to_saturate || (!kIsA5 && !wraps_by_default);
+  const Rounding plain = is_float(from) && !is_float(to) ? Rounding::Truncate : Rounding::NearestEven;
   const int mode = s.random(0, 6);
-  const std::array roundings = {Rounding::NearestEven, Rounding::NearestEven, Rounding::NearestAway, Rounding::Floor,
-                                Rounding::Ceil,        Rounding::Truncate,    Rounding::Odd};
+  const std::array roundings = {plain,          Rounding::NearestEven, Rounding::NearestAway, Rounding::Floor,
+                                Rounding::Ceil, Rounding::Truncate,    Rounding::Odd};
   s.set_mode(mode);
-  s.set_scalar(U8, saturates ? 1 : 0);
+  s.set_scalar(U8, asks_to_saturate ? 1 : 0);
   s.run();
   expect_each(s, [&](int r, int c) {
     const Exact value = is_pair(F32, F32) ? round_to_whole(s.get(1, r, c), roundings[mode]) : s.get(1, r, c);
@@ -168,6 +185,17 @@ void choose(Scene& s) {
   if (!s.is_empty()) s.expect_scratch_on_910(s.tiles() == 4 ? 32 / s.size(0) : s.size(0));
 }
 
+/// The repeats in order, and then neighbours, all in the tile's type.
+Exact sum_on_the_910(Scene& s, int row) {
+  std::vector<Exact> sums(256 / s.size(0));
+  for (int c = 0; c < s.shape().cols; ++c)
+    sums[c % sums.size()] = result_of(Add, s.type(0), sums[c % sums.size()], s.get(1, row, c));
+  for (; sums.size() > 1; sums.resize(sums.size() / 2)) {
+    for (std::size_t i = 0; i < sums.size() / 2; ++i) sums[i] = result_of(Add, s.type(0), sums[2 * i], sums[2 * i + 1]);
+  }
+  return sums[0];
+}
+
 void reduce_rows(Scene& s, BinaryOp op) {
   const auto [rows, cols] = s.shape();
   const bool is_floating = is_float(s.type(0));
@@ -181,6 +209,7 @@ void reduce_rows(Scene& s, BinaryOp op) {
     Exact result = s.get(1, r, 0);
     for (int c = 1; c < cols; ++c)
       result = result_of(op, is_floating ? ElementType::F32 : s.type(0), result, s.get(1, r, c));
+    if (is_floating && op == Add && !kIsA5) result = sum_on_the_910(s, r);
     s.expect(0, r, 0, value_of(s.type(0), bits_of(s.type(0), result)));
   }
   s.expect_scratch_on_910(!is_floating || op == Mul ? 32 : (cols * s.size(0) > 256 ? rows * 256 : 0));
@@ -231,8 +260,8 @@ void locate(Scene& s, BinaryOp op) {
 
 void add_pairs(Scene& s) {
   s.run();
-  expect_each(s, [&](int r, int c) -> Exact {
-    return 2 * c + 1 < s.shape().cols ? result_of(Add, s.type(0), s.get(1, r, 2 * c), s.get(1, r, 2 * c + 1)) : 0;
+  for_each_element({s.shape().rows, s.shape().cols / 2}, [&](int r, int c) {
+    s.expect(0, r, c, result_of(Add, s.type(0), s.get(1, r, 2 * c), s.get(1, r, 2 * c + 1)));
   });
 }
 

@@ -14,7 +14,8 @@ Shape whole(const Scene& s, int tile) { return {s.format(tile).rows, s.format(ti
 void expand(Scene& s) {
   const Exact scalar = s.pick_scalar(s.type(0));
   s.run();
-  for_each_element(s.shape(), [&](int r, int c) {
+  const int unit = s.is("COL") && !kIsA5 ? 32 / s.size(0) : 1;
+  for_each_element({s.shape().rows, (s.shape().cols + unit - 1) / unit * unit}, [&](int r, int c) {
     if (s.is("TEXPANDS")) return s.expect(0, r, c, scalar);
     s.expect(0, r, c, s.is("COL") ? s.get(1, 0, c) : (s.format(1).rows == 1 ? s.get(1, 0, r) : s.get(1, r, 0)));
   });

@@ -77,6 +77,12 @@ void Scene::put(int tile, int row, int col, Exact value) {
   write_bits(type(tile), &before_[address(tile, row, col)], bits_of(type(tile), value));
 }
 
+void Scene::run(Shape work) {
+  const bool is_scalar_loop = is_one_of({"TSHL", "TSHR", "TSCATTER"}) ||
+                              (is_one_of({"TDIVS", "TRECIP", "TPOW", "TPOWS"}) && !is_float(type(0)));
+  run(work, is_scalar_loop && !kIsA5 && work.rows * work.cols > 0 ? isa::Pipe::S : isa::Pipe::V);
+}
+
 void Scene::run(Shape work, isa::Pipe pipe) {
   static const auto& image = *new DeviceArray<std::byte>(kImageBytes);
   upload(image.data(), before_);
@@ -86,10 +92,14 @@ void Scene::run(Shape work, isa::Pipe pipe) {
   expected_ = before_;
   ASSERT_EQ(reports.size(), 1);
   EXPECT_EQ(reports[0].name, instruction_of(variant_));
-  ASSERT_EQ(reports[0].steps.size(), 1);
+  ASSERT_LE(reports[0].steps.size(), is("TFILLPAD") ? 2 : 1);
   EXPECT_EQ(reports[0].steps[0].pipe, pipe);
   EXPECT_EQ(reports[0].steps[0].amount, work.rows * work.cols);
   accesses_ = reports[0].accesses;
+  for (const events::Access& access : accesses_) {
+    for (std::int64_t run = 0; is_scratch(access.offset) && run < access.runs; ++run)
+      std::memset(&expected_[access.offset + run * access.pitch], 0xff, access.run_bytes);
+  }
 }
 
 Exact Scene::get(int tile, int row, int col) {

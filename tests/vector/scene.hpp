@@ -2,6 +2,7 @@
 // values says what it must read. Every other byte of UB must stay as it was, and the events must name the same bytes.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <random>
@@ -37,6 +38,9 @@ class Scene {
   ElementType type(int tile) const { return format(tile).element; }
   int size(int tile) const { return static_cast<int>(size_of(type(tile))); }
   bool is(std::string_view word) const { return std::string_view(variant_.name).find(word) != std::string_view::npos; }
+  bool is_one_of(std::initializer_list<std::string_view> instructions) const {
+    return std::ranges::count(instructions, instruction_of(variant_)) > 0;
+  }
   bool overlays(int tile) const { return arguments_.tiles[0].offset == arguments_.tiles[tile].offset; }
   int random(int low, int high) { return std::uniform_int_distribution(low, high)(random_); }
 
@@ -52,7 +56,8 @@ class Scene {
   void put(int tile, int row, int col, Exact value);
 
   /// `work` is what the instruction must queue on `pipe`.
-  void run(Shape work, isa::Pipe pipe = isa::Pipe::V);
+  void run(Shape work, isa::Pipe pipe);
+  void run(Shape work);
   void run() { run(shape_); }
 
   // After it. Columns may run on into later rows.

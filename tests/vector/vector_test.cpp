@@ -18,11 +18,21 @@ static_assert(std::is_same_v<__fp16, pto::float16_t>, "host files use this spell
 
 class Instruction : public testing::TestWithParam<const char*> {};
 
-/// How many of the tiles after the first are sources that it may lie over.
-int sources_to_overlay(const Scene& s) {
-  const bool has_more_results = (s.is("ARGM") && s.tiles() == 3) || (s.is("TGATHER") && s.tiles() == 4);
-  const bool goes_row_by_row = s.is("TCONCAT") && s.tiles() > 3;
-  return has_more_results || goes_row_by_row ? 0 : std::min(2, s.tiles() - 1);
+/// Whether the first tile may lie over this one.
+bool may_overlay(const Scene& s, int tile) {
+  if (tile >= s.tiles() || s.is("ARGM") || s.is("GATHER") || s.is("SCATTER") || s.is("CONCAT")) return false;
+  const bool has_same_pitch = s.format(tile).cols * s.size(tile) == s.format(0).cols * s.size(0);
+  if (!has_same_pitch || (s.is("EXPAND") && s.tiles() == 3 && s.format(1).row_major && s.format(2).row_major))
+    return false;
+  const bool divides_a_constant = (s.is("TRECIP") || s.is("reversed")) && simd::test::is_float(s.type(0));
+  return kIsA5 || !(divides_a_constant || s.is_one_of({"TANDS", "TORS", "TXORS", "TREM", "TREMS", "TFMOD", "TFMODS",
+                                                       "TPOWS", "TPRELU", "TTRANS"}));
+}
+
+/// tests/check/patterns has these.
+bool breaks_a_rule_of_the_910(const Scene& s) {
+  return (s.is("TTRANS") && s.is_empty()) || (s.is_one_of({"TROWEXPAND"}) && s.format(1).rows == 1) ||
+         (s.is("TCI") && s.is("tmp") && simd::test::is_float(s.type(0)));
 }
 
 TEST_P(Instruction, DoesAndReportsWhatItsModelSays) {
@@ -36,7 +46,7 @@ TEST_P(Instruction, DoesAndReportsWhatItsModelSays) {
     const auto check = [&](Shape shape, int overlaid) {
       if (HasFailure()) return;
       Scene scene(variant, shape, overlaid, ++runs);
-      if (overlaid > sources_to_overlay(scene)) return;
+      if ((overlaid > 0 && !may_overlay(scene, overlaid)) || (!kIsA5 && breaks_a_rule_of_the_910(scene))) return;
       SCOPED_TRACE(testing::Message() << variant.name << " to " << name_of(scene.type(0)) << " with " << variant.tiles
                                       << " tiles, " << shape.rows << "x" << shape.cols << ", over tile " << overlaid);
       models[GetParam()](scene);
@@ -67,11 +77,11 @@ TEST(VectorDeathTest, AnOperandOrATileForScratchBeyondUb) {
   const int end = (kIsA5 ? 256 : 192) * 1024;
   Scene product = scene_of("TMUL", ElementType::F32);
   product.set_offset(2, end - 640);
-  EXPECT_STOP(product, "variants.cpp:[0-9]+: TMUL: out of bounds: the 34x160 float tile");
+  EXPECT_STOP(product, "variants.cpp:[0-9]+: TMUL: out of bounds: the 2x8 float operand");
   Scene sum = scene_of("TCOLSUM tmp", ElementType::F32, {4, 8});
   sum.set_mode(1);
   sum.set_offset(2, end - 640);
-  EXPECT_STOP(sum, "TCOLSUM: out of bounds: the 34x160 float tile");
+  EXPECT_STOP(sum, "TCOLSUM: out of bounds: the 2x32 uint8_t operand");
 }
 
 TEST(VectorDeathTest, IndicesThatLeaveUb) {
@@ -81,7 +91,7 @@ TEST(VectorDeathTest, IndicesThatLeaveUb) {
   EXPECT_STOP(gather, "TGATHER: out of bounds: the index at row 0, column 1 is -4");
   Scene scatter = scene_of("TSCATTER", ElementType::F32, {1, 1});
   scatter.put(2, 0, 0, 1 << 16);
-  EXPECT_STOP(scatter, "TSCATTER: out of bounds: the 34x96 float tile at offset 0 takes 262148 bytes");
+  EXPECT_STOP(scatter, "TSCATTER: out of bounds: the .* at offset 0 takes 262148 bytes");
 }
 
 TEST(VectorDeathTest, ResultsThatDoNotFit) {

@@ -28,11 +28,13 @@ void check_field(Core& core, const std::string& what, std::int64_t value, std::i
 void check_inner_stride(Core& core, const TensorRef& tensor, Lines lines) {
   if (tensor.stride[lines.inner] == 1 || tensor.shape[lines.inner] < 2) [[likely]]
     return;
+  // Kernels often give a column the strides of a matrix, and mean it to lie together.
+  const bool is_one_column = tensor.layout == TensorLayout::DN && tensor.shape[4] == 1;
   core.warn({Fault::Misuse,
              fmt::format("the tensor's stride along a {} is {}, but the chip moves neighbouring elements", lines.name,
                          tensor.stride[lines.inner]),
              "move whole lines and pick from them with TGATHER, or make each element a line of its own"},
-            Severity::Error);
+            is_one_column ? Severity::Warning : Severity::Error);
 }
 
 void check_load_to_fractals(Core& core, const TensorRef& tensor, Lines lines) {

@@ -82,7 +82,7 @@ PATTERN(write_back_undoes_store, 1, 2) {
 }
 
 PATTERN(blocks_increment, 1, 4) {
-  if (env.mended) return void(AscendC::AtomicAdd(env.word(0), 1));
+  if (env.mended) return add_one(env.word(0));
   *env.word(0) += 1;  // @blocks_increment
 }
 
@@ -127,7 +127,7 @@ PATTERN(slot_sum, 1, 4) {
     AscendC::SyncAll();
     env.own(get_block_idx())[0] = float(round);  // @slot_sum
     if (env.mended) CLEAN(env.own(get_block_idx()));
-    AscendC::AtomicAdd(slots + get_block_idx() * 2, 1);
+    add_one(slots + get_block_idx() * 2);
     for (int sum = 0; sum != 4;) {
       dcci(slots, ENTIRE_DATA_CACHE, CACHELINE_OUT);
       sum = slots[0] + slots[2] + slots[4] + slots[6];

@@ -46,6 +46,11 @@ using RowTile = RowTileOf<>;
 #define DRAIN() (pipe_barrier(PIPE_ALL), dsb(DSB_DDR))
 #define CLEAN(address) dcci(address, SINGLE_CACHE_LINE)
 
+inline void add_one(int32_t* word) {
+  set_st_atomic_cfg(ATOMIC_S32, ATOMIC_SUM);
+  st_atomic<int32_t>(1, word);
+}
+
 /// A tile of zeros that every pipe may use.
 inline RowTile loaded_tile(const Env& env, int offset = 0) {
   RowTile tile(offset);

@@ -53,8 +53,10 @@ PATTERN(scratch_is_too_narrow, 1, 1) {
 
 PATTERN(scratch_is_too_short, 1, 1) {
   Filled<int32_t, 8> result(0), value(4096);
-  if (env.mended) return static_cast<void>(TXORS(result, value, 3, Filled<int32_t, 8>(8192)));
-  TXORS(result, value, 3, Filled<int32_t, 4>(8192));  // @scratch_is_too_short
+  Filled<int32_t, 4> tmp(8192), neighbour(8192 + (env.mended ? 2048 : 1024));
+  TXORS(result, value, 3, tmp);  // @scratch_is_too_short
+  pipe_barrier(PIPE_V);
+  TADD(neighbour, neighbour, neighbour);  // @scratch_is_too_short
 }
 
 PATTERN(transpose_is_empty, 1, 1) {

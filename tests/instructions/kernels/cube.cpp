@@ -19,42 +19,33 @@ AICORE void store_result(Dst dst, Acc& acc, const Product& p) {
   if (!p.atomic_add && !p.relu) TSTORE(dst, acc);
 }
 
-/// The three slices of k use TMATMUL, TMATMUL_ACC in place, and TMATMUL_ACC into another accumulator.
+/// The three slices of k use TMATMUL, and both forms of TMATMUL_ACC.
 template <typename In, typename Out, Layout kLayoutOfB>
 __global__ AICORE void product(Product p) {
   using Sum = std::conditional_t<std::is_integral_v<In>, int32_t, float>;
   NzMat<In, kMaxM, kMaxK, DYNAMIC, DYNAMIC> a(p.m, p.k);
   std::conditional_t<kLayoutOfB == Layout::DN, ZnMat<In>, NzMat<In, kMaxK, kMaxN, DYNAMIC, DYNAMIC>> b(p.k, p.n);
-  constexpr bool kIsCompact = kLayoutOfB == Layout::DN;
-  std::conditional_t<kIsCompact, TileAccCompact<Sum, kMaxM, kMaxN, DYNAMIC, DYNAMIC>,
-                     TileAcc<Sum, kMaxM, kMaxN, DYNAMIC, DYNAMIC>>
-      first(p.m, p.n), second(p.m, p.n);
+  TileAccCompact<Sum, kMaxM, kMaxN, DYNAMIC, DYNAMIC> result(p.m, p.n);
   TASSIGN(a, 0);
   TASSIGN(b, 0x10000);
-  TASSIGN(first, 0);
-  TASSIGN(second, 0x8000);
+  TASSIGN(result, 0);
   TLOAD(a, tensor_of<In>(p.a));
   TLOAD(b, tensor_of<In, kLayoutOfB>(p.b));
   for (int done = 0; done < p.k; done += kSliceK) {
     const int k = p.k - done < kSliceK ? p.k - done : kSliceK;
-    std::conditional_t<kIsCompact, TileLeftCompact<In, kMaxM, kSliceK, DYNAMIC, DYNAMIC>,
-                       TileLeft<In, kMaxM, kSliceK, DYNAMIC, DYNAMIC>>
-        left(p.m, k);
-    std::conditional_t<kIsCompact, TileRightCompact<In, kSliceK, kMaxN, DYNAMIC, DYNAMIC>,
-                       TileRight<In, kSliceK, kMaxN, DYNAMIC, DYNAMIC>>
-        right(k, p.n);
-    left.SetKAligned(kIsCompact);
+    TileLeftCompact<In, kMaxM, kSliceK, DYNAMIC, DYNAMIC> left(p.m, k);
+    TileRightCompact<In, kSliceK, kMaxN, DYNAMIC, DYNAMIC> right(k, p.n);
+    left.SetKAligned(kLayoutOfB == Layout::DN && std::is_same_v<In, float>);
     TASSIGN(left, 0);
     TASSIGN(right, 0);
     pipe_barrier(PIPE_ALL);
     TEXTRACT(left, a, 0, done);
     Event<Op::TEXTRACT_M2LR, Op::TMATMUL> extracted = TEXTRACT(right, b, done, 0);
-    if (done == 0) TMATMUL(first, left, right, extracted);
-    if (done == kSliceK) TMATMUL_ACC<AccPhase::Unspecified>(first, left, right, extracted);
-    if (done == 2 * kSliceK) TMATMUL_ACC(second, first, left, right, extracted);
+    if (done == 0) TMATMUL(result, left, right, extracted);
+    if (done == kSliceK) TMATMUL_ACC<AccPhase::Unspecified>(result, left, right, extracted);
+    if (done == 2 * kSliceK) TMATMUL_ACC(result, result, left, right, extracted);
   }
   pipe_barrier(PIPE_ALL);
-  auto& result = p.k > 2 * kSliceK ? second : first;
   if (p.c_is_nz) store_result(tensor_of<Out, Layout::NZ>(p.c), result, p);
   if (!p.c_is_nz) store_result(tensor_of<Out>(p.c), result, p);
 }

@@ -1,4 +1,5 @@
 // Kernels for signals, flags, events and the scalar unit's built-in functions.
+#include "tilepod/isa/registers.hpp"
 #include "typed.hpp"
 
 namespace {
@@ -93,6 +94,7 @@ __global__ AICORE void publication(int32_t* words, bool uncached) {
 
 template <typename T>
 __global__ AICORE void scalar_adds(T* counter, int repeats) {
+  set_st_atomic_cfg(static_cast<atomic_type_t>(tilepod::isa::atomic_type_of(tilepod::element_of<T>())), ATOMIC_SUM);
   for (int repeat = 0; repeat < repeats; ++repeat) {
     st_atomic<T>(1, counter);
     dcci(counter, SINGLE_CACHE_LINE);

@@ -15,17 +15,6 @@ bool accumulates(VectorOp op) {
   return op == TADD || op == TADDS || op == TAXPY || op == TROWSUM || op == TCOLSUM;
 }
 
-void check_room(Core& core, const TileFormat& tmp, std::int64_t needed) {
-  const std::int64_t held = tmp.rows * tmp.cols * bytes_of(tmp.element);
-  if (needed <= held) return;
-  core.warn({Fault::Misuse,
-             fmt::format("the {}x{} tile for scratch holds {} bytes, but the 910 writes up to byte {}, over whatever "
-                         "lies behind it",
-                         tmp.rows, tmp.cols, held, needed),
-             "make it that large"},
-            machine::Severity::Error);
-}
-
 }  // namespace
 
 Call::Call(Core& core, Pipe pipe, VectorCall call, const TileRef* tiles, const void* scalar)
@@ -63,6 +52,7 @@ void Call::report_writes() {
 }
 
 void Call::finish() {
+  if (overrun_) report_aside(core_, events::Role::Overrun, *overrun_);
   report_writes();
   if (!is_a5() && format(0).space == Space::Ub) check_operands_are_apart(*this);
   if (clobbered_.first_shared_with(footprints_[0]) == nullptr) {
@@ -114,8 +104,14 @@ void Call::clobber_tmp_rows(Shape bytes) {
                                       bytes.cols, bytes.rows, pitch),
                           "give it a row-major tile for scratch with the source's rows and columns"});
   }
-  check_room(core_, tmp, (bytes.rows - 1) * pitch + bytes.cols);
-  clobber(this->bytes(tiles(), bytes, pitch));
+  const Region used = this->bytes(tiles(), bytes, pitch);
+  clobber(used);
+  // Kernels pass a token tile at an address with room behind it, which is fine.
+  const std::int64_t held = tmp.rows * tmp.cols * bytes_of(tmp.element);
+  if (core_.is_checked()) {
+    overrun_ = bytes.rows == 1 ? used.part(0, held, 1, bytes.cols - held)
+                               : used.part(held / pitch, 0, bytes.rows - held / pitch, bytes.cols);
+  }
 }
 
 void Call::clobber_tmp(std::int64_t count) { clobber_tmp_rows({1, count}); }

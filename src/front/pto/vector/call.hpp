@@ -75,7 +75,7 @@ class Call {
 
   /// Whether there is a tile for scratch, and the chip is one that needs it.
   bool uses_tmp() const { return has(kHasTmp) && !is_a5(); }
-  /// If `uses_tmp`, these spoil what the 910 overwrites in that tile, and tell of one that is too small.
+  /// If `uses_tmp`, these spoil what the 910 overwrites in that tile, and behind it if it is too small.
   void clobber_tmp_rows(Shape bytes);
   void clobber_tmp(std::int64_t bytes);
   /// The same for the end of UB, which the 910's library keeps for itself.
@@ -108,6 +108,7 @@ class Call {
   machine::Scratch scratch_;
   Sequence sequence_;
   Footprint clobbered_;
+  std::optional<Region> overrun_;  // of the tile for scratch
   mutable std::array<Footprint, kMostTiles> footprints_;
   mutable std::vector<Region> unreported_writes_;
   mutable bool sums_finite_values_;

@@ -65,7 +65,7 @@ Apart apart_in(const Call& call) {
     case TROWEXPANDMIN:
     case TROWEXPANDEXPDIF:
       if (call.format(1).row_major && call.format(2).row_major) return {};
-      return call.format(1).row_major ? Apart{"0t 1t", "2t 02"} : Apart{"0t 2t", "1t 01"};
+      return call.format(1).row_major ? Apart{"0t 1t", "02"} : Apart{"0t 2t", "01"};
     case TCOLARGMAX:
     case TCOLARGMIN:
       return {"01 0t 1t"};

@@ -156,7 +156,7 @@ void add_pairs(Call& call) {
   const Shape shape = call.valid(0);
   call.begin(shape);
   const std::int64_t pairs = shape.cols / 2;
-  const Region src = call.read(1, shape);
+  const Region src = call.read(1, {shape.rows, 2 * pairs});
   const auto every_other = [&](std::int64_t first) {
     Region picked = src;
     picked.view = {src.view.at(0, first), src.view.rows, {2 * element_bytes(src)}};
@@ -165,10 +165,7 @@ void add_pairs(Call& call) {
   };
   const Region evens = every_other(0);
   const Region odds = every_other(1);
-  const Region odd_one_out = call.copy_of(src.part(0, 2 * pairs, shape.rows, shape.cols % 2));
-  const Region dst = call.write(0, {shape.rows, divide_up(shape.cols, 2)});
-  compute(BinaryOp::Add, dst.part(0, 0, shape.rows, pairs), in(evens), in(odds));
-  copy_region(dst.part(0, pairs, shape.rows, odd_one_out.cols), odd_one_out);
+  compute(BinaryOp::Add, call.write(0, {shape.rows, pairs}), in(evens), in(odds));
 }
 
 }  // namespace tilepod::front::vector
