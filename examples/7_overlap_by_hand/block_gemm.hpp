@@ -49,9 +49,10 @@ class BlockGemm {
                            pto::SLayout::RowMajor>;
   using PanelB = pto::Tile<pto::TileType::Mat, half, kPanelDepth, kBlockCols, pto::BLayout::RowMajor, kPanelDepth, kAny,
                            pto::SLayout::ColMajor>;
-  using Left = pto::TileLeft<half, kBlockRows, kStepDepth, kAny, kStepDepth>;
-  using Right = pto::TileRight<half, kStepDepth, kBlockCols, kStepDepth, kAny>;
-  using Sum = pto::TileAcc<float, kBlockRows, kBlockCols, kAny, kAny>;
+  // The cube takes its pitches from the valid extents, so the tiles of an edge block must be compact.
+  using Left = pto::TileLeftCompact<half, kBlockRows, kStepDepth, kAny, kStepDepth>;
+  using Right = pto::TileRightCompact<half, kStepDepth, kBlockCols, kStepDepth, kAny>;
+  using Sum = pto::TileAccCompact<float, kBlockRows, kBlockCols, kAny, kAny>;
 
   template <typename TileData>
   static constexpr uint32_t kBytes = TileData::Numel * sizeof(half);

@@ -118,7 +118,7 @@ class Sweep {
     if (reports) {
       core_.emit(events::CacheClean{false, id_of(buffer_), offset_in(buffer_, word)});
       core_.emit(events::Signal{passes ? events::SignalOp::Satisfied : events::SignalOp::Unsatisfied, id_of(buffer_),
-                                offset_in(buffer_, word), expected_, value, value, comparison_});
+                                offset_in(buffer_, word), expected_, value, value, comparison_, signals_.waits});
     }
     return {word, value, passes};
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "toolchain/build.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/kernel_file.hpp"
@@ -167,6 +169,9 @@ int compile(const Installation& installation, const std::vector<std::string>& ar
   if (build.line.sources.empty() && !(links && has_link_inputs)) return answer_query(build);
   const int status = links ? compile_and_link(build) : compile_each(build);
   if (status != 0) fmt::print(stderr, "{}", note_on_missing_headers(build.line.mpi.value_or(MpiFlavour::Mpich)));
+  // A compiler does not always name this cause.
+  if (status != 0 && space(build.scratch.path()).available < (1 << 20))
+    fmt::print(stderr, "tilepod: note: {}: {}\n", build.scratch.path().parent_path().string(), std::strerror(ENOSPC));
   if (warnings != nullptr) *warnings = build.warnings;
   return status;
 }

@@ -1,6 +1,7 @@
 #include "toolchain/kernel_list.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "toolchain/arguments.hpp"
 #include "toolchain/kernel_parameters.hpp"
@@ -20,9 +21,14 @@ std::vector<std::string> parameter_types_of(const SourceEditor& source, TokenRan
   for (const TokenRange parameter : source.split_at_commas(list)) {
     const std::vector<KernelParameter> named = named_parameters(source, parameter);
     std::string& type = types.emplace_back();
+    bool is_const = false;
     for (std::size_t at = parameter.begin; at < parameter.end && source[at] != "="; ++at) {
       const bool is_name = !named.empty() && source[at].data() == named.front().name.data();
-      if (!is_name && !is_one_of(source[at], {"__gm__", "__restrict", "__restrict__", "std", "::"})) type += source[at];
+      is_const |= source[at] == "const";
+      // Only what a pointer points to counts, wherever the word stands.
+      if (is_one_of(source[at], {"*", "&"}) && std::exchange(is_const, false)) type += " const";
+      if (!is_name && !is_one_of(source[at], {"const", "__gm__", "__restrict", "__restrict__", "std", "::"}))
+        type += source[at];
     }
   }
   return types;

@@ -78,6 +78,7 @@ class ScratchFolder {
 
   /// A path in the folder that no other call returns.
   std::filesystem::path new_file(std::string_view name);
+  const std::filesystem::path& path() const { return path_; }
 
  private:
   DeferredSignals signals_;

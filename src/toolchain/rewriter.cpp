@@ -34,6 +34,7 @@ class Rewriter {
     for (const KernelDeclaration& kernel : take_kernel_definitions(source_)) rewrite_kernel(kernel);
     for (std::size_t at = 0; at < source_.size(); ++at) visit(at);
     if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
+    if (!options_.pto_headers.empty()) source_.mark_as_system_headers(options_.pto_headers);
     return {source_.edited_text(), needs_, has_unstated_kernel_};
   }
 

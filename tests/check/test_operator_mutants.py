@@ -21,7 +21,6 @@ UNFLAGGED = {
     "ops/agreement.hpp: finish_transfers();": "the records are read past the cache, which counts as a poll",
     "ops/agreement.hpp: await_signal(complaints_, WaitCmp::GE, peers_.ranks);": "the same",
     "ops/fused/reduce_kernels.hpp: dsb(DSB_DDR);": "it takes a long product, in which test_examples.py would see it",
-    "ops/gemm/kernels.hpp: AscendC::CrossCoreWaitFlag(kCaughtUp);": "flags overflow only if the cube gets 15 ahead",
     "ops/parts/reducer.hpp: PIPE_MTE2, PIPE_MTE3": "this double buffer sets flags in the other direction only",
 }
 

@@ -159,8 +159,8 @@ TEST(TileDeathTest, ATileMustEndWithinUb) {
   expect_error([&] { launch_round_trip(trip); }, "TLOAD",
                {"32x64 float operand", "takes 8192 bytes", "ends at " + std::to_string(size + 32),
                 "UB holds " + std::to_string(size)});
-  trip.offset = std::uint64_t{1} << 40;
-  expect_error([&] { launch_round_trip(trip); }, "TLOAD", {"out of bounds", "offset 1099511627776"});
+  trip.offset = 1 << 30;
+  expect_error([&] { launch_round_trip(trip); }, "TLOAD", {"out of bounds", "offset 1073741824"});
 }
 
 TEST(TileDeathTest, ATensorMustEndWithinItsAllocation) {

@@ -37,6 +37,43 @@ TEST_F(A5, PartnersReachEachOthersBuffers) {
   EXPECT_EQ(part_of(data.read(), 7, 2), (std::vector<float>{15, 0}));
 }
 
+/// Squares a 16x16 matrix, whose halves the two vector cores store.
+__global__ __mix__(1, 2) void square(__gm__ float* data) {
+  Tile<TileType::Vec, float, 8, 16> rows;
+  TASSIGN(rows, 0);
+  Event<Op::TMOV_A2V, Op::TADD> moved;
+  if ASCEND_IS_AIC {
+    Tile<TileType::Mat, float, 16, 16, BLayout::ColMajor, 16, 16, SLayout::RowMajor> matrix;
+    TileLeft<float, 16, 16> a;
+    TileRight<float, 16, 16> b;
+    TileAcc<float, 16, 16> sum;
+    TASSIGN(matrix, 0), TASSIGN(a, 0), TASSIGN(b, 0), TASSIGN(sum, 0);
+    TLOAD(matrix, GlobalTensor<float, Shape<1, 1, 1, 16, 16>, Stride<1, 1, 1, 16, 1>>(data));
+    DRAIN();
+    TMOV(a, matrix), TMOV(b, matrix);
+    DRAIN();
+    TMATMUL(sum, a, b);
+    DRAIN();
+    TMOV<decltype(rows), decltype(sum), AccToVecMode::DualModeSplitM>(rows, sum);
+    moved.Record<2>();
+  } else {
+    moved.Wait<2>();
+    PtoSetWaitFlag<PIPE_V, PIPE_MTE3>();
+    TSTORE(GlobalTensor<float, Shape<1, 1, 1, 8, 16>, Stride<1, 1, 1, 16, 1>>(data + 128 * get_subblockid()), rows);
+  }
+}
+
+TEST_F(A5, TwoVectorCoresShareAnAccumulator) {
+  const std::vector<float> matrix = small_numbers(256);
+  std::vector<float> expected(256);
+  for (int index = 0; index < 4096; ++index)
+    expected[index / 16] += matrix[index / 256 * 16 + index % 16] * matrix[index % 16 * 16 + index / 16 % 16];
+  const DeviceArray<float> data(matrix);
+  square<<<1>>>(data.data());
+  finish();
+  EXPECT_EQ(data.read(), expected);
+}
+
 TEST_F(A5, ShiftsAndRemaindersOf64Bits) {
   const auto result =
       after_in_ub(std::vector<int64_t>{-7, 77, 1, 0, 3, 0, 65, 1, 0, 0, 0, 0, 0, 0, 0, 0}, [](__ubuf__ int64_t*) {

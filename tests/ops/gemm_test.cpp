@@ -59,6 +59,13 @@ class GemmOf : public OnDevice {};
 using Inputs = testing::Types<half, bfloat16_t, float, int8_t>;
 TYPED_TEST_SUITE(GemmOf, Inputs, );
 
+using WideGemm = OnDevice;
+
+TEST_F(WideGemm, APitchMayExceedTheFieldOfALoad) {
+  expect_product<half>({3, 65600, 20}, {});
+  expect_product<int8_t>({65600, 3, 40, MatrixLayout::ColumnMajor}, {});
+}
+
 TYPED_TEST(GemmOf, MatchesThePlainProductInEveryFamilyAndLayout) {
   for (const GemmFamily family : {GemmFamily::Basic, GemmFamily::Padding, GemmFamily::SplitK, GemmFamily::Epilogue}) {
     for (const MatrixLayout a : {MatrixLayout::RowMajor, MatrixLayout::ColumnMajor}) {

@@ -23,6 +23,7 @@ void unary(Scene& s, UnaryOp op) {
   s.run();
   const bool divides = op == UnaryOp::Rsqrt && (kIsA5 || s.is("tmp"));
   const auto value_at = [&](int r, int c) {
+    if (op == UnaryOp::Not && is_float(s.type(0))) return value_of(s.type(0), ~s.bits(1, r, c) & 0xffff);
     if (!divides) return result_of(op, s.type(0), s.get(1, r, c));
     return result_of(UnaryOp::Recip, s.type(0), result_of(UnaryOp::Sqrt, s.type(0), s.get(1, r, c)));
   };

@@ -102,10 +102,10 @@ void Scene::run(Shape work, isa::Pipe pipe) {
   }
 }
 
-Exact Scene::get(int tile, int row, int col) {
+std::uint64_t Scene::bits(int tile, int row, int col) {
   const int at = address(tile, row, col);
   for (int byte = size(tile); byte-- > 0;) uses_[at + byte] |= bit_of(events::Use::Read);
-  return value_of(type(tile), read_bits(type(tile), &before_[at]));
+  return read_bits(type(tile), &before_[at]);
 }
 
 void Scene::expect(int tile, int row, int col, Exact value, int tolerance) {

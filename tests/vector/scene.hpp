@@ -61,7 +61,8 @@ class Scene {
   void run() { run(shape_); }
 
   // After it. Columns may run on into later rows.
-  Exact get(int tile, int row, int col);
+  std::uint64_t bits(int tile, int row, int col);
+  Exact get(int tile, int row, int col) { return simd::test::value_of(type(tile), bits(tile, row, col)); }
   void expect(int tile, int row, int col, Exact value, int tolerance = 0);
   /// How many bytes of its tile for scratch, or of the end of UB, the instruction uses.
   void expect_scratch(int bytes) { scratch_bytes_ = bytes; }

@@ -38,7 +38,7 @@ Partial partial_operands(Call& call, int first) {
                   call.read(first + 2, common(call.valid(2), shape))};
   const bool is_covered = partial.is_covered();
   for (Region* src : {&partial.a, &partial.b}) {
-    *src = is_covered ? call.safe_from(partial.dst, *src) : call.apart_from(partial.dst, *src);
+    *src = is_covered ? call.safe_from(corner(partial.dst, shape_of(*src)), *src) : call.apart_from(partial.dst, *src);
   }
   return partial;
 }
