@@ -9,5 +9,5 @@ foreach(step 1_put 2_signal 3_epochs 4_blocks 5_collective 6_gemm_then_allreduce
   add_example(${step} KERNELS ${step}.cpp)
 endforeach()
 add_example(7_overlap_by_hand
-  CUBE 7_overlap_by_hand/multiply.cpp VECTOR 7_overlap_by_hand/reduce.cpp HOST 7_overlap_by_hand/main.cpp)
+  CUBE 7_overlap_by_hand/multiply.cpp VECTOR 7_overlap_by_hand/reduce.cpp KERNELS 7_overlap_by_hand/main.cpp)
 add_example(gemm_allreduce KERNELS 8_gemm_allreduce.cpp)

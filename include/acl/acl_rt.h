@@ -30,6 +30,11 @@ typedef enum aclrtEventRecordedStatus {
 } aclrtEventRecordedStatus;
 typedef enum aclrtEventStatus { ACL_EVENT_STATUS_COMPLETE, ACL_EVENT_STATUS_NOT_READY } aclrtEventStatus;
 
+typedef enum aclrtStreamAttr { ACL_STREAM_ATTR_FAILURE_MODE = 1 } aclrtStreamAttr;
+typedef union aclrtStreamAttrValue {
+  uint64_t failureMode;
+  uint32_t reserve[4];
+} aclrtStreamAttrValue;
 typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 
 typedef enum aclrtDevAttr {
@@ -52,6 +57,8 @@ typedef enum aclrtDevAttr {
 #define ACL_EVENT_TIME_LINE 0x8u
 #define ACL_EVENT_DEVICE_USE_ONLY 0x10u
 #define ACL_EVENT_EXTERNAL 0x20u
+#define ACL_CONTINUE_ON_FAILURE 0u
+#define ACL_STOP_ON_FAILURE 1u
 #define ACL_STREAM_FAST_LAUNCH 0x1u
 #define ACL_STREAM_FAST_SYNC 0x2u
 
@@ -103,6 +110,9 @@ aclError aclrtDestroyStreamForce(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds);
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* id);
+/* A kernel's fault stops the whole job, so a stream cannot be told to go on after one. */
+aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attribute, aclrtStreamAttrValue* value);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 
 aclError aclrtCreateEvent(aclrtEvent* event);

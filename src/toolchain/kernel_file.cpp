@@ -213,7 +213,11 @@ int compile_kernel_file(Build& build, const Source& source, Stage stage, const O
 
 bool holds_kernels(Build& build, const Source& source) {
   if (uses_kernel_syntax(read_file(source.path))) return true;
-  return uses_kernel_syntax(preprocess_plainly(build, source));
+  const std::string preprocessed = preprocess_plainly(build, source);
+  // The vendor's instructions are written in the device's language.
+  const bool needs_language =
+      !build.line.pto_headers.empty() && preprocessed.find("pto/pto-inst.hpp\"") != std::string::npos;
+  return needs_language || uses_kernel_syntax(preprocessed);
 }
 
 std::string preprocess_plainly(Build& build, const Source& source) {

@@ -141,9 +141,12 @@ TEST_F(VectorUnit, SortsAndMergesRecords) {
   }
 }
 
-TEST_F(VectorUnit, ARepeatMayNotReadWhatAnEarlierOneWrites) {
-  EXPECT_STOP(after_in_ub(counting(256), [](__ubuf__ float* ub) { vadds(ub + 64, ub, 1, 3, 1, 1, 8, 8); }),
-              "vadds: repeat . reads what an earlier repeat writes");
+TEST_F(VectorUnit, ARepeatThatReadsAnEarlierOnesResultGivesGarbage) {
+  testing::internal::CaptureStderr();
+  const Floats result = after_in_ub(counting(192), [](__ubuf__ float* ub) { vadds(ub + 64, ub, 1, 2, 1, 1, 8, 8); });
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("repeat 1 reads what an earlier repeat"), std::string::npos);
+  EXPECT_EQ(result[64], 1);
+  EXPECT_TRUE(std::isnan(result[128]));
 }
 
 template <typename T, int kRows, int kCols, int kValidCols = kCols>

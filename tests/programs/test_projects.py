@@ -142,3 +142,20 @@ def test_a_wait_holds_only_its_pipe_on_the_950(pipe, status):
     )
     result = run(TILEPOD, "check", "--chip", "950", "kernel.cpp")
     assert (result.returncode, "[race]" in result.stderr) == (status, status == 3), result.stderr
+
+
+def test_a_stream_has_an_id_and_stops_on_a_failure():
+    Path("main.cpp").write_text(
+        """#include <acl/acl.h>
+        int main() {
+          aclrtStream streams[2];
+          int32_t ids[2];
+          aclrtSetDevice(0);
+          for (int at = 0; at < 2; ++at) aclrtCreateStream(&streams[at]), aclrtStreamGetId(streams[at], &ids[at]);
+          aclrtStreamAttrValue stops{ACL_STOP_ON_FAILURE}, goes_on{ACL_CONTINUE_ON_FAILURE};
+          return ids[0] == ids[1] || aclrtSetStreamAttribute(streams[0], ACL_STREAM_ATTR_FAILURE_MODE, &stops) ||
+                 !aclrtSetStreamAttribute(streams[0], ACL_STREAM_ATTR_FAILURE_MODE, &goes_on);
+        }"""
+    )
+    result = run(TILEPOD, "run", "main.cpp")
+    assert (result.returncode, "they stop on a failure" in result.stderr) == (0, True), result.stderr

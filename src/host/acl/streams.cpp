@@ -122,6 +122,19 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   });
 }
 
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* id) {
+  return acl_call(TILEPOD_THIS_CALL,
+                  [&](Call& call) { non_null(id, "id") = static_cast<int32_t>(stream_of(call, stream)->id().index); });
+}
+
+aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attribute, aclrtStreamAttrValue* value) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    stream_of(call, stream);
+    if (attribute != ACL_STREAM_ATTR_FAILURE_MODE || non_null(value, "value").failureMode != ACL_STOP_ON_FAILURE)
+      throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "tilepod's streams have one attribute: they stop on a failure");
+  });
+}
+
 }  // extern "C"
 #pragma GCC visibility pop
 

@@ -176,24 +176,29 @@ void apply_in_order(Core& core, const isa::Elementwise& elementwise, const Repea
   for (std::int64_t repeat = 0; repeat < repeats.count(); ++repeat) {
     Scratch scratch;
     Parts rows;
+    bool reads_early = false;
     for (std::size_t index = 0; index < parts.size(); ++index) {
       const std::int64_t row = repeat - repeats.pieces()[index].first_repeat;
       if (row < 0 || row >= parts[index].dst.rows) continue;
       const auto row_of = [row](const Region& region) { return region.part(row, 0, 1, region.cols); };
       const Operands one{row_of(parts[index].dst), row_of(parts[index].a), row_of(parts[index].b)};
-      if (!may_read_results && !early_reader && (changed.meet(one.a) || changed.meet(one.b))) early_reader = repeat;
+      reads_early = reads_early || changed.meet(one.a) || changed.meet(one.b);
       rows.push_back({one.dst, scratch.copy_of(one.a), scratch.copy_of(one.b)});
     }
     for (const Operands& one : rows) {
       const Region before = scratch.copy_of(one.dst);
-      effect.apply(one);
+      reads_early ? fill(one.dst, ~std::uint64_t{0}) : effect.apply(one);
       if (!may_read_results) changed.add_changes(one.dst, before);
     }
+    if (reads_early && !early_reader) early_reader = repeat;
   }
   if (!early_reader) return;
-  core.violate(
+  // The vendor's own library does this in repeats whose results it never uses.
+  core.warn(
       {Fault::Misuse,
-       fmt::format("repeat {} reads what an earlier repeat writes, and the chip does not wait for that", *early_reader),
+       fmt::format(
+           "repeat {} reads what an earlier repeat writes; the chip does not wait for that, so its result is garbage",
+           *early_reader),
        "keep the destination apart from the sources, or let it coincide with one"});
 }
 
