@@ -25,8 +25,12 @@ PROGRAM_FLAGS = [
     f"-isystem/usr/include/{sysconfig.get_config_var('MULTIARCH')}/mpich",
     "-DMPICH_SKIP_MPICXX",
 ]
-DEVICE_FLAGS = ["-D__CCE_AICORE__=220", "-D__NPU_ARCH__=2201", "-D__DAV_VEC__", "-include", "tilepod/prelude.hpp"]
-HOST_ONLY = {ROOT / "tests/programs/samples/project/main.cpp"}
+DEVICE_FLAGS = ["-D__DAV_VEC__", "-include", "tilepod/prelude.hpp"]
+FLAGS_910 = ["-D__CCE_AICORE__=220", "-D__NPU_ARCH__=2201", *DEVICE_FLAGS]
+NOT_FOR_910 = {
+    ROOT / "tests/programs/samples/project/main.cpp": [],
+    ROOT / "tests/machine/a5_test.cpp": ["-D__CCE_AICORE__=310", "-D__NPU_ARCH__=3510", *DEVICE_FLAGS],
+}
 
 
 def files(*suffixes: str) -> list[Path]:
@@ -68,7 +72,7 @@ def tidy_passes(build: Path, only: list[Path]) -> bool:
         def tidy(source: Path) -> bool:
             if source in entries:
                 return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", build, source)
-            flags = PROGRAM_FLAGS if source in HOST_ONLY else PROGRAM_FLAGS + DEVICE_FLAGS
+            flags = PROGRAM_FLAGS + NOT_FOR_910.get(source, FLAGS_910)
             if source.parent == ROOT / "tests/fuzz":
                 flags = ["-std=c++20", f"-I{ROOT}/include", f"-I{ROOT}/src"]
             return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *flags)

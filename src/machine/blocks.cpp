@@ -45,9 +45,10 @@ class BlockCore : public Core {
 
   std::byte* buffers_of(std::int8_t core) override {
     if (!launch().kernel.kind_is_stated || launch().is_plain_call) return buffers_;
-    if (!shares_buffers() || core > launch().kernel.vector_cores)
+    if (!shares_buffers() || core > launch().kernel.vector_cores) {
       fail("it reaches into the block's {}, which {} does not have; make it a mixed kernel for the 950",
            core == isa::kCubeCore ? "cube core" : fmt::format("vector core {}", core - 1), launch().name());
+    }
     const std::lock_guard guard(block_->mutex);
     std::byte*& buffers = block_->shared_buffers[core];
     return buffers != nullptr ? buffers : buffers = take_buffers();

@@ -58,9 +58,10 @@ void issue(Core& core, const Copy& copy) {
     pad_side(core, dst.part(0, copy.cols, copy.rows, padding.after), dst, padding);
   }
   note_pitch(core, dst);
-  if (dst.space == Space::L1 && src.space == Space::Global && src.has_plain_rows())
+  if (dst.space == Space::L1 && src.space == Space::Global && src.has_plain_rows()) {
     core.lookahead.note_load(core.last_site(), first_byte(src), src.cols * src.view.cols.stride, src.rows,
                              src.view.rows.stride);
+  }
 }
 
 void issue(Core& core, const Fill& fill) {

@@ -22,8 +22,9 @@ PipeFlags::Name checked_flag(const Core& core, Pipe source, Pipe destination, in
 /// The checker finds this too, and can name the kernel's own set.
 void refuse_clash(const Core& core, const PipeFlags::Name& flag) {
   if (flag.id == PipeFlags::kIds || !core.flags.is_set(flag) || core.is_checked() || core.launch().is_plain_call)
-      [[likely]]
+      [[likely]] {
     return;
+  }
   core.fail({Fault::UnbalancedFlag,
              fmt::format("it uses the flag {} inside, and the kernel has left that set", flag_text(flag)),
              "wait for your flag first, or give it another id"});

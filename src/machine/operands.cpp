@@ -25,9 +25,10 @@ bool is_variable_of_program(const void* address) {
   }
   const std::int64_t begin = region.span().begin - core.buffer_base(region.space, region.core);
   const std::int64_t end = region.span().end - core.buffer_base(region.space, region.core);
-  if (begin < 0)
+  if (begin < 0) {
     core.fail(Fault::OutOfBounds, "the {} operand at offset {} reaches {} bytes before the start of {}", what, offset,
               -begin, name_of(region.space));
+  }
   core.fail(Fault::OutOfBounds,
             "the {} operand at offset {} takes {} bytes and ends at {}, but {} holds {} bytes on the {}", what, offset,
             end - offset, end, name_of(region.space), core.buffer_bytes(region.space), core.chip().name);

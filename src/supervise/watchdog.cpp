@@ -34,10 +34,7 @@ constexpr auto kPatienceAfterLoss = 1s;
 class Watchdog {
  public:
   explicit Watchdog(runtime::Pod& pod)
-      : pod_(pod),
-        scheduler_(pod.scheduler()),
-        test_run_(pod.test_run()),
-        timeout_seconds_(pod.settings().timeout_seconds) {}
+      : scheduler_(pod.scheduler()), test_run_(pod.test_run()), timeout_seconds_(pod.settings().timeout_seconds) {}
 
   [[noreturn]] void run() {
     while (true) {
@@ -157,7 +154,6 @@ class Watchdog {
                                                  seconds, list_job(scheduler_)));
   }
 
-  runtime::Pod& pod_;
   runtime::Scheduler& scheduler_;
   runtime::TestRun& test_run_;
   double timeout_seconds_;

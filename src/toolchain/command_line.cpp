@@ -64,9 +64,10 @@ class Parser {
     if (const char* folder = std::getenv(kPtoHeadersVariable);
         folder != nullptr && *folder != '\0' && line_.pto_headers.empty())
       line_.pto_headers = checked_pto_headers(folder);
-    if (!line_.pto_headers.empty() && line_.target && line_.target->architecture != entry::Architecture::A2A3)
+    if (!line_.pto_headers.empty() && line_.target && line_.target->architecture != entry::Architecture::A2A3) {
       throw UsageError(
           "--pto-headers is for the 910 only: on the 950 those headers are register code, which tilepod does not run");
+    }
     return std::move(line_);
   }
 
@@ -280,9 +281,10 @@ class Parser {
 
 std::string checked_pto_headers(const std::string& folder) {
   std::error_code ignored;
-  if (!std::filesystem::exists(std::filesystem::path(folder) / "pto/pto-inst.hpp", ignored))
+  if (!std::filesystem::exists(std::filesystem::path(folder) / "pto/pto-inst.hpp", ignored)) {
     throw UsageError(
         fmt::format("'{}' has no pto/pto-inst.hpp; --pto-headers takes the include folder of pto-isa", folder));
+  }
   return std::filesystem::canonical(folder);
 }
 

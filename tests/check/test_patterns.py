@@ -18,7 +18,8 @@ ERRORS = {
         scalar_write_is_not_fenced flag_on_wrong_pipe no_vector_barrier ping_overlaps_pong
         small_products_need_a_barrier only_reductions_end_in_a_barrier only_scalar_loops_drain_the_unit""",
     "stale-read": "payload_is_stale poll_has_no_dcci volatile_is_no_dcci",
-    "unflushed-write": "result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum cleans_the_wrong_cache",
+    "unflushed-write": """result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum
+        cleans_the_wrong_cache""",
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
     "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window",
     "unbalanced-flag": "flag_clashes_with_put flag_is_set_twice flag_is_left_set",

@@ -128,7 +128,8 @@ def test_a_wait_holds_only_its_pipe_on_the_950(pipe, status):
         __global__ __vector__ void work(__gm__ float* data) {{
           auto* ub = (__ubuf__ float*)0;
           if (get_block_idx() == 0) {{
-            copy_gm_to_ubuf(ub, data + 8, 0, 1, 1, 0, 0), pipe_barrier(PIPE_ALL), copy_ubuf_to_gm(data, ub, 0, 1, 1, 0, 0);
+            copy_gm_to_ubuf(ub, data + 8, 0, 1, 1, 0, 0), pipe_barrier(PIPE_ALL);
+            copy_ubuf_to_gm(data, ub, 0, 1, 1, 0, 0);
           }}
           ffts_cross_core_sync(PIPE_MTE3, 1), wait_flag_dev(PIPE_{pipe}, 0);
           if (get_block_idx() == 1) copy_gm_to_ubuf(ub, data, 0, 1, 1, 0, 0);

@@ -66,6 +66,7 @@ TILEPOD_INLINE RecordEvent TMATMUL_BIAS(Acc& c, const Left& a, const Right& b, c
 }
 
 // The same without a phase, where programs may spell out the tiles' types.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define TILEPOD_WITHOUT_PHASE(name)                                           \
   template <typename... Types, typename... Operands>                          \
   TILEPOD_INLINE RecordEvent name(Operands&&... operands) {                   \
@@ -75,5 +76,6 @@ TILEPOD_WITHOUT_PHASE(TMATMUL)
 TILEPOD_WITHOUT_PHASE(TMATMUL_ACC)
 TILEPOD_WITHOUT_PHASE(TMATMUL_BIAS)
 #undef TILEPOD_WITHOUT_PHASE
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace pto

@@ -65,7 +65,11 @@ TILEPOD_REFUSE(TQUANT)
 TILEPOD_REFUSE(TSTORE_FP)
 TILEPOD_REFUSE_CLASS(TileLeftScale, typename, auto...)
 TILEPOD_REFUSE_CLASS(TileRightScale, typename, auto...)
+TILEPOD_REFUSE_CLASS(TileLeftScaleCompact, typename, auto...)
+TILEPOD_REFUSE_CLASS(TileRightScaleCompact, typename, auto...)
 enum class QuantType { INT8_SYM, INT8_ASYM, MXFP8, MXFP4_E2M1 };
+enum class QuantScaleAlg { OCP, NV };
+enum class VecStoreMode { ND, NZ };
 
 // The rest.
 TILEPOD_REFUSE(MGATHER)
@@ -83,7 +87,12 @@ TILEPOD_REFUSE(TPREFETCH_ASYNC)
 TILEPOD_REFUSE(TRANDOM)
 TILEPOD_REFUSE(TSORT32)
 enum class Coalesce { Row, Elem };
-
+enum class GatherExec { Scalar, Simt };
+enum class GatherOOB { Undefined, Clamp, Wrap, Zero };
+enum class ScatterOOB { Undefined, Skip, Clamp, Wrap };
+enum class ScatterConflict { Default, Last };
+enum class HistByte { BYTE_0, BYTE_1, BYTE_2, BYTE_3 };
+enum class TInsertMode { SPLIT2, SPLIT4 };
 enum class ScatterAtomicOp { None, Add, Max, Min };
 struct MrgSortExecutedNumList {
   std::uint16_t mrgSortList0, mrgSortList1, mrgSortList2, mrgSortList3;

@@ -3,6 +3,7 @@
 
 #include "tilepod/intrinsics/types.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #pragma GCC visibility push(default)
 namespace tilepod::intrinsics {
 
@@ -68,3 +69,4 @@ TILEPOD_FIXPIPES(TILEPOD_DECLARE, int32_t)
 
 }  // namespace tilepod::intrinsics
 #pragma GCC visibility pop
+// NOLINTEND(bugprone-macro-parentheses)

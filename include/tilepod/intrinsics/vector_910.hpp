@@ -3,6 +3,7 @@
 
 #include "tilepod/intrinsics/types.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #pragma GCC visibility push(default)
 namespace tilepod::intrinsics {
 
@@ -190,3 +191,4 @@ void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, RawField repeats, RawF
 
 }  // namespace tilepod::intrinsics
 #pragma GCC visibility pop
+// NOLINTEND(bugprone-macro-parentheses)

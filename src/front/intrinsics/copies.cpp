@@ -50,9 +50,10 @@ void load_bytes(const Call& call, ElementType element, Side dst, Side src, RawFi
   const Bytes bytes(call, count, length, element);
   const std::int64_t before = call.field("the left padding", left, 8) * bytes_of(element);
   const std::int64_t after = call.field("the right padding", right, 8) * bytes_of(element);
-  if (std::max(before, after) > kBlockBytes)
+  if (std::max(before, after) > kBlockBytes) {
     isa::refuse(call.core,
                 fmt::format("the paddings take {} and {} bytes, but each may take {}", before, after, kBlockBytes));
+  }
   const std::int64_t room = isa::round_up(before + bytes.in_row + after, kBlockBytes);
   const std::int64_t size = bytes_of(bytes.element);
   call.issue(isa::Copy{

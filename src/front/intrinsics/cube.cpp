@@ -104,9 +104,10 @@ Conversion conversion_of(const Call& call, RawField mode, ElementType sum) {
 void empty_accumulator(const Call& call, Space to, isa::Address dst, isa::Address src, ElementType sum,
                        const FixpipeFields& given) {
   const Conversion conversion = conversion_of(call, given.quantisation, sum);
-  if (conversion.from != sum)
+  if (conversion.from != sum) {
     isa::refuse(call.core, fmt::format("quantisation {} is for {}, but the accumulator holds {}", given.quantisation,
                                        name_of(conversion.from), name_of(sum)));
+  }
   if (given.relu != 0 && given.relu != 1)
     isa::refuse(call.core, fmt::format("tilepod does not support ReLU mode {}", given.relu));
   const std::int64_t size = bytes_of(conversion.to);

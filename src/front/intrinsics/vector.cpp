@@ -109,9 +109,10 @@ isa::Transpose::Blocks blocks_from(const void* first) {
 void transpose_blocks(const Call& call, ElementType element, ub_addr8_t dst, ub_addr8_t src, RawField repeats,
                       RawField dst_pitch, RawField src_pitch, bool to_high_half = false, bool from_high_half = false) {
   const auto blocks_in = [&call](ub_addr8_t name) {
-    if (name < VA0 || name > VA6)
+    if (name < VA0 || name > VA6) {
       isa::refuse(call.core,
                   fmt::format("it takes VA{} and the next, but there are only VA0 to VA7", static_cast<int>(name)));
+    }
     isa::Transpose::Blocks blocks{};
     for (int row = 0; row < std::ssize(blocks); ++row)
       blocks[row] = call.value_of(Register(static_cast<int>(Register::BlockAddresses) + 8 * name + row));

@@ -38,9 +38,10 @@ void issue(Core& core, const Broadcast& broadcast) {
   for (const Piece& piece : repeats.pieces()) {
     const Region dst = repeats.region(broadcast.dst, piece);
     report_access(core, Use::Write, dst);
-    for (std::int64_t first = 0; first < piece.count; first += in_block)
+    for (std::int64_t first = 0; first < piece.count; first += in_block) {
       compute(simd::UnaryOp::Copy, dst.part(0, first, dst.rows, in_block),
               across(values.part(0, (piece.first + first) / in_block, dst.rows, 1)));
+    }
   }
 }
 

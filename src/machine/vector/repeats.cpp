@@ -13,8 +13,9 @@ bool check_mask_is_own(Core& core) {
   const Registers& registers = core.registers;
   const bool inherits_mode = registers.is_inherited(Register::Control);
   if (!inherits_mode && !registers.is_inherited(Register::MaskLow) && !registers.is_inherited(Register::MaskHigh))
-      [[likely]]
+      [[likely]] {
     return true;
+  }
   core.violate(
       {Fault::Misuse,
        inherits_mode ? fmt::format("the vector unit is in counter mode, as {} has left it", registers.earlier_kernel())

@@ -44,9 +44,10 @@ simd::Input aligned_bits(simd::Input bytes, const Piece& piece, Scratch& scratch
   if (piece.first % 8 == 0) return bytes;
   const Region shifted = scratch.rows(piece.repeats, isa::divide_up(piece.count, 8), ElementType::U8);
   for (std::int64_t row = 0; row < piece.repeats; ++row) {
-    for (std::int64_t bit = 0; bit < piece.count; ++bit)
+    for (std::int64_t bit = 0; bit < piece.count; ++bit) {
       set_bit(shifted.view.at(row, 0), bit,
               bit_at(static_cast<const std::byte*>(bytes.data) + row * bytes.pitch, piece.first % 8 + bit));
+    }
   }
   return in(shifted);
 }

@@ -1,8 +1,6 @@
 // Elementwise instructions, over the valid region of their destination. An operand may be a scalar, a column or a row.
 #include <fmt/core.h>
 
-#include <ranges>
-
 #include "front/pto/vector/actions.hpp"
 
 namespace tilepod::front::vector {
@@ -91,9 +89,9 @@ Region combine_with(Call& call, BinaryOp op, const Region& dst, int narrow, simd
 /// Whether each row holds one value, as after a load of one column.
 bool has_uniform_rows(const Region& blocks) {
   const std::int64_t size = element_bytes(blocks);
-  return std::ranges::all_of(std::views::iota(std::int64_t{0}, blocks.rows), [&](std::int64_t row) {
-    return std::memcmp(blocks.view.at(row, 0), blocks.view.at(row, 1), (blocks.cols - 1) * size) == 0;
-  });
+  for (std::int64_t row = 0; row < blocks.rows; ++row)
+    if (std::memcmp(blocks.view.at(row, 0), blocks.view.at(row, 1), (blocks.cols - 1) * size) != 0) return false;
+  return true;
 }
 
 /// The first block of each row, repeated along the whole of it.
