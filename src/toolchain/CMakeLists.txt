@@ -29,6 +29,7 @@ add_library(tilepod_toolchain STATIC
   strict_names.cpp
   target.cpp
   tokenizer.cpp
+  unused_functions.cpp
   word_splitting.cpp)
 target_link_libraries(tilepod_toolchain PRIVATE fmt::fmt ${ELF_LIBRARY})
 

@@ -18,8 +18,12 @@ inline Arguments joined(Arguments first, const Arguments& second) {
   return first;
 }
 
-inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), word) != choices.end();
+/// Asked of every token, and quick only where the choices fold into constants.
+[[gnu::always_inline]] inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+#pragma GCC unroll 16
+  for (const std::string_view choice : choices)
+    if (word == choice) return true;
+  return false;
 }
 
 inline bool starts_with_one_of(std::string_view word, std::initializer_list<std::string_view> prefixes) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "toolchain/files.hpp"
+#include "toolchain/unused_functions.hpp"
 
 namespace tilepod::toolchain {
 
@@ -37,7 +38,7 @@ int DevicePass::wait() {
 }
 
 void DevicePass::start(const Arguments& extra_flags) {
-  const std::filesystem::path input = write_rewritten(build_.scratch, rewrite(preprocessed_, options_).text);
+  const std::filesystem::path input = write_rewritten(build_, rewrite(preprocessed_, options_).text);
   compilation_.emplace(joined(joined(compiler_, extra_flags), {"-c", input, "-o", object_}), build_.scratch);
 }
 
@@ -50,9 +51,10 @@ Arguments with_device_flags(const Build& build, Arguments compiler) {
   return compiler;
 }
 
-std::filesystem::path write_rewritten(ScratchFolder& scratch, std::string_view text) {
-  std::filesystem::path file = scratch.new_file("rewritten.ii");
-  write_file(file, text);
+std::filesystem::path write_rewritten(Build& build, std::string_view text) {
+  std::filesystem::path file = build.scratch.new_file("rewritten.ii");
+  const std::filesystem::path headers = build.installation.include_folder();
+  write_file(file, without_unused_functions(text, {headers / "pto/", headers / "tilepod/intrinsics/"}));
   return file;
 }
 

@@ -47,6 +47,6 @@ class DevicePass {
 Arguments with_device_flags(const Build& build, Arguments compiler);
 
 /// Writes rewritten text to a file that the compiler will not preprocess again.
-std::filesystem::path write_rewritten(ScratchFolder& scratch, std::string_view text);
+std::filesystem::path write_rewritten(Build& build, std::string_view text);
 
 }  // namespace tilepod::toolchain

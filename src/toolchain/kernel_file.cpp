@@ -58,10 +58,10 @@ class KernelFile {
     if (tests_device_macros(text_, own_headers())) warn_of_guards();
     if (build_.line.is_strict) check_names(text_ + cube_text_, build_.installation);
     if (stage == Stage::Assembly) {
-      const path input = write_rewritten(build_.scratch, rewrite(text_, options_for({true, true})).text);
+      const path input = write_rewritten(build_, rewrite(text_, options_for({true, true})).text);
       return run(joined(with_device_flags(build_, compile_command()), {"-S", input, "-o", outputs_.file}));
     }
-    const Arguments compile_host = joined(compile_command(), {write_rewritten(build_.scratch, host.text)});
+    const Arguments compile_host = joined(compile_command(), {write_rewritten(build_, host.text)});
     if (stage == Stage::CheckSyntax) return check_syntax(compile_host, host.needs);
     if (!host.needs.vector && !host.needs.cube) return run(joined(compile_host, {"-c", "-o", outputs_.file}));
     return compile_with_kernels(compile_host, host.needs);
@@ -124,7 +124,7 @@ class KernelFile {
   int check_syntax(const Arguments& compile_host, ServedCores needs) {
     const int status = run(joined(compile_host, {"-fsyntax-only"}));
     if (status != 0 || !needs.cube || cube_text_.empty()) return status;
-    const path cube = write_rewritten(build_.scratch, rewrite(cube_text_, options_for({.cube = true})).text);
+    const path cube = write_rewritten(build_, rewrite(cube_text_, options_for({.cube = true})).text);
     return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch).wait();
   }
 

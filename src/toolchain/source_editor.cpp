@@ -86,6 +86,27 @@ std::vector<TokenRange> SourceEditor::split_at_commas(TokenRange range) const {
   return parts;
 }
 
+std::vector<TokenRange> SourceEditor::tokens_below(const std::vector<std::string>& folders) const {
+  std::vector<TokenRange> runs;
+  bool was_below = false;
+  for (const std::string_view directive : tokenized_.directives) {
+    const auto marker = as_line_marker(directive);
+    const auto holds_file = [&](const std::string& folder) {
+      return marker->quoted_file.substr(1).starts_with(folder);
+    };
+    if (!marker || std::any_of(folders.begin(), folders.end(), holds_file) == was_below) continue;
+    const auto& tokens = tokenized_.tokens;
+    const auto is_before = [&](const Token& token) { return token.text.data() < directive.data(); };
+    const std::size_t next = std::partition_point(tokens.begin(), tokens.end(), is_before) - tokens.begin();
+    if (was_below)
+      runs.back().end = next;
+    else
+      runs.push_back({next, size()});
+    was_below = !was_below;
+  }
+  return runs;
+}
+
 void SourceEditor::insert_before(std::size_t at, std::string text) {
   edits_.push_back({offset_of((*this)[at]), 0, std::move(text)});
 }
@@ -100,6 +121,16 @@ void SourceEditor::replace(std::size_t at, std::string text) {
 
 void SourceEditor::erase(TokenRange range) {
   for (std::size_t at = range.begin; at < range.end; ++at) replace(at, std::string((*this)[at].size(), ' '));
+}
+
+void SourceEditor::remove(TokenRange range) {
+  // Line by line, since line markers may stand between them.
+  for (std::size_t at = range.begin; at < range.end;) {
+    const std::size_t begin = offset_of((*this)[at]);
+    const std::size_t line_end = text_.find('\n', begin);
+    while (at < range.end && offset_of((*this)[at]) < line_end) ++at;
+    edits_.push_back({begin, offset_of((*this)[at - 1]) + (*this)[at - 1].size() - begin, ""});
+  }
 }
 
 void SourceEditor::insert_generated_before(std::size_t at, std::string_view text) {

@@ -43,10 +43,15 @@ class SourceEditor {
   /// The parts of `range` between commas that are outside all brackets.
   std::vector<TokenRange> split_at_commas(TokenRange range) const;
 
+  /// The runs of tokens that come from files below one of `folders`.
+  std::vector<TokenRange> tokens_below(const std::vector<std::string>& folders) const;
+
   void insert_before(std::size_t at, std::string text);
   void insert_after(std::size_t at, std::string text);
   void replace(std::size_t at, std::string text);
   void erase(TokenRange range);
+  /// Quicker than `erase`, but later tokens lose their columns.
+  void remove(TokenRange range);
   /// Inserts text about which the compiler gives no warning. Later tokens keep their columns.
   void insert_generated_before(std::size_t at, std::string_view text);
   void insert_generated_after(std::size_t at, std::string_view text);

@@ -9,7 +9,7 @@ namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-bool is_word_character(char c) {
+inline bool is_word_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' || (c & 0x80) != 0;
 }
 
@@ -72,9 +72,10 @@ class Tokenizer {
 
   std::size_t punctuation_length() const {
     const std::string_view rest = text_.substr(at_);
+    if (!is_one_of(rest.substr(0, 1), {"<", ".", ":", "-", "=", "!"})) return 1;
     if (rest.starts_with("<<<")) return !result_.tokens.empty() && result_.tokens.back().text == "operator" ? 2 : 3;
-    if (starts_with_one_of(rest, {"...", "<=>"})) return 3;
-    return starts_with_one_of(rest, {"::", "->", "<<", "<=", "==", "!="}) ? 2 : 1;
+    if (is_one_of(rest.substr(0, 3), {"...", "<=>"})) return 3;
+    return is_one_of(rest.substr(0, 2), {"::", "->", "<<", "<=", "==", "!="}) ? 2 : 1;
   }
 
   void skip_past(std::string_view end) {

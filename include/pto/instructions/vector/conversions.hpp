@@ -76,7 +76,7 @@ TILEPOD_INLINE RecordEvent TCVT(Dst& dst, const Src& src, const Tmp& tmp, RoundM
 template <typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TADDDEQRELU(Dst& dst, const A& a, const B& b, float scale, const Tmp& tmp,
                                        pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TADDDEQRELU)::rows<A, B, Tmp>();
+  pto_detail::check_rows_of_TADDDEQRELU<A, B, Tmp>();
   static_assert(pto_detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, half>,
                 "TADDDEQRELU writes a row-major Vec tile of half");
   return TILEPOD_ISSUE(TADDDEQRELU, {&scale, tilepod::front::kHasTmp}, dst, a, b, tmp);

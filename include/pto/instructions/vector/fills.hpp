@@ -8,7 +8,7 @@ namespace pto_detail {
 
 template <typename Dst, typename T>
 constexpr void check_sequence() {
-  TILEPOD_RULES_OF(TCI)::rows<Dst>();
+  pto_detail::check_rows_of_TCI<Dst>();
   static_assert(tilepod::kIsOneOf<T, typename Dst::DType>, "TCI: the start must have the tile's element type");
 }
 
@@ -16,7 +16,7 @@ constexpr void check_sequence() {
 
 template <typename Dst, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TEXPANDS)::elements<Dst>();
+  pto_detail::check_elements_of_TEXPANDS<Dst>();
   static_assert(Dst::Loc == TileType::Vec || Dst::Loc == TileType::Mat, "TEXPANDS fills a Vec or Mat tile");
   return TILEPOD_ISSUE(TEXPANDS, {&scalar}, dst);
 }
@@ -36,7 +36,7 @@ TILEPOD_INLINE RecordEvent TCI(Dst& dst, T start, const Tmp& tmp, pto_detail::Op
 
 template <typename Dst, int kIsUpper, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TTRI)::rows<Dst>();
+  pto_detail::check_rows_of_TTRI<Dst>();
   static_assert(kIsUpper == 0 || kIsUpper == 1, "TTRI: 0 asks for the lower triangle, and 1 for the upper");
   return TILEPOD_ISSUE(TTRI, {&diagonal, kIsUpper != 0 ? tilepod::front::kUpperTriangle : 0}, dst);
 }
@@ -53,7 +53,7 @@ TILEPOD_INLINE RecordEvent TFILLPAD(Dst& dst, const Src& src, pto_detail::Operan
 template <typename Mat, PadValue kPad = PadValue::Zero, TILEPOD_EVENTS,
           std::enable_if_t<Mat::Loc == TileType::Mat, int> = 0>
 TILEPOD_INLINE RecordEvent TFILLPAD(Mat& dst, const Mat& src, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TFILLPAD)::elements<Mat>();
+  pto_detail::check_elements_of_TFILLPAD<Mat>();
   static_assert(pto_detail::kIsNZ<Mat> && (kPad == PadValue::Zero || kPad == PadValue::Null),
                 "TFILLPAD: a Mat tile must have the NZ layout, and is padded with zeros");
   return TILEPOD_ISSUE(TFILLPAD, {}, dst, src);

@@ -9,21 +9,21 @@
 #define TILEPOD_UNARY(name, ...)                                                                     \
   template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                                  \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                        \
+    pto_detail::check_rows_of_##name<Dst, Src>();                                                    \
     return TILEPOD_ISSUE(name, {}, dst, src);                                                        \
   }
 
 #define TILEPOD_UNARY_TMP(name, ...)                                                                                 \
   template <__VA_ARGS__ typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Tmp> = 0>      \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                                        \
+    pto_detail::check_rows_of_##name<Dst, Src>();                                                                    \
     return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, src, tmp);                                                 \
   }
 
 #define TILEPOD_BINARY(name, ...)                                                                            \
   template <__VA_ARGS__ typename Dst, typename A, typename B, TILEPOD_EVENTS>                                \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                                               \
+    pto_detail::check_rows_of_##name<Dst, A, B>();                                                           \
     return TILEPOD_ISSUE(name, {}, dst, a, b);                                                               \
   }
 
@@ -31,7 +31,7 @@
   template <__VA_ARGS__ typename Dst, typename A, typename B, typename Tmp, TILEPOD_EVENTS> \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, const Tmp& tmp,         \
                                   pto_detail::Operand<Events>... events) {                  \
-    TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                              \
+    pto_detail::check_rows_of_##name<Dst, A, B>();                                          \
     return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, a, b, tmp);                       \
   }
 
@@ -39,7 +39,7 @@
   template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                     \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar, \
                                   pto_detail::Operand<Events>... events) {              \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                           \
+    pto_detail::check_rows_of_##name<Dst, Src>();                                       \
     return TILEPOD_ISSUE(name, {&scalar}, dst, src);                                    \
   }
 
@@ -47,7 +47,7 @@
   template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                     \
   TILEPOD_INLINE RecordEvent name(Dst& dst, typename Src::DType scalar, const Src& src, \
                                   pto_detail::Operand<Events>... events) {              \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                           \
+    pto_detail::check_rows_of_##name<Dst, Src>();                                       \
     return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kScalarFirst}, dst, src);      \
   }
 
@@ -55,12 +55,12 @@
   template <__VA_ARGS__ typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>                       \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar, const Tmp& tmp, \
                                   pto_detail::Operand<Events>... events) {                              \
-    TILEPOD_RULES_OF(name)::rows<Dst, Src>();                                                           \
+    pto_detail::check_rows_of_##name<Dst, Src>();                                                       \
     return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kHasTmp}, dst, src, tmp);                      \
   }
 
 #define TILEPOD_CHECK_BY_ROW(name)                                                                            \
-  TILEPOD_RULES_OF(name)::elements<Dst, A, B>();                                                              \
+  pto_detail::check_elements_of_##name<Dst, A, B>();                                                          \
   static_assert(pto_detail::kAreRows<Dst> && pto_detail::kArePlain<A, B> && (A::isRowMajor || B::isRowMajor), \
                 #name " takes row-major Vec tiles, except that the one with a value for each row may be a column")
 
@@ -98,7 +98,7 @@
   template <typename Tile, TILEPOD_EVENTS>                                                \
   TILEPOD_INLINE RecordEvent name(Tile& dst, const Tile& a, const Tile& b, const Tile& c, \
                                   pto_detail::Operand<Events>... events) {                \
-    TILEPOD_RULES_OF(name)::rows<Tile>();                                                 \
+    pto_detail::check_rows_of_##name<Tile>();                                             \
     return TILEPOD_ISSUE(name, {}, dst, a, b, c);                                         \
   }
 
@@ -106,7 +106,7 @@
   template <typename Tile, TILEPOD_EVENTS>                                                              \
   TILEPOD_INLINE RecordEvent name(Tile& dst, const Tile& a, typename Tile::DType scalar, const Tile& c, \
                                   pto_detail::Operand<Events>... events) {                              \
-    TILEPOD_RULES_OF(name)::rows<Tile>();                                                               \
+    pto_detail::check_rows_of_##name<Tile>();                                                           \
     return TILEPOD_ISSUE(name, {&scalar}, dst, a, c);                                                   \
   }
 
@@ -114,7 +114,7 @@
   template <typename Dst, typename A, typename B, typename DstIndex, typename AIndex, typename BIndex, TILEPOD_EVENTS> \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, DstIndex& dst_index, const AIndex& a_index,        \
                                   const BIndex& b_index, pto_detail::Operand<Events>... events) {                      \
-    TILEPOD_RULES_OF(name)::rows<Dst, A, B>();                                                                         \
+    pto_detail::check_rows_of_##name<Dst, A, B>();                                                                     \
     static_assert(pto_detail::kAreRows<DstIndex, AIndex, BIndex> && pto_detail::kHoldIndices<DstIndex> &&              \
                       pto_detail::kSameElement<DstIndex, AIndex> && pto_detail::kSameElement<DstIndex, BIndex>,        \
                   #name ": the indices must be row-major Vec tiles of one integer type of 16 or 32 bits");             \
@@ -124,7 +124,7 @@
 #define TILEPOD_FORM_NARROWING(name)                                                                         \
   template <typename Dst, typename A, typename B, TILEPOD_EVENTS>                                            \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::rows<A, B>();                                                                    \
+    pto_detail::check_rows_of_##name<A, B>();                                                                \
     using Narrow = std::conditional_t<sizeof(typename A::DType) == 4, half, int8_t>;                         \
     static_assert(pto_detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, Narrow>,               \
                   #name " writes a row-major Vec tile: half from float, or int8_t from half or int16_t");    \
@@ -134,7 +134,7 @@
 #define TILEPOD_FORM_ROW_REDUCTION(name)                                                                             \
   template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>                                                \
   TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) { \
-    TILEPOD_RULES_OF(name)::elements<Dst, Src>();                                                                    \
+    pto_detail::check_elements_of_##name<Dst, Src>();                                                                \
     static_assert(pto_detail::kAreRows<Src> && pto_detail::kArePlain<Dst> && (Dst::isRowMajor || Dst::Cols == 1),    \
                   #name " reduces a row-major Vec tile into another, or into a column-major one with one column");   \
     return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, src, tmp);                                                 \
@@ -144,7 +144,7 @@
   template <typename Index, typename Src, typename Tmp, TILEPOD_EVENTS>                                               \
   TILEPOD_INLINE RecordEvent name(Index& index, const Src& src, const Tmp& tmp,                                       \
                                   pto_detail::Operand<Events>... events) {                                            \
-    TILEPOD_RULES_OF(name)::elements<Src>();                                                                          \
+    pto_detail::check_elements_of_##name<Src>();                                                                      \
     static_assert(pto_detail::kArePlain<Index, Src> && pto_detail::kHoldIndices<Index>,                               \
                   #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                           \
     return TILEPOD_ISSUE(name, pto_detail::kWithTmp, index, src, tmp);                                                \
@@ -152,14 +152,14 @@
   template <typename Value, typename Index, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Tmp> = 0> \
   TILEPOD_INLINE RecordEvent name(Value& value, Index& index, const Src& src, const Tmp& tmp,                         \
                                   pto_detail::Operand<Events>... events) {                                            \
-    TILEPOD_RULES_OF(name)::elements<Src, Value>();                                                                   \
+    pto_detail::check_elements_of_##name<Src, Value>();                                                               \
     static_assert(pto_detail::kArePlain<Value, Index, Src> && pto_detail::kHoldIndices<Index>,                        \
                   #name " takes Vec tiles without fractals, and indices of 16 or 32 bits");                           \
     return TILEPOD_ISSUE(name, pto_detail::kWithTmp, value, index, src, tmp);                                         \
   }
 
 #define TILEPOD_CHECK_PADDING(name)                                                                    \
-  TILEPOD_RULES_OF(name)::rows<Dst>();                                                                 \
+  pto_detail::check_rows_of_##name<Dst>();                                                             \
   static_assert(pto_detail::kAreRows<Src> && pto_detail::kSameElementSize<Dst, Src>,                   \
                 #name " takes row-major Vec tiles whose elements have one size");                      \
   static_assert(Dst::PadVal != PadValue::Null, #name ": the destination's type must have a PadValue"); \
@@ -182,7 +182,7 @@ TILEPOD_VECTOR_INSTRUCTIONS(TILEPOD_DEFINE)
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TAXPY(Dst& dst, const Src& src, typename Src::DType scalar,
                                  pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TAXPY)::rows<Dst>();
+  pto_detail::check_rows_of_TAXPY<Dst>();
   static_assert(pto_detail::kAreRows<Src>, "TAXPY takes row-major Vec tiles");
   static_assert(pto_detail::kSameElement<Dst, Src> ||
                     (tilepod::kIsOneOf<typename Dst::DType, float> && tilepod::kIsOneOf<typename Src::DType, half>),
@@ -195,13 +195,13 @@ TILEPOD_UNARY(TCOLSUM, )
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Tmp> = 0>
 TILEPOD_INLINE RecordEvent TCOLSUM(Dst& dst, const Src& src, const Tmp& tmp, bool in_pairs,
                                    pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCOLSUM)::rows<Dst, Src>();
+  pto_detail::check_rows_of_TCOLSUM<Dst, Src>();
   return in_pairs ? TILEPOD_ISSUE(TCOLSUM, pto_detail::kWithTmp, dst, src, tmp) : TILEPOD_ISSUE(TCOLSUM, {}, dst, src);
 }
 
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TROWEXPAND(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TROWEXPAND)::elements<Dst, Src>();
+  pto_detail::check_elements_of_TROWEXPAND<Dst, Src>();
   static_assert(pto_detail::kAreRows<Dst> && pto_detail::kArePlain<Src>,
                 "TROWEXPAND writes a row-major Vec tile, from a Vec tile without fractals");
   return TILEPOD_ISSUE(TROWEXPAND, {}, dst, src);

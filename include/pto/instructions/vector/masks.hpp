@@ -8,7 +8,7 @@ namespace pto {
 template <typename Mask, typename A, typename B, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCMP(Mask& mask, const A& a, const B& b, CmpMode mode,
                                 pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCMP)::rows<A, B>();
+  pto_detail::check_rows_of_TCMP<A, B>();
   static_assert(pto_detail::kAreRows<Mask>, "TCMP: the mask must be a row-major Vec tile");
   return TILEPOD_ISSUE(TCMP, {nullptr, 0, static_cast<int>(mode)}, mask, a, b);
 }
@@ -16,7 +16,7 @@ TILEPOD_INLINE RecordEvent TCMP(Mask& mask, const A& a, const B& b, CmpMode mode
 template <typename Mask, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCMPS(Mask& mask, const Src& src, typename Src::DType scalar, CmpMode mode,
                                  pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCMPS)::rows<Src>();
+  pto_detail::check_rows_of_TCMPS<Src>();
   static_assert(pto_detail::kAreRows<Mask>, "TCMPS: the mask must be a row-major Vec tile");
   return TILEPOD_ISSUE(TCMPS, {&scalar, 0, static_cast<int>(mode)}, mask, src);
 }
@@ -25,7 +25,7 @@ TILEPOD_INLINE RecordEvent TCMPS(Mask& mask, const Src& src, typename Src::DType
 template <typename Mask, typename Src, typename Scalar, TILEPOD_EVENTS, pto_detail::IfTiles<Scalar> = 0>
 TILEPOD_INLINE RecordEvent TCMPS(Mask& mask, const Src& src, const Scalar& scalar, CmpMode mode,
                                  pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCMPS)::elements<Src, Scalar>();
+  pto_detail::check_elements_of_TCMPS<Src, Scalar>();
   static_assert(pto_detail::kAreRows<Mask, Src> && pto_detail::kArePlain<Scalar>, "TCMPS takes row-major Vec tiles");
   return TILEPOD_ISSUE(TCMPS, {nullptr, 0, static_cast<int>(mode)}, mask, src, scalar);
 }
@@ -33,7 +33,7 @@ TILEPOD_INLINE RecordEvent TCMPS(Mask& mask, const Src& src, const Scalar& scala
 template <typename Dst, typename Mask, typename A, typename B, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TSEL(Dst& dst, const Mask& mask, const A& a, const B& b, const Tmp& tmp,
                                 pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TSEL)::rows<Dst, A, B>();
+  pto_detail::check_rows_of_TSEL<Dst, A, B>();
   static_assert(pto_detail::kAreRows<Mask>, "TSEL: the mask must be a row-major Vec tile");
   return TILEPOD_ISSUE(TSEL, pto_detail::kWithTmp, dst, mask, a, b, tmp);
 }
@@ -41,7 +41,7 @@ TILEPOD_INLINE RecordEvent TSEL(Dst& dst, const Mask& mask, const A& a, const B&
 template <typename Dst, typename Mask, typename Src, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TSELS(Dst& dst, const Mask& mask, const Src& src, const Tmp& tmp, typename Src::DType scalar,
                                  pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TSELS)::rows<Dst, Src>();
+  pto_detail::check_rows_of_TSELS<Dst, Src>();
   static_assert(pto_detail::kAreRows<Mask>, "TSELS: the mask must be a row-major Vec tile");
   return TILEPOD_ISSUE(TSELS, {&scalar, tilepod::front::kHasTmp}, dst, mask, src, tmp);
 }

@@ -28,7 +28,7 @@ TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row,
 
 template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TTRANS(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TTRANS)::rows<Src>();
+  pto_detail::check_rows_of_TTRANS<Src>();
   static_assert(pto_detail::kAreRows<Dst> && pto_detail::kSameElementSize<Dst, Src>,
                 "TTRANS takes row-major Vec tiles whose elements have one size");
   return TILEPOD_ISSUE(TTRANS, pto_detail::kWithTmp, dst, src, tmp);
@@ -46,7 +46,7 @@ constexpr void check_lengths() {
 
 template <typename Dst, typename A, typename B, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
+  pto_detail::check_rows_of_TCONCAT<Dst, A, B>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b);
 }
 
@@ -54,7 +54,7 @@ template <typename Dst, typename A, typename B, typename ALengths, typename BLen
           pto_detail::IfTiles<BLengths> = 0>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, const ALengths& a_lengths,
                                    const BLengths& b_lengths, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
+  pto_detail::check_rows_of_TCONCAT<Dst, A, B>();
   pto_detail::check_lengths<ALengths, BLengths>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b, a_lengths, b_lengths);
 }
@@ -63,7 +63,7 @@ template <typename Dst, typename A, typename B, typename Lengths, typename ALeng
           pto_detail::IfTiles<BLengths> = 0>
 TILEPOD_INLINE RecordEvent TCONCAT(Dst& dst, const A& a, const B& b, Lengths& lengths, const ALengths& a_lengths,
                                    const BLengths& b_lengths, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TCONCAT)::rows<Dst, A, B>();
+  pto_detail::check_rows_of_TCONCAT<Dst, A, B>();
   pto_detail::check_lengths<Lengths, ALengths, BLengths>();
   return TILEPOD_ISSUE(TCONCAT, {}, dst, a, b, lengths, a_lengths, b_lengths);
 }
@@ -73,7 +73,7 @@ template <typename Dst, typename Src, typename Index, typename Tmp, TILEPOD_EVEN
           pto_detail::IfTiles<Dst, Src, Index, Tmp> = 0>
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Index& index, const Tmp& tmp,
                                    pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TGATHER)::rows<Dst, Src>();
+  pto_detail::check_rows_of_TGATHER<Dst, Src>();
   static_assert(pto_detail::kAreRows<Index> && pto_detail::kHoldIndices<Index> &&
                     (pto_detail::kIsA5 || sizeof(typename Index::DType) == 4),
                 "TGATHER: the indices must be a row-major Vec tile of 32-bit integers, or on the 950 16-bit ones");
@@ -84,7 +84,7 @@ template <typename Dst, typename Src, MaskPattern kPattern, GatherAxis kAxis = G
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
   static_assert(pto_detail::kAreRows<Dst, Src> && pto_detail::kSameElementSize<Dst, Src>,
                 "TGATHER takes row-major Vec tiles whose elements have one size");
-  if constexpr (kAxis == GatherAxis::GATHER_ROW) TILEPOD_RULES_OF(TGATHER)::elements<Src>();
+  if constexpr (kAxis == GatherAxis::GATHER_ROW) pto_detail::check_elements_of_TGATHER<Src>();
   constexpr int kFlags = kAxis == GatherAxis::GATHER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TGATHER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);
 }
@@ -94,7 +94,7 @@ template <typename Dst, typename Src, typename Thresholds, typename Counts, type
 TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& thresholds, Counts& counts,
                                    const Tmp& tmp, std::uint32_t first_position,
                                    pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TGATHER)::rows<Src>();
+  pto_detail::check_rows_of_TGATHER<Src>();
   static_assert(kMode == CmpMode::GT || kMode == CmpMode::EQ, "TGATHER compares with CmpMode::GT or CmpMode::EQ");
   static_assert(pto_detail::kAreRows<Dst> && tilepod::kIsOneOf<typename Dst::DType, int32_t, uint32_t>,
                 "TGATHER writes positions to a row-major Vec tile of 32-bit integers");
@@ -107,7 +107,7 @@ TILEPOD_INLINE RecordEvent TGATHER(Dst& dst, const Src& src, const Thresholds& t
 template <typename Dst, typename Src, typename Offsets, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TGATHERB(Dst& dst, const Src& src, const Offsets& offsets,
                                     pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TGATHERB)::rows<Dst>();
+  pto_detail::check_rows_of_TGATHERB<Dst>();
   static_assert(pto_detail::kArePlain<Src> && pto_detail::kAreRows<Offsets> &&
                     tilepod::kIsOneOf<typename Offsets::DType, int32_t, uint32_t>,
                 "TGATHERB takes Vec tiles, and its offsets are a row-major one of 32-bit integers");
@@ -117,7 +117,7 @@ TILEPOD_INLINE RecordEvent TGATHERB(Dst& dst, const Src& src, const Offsets& off
 template <typename Dst, typename Src, typename Index, TILEPOD_EVENTS, pto_detail::IfTiles<Dst, Src, Index> = 0>
 TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index,
                                     pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
+  pto_detail::check_rows_of_TSCATTER<Dst, Src>();
   static_assert(pto_detail::kAreRows<Index> && pto_detail::kHoldIndices<Index> &&
                     sizeof(typename Index::DType) == (sizeof(typename Dst::DType) < 4 ? 2 : 4),
                 "TSCATTER: the indices must be a row-major Vec tile of integers, of 16 bits for elements of up to 16 "
@@ -128,7 +128,7 @@ TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, const Index& index
 template <MaskPattern kPattern = MaskPattern::P1111, ScatterAxis kAxis = ScatterAxis::SCATTER_ROW, typename Dst,
           typename Src, TILEPOD_EVENTS, pto_detail::IfTiles<Dst, Src> = 0>
 TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
-  TILEPOD_RULES_OF(TSCATTER)::rows<Dst, Src>();
+  pto_detail::check_rows_of_TSCATTER<Dst, Src>();
   constexpr int kFlags = kAxis == ScatterAxis::SCATTER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TSCATTER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);
 }

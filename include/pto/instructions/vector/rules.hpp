@@ -47,26 +47,20 @@ inline constexpr bool kHoldIndices = (tilepod::kIsOneOf<typename Tiles::DType, T
 template <typename A, typename B>
 inline constexpr bool kSameElementSize = sizeof(typename A::DType) == sizeof(typename B::DType);
 
-/// Has one specialisation for each instruction, so that the messages can name it. `elements` checks that tiles share a
-/// type that the instruction takes, and `rows` that they are row-major Vec tiles too.
-template <VectorOp>
-struct Rules;
-
-#define TILEPOD_RULES_WITH(name, chip, ...)                                                                     \
-  template <>                                                                                                   \
-  struct Rules<VectorOp::name> {                                                                                \
-    template <typename First, typename... Others>                                                               \
-    static constexpr void elements() {                                                                          \
-      static_assert(tilepod::kIsOneOf<typename First::DType, __VA_ARGS__>,                                      \
-                    #name " on the " chip " takes these element types: " #__VA_ARGS__);                         \
-      static_assert((kSameElement<First, Others> && ...), #name ": the tiles must have the same element type"); \
-    }                                                                                                           \
-    template <typename... Tiles>                                                                                \
-    static constexpr void rows() {                                                                              \
-      elements<Tiles...>();                                                                                     \
-      static_assert(kAreRows<Tiles...>, #name " takes row-major Vec tiles");                                    \
-    }                                                                                                           \
-  };
+// Each instruction has its own checks, so that the messages can name it. The first checks that tiles share a type that
+// the instruction takes, and the second that they are row-major Vec tiles too.
+#define TILEPOD_RULES_WITH(name, chip, ...)                                                                   \
+  template <typename First, typename... Others>                                                               \
+  constexpr void check_elements_of_##name() {                                                                 \
+    static_assert(tilepod::kIsOneOf<typename First::DType, __VA_ARGS__>,                                      \
+                  #name " on the " chip " takes these element types: " #__VA_ARGS__);                         \
+    static_assert((kSameElement<First, Others> && ...), #name ": the tiles must have the same element type"); \
+  }                                                                                                           \
+  template <typename... Tiles>                                                                                \
+  constexpr void check_rows_of_##name() {                                                                     \
+    check_elements_of_##name<Tiles...>();                                                                     \
+    static_assert(kAreRows<Tiles...>, #name " takes row-major Vec tiles");                                    \
+  }
 #define TILEPOD_RULES_EXPANDING(name, chip, types) TILEPOD_RULES_WITH(name, chip, types)
 #ifdef PTO_NPU_ARCH_A5
 #define TILEPOD_RULES(name, pipe, form, a3, a5, action) TILEPOD_RULES_EXPANDING(name, "950", TILEPOD_TYPES_##a5)
@@ -101,6 +95,5 @@ inline constexpr Extras kWithTmp = {nullptr, tilepod::front::kHasTmp};
 
 // The parts that every instruction's template has.
 #define TILEPOD_EVENTS typename... Events, ::pto::pto_detail::IfEvents<Events...> = 0
-#define TILEPOD_RULES_OF(name) ::pto::pto_detail::Rules<::tilepod::front::VectorOp::name>
 #define TILEPOD_ISSUE(name, ...) \
   (TSYNC(events...), ::pto::pto_detail::issue<::tilepod::front::VectorOp::name>(__VA_ARGS__))
