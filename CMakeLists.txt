@@ -33,7 +33,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
-add_compile_options(-fno-semantic-interposition)
+add_compile_options(-fno-semantic-interposition -fno-plt)
 include_directories(include src)
 
 # The build folder is laid out as an installation: `tilepod` finds lib/, include/ and share/ beside its own bin/.

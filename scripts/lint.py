@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 # Comments, strings and operator<< come first, so that a <<< in them starts no launch.
 LAUNCH = re.compile(r'(//[^\n]*|"[^"\n]*"|operator<<)|<<<(?:(?!<<<)[^;])*>>>(?=\s*\()|\[aicore]')
 BATCHED = re.compile(r'#include "(/.*\.cpp)"')
+GCC_TUNING = re.compile(r" (--param|-mstringop-strategy|-flto)=\S+")  # which clang does not know
 # How `tilepod cc` would compile the files that CMake does not.
 PROGRAM_FLAGS = [
     "-xc++",
@@ -64,14 +65,16 @@ def tidy_passes(build: Path, only: list[Path]) -> bool:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # CMake compiles most files in batches, and a batch is checked as a whole.
-        entries = {Path(entry["file"]) for entry in json.loads((build / "compile_commands.json").read_text())}
+        commands = GCC_TUNING.sub("", (build / "compile_commands.json").read_text())
+        (folder / "compile_commands.json").write_text(commands)
+        entries = {Path(entry["file"]) for entry in json.loads(commands)}
         batched = {Path(name) for entry in entries for name in BATCHED.findall(entry.read_text())}
         programs = [path for path in files(".cpp", ".asc") if path not in entries | batched]
         overlay = hide_launches(programs + files(".hpp"), folder)
 
         def tidy(source: Path) -> bool:
             if source in entries:
-                return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", build, source)
+                return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", folder, source)
             flags = PROGRAM_FLAGS + NOT_FOR_910.get(source, FLAGS_910)
             if source.parent == ROOT / "tests/fuzz":
                 flags = ["-std=c++20", f"-I{ROOT}/include", f"-I{ROOT}/src"]

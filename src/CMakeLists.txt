@@ -41,6 +41,18 @@ target_link_libraries(tilepod PRIVATE tilepod_runtime tilepod_machine tilepod_in
   tilepod_host)
 target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
 
+# A small instruction passes through many small functions of several folders, so they are inlined across files. g++
+# would also clear each operation's record with `rep stos`, which takes longer to start than such an instruction to run.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TILEPOD_SANITIZE)
+  set(inlining -flto=auto --param=max-inline-insns-auto=60 --param=max-inline-insns-single=200
+    --param=inline-unit-growth=100 -ftls-model=initial-exec
+    $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mstringop-strategy=libcall>)
+  foreach(part runtime machine intrinsics pto)
+    target_compile_options(tilepod_${part} PRIVATE ${inlining})
+  endforeach()
+  target_link_options(tilepod PRIVATE ${inlining})
+endif()
+
 add_subdirectory(mpi)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -49,7 +49,7 @@ void SignalWord::note_add(std::int32_t amount, std::int32_t value_after, ActionP
   std::int64_t total = era.value + amount;
   for (const Add& earlier : era.adds) total += earlier.amount;
   if (amount >= 0 && total == value_after) {
-    era.adds.push_back({std::move(add), amount});
+    era.adds.push_back({add->stamp, std::move(add), amount});
     if (era.adds.size() > kMaxAdds) era.absorb_oldest(kMaxAdds / 2);
     return;
   }
@@ -67,10 +67,10 @@ SignalWord::Outcome SignalWord::wait(Timeline& waiter, Comparison comparison, st
   auto era = std::prev(eras_.end());
   while (era != eras_.begin() && !std::ranges::all_of(era->writes, is_known)) --era;
   std::int64_t needed = 0;
-  for (;; ++era) {
+  for (const Timeline::Knowledge knowledge = waiter.knowledge();; ++era) {
     std::int64_t known = 0;
     std::int64_t unknown = 0;
-    for (const Add& add : era->adds) (is_known(add.action) ? known : unknown) += add.amount;
+    for (const Add& add : era->adds) (knowledge.covers(add.stamp) ? known : unknown) += add.amount;
     needed = needed_for(era->value + known, comparison, operand).value_or(INT64_MAX);
     if (needed <= unknown) break;
     if (std::next(era) != eras_.end()) continue;
@@ -97,8 +97,8 @@ bool SignalWord::learn_from_adds(Timeline& waiter, const Era& era, std::int64_t 
   std::int64_t total = 0;
   std::int64_t smallest = INT64_MAX;
   Slot slots = 0;
-  for (const Add& add : era.adds) {
-    if (waiter.knows(add.action->stamp) || add.amount == 0) continue;
+  for (const Timeline::Knowledge knowledge = waiter.knowledge(); const Add& add : era.adds) {
+    if (knowledge.covers(add.stamp) || add.amount == 0) continue;
     candidates.push_back(&add);
     total += add.amount;
     smallest = std::min(smallest, add.amount);

@@ -31,6 +31,7 @@ class SignalWord {
 
  private:
   struct Add {
+    Stamp stamp;  // the action's, at hand for the waits that go through all adds
     ActionPtr action;
     std::int64_t amount;
   };

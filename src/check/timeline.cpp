@@ -81,11 +81,6 @@ Past Timeline::past_of(Lane lane) const {
   return past;
 }
 
-bool Timeline::knows(Stamp stamp) const {
-  if (stamp.slot != slot_) return (*others_on(kScalar))[stamp.slot][stamp.lane] >= stamp.time;
-  return stamp.lane == kScalar || lanes_[kScalar][stamp.lane] >= stamp.time;
-}
-
 ActionPtr Timeline::act(Lane lane) {
   Past past = past_of(lane);
   const Time time = past.own[kScalar] = tick();

@@ -69,7 +69,19 @@ class Timeline {
 
   /// What work that is issued to `lane` now comes after.
   Past past_of(Lane lane) const;
-  bool knows(Stamp stamp) const;
+  /// What the scalar unit comes after. It holds until the timeline changes.
+  struct Knowledge {
+    Slot slot;
+    const LaneTimes& own;
+    const Clock& others;
+
+    bool covers(Stamp stamp) const {
+      if (stamp.slot != slot) return others[stamp.slot][stamp.lane] >= stamp.time;
+      return stamp.lane == kScalar || own[stamp.lane] >= stamp.time;
+    }
+  };
+  Knowledge knowledge() const { return {slot_, lanes_[kScalar], *others_on(kScalar)}; }
+  bool knows(Stamp stamp) const { return knowledge().covers(stamp); }
   /// A step of the current call.
   ActionPtr act(Lane lane);
   /// A plain load or store. Those between two other events share a time.

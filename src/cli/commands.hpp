@@ -8,6 +8,19 @@
 
 namespace tilepod::cli {
 
+/// The first word that is no option, or the first after `--`, starts the user's command. `program_of` returns it.
+inline void accept_program(CLI::App& command) {
+  command.prefix_command();
+  // CLI11 hands what follows `--` to the parent.
+  command.preparse_callback([&command](std::size_t /*words*/) { command.get_parent()->prefix_command(); });
+}
+
+inline std::vector<std::string> program_of(const CLI::App& command) {
+  std::vector<std::string> words = command.remaining();
+  std::ranges::copy(command.get_parent()->remaining(), std::back_inserter(words));
+  return words;
+}
+
 class Commands {
  public:
   /// An action returns the exit status. What it throws is shown, and counts as bad usage.

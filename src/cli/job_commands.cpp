@@ -76,8 +76,8 @@ std::string usage_of(const char* name, const char* purpose) {
 }
 
 void add_job_options(CLI::App& command, jobs::RunOptions& options) {
-  command.prefix_command();
-  command.final_callback([&command, &options] { options.command = command.remaining(); });
+  accept_program(command);
+  command.final_callback([&command, &options] { options.command = program_of(command); });
   command.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
       ->check(CLI::Range(1, fabric::kMaxMembers));
   CLI::Option* hosts =

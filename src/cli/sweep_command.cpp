@@ -98,10 +98,10 @@ void add_sweep_command(Commands& commands) {
       "sweep", "Check a program over ranks, blocks and named values: tilepod sweep [OPTIONS] PROGRAM [ARGS]",
       run_sweep);
   command.final_callback([&app = command, &given = options] {
-    given.command = app.remaining();
+    given.command = program_of(app);
     given.has_own_blocks = app.count("--blocks") > 0;
   });
-  command.prefix_command();
+  accept_program(command);
   const auto add_counts = [&app = command](const char* flag, std::vector<int>& counts, const char* purpose, int most) {
     app.add_option(flag, counts, purpose)->delimiter(',')->allow_extra_args(false)->check(CLI::Range(1, most));
   };

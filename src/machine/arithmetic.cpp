@@ -12,7 +12,8 @@ namespace tilepod::machine {
 Region Scratch::rows(std::int64_t rows, std::int64_t cols, ElementType element) {
   constexpr std::size_t kCacheLine = 64;
   const std::int64_t size = bytes_of(element);
-  auto* data = static_cast<std::byte*>(memory_.allocate(rows * cols * size, kCacheLine));
+  if (!memory_) memory_.emplace();
+  auto* data = static_cast<std::byte*>(memory_->allocate(rows * cols * size, kCacheLine));
   return {{data, {cols * size}, {size}}, rows, cols, element, isa::Space::Global};
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <memory_resource>
+#include <optional>
 #include <vector>
 #include "machine/region_moves.hpp"
 #include "simd/convert.hpp"
@@ -21,7 +22,7 @@ class Scratch {
   Region apart_from(const Region& dst, const Region& src) { return dst.overlaps(src) ? copy_of(src) : src; }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_;
+  std::optional<std::pmr::monotonic_buffer_resource> memory_;  // most instructions need none
 };
 
 inline std::byte* first_byte(const Region& region) {

@@ -21,7 +21,10 @@ void pad_side(Core& core, const Region& side, const Region& rows, const isa::Pad
   if (side.is_empty()) return;
   report_aside(core, events::Role::Padding, side);
   if (!padding.repeats_first_element) return fill_any_layout(side, padding.bits);
-  compute(simd::UnaryOp::Copy, side, across(rows));
+  if (side.rows > 1) return compute(simd::UnaryOp::Copy, side, across(rows));
+  const std::byte* first = first_byte(rows);
+  std::byte* out = first_byte(side);
+  for (std::size_t at = 0, last = size_of(side.element) - 1; at < side.bytes(); ++at) out[at] = first[at & last];
 }
 
 Region dma_bytes(Core& core, isa::Address address, std::int64_t bytes, Use use) {

@@ -124,9 +124,9 @@ class Core : public runtime::Fiber {
       make_way();
   }
 
-  void spend_at(const void* site) {
-    if (--allowance_ > 0) [[likely]]
-      return;
+  /// The same for a load or store. If it returns true, call `make_way_at`.
+  bool spend_on_access() { return --allowance_ <= 0; }
+  void make_way_at(const void* site) {
     site_ = site;
     make_way();
   }
@@ -145,11 +145,11 @@ class Core : public runtime::Fiber {
   }
 
   /// The chip would hang, fault or compute garbage. A checked job goes on to find more, and any other fails.
-  void violate(const Violation& violation);
+  [[gnu::cold]] void violate(const Violation& violation);
   /// The result is the chip's, but hardly the one that was meant. Prints once for each line of the program.
-  void warn(const Violation& violation, Severity severity = Severity::Warning);
+  [[gnu::cold]] void warn(const Violation& violation, Severity severity = Severity::Warning);
   /// Only the checker tells of it.
-  void report(const Violation& violation, Severity severity = Severity::Error);
+  [[gnu::cold]] void report(const Violation& violation, Severity severity = Severity::Error);
 
   Registers registers;
   PipeFlags flags;
@@ -157,6 +157,8 @@ class Core : public runtime::Fiber {
   DmaQueue dma;
   runtime::PollSet polls;
   simd::Lookahead lookahead;
+  /// Where its last access to a window lay, and the next most likely will.
+  const fabric::WindowPart* last_window_part = nullptr;
   /// For each cross-core flag.
   std::array<std::uint8_t, 32> signals_since_wait{};
   /// The kernel that has left counts in its cross-core flags.

@@ -68,7 +68,7 @@ void issue(Core& core, const SetFlag& set) {
 
 void issue(Core& core, const WaitFlag& wait) {
   const events::Flag event{false, wait.source, wait.destination, static_cast<std::uint8_t>(wait.id), wait.origin};
-  if (wait.source == Pipe::V && wait.destination == Pipe::S) core.registers.has_result_in_flight = false;
+  if (wait.destination == Pipe::S) core.registers.has_result_in_flight &= wait.source != Pipe::V;
   if (wait.origin == Origin::Instruction) return core.emit(event);
   if (core.launch().is_plain_call) return;  // a CPU simulator ignores flags, so its kernels need not pair them
   core.flags.wait(checked_flag(core, wait.source, wait.destination, wait.id), core.last_site());

@@ -99,7 +99,8 @@ Region resolve(Core& core, const isa::Operand& operand, std::int64_t rows, std::
 }
 
 void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use) {
-  const fabric::WindowPart* part = core.launch().window_layout->find(address);
+  if (core.last_window_part != nullptr && core.last_window_part->holds(address, bytes)) return;
+  const fabric::WindowPart* part = core.last_window_part = core.launch().window_layout->find(address);
   if (part == nullptr || part->holds(address, bytes)) [[likely]]
     return;
   const std::int64_t first = part->offset_of(address);

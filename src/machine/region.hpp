@@ -44,9 +44,10 @@ struct Region {
   };
   /// From the lowest byte to the highest.
   Span span() const {
-    const auto [top, bottom] = std::minmax({view.rows.offset(0), view.rows.offset(rows - 1)});
-    const auto [left, right] = std::minmax({view.cols.offset(0), view.cols.offset(cols - 1)});
-    return {view.data + top + left, view.data + bottom + right + size_of(element)};
+    const std::int64_t top = view.rows.offset(0), bottom = view.rows.offset(rows - 1);
+    const std::int64_t left = view.cols.offset(0), right = view.cols.offset(cols - 1);
+    return {view.data + std::min(top, bottom) + std::min(left, right),
+            view.data + std::max(top, bottom) + std::max(left, right) + size_of(element)};
   }
 
   bool overlaps(const Region& other) const { return !is_empty() && !other.is_empty() && span().overlaps(other.span()); }

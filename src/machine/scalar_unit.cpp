@@ -70,6 +70,12 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
                                  static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});
 }
 
+void make_way_and_access(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path,
+                         const void* site) {
+  core.make_way_at(site);
+  access_any(core, address, bytes, use, path, site);
+}
+
 }  // namespace tilepod::machine
 
 namespace tilepod::isa {

@@ -11,19 +11,29 @@ void access_global(Core& core, const void* address, std::size_t bytes, Use use, 
 void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
                    const void* site);
 
+inline void access_any(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
+                       const void* site) {
+  if (core.memory().contains(address)) {
+    access_global(core, address, bytes, use, path, site);
+  } else if (std::size_t(static_cast<const std::byte*>(address) - core.buffer_base(Space::Ub)) <
+             runtime::kCoreMemoryBytes) {
+    access_buffer(core, address, bytes, use, path, site);
+  }
+}
+
+/// Out of line, so that the hooks need no frame.
+[[gnu::noinline]] void make_way_and_access(Core& core, const void* address, std::size_t bytes, Use use,
+                                           events::ScalarPath path, const void* site);
+
 /// Called before every access. Most are to the stack, and cost only this.
 inline void before_access(const volatile void* at, std::size_t bytes, Use use, events::ScalarPath path,
                           const void* site) {
   Core* core = Core::current();
   if (core == nullptr) return;
-  core->spend_at(site);
   const void* address = const_cast<const void*>(at);
-  if (core->memory().contains(address)) {
-    access_global(*core, address, bytes, use, path, site);
-  } else if (std::size_t(static_cast<const std::byte*>(address) - core->buffer_base(Space::Ub)) <
-             runtime::kCoreMemoryBytes) {
-    access_buffer(*core, address, bytes, use, path, site);
-  }
+  if (core->spend_on_access()) [[unlikely]]
+    return make_way_and_access(*core, address, bytes, use, path, site);
+  access_any(*core, address, bytes, use, path, site);
 }
 
 }  // namespace tilepod::machine

@@ -27,6 +27,15 @@ constexpr auto kPollingHostPatience = 300ms;
 
 bool is_host(const Actor* actor) { return actor->id().kind == events::ActorKind::Host; }
 
+/// Keeps the node, since a host moves at each wait.
+void move_thread(pid_t thread, std::set<pid_t>& from, std::set<pid_t>& to) {
+  if (auto node = from.extract(thread)) {
+    to.insert(std::move(node));
+  } else {
+    to.insert(thread);
+  }
+}
+
 }  // namespace
 
 Scheduler::Scheduler(const Settings& settings, std::unique_ptr<fabric::Job> job)
@@ -219,9 +228,7 @@ void Scheduler::add_parked(Actor& actor) {
 void Scheduler::remove_parked(std::size_t index) {
   if (parked_[index]->wait_->is_on_memory) --member().memory_waiters;
   if (is_host(parked_[index])) {
-    const pid_t thread = static_cast<HostThread*>(parked_[index])->thread();
-    quiet_threads_.erase(thread);
-    woken_hosts_.insert(thread);
+    move_thread(static_cast<HostThread*>(parked_[index])->thread(), quiet_threads_, woken_hosts_);
   }
   parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(index));
   member().idle_at = 0;
@@ -237,8 +244,7 @@ void Scheduler::wake(std::size_t index) {
 void Scheduler::park_host(HostThread& host) {
   std::unique_lock lock(mutex_);
   if (workers_ == 0) start_worker();  // someone has to answer the doorbell
-  quiet_threads_.insert(host.thread());
-  woken_hosts_.erase(host.thread());
+  move_thread(host.thread(), woken_hosts_, quiet_threads_);
   a_host_polls_ = host.wait_->is_poll;
   has_acted_ = true;
   add_parked(host);

@@ -89,3 +89,7 @@ def test_exit_status(arguments, status, words):
     result = run(*RUN, *arguments)
     assert (result.returncode, result.stdout) == (status, "")
     assert words in result.stderr
+
+
+def test_two_dashes_may_end_the_options():
+    assert output_of(*RUN, "-n", 1, "--", "echo", "a", "--", "-n", "[b,c]") == "a -- -n [b,c]\n"

@@ -8,10 +8,10 @@ namespace tilepod {
 
 enum class ElementType : std::uint8_t { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32 };
 
-constexpr std::size_t size_of(ElementType type) {
-  constexpr std::size_t kBytes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4};
-  return kBytes[static_cast<int>(type)];
-}
+/// Outside the function, where g++ would build the table on the stack at each call.
+inline constexpr std::uint8_t kElementBytes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4};
+
+constexpr std::size_t size_of(ElementType type) { return kElementBytes[static_cast<int>(type)]; }
 
 /// The same, for arithmetic on pitches.
 constexpr std::int64_t bytes_of(ElementType type) { return static_cast<std::int64_t>(size_of(type)); }

@@ -18,7 +18,7 @@ struct Lines {
 
 Lines lines_of(bool by_rows) { return by_rows ? Lines{3, 4, "row"} : Lines{4, 3, "column"}; }
 
-void check_field(Core& core, const std::string& what, std::int64_t value, std::int64_t most, const char* cure) {
+void check_field(Core& core, std::string_view what, std::int64_t value, std::int64_t most, const char* cure) {
   if (value >= 0 && value <= most) [[likely]]
     return;
   core.violate(
