@@ -130,12 +130,13 @@ def test_instructions_that_a_file_never_names_are_not_parsed(compiler):
         "#include <pto/pto-inst.hpp>\n"
         "using Row = pto::Tile<pto::TileType::Vec, float, 1, 8>;\n"
         "auto* const taken = &get_block_num;\n"
-        "__global__ AICORE void kernel() { Row row; TADD(row, row, row), pto::TCOLEXPANDD(row, row); }\n"
+        "__global__ AICORE void kernel() { Row row; TADD(row, row, row), pto::TROWEXPPAND(row, row); }\n"
     )
-    Path("spy").write_text(f'#!/bin/sh\nfor a; do case $a in *rewritten.ii) cp $a seen.ii;; esac; done\n{compiler} "$@"\n')
+    keep = "for a; do case $a in *rewritten.ii) cp $a seen.ii;; esac; done"
+    Path("spy").write_text(f'#!/bin/sh\n{keep}\n{compiler} "$@"\n')
     Path("spy").chmod(0o755)
     errors = run(TILEPOD, "cc", "-fsyntax-only", "slip.cpp", TILEPOD_CXX="./spy").stderr
-    assert re.search(r"slip.cpp:4:.*did you mean .(pto::)?TCOLEXPAND\b", errors)
+    assert re.search(r"slip.cpp:4:.*did you mean .(pto::)?TROWEXPAND\b", errors)
     assert errors.count("error:") == 1
     seen = Path("seen.ii").read_text()
     assert "RecordEvent TADD(" in seen
