@@ -28,7 +28,7 @@ PROGRAM_FLAGS = [
 ]
 DEVICE_FLAGS = ["-D__DAV_VEC__", "-include", "tilepod/prelude.hpp"]
 FLAGS_910 = ["-D__CCE_AICORE__=220", "-D__NPU_ARCH__=2201", *DEVICE_FLAGS]
-NOT_FOR_910 = {
+NOT_FOR_910: dict[Path, list[str]] = {
     ROOT / "tests/programs/samples/project/main.cpp": [],
     ROOT / "tests/machine/a5_test.cpp": ["-D__CCE_AICORE__=310", "-D__NPU_ARCH__=3510", *DEVICE_FLAGS],
 }

@@ -98,10 +98,11 @@ std::vector<TokenRange> SourceEditor::tokens_below(const std::vector<std::string
     const auto& tokens = tokenized_.tokens;
     const auto is_before = [&](const Token& token) { return token.text.data() < directive.data(); };
     const std::size_t next = std::partition_point(tokens.begin(), tokens.end(), is_before) - tokens.begin();
-    if (was_below)
+    if (was_below) {
       runs.back().end = next;
-    else
+    } else {
       runs.push_back({next, size()});
+    }
     was_below = !was_below;
   }
   return runs;

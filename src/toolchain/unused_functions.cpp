@@ -23,7 +23,7 @@ class Pruner {
     }
     for (const auto& [name, overloads] : unused_) {
       // The compiler can still suggest the name for a misspelt one.
-      source_.insert_before(overloads.back().begin, fmt::format("void {}(...);", name));
+      source_.insert_before(overloads.front().begin, fmt::format("void {}(...);", name));
       for (const TokenRange overload : overloads) source_.remove(overload);
     }
     return source_.edited_text();
