@@ -221,8 +221,10 @@ void Engine::transfer(Core& core, const Op& op) {
   const bool fills_l1 = is_load && op.has(kToL1);
   const double rate = fills_l1 ? speeds_.l1_load_rate : is_load ? speeds_.ub_load_rate : speeds_.store_rate;
   const double bytes = static_cast<double>(op.bytes()) + wasted_bytes(speeds_, op);
+  const double instructions = op.has(kRowByRow) ? op.rows : 1;
   const double port =
-      std::max(speeds_.transfer_issue, bytes / rate + (fills_l1 ? op.rows * speeds_.l1_row : 0)) * cycle_;
+      std::max(instructions * speeds_.transfer_issue, bytes / rate + (fills_l1 ? op.rows * speeds_.l1_row : 0)) *
+      cycle_;
   const MemorySystem::Transfer shared = memory_.transfer(*core.device_, op, now_);
   // A link is so slow that its queue counts in full, also for an op that the model comes to late.
   const double lateness = shared.link_time > 0 && shared.duration > 2 * shared.link_time ? now_ - start.at : 0;
@@ -230,6 +232,8 @@ void Engine::transfer(Core& core, const Op& op) {
   if (is_load) memory_.note_load(core.last_load_, op, start.at, pipe.last_duration);
   pipe.free = note(core, op, lane, start, pipe.last_duration);
   pipe.done.raise_to({pipe.free.at + shared.latency, pipe.free.cause});
+  if (instructions > speeds_.queue_depth)  // the scalar unit goes on when the last of them is in the queue
+    core.scalar_.at = start.at + pipe.last_duration * (1 - speeds_.queue_depth / instructions);
   core.track_->least_busy[lane] += std::max(port, shared.link_time);
   if (journal_ != nullptr) journal_->note_transfer(*core.track_, op, shared);
 }

@@ -47,6 +47,7 @@ enum OpTrait : std::uint8_t {
   kIsPlainLoad = 4,    // a Read through a pointer
   kReusesTile = 4,     // a Load into the tile that the last Store emptied
   kOrdersNothing = 4,  // a Barrier with no conflict between the work on its two sides
+  kRowByRow = 8,       // a Load that stands for one instruction for each row
 };
 
 /// A flag with this id is the cube's unit flag.

@@ -27,12 +27,9 @@ void for_each_tile(Range rows, Range cols, Visit visit) {
 }  // namespace
 
 void CubeLoop::load(const Matrix& operand, Range rows, Range cols) {
-  Range& lines = operand.layout == MatrixLayout::ColumnMajor ? cols : rows;
-  const std::int64_t end = lines.end();
   const bool fits =
       is_on_a5_ || operand.layout == MatrixLayout::Nz || operand.pitch <= ops::internal::kMostPitchOnThe910;
-  for (lines.count = fits ? lines.count : 1; lines.first < end; lines.first += lines.count)
-    out_.add(operand.transfer(OpKind::Load, kMte2, rows, cols)).traits = timing::kToL1;
+  out_.add(operand.transfer(OpKind::Load, kMte2, rows, cols)).traits = timing::kToL1 | (fits ? 0 : timing::kRowByRow);
 }
 
 int CubeLoop::load_panel(const ops::GemmTask& task, std::int64_t step) {

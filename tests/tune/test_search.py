@@ -45,6 +45,13 @@ def test_the_top_five_agree_with_the_running_kernel(shape, layout_a, layout_b, p
     )
 
 
+def test_an_operand_that_is_loaded_line_by_line_is_priced_so():
+    pins = ["--l1", "128x256x256", "--top", 1]
+    wide, narrow = (Tuned("--shape", f"128x{n}x512", *pins).winner for n in (65536, 65280))
+    assert wide["time_us"] > 1.3 * narrow["time_us"]
+    assert wide["time_us"] == pytest.approx(profiled(wide, "row", "row"), rel=0.15)
+
+
 @pytest.mark.parametrize("shape", ["96x200x300", "2048x2048x2048"])
 def test_the_search_is_near_the_exhaustive_one(shape):
     quick, thorough = (Tuned("--shape", shape, *flags).winner["time_us"] for flags in ([], ["--exhaustive"]))
