@@ -11,8 +11,10 @@ namespace tilepod::cli {
 /// The first word that is no option, or the first after `--`, starts the user's command. `program_of` returns it.
 inline void accept_program(CLI::App& command) {
   command.prefix_command();
-  // CLI11 hands what follows `--` to the parent.
-  command.preparse_callback([&command](std::size_t /*words*/) { command.get_parent()->prefix_command(); });
+  // CLI11 hands what follows `--` to the parent, which must still refuse stray words before the subcommand.
+  command.preparse_callback([parent = command.get_parent()](std::size_t /*words*/) {
+    parent->prefix_command(parent->remaining_size() == 0);
+  });
 }
 
 inline std::vector<std::string> program_of(const CLI::App& command) {

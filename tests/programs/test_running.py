@@ -93,3 +93,11 @@ def test_exit_status(arguments, status, words):
 
 def test_two_dashes_may_end_the_options():
     assert output_of(*RUN, "-n", 1, "--", "echo", "a", "--", "-n", "[b,c]") == "a -- -n [b,c]\n"
+
+
+@pytest.mark.parametrize("stray", ["--fast", "chek"])
+@pytest.mark.parametrize("command", ["run", "check", "profile", "sweep"])
+def test_a_stray_word_before_the_subcommand_is_refused(stray, command):
+    result = run(TILEPOD, stray, command, "echo", "ran")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"not expected: {stray}" in result.stderr
