@@ -54,7 +54,11 @@ namespace tilepod_in_macros = tilepod;  // NOLINT(misc-unused-alias-decls)
 
 // Where a function may run, and hints on its parameters: every function is compiled for both sides.
 #ifndef __aicore__
+#ifdef __TILEPOD_ASCEND_C__
+#define __aicore__ __TILEPOD_MARKER(__aicore__)
+#else
 #define __aicore__
+#endif
 #endif
 #ifndef __host__
 #define __host__

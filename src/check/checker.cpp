@@ -115,8 +115,11 @@ void Checker::handle_on_host(Host& host, const Event& event) {
 void Checker::handle_on_stream(ActorId actor, const Event& event) {
   Stream& stream = stream_of(actor);
   const auto* task = std::get_if<events::Task>(&event);
-  if (const auto* launch = std::get_if<events::Launch>(&event)) {
+  if (const auto* from = std::get_if<events::LaunchSite>(&event)) {
+    stream.next_launch_sites.push_back(from->site);
+  } else if (const auto* launch = std::get_if<events::Launch>(&event)) {
     ++launches_;
+    stream.launch_sites = std::make_shared<std::vector<std::uint64_t>>(std::exchange(stream.next_launch_sites, {}));
     stream.launch = *launch;
     stream.kernel = std::exchange(texts_[actor], {});
     if (launch->lacks_hooks) unhooked_kernels_.insert(stream.kernel);
@@ -165,9 +168,15 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
   std::string part;
   if (stream.launch.is_mixed)
     part = core.kind == ActorKind::Cube ? " (cube)" : fmt::format(" (vector {})", block.sub_block);
-  const auto who = std::make_shared<Identity>(
-      Identity{stream.launch.rank, block.index, fmt::format("block {}{} of {}", block.index, part, stream.kernel),
-               core.kind, false, stream.launch.is_on_a5});
+  const auto who =
+      std::make_shared<Identity>(Identity{stream.launch.rank,
+                                          block.index,
+                                          fmt::format("block {}{} of {}", block.index, part, stream.kernel),
+                                          core.kind,
+                                          false,
+                                          stream.launch.is_on_a5,
+                                          {stream.launch.is_ascend_c},
+                                          stream.launch_sites});
   program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, block, stream.kernel_start);
 }
 
@@ -192,7 +201,7 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
   findings_.add({problem.kind, problem.severity != events::Severity::Warning}, *action, nullptr, [&] {
     const std::size_t cure = text.size() - problem.cure_bytes;
     return Wording{text.substr(0, cure),
-                   problem.cure_bytes > 0 ? text.substr(cure) : hint_for(problem.kind),
+                   problem.cure_bytes > 0 ? text.substr(cure) : hint_for(problem.kind, action->who->spelling),
                    {{action, is_fatal ? "stops the job" : "is called"}}};
   });
 }

@@ -31,6 +31,8 @@ class Checker : public events::Listener {
     std::map<std::uint64_t, Release> finished = {};
     events::Launch launch = {};
     std::string kernel = {};
+    std::vector<std::uint64_t> next_launch_sites = {};
+    std::shared_ptr<const std::vector<std::uint64_t>> launch_sites = {};
     Past kernel_start = {};
     Clock blocks_ended = {};
   };

@@ -19,6 +19,9 @@ using Slot = std::uint32_t;
 enum Lane : std::uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kScalarToUb, kLanes };
 
 constexpr Lane lane_of(Pipe pipe) { return pipe == Pipe::Fix ? kFix : static_cast<Lane>(pipe); }
+constexpr Pipe pipe_of(Lane lane) {
+  return lane == kFix ? Pipe::Fix : lane == kScalarToUb ? Pipe::S : static_cast<Pipe>(lane);
+}
 const char* name_of(Lane lane);
 
 /// For each lane, the time up to which its work is known to have finished.

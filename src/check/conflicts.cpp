@@ -33,8 +33,13 @@ std::string hint_for_race(const Action& writer, const Action& other) {
   // The other side may have had a signal from the scalar unit while the pipe was still at work.
   for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
     if (first->stamp.lane == kScalar || !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
-    return fmt::format("the signal can overtake the {}: put pipe_barrier(PIPE_ALL){} between it and the signal",
-                       op_of(*first), first == &writer ? " and dsb(DSB_DDR)" : "");
+    const events::Spelling& spelling = first->who->spelling;
+    return fmt::format("the signal can overtake the {}: put {}{} between it and the signal", op_of(*first),
+                       spelling.barrier(Pipe::All), first == &writer ? fmt::format(" and {}", spelling.fence()) : "");
+  }
+  if (writer.who->spelling.is_ascend_c) {
+    return "give each block its own range, or order the two: SyncAll between them, or CrossCoreSetFlag on the first's "
+           "pipe after it and CrossCoreWaitFlag before the second";
   }
   return "order the two: pipe_barrier(PIPE_ALL), dsb(DSB_DDR) and TNOTIFY after the first, and a TWAIT that only this "
          "signal can satisfy before the second";
@@ -149,21 +154,21 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
 
 void Conflicts::report_stale_read(const Pair& pair) {
   findings_.add({Fault::StaleRead}, *pair.record.action, pair.old.action.get(), [&] {
-    return Wording{
-        fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them", pair.place(findings_),
-                    op_of(*pair.old.action)),
-        "put dcci(address, SINGLE_CACHE_LINE) before the load, behind any wait; volatile does not bypass the cache",
-        {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}}};
+    return Wording{fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them",
+                               pair.place(findings_), op_of(*pair.old.action)),
+                   fmt::format("put {} before the load, behind any wait; volatile does not bypass the cache",
+                               pair.record.action->who->spelling.clean_line()),
+                   {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}}};
   });
 }
 
 void Conflicts::report_unflushed_write(const Pair& pair) {
   findings_.add({Fault::UnflushedWrite}, *pair.record.action, pair.old.action.get(), [&] {
-    return Wording{
-        fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
-                    op_of(*pair.record.action), verb_of(pair.record.use)),
-        "put dcci(address, SINGLE_CACHE_LINE) and dsb(DSB_DDR) after the store; barriers and signals do not flush it",
-        {{pair.old.action, pair.earlier().describe()}, {pair.record.action, pair.later().describe()}}};
+    return Wording{fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
+                               op_of(*pair.record.action), verb_of(pair.record.use)),
+                   fmt::format("put {} and {} after the store; barriers and signals do not flush it",
+                               pair.old.action->who->spelling.clean_line(), pair.old.action->who->spelling.fence()),
+                   {{pair.old.action, pair.earlier().describe()}, {pair.record.action, pair.later().describe()}}};
   });
 }
 
@@ -172,7 +177,7 @@ void Conflicts::write_back(const WriteBack& write_back, const ActionPtr& store) 
   if (!reader || !write_back.action->past.knows(reader->stamp)) return;
   findings_.add({Fault::UnflushedWrite}, *store, reader.get(), [&] {
     return Wording{"a store stays in its core's cache while that core waits for one that polls for it; the chip hangs",
-                   "put dcci(address, SINGLE_CACHE_LINE) after the store",
+                   fmt::format("put {} after the store", store->who->spelling.clean_line()),
                    {{store, "writes the word"}, {reader, "polls it"}}};
   });
 }
@@ -199,7 +204,10 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
     return Wording{
         fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
                     cache_line.text(), pair.allocation.text(findings_, cache_line.span().begin)),
-        "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE", sides};
+        record.action->who->spelling.either(
+            "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE",
+            "keep the words of different writers 64 bytes apart, or write them with DataCopyPad"),
+        sides};
   });
 }
 

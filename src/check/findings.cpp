@@ -35,8 +35,10 @@ report::Finding Findings::finished(const Entry& entry) const {
   for (const auto& [action, detail] : entry.wording.sides) {
     const Identity& who = *action->who;
     const char* pipe = who.is_dma ? "DMA" : who.is_core() ? name_of(action->stamp.lane) : "";
-    finding.sites.push_back(
-        {locate_(action->call.site), who.rank, who.block, who.name, pipe, action->call.name.data(), detail});
+    report::SourceLine source = locate_(action->call.site);
+    for (const std::uint64_t site : who.launch_sites ? std::span(*who.launch_sites) : std::span<const std::uint64_t>())
+      source.add_caller(locate_(site));
+    finding.sites.push_back({source, who.rank, who.block, who.name, pipe, action->call.name.data(), detail});
     finding.ranks.insert(who.rank);
   }
   return finding;

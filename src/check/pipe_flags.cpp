@@ -2,19 +2,21 @@
 
 #include <fmt/core.h>
 
+#include "check/pipe_rules.hpp"
+
 namespace tilepod::check {
 namespace {
 
 using events::ActorKind;
 
-std::string text_of(const std::tuple<Lane, Lane, int>& name) {
-  const auto [source, destination, id] = name;
-  return fmt::format("(PIPE_{}, PIPE_{}, EVENT_ID{})", name_of(source), name_of(destination), id);
-}
-
 bool is_pipe(Pipe pipe) { return pipe < Pipe::All || pipe == Pipe::Fix; }
 
 }  // namespace
+
+std::string PipeFlags::text_of(const Name& name) const {
+  const auto [source, destination, id] = name;
+  return core_.who()->spelling.flag(pipe_of(source), pipe_of(destination), id);
+}
 
 void PipeFlags::report_misuse(const std::string& message, const std::string& hint) {
   const ActionPtr action = core_.act_at(core_.call(), kScalar);
@@ -64,8 +66,11 @@ void PipeFlags::set(const Name& name, Bit& bit, events::Origin origin) {
                                  text_of(name))
                    : fmt::format("the flag {} is set twice with no wait in between; the chip has one bit, and may hang",
                                  text_of(name)),
-          is_clash ? "wait for your flag first, or give it another id: transfers use ids 0 to 2"
-                   : "wait for the flag before setting it again, or use a second id",
+          is_clash
+              ? "wait for your flag first, or give it another id: transfers use ids 0 to 2"
+              : core_.who()->spelling.either(
+                    "wait for the flag before setting it again, or use a second id",
+                    "wait for the flag before setting it again, or take an id that no queue uses from AllocEventID"),
           {{again, "sets it again"}, {first, "sets it"}}};
     });
     bit.sets.erase(bit.sets.begin(), bit.sets.end() - 1);
@@ -80,7 +85,8 @@ void PipeFlags::barrier(const events::Barrier& barrier) {
   if (pipe == Pipe::All) return core_.drain_all();
   if (!is_pipe(pipe)) return;
   if (pipe == Pipe::S) {
-    return report_misuse("pipe_barrier(PIPE_S) is a hardware error", "remove it: the scalar unit runs in order");
+    return report_misuse(core_.who()->spelling.barrier(pipe) + " is a hardware error",
+                         "remove it: the scalar unit runs in order");
   }
   if (barrier.origin == events::Origin::Program) check_pipe(lane_of(pipe), "the barrier");
   core_.drain(lane_of(pipe));
@@ -94,7 +100,9 @@ void PipeFlags::end_kernel() {
     findings_.add({Fault::UnbalancedFlag}, *set, nullptr, [&] {
       return Wording{fmt::format("the flag {} is still set when the kernel ends, and may release a later kernel early",
                                  text_of(name)),
-                     fmt::format("add wait_flag{} before the kernel returns", text_of(name)),
+                     op_of(*set) == "EnQue" ? "call DeQue for each EnQue"
+                                            : fmt::format("add {}{} before the kernel returns",
+                                                          core_.who()->spelling.wait_flag(), text_of(name)),
                      {{set, "sets it"}}};
     });
   }

@@ -28,6 +28,7 @@ class PipeFlags {
   };
   using Name = std::tuple<Lane, Lane, int>;
 
+  std::string text_of(const Name& name) const;
   void set(const Name& name, Bit& bit, events::Origin origin);
   void check_pipe(Lane lane, const char* use);
   void report_misuse(const std::string& message, const std::string& hint);

@@ -10,6 +10,21 @@ constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
 /// The 910's library keeps the end of UB for itself, and orders its own uses of it.
 constexpr std::int64_t kLibraryReserve = 184 << 10;
 
+/// The calls of a queue that hold the same flag, if there are any.
+std::string cure_by_queue(Lane from, Lane to) {
+  static constexpr std::array<std::tuple<Lane, Lane, const char*>, 5> kQueues = {{{kMte2, kVector, "VECIN"},
+                                                                                  {kVector, kMte3, "VECOUT"},
+                                                                                  {kMte2, kMte1, "A1 or B1"},
+                                                                                  {kMte1, kCube, "A2 or B2"},
+                                                                                  {kCube, kFix, "CO1"}}};
+  for (const auto& [filler, emptier, position] : kQueues) {
+    if (from == filler && to == emptier) return fmt::format(", or the EnQue and DeQue of a queue at {}", position);
+    if (from == emptier && to == filler)
+      return fmt::format(", or the FreeTensor and AllocTensor of a queue at {}", position);
+  }
+  return {};
+}
+
 }  // namespace
 
 const char* verb_of(Use use) { return use == Use::Read ? "reads" : use == Use::Write ? "writes" : "adds to"; }
@@ -48,13 +63,15 @@ std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
 Wording word_hazard(const Touch& earlier, const Touch& later, const std::string& place) {
   const Lane from = earlier.action->stamp.lane;
   const Lane to = later.action->stamp.lane;
-  std::string hint = fmt::format("put pipe_barrier(PIPE_{}) between the two", name_of(to));
+  const events::Spelling& spelling = later.action->who->spelling;
+  std::string hint = fmt::format("put {} between the two", spelling.barrier(pipe_of(to)));
   if (from != to) {
-    hint = fmt::format(
-        "put set_flag(PIPE_{0}, PIPE_{1}, id) after the {2} and wait_flag(PIPE_{0}, PIPE_{1}, id) before the {3}",
-        name_of(from), name_of(to), op_of(*earlier.action), op_of(*later.action));
+    hint = fmt::format("put {0}{2} after the {3} and {1}{2} before the {4}", spelling.set_flag(), spelling.wait_flag(),
+                       spelling.flag(pipe_of(from), pipe_of(to), "id"), op_of(*earlier.action), op_of(*later.action));
   }
-  if (from == kScalarToUb) hint += ", or dsb(DSB_UB) between the two";
+  if (from == kScalarToUb)
+    hint += spelling.either(", or dsb(DSB_UB) between the two", ", or DataSyncBarrier<MemDsbT::UB>() between the two");
+  if (spelling.is_ascend_c) hint += cure_by_queue(from, to);
   return {fmt::format("{} {} {} of {} while the {} before it may still be {} them", op_of(*later.action),
                       verb_of(later.use), Extent(*later.extent.overlap(earlier.extent)).text(), place,
                       op_of(*earlier.action), earlier.use == Use::Read ? "reading" : "writing"),

@@ -60,7 +60,7 @@ Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuc
   return wording;
 }
 
-const char* hint_for(Fault fault) {
+const char* hint_for(Fault fault, events::Spelling spelling) {
   switch (fault) {
     case Fault::Deadlock:
       return "match each wait with its signal: the rank that it goes to, the count, and the blocks that take part";
@@ -69,13 +69,16 @@ const char* hint_for(Fault fault) {
     case Fault::UseAfterFree:
       return "free the memory only after the streams that use it have been synchronised";
     case Fault::Misaligned:
-      return "give TASSIGN a multiple of 32 bytes, and a tensor a multiple of its element's size";
+      return spelling.either(
+          "give TASSIGN a multiple of 32 bytes, and a tensor a multiple of its element's size",
+          "start a LocalTensor at a multiple of 32 bytes, and a GlobalTensor at a multiple of its element's size");
     case Fault::PipeHazard:
       return "give each tile its own range of UB with TASSIGN";
     case Fault::Overflow:
       return "accumulate in float, or scale the values down first";
     default:
-      return "see the instruction's rules in docs/instructions.md";
+      return spelling.either("see the instruction's rules in docs/instructions.md",
+                             "see the call's page in the manual of Ascend C, and docs/ascend-c.md");
   }
 }
 

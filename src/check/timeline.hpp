@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "check/clock.hpp"
+#include "events/spelling.hpp"
 
 namespace tilepod::check {
 
@@ -18,6 +19,9 @@ struct Identity {
   events::ActorKind kind = events::ActorKind::Host;
   bool is_dma = false;
   bool is_on_a5 = false;
+  events::Spelling spelling = {};
+  /// The calls on the host that have launched its kernel, the innermost first.
+  std::shared_ptr<const std::vector<std::uint64_t>> launch_sites = {};
 
   bool is_core() const { return kind == events::ActorKind::Cube || kind == events::ActorKind::Vector; }
 };

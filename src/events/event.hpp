@@ -201,6 +201,11 @@ struct Text {
   std::string_view view() const { return {bytes.data(), size}; }
 };
 
+/// One of the host's calls that have led to the stream's next Launch, the innermost first.
+struct LaunchSite {
+  std::uintptr_t site;
+};
+
 /// A stream is about to start the blocks of the kernel that its Text names.
 struct Launch {
   int rank;
@@ -211,6 +216,7 @@ struct Launch {
   bool cleans_cache_by_itself;
   bool lacks_hooks = false;
   bool keeps_cache_at_end = false;
+  bool is_ascend_c = false;
   std::uint64_t identity = 0;  // tells apart kernels of one name, and is the same on all ranks
 };
 
@@ -258,7 +264,7 @@ struct CachePolicy {
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, CachePolicy, WindowPart, ActorEnd>;
+                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

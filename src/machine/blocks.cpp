@@ -143,10 +143,12 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     const entry::KernelInfo& kernel = launch.kernel;
     grid->stream = runner.id();
     grid->task = number;
+    for (const void* site : launch.stack) runner.emit(events::LaunchSite{isa::address_of(site)});
     runner.emit_text(runner.is_observed() ? launch.name() : "");
     runner.emit(events::Launch{device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated,
                                launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,
-                               kernel.keeps_cache_at_end, runner.is_timed() ? identity_of(launch) : 0});
+                               kernel.keeps_cache_at_end, kernel.is_ascend_c,
+                               runner.is_timed() ? identity_of(launch) : 0});
     runner.flush_events();
     start_blocks(device, grid, runner);
     runner.await({[&] { return grid->blocks_finished == launch.blocks; }});

@@ -65,6 +65,11 @@ std::int64_t Core::read_clock() {
   return turns.grant(turns.current).nanoseconds;
 }
 
+void Core::print(std::string text) {
+  fmt::print("[{} Block {}/{}] {}", place_.is_cube ? "AIC" : "AIV", place_.block, place_.blocks, text);
+  last_printed = std::move(text);
+}
+
 void Core::give_up() {
   if (way_out_ != nullptr) siglongjmp(*way_out_, 1);
 }
@@ -106,7 +111,8 @@ std::string Core::text_of(const Violation& violation) const {
   const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
   const std::string cure = violation.cure.empty() ? "" : "; " + violation.cure;
-  return fmt::format("{}{}{}{}\n  in rank {}, {}\n", place, what, violation.message(), cure, rank(), name());
+  return fmt::format("{}{}{}{}\n{}  in rank {}, {}\n", place, what, violation.message(), cure,
+                     site_ != nullptr ? tilepod::report::callers_of_call(site_, launch().stack) : "", rank(), name());
 }
 
 void Core::fail(const Violation& violation) const {
@@ -174,14 +180,18 @@ void complain(Core& core, const std::string& cause, const std::string& cure) {
   core.warn({Fault::Misuse, cause, cure}, Severity::Error);
 }
 
-void issue(Core& core, const SetRegister& set) { core.registers.set(set.name, set.value, set.bits); }
+void issue(Core& core, const SetRegister& set) {
+  core.registers.set(set.name, set.value, set.bits);
+  if (set.name == Register::FixpipeTables && bits_of(set.value, 63, 1) != 0) core.cube.unit_flags.reset();
+}
 
 std::uint64_t issue(Core& core, const GetRegister& get) {
   const bool is_result = get.name >= Register::KeptCount && get.name < Register::BlockAddresses;
   if (is_result && core.registers.has_result_in_flight) {
     core.report({Fault::PipeHazard,
                  fmt::format("{} reads a result that the vector unit may not have written yet", core.instruction()),
-                 "put set_flag(PIPE_V, PIPE_S, id) and wait_flag(PIPE_V, PIPE_S, id) before it"});
+                 core.spelling().either("put set_flag(PIPE_V, PIPE_S, id) and wait_flag(PIPE_V, PIPE_S, id) before it",
+                                        "put SetFlag<HardEvent::V_S>(id) and WaitFlag<HardEvent::V_S>(id) before it")});
   }
   return core.registers[get.name];
 }

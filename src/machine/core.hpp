@@ -5,10 +5,12 @@
 
 #include <csetjmp>
 
+#include "events/spelling.hpp"
 #include "machine/cross_core_flags.hpp"
 #include "machine/cube_buffers.hpp"
 #include "machine/dma_queue.hpp"
 #include "machine/pipe_flags.hpp"
+#include "machine/region.hpp"
 #include "machine/registers.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/pod.hpp"
@@ -33,6 +35,14 @@ struct Grid {
   std::uint64_t task = 0;
   std::atomic<std::int64_t> blocks_finished = 0;
   CrossCoreFlags flags;
+};
+
+/// What a language keeps for each core. In an observed job it hears of each step before the listeners do.
+class LanguageState {
+ public:
+  virtual ~LanguageState() = default;
+  virtual void note_step(Pipe pipe) = 0;
+  virtual void note_access(Use use, const Region& region) = 0;
 };
 
 class Core : public runtime::Fiber {
@@ -73,6 +83,7 @@ class Core : public runtime::Fiber {
   const chip::Chip& chip() const { return device_.chip(); }
   Grid& grid() const { return grid_; }
   const runtime::Launch& launch() const { return grid_.launch; }
+  events::Spelling spelling() const { return {launch().kernel.is_ascend_c}; }
   const isa::Place& place() const { return place_; }
   const char* instruction() const { return instruction_; }
   const fabric::Memory& memory() const { return memory_; }
@@ -103,6 +114,9 @@ class Core : public runtime::Fiber {
     last_pipe_ = work.pipe;
     polls.clear();
     has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
+    if (!is_observed()) [[likely]]
+      return;
+    if (language) language->note_step(work.pipe);
     emit(work);
   }
 
@@ -131,6 +145,9 @@ class Core : public runtime::Fiber {
     make_way();
   }
 
+  /// To the standard output, behind the core's name.
+  void print(std::string text);
+
   /// The instruction cannot go on: this stops the job, or abandons the test run.
   [[noreturn]] void fail(const Violation& violation) const;
 
@@ -157,6 +174,7 @@ class Core : public runtime::Fiber {
   DmaQueue dma;
   runtime::PollSet polls;
   simd::Lookahead lookahead;
+  std::unique_ptr<LanguageState> language;
   /// Where its last access to a window lay, and the next most likely will.
   const fabric::WindowPart* last_window_part = nullptr;
   /// For each cross-core flag.

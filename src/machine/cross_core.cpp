@@ -144,12 +144,25 @@ void refuse_barrier_ids(Core& core, CoreSet set) {
   }
 }
 
-void meet_by_flags(Core& core, CoreSet set) {
-  const FlagGroup group = whole_launch(core.launch(), set);
+/// The first `cores` of the set, or all.
+FlagGroup first_of_launch(const Core& core, CoreSet set, std::int64_t cores) {
+  FlagGroup group = whole_launch(core.launch(), set);
+  if (cores > group.senders)
+    core.fail("it waits for {} cores, but {} has {}", cores, core.launch().name(), group.senders);
+  if (cores == 0 || cores == group.senders) return group;
+  std::vector<Place> places = group.receivers();
+  places.resize(cores);
+  return {std::numeric_limits<std::int64_t>::min() + cores, cores, [places] { return places; }};
+}
+
+void meet_by_flags(Core& core, CoreSet set, const isa::CoreBarrier& barrier) {
+  const FlagGroup group = first_of_launch(core, set, barrier.is_polled ? barrier.cores : 0);
+  if (barrier.is_polled && place_in_launch(core) > group.receivers().back()) return;
   const int id = kFirstBarrierId + static_cast<int>(set);
   core.take_turn();
   // Only the last to come can tell that no other core is about to take such a signal.
-  if (core.grid().flags.arrivals(group.name, id) == group.senders - 1) refuse_barrier_ids(core, set);
+  if (!barrier.is_polled && core.grid().flags.arrivals(group.name, id) == group.senders - 1)
+    refuse_barrier_ids(core, set);
   send(core, Pipe::S, group, id);
   receive(core, Pipe::S, id, [&] {
     return fmt::format("{} cores, of which {} have come", group.senders, core.grid().flags.arrivals(group.name, id));
@@ -253,10 +266,8 @@ void issue(Core& core, const CoreBarrier& barrier) {
   issue(core, Barrier{Pipe::All});
   const std::optional<CoreSet> set = barrier_set(core, barrier.set);
   if (!set) return;
-  if (barrier.counter == nullptr) {
-    return meet_by_flags(core, *set);
-  }
   if (barrier.cores < 0) core.fail("the number of cores is {}", barrier.cores);
+  if (barrier.counter == nullptr) return meet_by_flags(core, *set, barrier);
   const auto all = static_cast<std::int32_t>(whole_launch(core.launch(), *set).senders);
   meet_by_counter(core, barrier.counter, barrier.cores != 0 ? barrier.cores : all);
 }

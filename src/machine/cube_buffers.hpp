@@ -33,6 +33,8 @@ class CubeBuffers {
 
   /// A bit for each fractal of L0C.
   std::bitset<1024> unit_flags;
+  /// Two bits for each byte of L0B. Empty until they are loaded.
+  std::vector<std::uint8_t> sparse_indices;
 
  private:
   static int index_of(isa::Space space) { return static_cast<int>(space) - static_cast<int>(isa::Space::L0A); }

@@ -5,8 +5,8 @@
 namespace tilepod::machine {
 namespace {
 
-std::string flag_text(const PipeFlags::Name& flag) {
-  return fmt::format("({}, {}, EVENT_ID{})", name_of(flag.source), name_of(flag.destination), flag.id);
+std::string flag_text(const Core& core, const PipeFlags::Name& flag) {
+  return core.spelling().flag(flag.source, flag.destination, flag.id);
 }
 
 PipeFlags::Name checked_flag(const Core& core, Pipe source, Pipe destination, int id) {
@@ -26,7 +26,7 @@ void refuse_clash(const Core& core, const PipeFlags::Name& flag) {
     return;
   }
   core.fail({Fault::UnbalancedFlag,
-             fmt::format("it uses the flag {} inside, and the kernel has left that set", flag_text(flag)),
+             fmt::format("it uses the flag {} inside, and the kernel has left that set", flag_text(core, flag)),
              "wait for your flag first, or give it another id"});
 }
 
@@ -37,10 +37,11 @@ void drain_pipes(Core& core, const char* at) {
     return;
   const PipeFlags::Stall stall = core.flags.stalls().front();
   const auto describe = [&] {
-    return fmt::format("wait_flag{} has no set_flag, which holds the core at {}", flag_text(stall.flag), at);
+    return fmt::format("{}{} has no {}, which holds the core at {}", core.spelling().wait_flag(),
+                       flag_text(core, stall.flag), core.spelling().set_flag(), at);
   };
   core.dma.finish_all();
-  core.emit_call("wait_flag", stall.site);
+  core.emit_call(core.spelling().wait_flag(), stall.site);
   core.await({[] { return false; }, describe, stall.site});
 }
 
@@ -61,9 +62,9 @@ void issue(Core& core, const SetFlag& set) {
   core.emit(event);
   if (!stall || !stall->has_work_behind) return;
   core.fail(
-      "this sets {} after its wait_flag at {}, with work queued behind that wait; tilepod runs instructions in "
+      "this sets {} after its {} at {}, with work queued behind that wait; tilepod runs instructions in "
       "program order, so the set must come first",
-      flag_text(stall->flag), report::line_of_call(stall->site));
+      flag_text(core, stall->flag), core.spelling().wait_flag(), report::line_of_call(stall->site));
 }
 
 void issue(Core& core, const WaitFlag& wait) {
@@ -78,7 +79,7 @@ void issue(Core& core, const WaitFlag& wait) {
     return stall.flag.destination == Pipe::S || stall.flag.destination == wait.source;
   };
   if (wait.destination == Pipe::S && std::ranges::any_of(core.flags.stalls(), holds_scalar_unit))
-    drain_pipes(core, "a wait_flag to PIPE_S");
+    drain_pipes(core, core.spelling().either("a wait_flag to PIPE_S", "a WaitFlag to PIPE_S"));
 }
 
 void issue(Core& core, const Barrier& barrier) {

@@ -60,11 +60,14 @@ class Unfolding {
     const std::int64_t reach =
         image_.width + image_.left + image_.right - unfold.across.dilation * (unfold.across.taps - 1) - 1;
     if (image_.width * image_.height == 0)
-      core.fail("the image has no size; call set_fmatrix{} first", unfold.uses_second_image ? "_b" : "");
+      core.fail("the image has no size; call {} first",
+                core.spelling().either(unfold.uses_second_image ? "set_fmatrix_b" : "set_fmatrix", "SetFmatrix"));
     if (std::min({unfold.across.stride, unfold.down.stride, unfold.across.taps, unfold.down.taps}) < 1 || reach < 0) {
       core.fail("a {}x{} filter with strides {} and {} does not fit an image {} wide", unfold.down.taps,
                 unfold.across.taps, unfold.down.stride, unfold.across.stride, image_.width);
     }
+    if (core.registers[Register::ImageBoundary] != 0)
+      core.fail("tilepod does not support an image that wraps at a boundary of L1");
     if (unfold.first_col % c0_ != 0)
       core.fail("the window starts at column {}, which is no multiple of {}", unfold.first_col, c0_);
     positions_across_ = reach / unfold.across.stride + 1;

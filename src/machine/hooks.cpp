@@ -117,14 +117,11 @@ int tilepod_device_printf(const char* format, ...) {
   const int written = vasprintf(&text, format, values);
   va_end(values);
   if (written < 0) return written;
-  std::string line;
   if (Core* core = Core::current()) {
-    line = fmt::format("[{} Block {}/{}] ", core->place().is_cube ? "AIC" : "AIV", core->place().block,
-                       core->place().blocks);
-    core->last_printed = text;
+    core->print(std::string(text, written));
+  } else {
+    std::fwrite(text, 1, written, stdout);
   }
-  line.append(text, written);
-  std::fwrite(line.data(), 1, line.size(), stdout);
   std::free(text);
   return written;
 }

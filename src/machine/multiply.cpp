@@ -61,6 +61,25 @@ Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Reg
   return fractals;
 }
 
+/// The transpose of a sparse `b`, with its zeros put back, in fractals.
+Region with_zeros(Core& core, const Region& b, std::int64_t depth, Scratch& scratch) {
+  const std::vector<std::uint8_t>& indices = core.cube.sparse_indices;
+  if (indices.empty()) core.fail("no indices have been loaded; bring the right matrix with LoadDataWithSparse");
+  Region whole = scratch.rows(b.cols, 2 * b.rows, ElementType::I8);
+  fill(whole, 0);
+  const isa::Operand layout = columns_of_fractals(Space::Global, whole.element, 0, whole.rows);
+  whole.view = {whole.view.data, layout.rows, layout.cols};
+  for (std::int64_t col = 0; col < b.cols; ++col) {
+    for (std::int64_t row = 0; row < depth / 2; ++row) {
+      const std::int64_t byte = b.view.at(row, col) - core.buffer_base(Space::L0B);
+      // The second of a pair cannot be the first of its four, so its index counts from the next.
+      const std::int64_t place = std::min<std::int64_t>(isa::bits_of(indices[byte / 4], byte % 4 * 2, 2) + row % 2, 3);
+      *whole.view.at(col, row / 2 * 4 + place) |= *b.view.at(row, col);
+    }
+  }
+  return whole;
+}
+
 }  // namespace
 
 }  // namespace tilepod::machine
@@ -68,6 +87,22 @@ Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Reg
 namespace tilepod::isa {
 
 using namespace machine;
+
+void issue(Core& core, const LoadIndices& load) {
+  constexpr std::int64_t kIndicesInByte = 4;
+  const std::int64_t bytes = load.count * kFractalBytes;
+  core.aim_at(Pipe::Mte1);
+  const Region fractals =
+      resolve(core, Operand::plain(Space::L0B, ElementType::U8, load.fractals, 0), 1, bytes, Use::Read);
+  const Region src =
+      resolve(core, Operand::plain(Space::L1, ElementType::U8, load.src, 0), 1, bytes / kIndicesInByte, Use::Read);
+  if (src.is_empty()) return;
+  core.step({Pipe::Mte1, src.bytes()});
+  report_access(core, Use::Read, src);
+  core.cube.sparse_indices.resize(core.buffer_bytes(Space::L0B) / kIndicesInByte);
+  std::memcpy(&core.cube.sparse_indices[(fractals.view.data - core.buffer_base(Space::L0B)) / kIndicesInByte],
+              src.view.data, src.bytes());
+}
 
 void issue(Core& core, const Multiply& multiply) {
   const auto [m, k, n] = std::tuple(multiply.m, multiply.k, multiply.n);
@@ -79,8 +114,8 @@ void issue(Core& core, const Multiply& multiply) {
   const std::int64_t depth = round_up(multiply.is_int4 ? divide_up(k, 2) : k, kBlockBytes / bytes_of(multiply.input));
   const ElementType sum = multiply.input == ElementType::I8 ? ElementType::I32 : ElementType::F32;
   const Region a = left_operand(core, multiply, rows, depth);
-  const Region b = resolve(core, columns_of_fractals(Space::L0B, multiply.input, multiply.b, cols).transposed(), depth,
-                           cols, Use::Read);
+  const Region b = resolve(core, columns_of_fractals(Space::L0B, multiply.input, multiply.b, cols).transposed(),
+                           multiply.is_sparse ? round_up(depth / 2, kBlockBytes) : depth, cols, Use::Read);
   const Region c = resolve(core, accumulator(sum, multiply.c, rows), rows, cols, Use::Write);
   const bool has_bias = multiply.start == Multiply::Start::Bias;
   const Region bias = resolve(core, Operand::plain(Space::Bias, sum, multiply.bias, 0), has_bias ? m : 0, n, Use::Read);
@@ -90,7 +125,7 @@ void issue(Core& core, const Multiply& multiply) {
   pass_unit_flag(core, Pipe::M, multiply.unit_flag, c);
 
   core.step({.pipe = Pipe::M,
-             .amount = static_cast<std::uint64_t>(rows * depth * cols),
+             .amount = static_cast<std::uint64_t>(rows * b.rows * cols),
              .operand_bytes = static_cast<std::uint8_t>(size_of(multiply.input))});
   report_access(core, Use::Read, a);
   report_access(core, Use::Read, b);
@@ -100,9 +135,10 @@ void issue(Core& core, const Multiply& multiply) {
   if (is_skipped(c)) return;
   if (has_bias) copy_region(c.part(0, 0, m, n), bias);
   Scratch scratch;
-  simd::matmul({multiply.input, c.view, as_plain_input(core, multiply, a, scratch).view,
-                as_plain_input(core, multiply, b.transposed(), scratch).view.transposed(), m, k, n,
-                multiply.start != Multiply::Start::Zero, &core.lookahead});
+  const Region right = multiply.is_sparse ? with_zeros(core, b, depth, scratch)
+                                          : as_plain_input(core, multiply, b.transposed(), scratch);
+  simd::matmul({multiply.input, c.view, as_plain_input(core, multiply, a, scratch).view, right.view.transposed(), m, k,
+                n, multiply.start != Multiply::Start::Zero, &core.lookahead});
 }
 
 }  // namespace tilepod::isa

@@ -133,6 +133,7 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
 
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest) {
   if (!core.is_observed() || region.is_empty()) return;
+  if (core.language) core.language->note_access(use, region);
   events::Access access = access_of(core, use, region);
   access.digest = digest;
   core.emit(access);

@@ -43,7 +43,9 @@ void check_pitch(Core& core, const Region& read) {
                    "pitches from m, k and n",
                    name_of(read.space), pitch * unit, is_across ? "columns" : "rows",
                    report::line_of_call(written->site), written->pitch * unit),
-       "use TileLeftCompact, TileRightCompact or TileAccCompact, or declare the tile as large as its valid region"});
+       core.spelling().either(
+           "use TileLeftCompact, TileRightCompact or TileAccCompact, or declare the tile as large as its valid region",
+           "give the load, Mmad and Fixpipe's srcStride the same extents, rounded up to whole fractals")});
 }
 
 }  // namespace tilepod::machine

@@ -133,7 +133,8 @@ std::uint64_t issue(Core& core, const AddToWord& add) {
     core.violate(
         {Fault::Misuse,
          fmt::format("only the 950 has an atomic add that returns the old value, and this is the {}", core.chip().name),
-         "use st_atomic, TNOTIFY or an atomic TSTORE, or build for the 950"});
+         core.spelling().either("use st_atomic, TNOTIFY or an atomic TSTORE, or build for the 950",
+                                "use DataCopy after SetAtomicAdd, or build for the 950")});
   }
   std::uint64_t value = add.value;
   const std::size_t bytes = size_of(add.element);

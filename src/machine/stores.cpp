@@ -26,10 +26,13 @@ void store_atomically(Core& core, const Region& given, const Region& stored, boo
   const Registers& registers = core.registers;
   const ElementType element = element_of(registers.atomic_type());
   if (registers.is_inherited(Register::AtomicType) || registers.is_inherited(Register::AtomicOperation)) [[unlikely]] {
-    core.violate({Fault::Misuse,
-                  fmt::format("the store combines with what is there, as {}, by an atomic mode that {} has left set",
-                              name_of(element), registers.earlier_kernel()),
-                  "call set_atomic_none() at the end of that kernel, or set the whole mode at the start of this one"});
+    core.violate(
+        {Fault::Misuse,
+         fmt::format("the store combines with what is there, as {}, by an atomic mode that {} has left set",
+                     name_of(element), registers.earlier_kernel()),
+         core.spelling().either(
+             "call set_atomic_none() at the end of that kernel, or set the whole mode at the start of this one",
+             "call SetAtomicNone() at the end of that kernel, or InitSocState() at the start of this one")});
   }
   const bool is_converted = stored.space == Space::L0C;
   if (is_converted && given.element != element)

@@ -22,13 +22,18 @@ void pass_unit_flag(Core& core, Pipe pipe, isa::UnitFlag flag, const Region& acc
         {Fault::Misuse,
          fmt::format("the store waits for the unit flag at offset {} of L0C, which no product has set; the chip hangs",
                      *stuck),
-         "give the last product AccPhase::Final (unit flag 3), or store without a phase behind a flag from PIPE_M"});
+         core.spelling().either(
+             "give the last product AccPhase::Final (unit flag 3), or store without a phase behind a flag from PIPE_M",
+             "give the last Mmad unitFlag 3, or the Fixpipe unitFlag 0 behind HardEvent::M_FIX")});
   } else if (stuck && !core.launch().is_plain_call) {
-    core.violate({Fault::Misuse,
-                  fmt::format("the product waits for the unit flag at offset {} of L0C, which an earlier product has "
-                              "set and no store has cleared; the chip hangs",
-                              *stuck),
-                  "give only the last product AccPhase::Final (unit flag 3), and store all of it with STPhase::Final"});
+    core.violate(
+        {Fault::Misuse,
+         fmt::format("the product waits for the unit flag at offset {} of L0C, which an earlier product has "
+                     "set and no store has cleared; the chip hangs",
+                     *stuck),
+         core.spelling().either(
+             "give only the last product AccPhase::Final (unit flag 3), and store all of it with STPhase::Final",
+             "give only the last Mmad unitFlag 3, and store all of its result with unitFlag 3")});
   }
   isa::order(core, is_store ? Pipe::M : Pipe::Fix, pipe, PipeFlags::kIds);  // an id that programs cannot use
 }

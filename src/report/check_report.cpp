@@ -59,7 +59,7 @@ std::string text_of(const Finding& finding, bool names_seed) {
     if (site.detail.empty()) continue;
     text += fmt::format("  {}: rank {}, {}{}{}: {} {}\n", site.source.text(), site.rank, site.actor,
                         site.pipe.empty() ? "" : ", ", site.pipe, site.op, site.detail);
-    if (quoted.insert(site.source).second) text += quote(site.source);
+    if (quoted.insert(site.source).second) text += quote(site.source) + site.source.text_of_callers();
   }
   if (finding.ranks.size() > ranks.size() || finding.blocks.size() > blocks.size()) {
     text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks),
@@ -75,8 +75,12 @@ std::string text_of(const Finding& finding, bool names_seed) {
 nlohmann::ordered_json json_of(const Finding& finding) {
   nlohmann::ordered_json sites = nlohmann::ordered_json::array();
   for (const Site& site : finding.sites) {
+    nlohmann::ordered_json callers = nlohmann::ordered_json::array();
+    for (const SourceLine& caller : site.source.callers)
+      callers.push_back({{"file", caller.file}, {"line", caller.line}});
     sites.push_back({{"file", site.source.file},
                      {"line", site.source.line},
+                     {"callers", callers},
                      {"rank", site.rank},
                      {"block", site.block},
                      {"pipe", site.pipe},

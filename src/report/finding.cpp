@@ -17,6 +17,26 @@ Key key_of(const Finding& finding) {
 
 }  // namespace
 
+bool SourceLine::is_in_header() const {
+  static constexpr std::array kEndings = {".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"};
+  return std::ranges::any_of(kEndings, [this](const char* ending) { return file.ends_with(ending); });
+}
+
+void SourceLine::add_caller(const SourceLine& caller) {
+  const auto add = [this](const SourceLine& one) {
+    const bool is_new = one != *this && std::ranges::find(callers, one) == callers.end();
+    if (one.line > 0 && is_new && outermost().is_in_header()) callers.push_back({one.file, one.line});
+  };
+  add(caller);
+  std::ranges::for_each(caller.callers, add);
+}
+
+std::string SourceLine::text_of_callers() const {
+  std::string text;
+  for (const SourceLine& caller : callers) text += "    called from " + caller.text() + "\n";
+  return text;
+}
+
 std::vector<Finding> merged(std::vector<Finding> findings) {
   std::map<Key, Finding> by_key;
   for (Finding& finding : findings) {

@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "events/fault.hpp"
@@ -12,9 +13,19 @@ namespace tilepod::report {
 struct SourceLine {
   std::string file;  // without line tables, the binary and an offset
   int line = 0;
+  /// For a line in a header: the calls that lead to it, the innermost first, as far as a line that is in none.
+  std::vector<SourceLine> callers = {};
 
+  bool is_in_header() const;
+  /// The last of the callers, or the line itself.
+  const SourceLine& outermost() const { return callers.empty() ? *this : callers.back(); }
+  /// Goes on with a call further out, unless the callers are complete.
+  void add_caller(const SourceLine& caller);
   std::string text() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
-  auto operator<=>(const SourceLine&) const = default;
+  /// A line for each.
+  std::string text_of_callers() const;
+  auto operator<=>(const SourceLine& other) const { return std::tie(file, line) <=> std::tie(other.file, other.line); }
+  bool operator==(const SourceLine& other) const { return file == other.file && line == other.line; }
 };
 
 /// One side of a finding.

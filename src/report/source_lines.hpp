@@ -1,6 +1,7 @@
 // From code addresses of this process to the user's source lines.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "events/binaries.hpp"
@@ -12,7 +13,10 @@ namespace tilepod::report {
 /// system's. Without line tables, the file name of the binary and an offset.
 std::string line_of_call(const void* return_address);
 
-/// The same for a return address in a binary that need not be loaded.
+/// Its SourceLine::text_of_callers, which go on with the calls `further_out`.
+std::string callers_of_call(const void* return_address, std::span<const void* const> further_out);
+
+/// The line for a return address in a binary that need not be loaded.
 SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address);
 
 /// Whether the code at `address` has a line outside those headers and is no part of the runtime.

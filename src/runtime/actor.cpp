@@ -17,8 +17,16 @@ Actor::Actor(Scheduler& scheduler, events::ActorId id)
 
 void Actor::log(const events::Event& event) {
   read_stored_value();
-  if (log_.size() == events::EventRing::kMaxBatch) flush_events();
+  // A step stays with its operands, for emit_before_step.
+  constexpr std::size_t kFull = events::EventRing::kMaxBatch - 16;
+  if (log_.size() >= kFull && !std::holds_alternative<events::Access>(event)) flush_events();
   log_.push_back(event);
+}
+
+void Actor::emit_before_step(const events::Event& event) {
+  const auto step = std::find_if(log_.rbegin(), log_.rend(),
+                                 [](const events::Event& one) { return std::holds_alternative<events::Step>(one); });
+  log_.insert(step == log_.rend() ? log_.end() : std::prev(step.base()), event);
 }
 
 void Actor::emit_text(std::string_view text) {
@@ -55,9 +63,14 @@ void Actor::flush_events() {
   for (events::Event& event : log_) {
     if (auto* call = std::get_if<events::Call>(&event)) name(call->site);
     if (auto* access = std::get_if<events::ScalarAccess>(&event)) name(access->site);
+    if (auto* from = std::get_if<events::LaunchSite>(&event)) name(from->site);
     if (auto* problem = std::get_if<events::Problem>(&event)) name(problem->call.site);
   }
-  scheduler_.channel()->ring.write(id_, log_, scheduler_.job()->launcher_bell);
+  for (std::span<const events::Event> rest = log_; !rest.empty();) {
+    const auto batch = rest.first(std::min(rest.size(), events::EventRing::kMaxBatch));
+    scheduler_.channel()->ring.write(id_, batch, scheduler_.job()->launcher_bell);
+    rest = rest.subspan(batch.size());
+  }
   log_.clear();
 }
 

@@ -49,6 +49,8 @@ class Actor {
     if (is_observed_) [[unlikely]]
       log(events::Call(name, site));
   }
+  /// Puts it in front of the latest Step, whose Accesses are still coming.
+  void emit_before_step(const events::Event& event);
   void emit_text(std::string_view text);
   /// For the checker.
   void emit_problem(const events::Call& call, const events::Violation& violation, events::Severity severity,

@@ -20,7 +20,7 @@ struct ByViews {
 
 struct Registry {
   std::mutex mutex;
-  std::map<std::tuple<std::string, std::string, entry::CoreKind>, entry::KernelBody, ByViews> bodies;
+  std::map<std::tuple<std::string, std::string, entry::CoreKind>, KernelCode, ByViews> bodies;
 };
 
 Registry& registry() {
@@ -40,21 +40,23 @@ std::string Launch::name() const {
   return std::string(text.substr(text.rfind(' ') + 1));
 }
 
-void register_kernel(const char* unit, const char* identity, entry::CoreKind kind, entry::KernelBody body) {
+KernelCode& register_kernel(const char* unit, const char* identity, entry::CoreKind kind) {
   events::hold_binary_at(unit);
   // The host's copy knows a type that is declared in main by that name.
-  static const std::string hidden_main = fmt::format("Z{}{}", std::strlen(entry::kHiddenMain), entry::kHiddenMain);
+  static const std::string hidden_main = fmt::format("{}{}", std::strlen(entry::kHiddenMain), entry::kHiddenMain);
   std::string as_on_host = identity;
-  for (std::size_t at = 0; (at = as_on_host.find(hidden_main, at)) != std::string::npos;)
+  for (std::size_t at = 0; (at = as_on_host.find(hidden_main, at)) != std::string::npos;) {
+    at = as_on_host.rfind('Z', at);
     as_on_host.replace(at, as_on_host.find('E', at) - at, "Z4main");
+  }
   const std::lock_guard guard(registry().mutex);
-  registry().bodies[{unit, as_on_host, kind}] = body;
+  return registry().bodies[{unit, as_on_host, kind}];
 }
 
-entry::KernelBody find_kernel(const char* unit, const char* identity, entry::CoreKind kind) {
+KernelCode find_kernel(const char* unit, const char* identity, entry::CoreKind kind) {
   const std::lock_guard guard(registry().mutex);
   const auto found = registry().bodies.find(std::tuple(std::string_view(unit), std::string_view(identity), kind));
-  return found != registry().bodies.end() ? found->second : nullptr;
+  return found != registry().bodies.end() ? found->second : KernelCode{};
 }
 
 }  // namespace tilepod::runtime

@@ -20,6 +20,8 @@ struct Launch {
   std::vector<std::byte> arguments;
   std::int64_t blocks;
   const void* site;
+  /// In an observed job, `site` and the calls that led to it. Libraries of Ascend C launch for their users.
+  std::vector<const void*> stack;
   /// Called as a function, as for a CPU simulator: it may use any core's buffers, and the host's memory.
   bool is_plain_call;
   std::shared_ptr<const fabric::WindowLayout> window_layout;
@@ -27,8 +29,13 @@ struct Launch {
   std::string name() const;
 };
 
-void register_kernel(const char* unit, const char* identity, entry::CoreKind kind, entry::KernelBody body);
-/// Null if the kernel has no code for that kind of core.
-entry::KernelBody find_kernel(const char* unit, const char* identity, entry::CoreKind kind);
+struct KernelCode {
+  entry::KernelBody body = nullptr;  // null if the kernel has no code for that kind of core
+  bool is_busy = false;              // only known of Ascend C
+};
+
+/// For a binary that is being loaded to fill in.
+KernelCode& register_kernel(const char* unit, const char* identity, entry::CoreKind kind);
+KernelCode find_kernel(const char* unit, const char* identity, entry::CoreKind kind);
 
 }  // namespace tilepod::runtime

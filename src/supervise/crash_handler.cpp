@@ -9,6 +9,7 @@
 #include "report/source_lines.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/pod.hpp"
+#include "supervise/division.hpp"
 #include "supervise/stop.hpp"
 
 namespace tilepod::supervise {
@@ -109,6 +110,10 @@ void on_crash(int signal, siginfo_t* details, void* context) {
     if (details->si_code <= 0) raise(signal);  // a fault comes again by itself
     return;
   }
+  // CATLASS takes remainders by zero, and never uses them.
+  if (signal == SIGFPE && details->si_code > 0 && machine::Core::current()->launch().kernel.is_ascend_c &&
+      finish_division(*static_cast<ucontext_t*>(context)))
+    return;
   const void* site = crash_site();
   if (site == nullptr) site = fiber->last_site();
   machine::Core& core = machine::Core::calling("", site != nullptr ? site : machine::Core::current()->launch().site);

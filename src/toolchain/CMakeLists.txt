@@ -1,39 +1,11 @@
 find_library(ELF_LIBRARY elf REQUIRED)
 
-add_library(tilepod_toolchain STATIC
-  address_spaces.cpp build.cpp
-  command_line.cpp
-  compiler.cpp
-  device_object.cpp
-  device_pass.cpp
-  driver.cpp
-  elf_file.cpp
-  environment.cpp
-  files.cpp
-  foreign_headers.cpp
-  host_guards.cpp
-  kernel_declaration.cpp
-  kernel_file.cpp
-  kernel_list.cpp
-  kernel_parameters.cpp
-  launch_rewriter.cpp
-  linker.cpp
-  manifest.cpp
-  mpi_installation.cpp
-  mpi_linking.cpp
-  process.cpp
-  rewriter.cpp
-  source_cache.cpp
-  source_editor.cpp
-  strict_kernels.cpp
-  strict_names.cpp
-  target.cpp
-  tokenizer.cpp
-  unused_functions.cpp
-  word_splitting.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(tilepod_toolchain STATIC ${sources})
 target_link_libraries(tilepod_toolchain PRIVATE fmt::fmt ${ELF_LIBRARY})
 
-set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec register)
+set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec register
+  ascendc_runtime profapi mmpa ascend_dump error_manager ascend_hal graph_base ascendalog unified_dlog)
 list(JOIN toolkit_libraries "\",\"-l" toolkit_library_flags)
 target_compile_definitions(tilepod_toolchain PRIVATE
   TILEPOD_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
@@ -62,6 +34,17 @@ foreach(launcher mpirun mpiexec)
   file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/${launcher} SYMBOLIC)
 endforeach()
 
+# The CMake language ASC and ascendc_library(), where projects look for them.
+file(GLOB language_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/asc/*)
+foreach(file ${language_files})
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${toolkit}/lib/cmake/ASC/${name} COPYONLY)
+endforeach()
+foreach(folder tools compiler)
+  file(MAKE_DIRECTORY ${toolkit}/${folder}/tikcpp)
+  file(CREATE_LINK ../../lib/cmake/ASC ${toolkit}/${folder}/tikcpp/ascendc_kernel_cmake SYMBOLIC)
+endforeach()
+
 # Kernels include parts of the vendor's library by name. Here each stands for the whole.
 set(parts
   common/arch_capability common/buffer_limits common/fifo common/fixpipe common/kernel_meta common/memory
@@ -74,4 +57,18 @@ foreach(chip a2a3 a5)
 endforeach()
 foreach(part ${parts})
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/tilepod/aliases/pto/${part}.hpp CONTENT "#include <pto/pto-inst.hpp>\n")
+endforeach()
+
+# The same for Ascend C. Projects have files of such names too, so these come last.
+set(parts kernel_basic_intf kernel_common kernel_tensor kernel_tpipe kernel_prof_trace_intf kernel_type kernel_macros
+  kernel_log kernel_utils kernel_vec_intf kernel_cube_intf)
+foreach(part atomic block_sync cache common data_copy determine_compute_sync dump_tensor fixpipe limits list_tensor mm
+    proposal scalar set_atomic swap_mem sys_var utils vec_bilinearinterpolation vec_binary vec_binary_scalar vec_brcb
+    vec_cmpsel vec_createvecindex vec_duplicate vec_gather vec_gather_mask vec_mulcast vec_reduce vec_ternary_scalar
+    vec_transpose vec_unary vec_vconv)
+  list(APPEND parts kernel_operator_${part}_intf)
+endforeach()
+list(TRANSFORM parts PREPEND basic_api/ OUTPUT_VARIABLE paths)
+foreach(path ${parts} ${paths} kernel_operator_intf lib/matmul_intf lib/matrix/matmul/matmul adv_api/matmul_intf)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/tilepod/late_aliases/${path}.h CONTENT "#include <kernel_operator.h>\n")
 endforeach()

@@ -10,6 +10,12 @@ Build::Build(Installation installed, CommandLine parsed)
       compiler(Compiler::identify(scratch)),
       warning_flags(compiler.translate_warnings(line.warning_flags, scratch)) {}
 
+void Build::switch_to(Compiler other) {
+  if (other.program == compiler.program) return;
+  compiler = std::move(other);
+  warning_flags = compiler.translate_warnings(line.warning_flags, scratch);
+}
+
 Arguments Build::base_command() const {
   Arguments command = joined({compiler.program, "-pthread"}, compiler.base_flags());
   // Reports then name the user's line, and not the one in those headers.
@@ -40,6 +46,7 @@ Arguments Build::preprocessor_flags() const {
       flags.push_back(given[at]);
     }
   }
+  append(flags, {"-idirafter", installation.late_alias_folder()});
   return joined(std::move(flags), mpi_header_flags(line));
 }
 

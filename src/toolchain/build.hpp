@@ -11,6 +11,8 @@ namespace tilepod::toolchain {
 struct Build {
   Build(Installation installed, CommandLine parsed);
 
+  void switch_to(Compiler other);
+
   /// The compiler with the flags that every step takes.
   Arguments base_command() const;
   /// The same with the language standard and the warnings, for `source`.

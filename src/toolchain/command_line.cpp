@@ -118,6 +118,8 @@ class Parser {
       line_.wants_help = true;
     } else if (const auto folder = value_of("--pto-headers")) {
       line_.pto_headers = checked_pto_headers(*folder);
+    } else if (const auto headers = value_of("--launch-headers")) {
+      line_.launch_headers = *headers;
     } else if (const auto flavour = value_of("--mpi")) {
       if (!is_one_of(*flavour, {"mpich", "openmpi"})) {
         throw UsageError(fmt::format("unknown MPI '{}' in --mpi; choose mpich or openmpi", *flavour));
@@ -136,6 +138,8 @@ class Parser {
       line_.target = Target::from_npu_arch(*npu);
     } else if (const auto soc = value_of("--cce-soc-version")) {
       soc_version_ = *soc;
+    } else if (const auto chip = value_of("--npu-soc")) {
+      soc_version_ = *chip;
     } else if (const auto cores = value_of("--cce-soc-core-type")) {
       soc_core_type_ = *cores;
     } else if (is_one_of(word(), {"--asc-aicore-lang", "--cce-aicore-lang"})) {
@@ -146,14 +150,19 @@ class Parser {
       line_.cleans_cache |=
           is_one_of(option, {"-cce-aicore-dcci-insert-for-scalar", "-cce-aicore-dcci-insert-for-scalar=true"});
       line_.keeps_cache_at_end |= option == "-cce-aicore-dcci-before-kernel-end=false";
-    } else if (is_one_of(word(), {"--cce-pto-auto-enable", "--cce-enable-pto-passes", "--cce-auto-sync",
-                                  "--cce-auto-sync=on"})) {
+    } else if (is_one_of(word(), {"--cce-auto-sync", "--cce-auto-sync=on", "--cce-auto-sync=off"})) {
+      line_.synchronises = !word().ends_with("off");
+    } else if (word() == "-dc") {
+      stop_after(Stage::Object);
+    } else if (is_one_of(word(), {"--cce-pto-auto-enable", "--cce-enable-pto-passes"})) {
       throw UsageError(fmt::format(
           "{} is not supported: tilepod does not place tiles or insert synchronisation; use TASSIGN and explicit flags",
           word()));
     } else if (is_one_of(word(), {"-Xhost-start", "-Xhost-end", "-Xaicore-start", "-Xaicore-end", "--cce-fatobj-link",
-                                  "--cce-pto-enable", "--cce-enable-print", "--cce-aicore-only", "--cce-auto-sync=off",
-                                  "--cce-disable-kernel-global-attr-check"})) {
+                                  "--cce-pto-enable", "--cce-enable-print", "--cce-aicore-only",
+                                  "--cce-enable-sanitizer", "--sanitizer", "--cce-disable-kernel-global-attr-check",
+                                  "--cce-disable-vf-stack-reserved-ubuf", "-forward-options-to-host-compiler"}) ||
+               starts_with_one_of(word(), {"--run-mode=", "--gcc-toolchain=", "--cce-simd-vf-fusion="})) {
       return true;  // these change nothing that a CPU build can observe
     } else if (starts_with_one_of(word(), {"--cce-", "--asc-", "--npu-"})) {
       throw UsageError(

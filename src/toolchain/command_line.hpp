@@ -57,6 +57,14 @@ struct CommandLine {
   bool cleans_cache = false;
   bool keeps_cache_at_end = false;
   bool wants_help = false;
+  std::optional<bool> synchronises;  // by --cce-auto-sync
+  std::string launch_headers;        // the folder for aclrtlaunch_<kernel>.h
+
+  /// Which parameter of a kernel, counted from the end, the macros of `ascendc_library()` make its workspace. Or 0.
+  int workspace_from_end() const {
+    const auto defines = [this](const char* macro) { return std::ranges::count(preprocessor_flags, macro) > 0; };
+    return launch_headers.empty() || !defines("HAVE_WORKSPACE") ? 0 : defines("HAVE_TILING") ? 2 : 1;
+  }
 };
 
 /// What `tilepod env --pto-headers` sets, for builds whose flags the user does not write.

@@ -60,6 +60,13 @@ Compiler Compiler::identify(ScratchFolder& scratch) {
   return {program, output_of({program, "--version"}, scratch).find("clang") != std::string::npos};
 }
 
+Compiler Compiler::for_ascend_c(const std::string& file) const {
+  if (is_clang) return *this;
+  if (const auto clang = find_program("clang++")) return {*clang, true};
+  throw UsageError(fmt::format(
+      "{} is in Ascend C, which needs clang: install the package clang, or name a clang++ in TILEPOD_CXX", file));
+}
+
 Arguments Compiler::translate_warnings(const Arguments& flags, ScratchFolder& scratch) const {
   if (flags.empty()) return {};
   if (is_clang) return joined({"-Wno-unknown-warning-option"}, flags);

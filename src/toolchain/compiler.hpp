@@ -21,6 +21,8 @@ struct Compiler {
   /// $TILEPOD_CXX, else g++, else clang++.
   static std::filesystem::path find();
   static Compiler identify(ScratchFolder& scratch);
+  /// This one if it is a clang, else clang++. Throws UsageError, which names `file`, if there is none.
+  Compiler for_ascend_c(const std::string& file) const;
 
   /// The user's flags, which were written for a clang, as this compiler takes them.
   Arguments translate_warnings(const Arguments& flags, ScratchFolder& scratch) const;

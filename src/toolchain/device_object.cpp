@@ -5,8 +5,6 @@
 
 #include <memory>
 
-#include "toolchain/elf_file.hpp"
-
 namespace tilepod::toolchain {
 namespace {
 
@@ -14,25 +12,28 @@ namespace {
 constexpr std::string_view kGccRegistrations = ".init_array.00098";
 constexpr std::string_view kClangRegistrations = ".init_array.98";
 
-std::vector<bool> sections_reached_by_kernels(const ElfFile& file) {
-  std::vector<bool> reached(file.sections.size());
-  std::vector<std::size_t> pending;
+std::set<std::size_t> sections_reached_by_kernels(const ElfFile& file) {
+  std::vector<std::size_t> bodies;
   for (const ElfSymbol& symbol : file.symbols) {
-    if (is_kernel_body(symbol.name)) pending.push_back(symbol.section);
+    if (is_kernel_body(symbol.name)) bodies.push_back(symbol.section);
   }
+  return sections_reached_from(file, bodies);
+}
+
+}  // namespace
+
+std::set<std::size_t> sections_reached_from(const ElfFile& file, std::vector<std::size_t> pending) {
+  std::set<std::size_t> reached;
   while (!pending.empty()) {
     const std::size_t index = pending.back();
     pending.pop_back();
-    if (reached[index]) continue;
-    reached[index] = true;
+    if (!reached.insert(index).second) continue;
     for (const ElfReference& reference : file.sections[index].references) {
       pending.push_back(file.symbols[reference.symbol].section);
     }
   }
   return reached;
 }
-
-}  // namespace
 
 bool is_kernel_body(std::string_view symbol) {
   return symbol.starts_with("_ZN7tilepod5entry18KernelRegistration") && symbol.ends_with("3runEPv");
@@ -45,9 +46,10 @@ bool belongs_to_tooling(std::string_view symbol) {
 KernelVariables find_kernel_variables(const std::filesystem::path& object) {
   KernelVariables variables;
   for (const ElfFile& file : read_elf_files(object)) {
-    const std::vector<bool> reached = sections_reached_by_kernels(file);
+    const std::set<std::size_t> reached = sections_reached_by_kernels(file);
     for (const ElfSymbol& symbol : file.symbols) {
-      if (!symbol.is_variable || !reached[symbol.section] || !file.sections[symbol.section].is_writable) continue;
+      if (!symbol.is_variable || !reached.contains(symbol.section) || !file.sections[symbol.section].is_writable)
+        continue;
       if (belongs_to_tooling(symbol.name)) continue;
       (symbol.is_local ? variables.file_local : variables.shared).push_back(symbol.name);
     }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "toolchain/arguments.hpp"
+#include "toolchain/elf_file.hpp"
 
 namespace tilepod::toolchain {
 
@@ -11,6 +13,9 @@ namespace tilepod::toolchain {
 bool is_kernel_body(std::string_view symbol);
 /// What coverage and sanitizers add.
 bool belongs_to_tooling(std::string_view symbol);
+
+/// Each function has a section to itself, so this is all that those in `pending` may call or use.
+std::set<std::size_t> sections_reached_from(const ElfFile& file, std::vector<std::size_t> pending);
 
 struct KernelVariables {
   Arguments shared;      // the host's definition must win

@@ -23,7 +23,7 @@ DevicePass::DevicePass(Build& build, Arguments compiler, std::string_view prepro
       options_(std::move(options)),
       object_(build.scratch.new_file("device.o")) {
   const Arguments kernels_only = build.compiler.kernels_only_flags();
-  options_.hides_main = !kernels_only.empty();
+  options_.hides_main = !kernels_only.empty() || options_.is_ascend_c;
   start(kernels_only);
 }
 
@@ -54,7 +54,8 @@ Arguments with_device_flags(const Build& build, Arguments compiler) {
 std::filesystem::path write_rewritten(Build& build, std::string_view text) {
   std::filesystem::path file = build.scratch.new_file("rewritten.ii");
   const std::filesystem::path headers = build.installation.include_folder();
-  write_file(file, without_unused_functions(text, {headers / "pto/", headers / "tilepod/intrinsics/"}));
+  write_file(
+      file, without_unused_functions(text, {headers / "pto/", headers / "tilepod/intrinsics/", headers / "ascend_c/"}));
   return file;
 }
 

@@ -29,6 +29,7 @@ class DevicePass {
   int wait();
 
   const std::filesystem::path& object() const { return object_; }
+  ServedCores serves() const { return options_.serves; }
   const KernelVariables& variables() const { return variables_; }
 
  private:

@@ -31,12 +31,14 @@ Compiles and links NPU kernel source for this CPU. It takes the usual flags of g
   --strict                   refuse what would not build for an NPU: what the vendor's headers refuse,
                              tilepod's own names, calls of host libraries in kernels,
                              and over 32 KiB of stack
+  --cce-auto-sync=on|off     whether Ascend C's calls on tensors get the flags that the vendor's compiler inserts
+  --launch-headers DIR       write aclrtlaunch_<kernel>.h there for each kernel, as ascendc_library() does
   --no-hooks                 do not show the runtime the plain loads and stores of kernels
 
 Accepted without effect: --cce-fatobj-link, --cce-pto-enable, --cce-enable-print, --cce-aicore-only,
---cce-auto-sync=off, --cce-disable-kernel-global-attr-check, -mllvm OPTION, -Xhost-start, -Xhost-end,
--Xaicore-start, -Xaicore-end, -s.
-TILEPOD_CXX names the underlying compiler; the default is g++, then clang++.
+--cce-disable-kernel-global-attr-check, --cce-enable-sanitizer, --sanitizer, --run-mode=MODE, -mllvm OPTION,
+-Xhost-start, -Xhost-end, -Xaicore-start, -Xaicore-end, -s.
+TILEPOD_CXX names the underlying compiler; the default is g++, then clang++. Ascend C goes to clang++.
 
 Examples:
   tilepod cc program.asc -o program

@@ -27,7 +27,8 @@ void read_symbols(Elf* elf, Elf_Scn* table, const GElf_Shdr& header, Elf_Data* l
                             .is_defined = symbol.st_shndx != SHN_UNDEF,
                             .is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
                             .is_variable = type == STT_OBJECT || type == STT_TLS,
-                            .section = symbol.st_shndx == SHN_XINDEX ? large_index : small_index});
+                            .section = symbol.st_shndx == SHN_XINDEX ? large_index : small_index,
+                            .offset = symbol.st_value});
   }
 }
 
@@ -74,6 +75,7 @@ void read_member(Elf* elf, std::vector<ElfFile>& files) {
     if (gelf_getshdr(section, &header) == nullptr) continue;
     ElfSection& described = file.sections[elf_ndxscn(section)];
     described.name = string_at(elf, section_names, header.sh_name);
+    described.offset = header.sh_offset;
     described.is_writable = (header.sh_flags & SHF_WRITE) != 0 && !described.name.starts_with(".data.rel.ro");
     if (header.sh_type == (is_object ? SHT_SYMTAB : SHT_DYNSYM)) {
       read_symbols(elf, section, header, is_object ? large_section_indices(elf) : nullptr, file);

@@ -12,7 +12,8 @@ struct ElfSymbol {
   bool is_defined;
   bool is_local;
   bool is_variable;
-  std::size_t section;  // 0 if it is in none
+  std::size_t section;   // 0 if it is in none
+  std::uint64_t offset;  // in that section, for an object
 };
 
 struct ElfReference {
@@ -22,6 +23,7 @@ struct ElfReference {
 
 struct ElfSection {
   std::string name;
+  std::uint64_t offset = 0;              // in the file
   bool is_writable = false;              // by the program, rather than only by the loader
   std::vector<ElfReference> references;  // its relocations
 };

@@ -40,6 +40,20 @@ void take_core_attributes(SourceEditor& source, std::size_t open, std::optional<
   }
 }
 
+/// What KERNEL_TASK_TYPE_DEFAULT says in the body that starts at `open`.
+std::optional<CoreCounts> task_type_in(const SourceEditor& source, std::size_t open) {
+  for (std::size_t at = open, end = source.partner(open); at < end; ++at) {
+    if (source[at] != "__tilepod_task_type") continue;
+    const std::string_view type = source[source.partner(at + 1) - 1];
+    if (is_one_of(type, {"KERNEL_TYPE_AIV_ONLY", "KERNEL_TYPE_MIX_AIV_1_0"})) return CoreCounts{"0", "1"};
+    if (is_one_of(type, {"KERNEL_TYPE_AIC_ONLY", "KERNEL_TYPE_MIX_AIC_1_0"})) return CoreCounts{"1", "0"};
+    if (type == "KERNEL_TYPE_MIX_AIC_1_1") return CoreCounts{"1", "1"};
+    if (type == "KERNEL_TYPE_MIX_AIC_1_2") return CoreCounts{"1", "2"};
+    source.fail(at, std::string(type) + " is no kernel type of this chip, such as KERNEL_TYPE_MIX_AIC_1_2");
+  }
+  return {};
+}
+
 }  // namespace
 
 KernelDeclaration take_kernel_declaration(SourceEditor& source, std::size_t marker) {
@@ -47,6 +61,7 @@ KernelDeclaration take_kernel_declaration(SourceEditor& source, std::size_t mark
   bool has_parameters = false;
   std::string_view last_name;
   std::size_t at = start_of_specifiers(source, marker);
+  kernel.is_plain_name = source[at - 1] != ">";
   for (; at < source.size() && !is_one_of(source[at], {";", "{", "=", "}"}); ++at) {
     const std::string_view token = source[at];
     if (token == "__cube__") {
@@ -80,6 +95,7 @@ KernelDeclaration take_kernel_declaration(SourceEditor& source, std::size_t mark
   }
   if (!has_parameters) source.fail(marker, "__global__ must mark a function");
   if (source[at] == "{") kernel.body = at;
+  if (kernel.body && !kernel.cores) kernel.cores = task_type_in(source, at);
   return kernel;
 }
 

@@ -19,6 +19,7 @@ struct KernelDeclaration {
   std::optional<CoreCounts> cores;
   TokenRange parameters;
   std::optional<std::size_t> body;  // its `{`
+  bool is_plain_name;               // of no template, and in no namespace
 };
 
 /// `marker` is the `__global__`. Erases the attributes that name a kind of core, which no CPU compiler knows.

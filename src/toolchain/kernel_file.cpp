@@ -4,10 +4,13 @@
 
 #include <list>
 
+#include "toolchain/ascend_c.hpp"
 #include "toolchain/device_pass.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/foreign_headers.hpp"
 #include "toolchain/host_guards.hpp"
+#include "toolchain/kernel_kinds.hpp"
+#include "toolchain/launch_headers.hpp"
 #include "toolchain/source_editor.hpp"
 #include "toolchain/strict_kernels.hpp"
 #include "toolchain/strict_names.hpp"
@@ -35,26 +38,24 @@ class KernelFile {
       : build_(build), source_(source), outputs_(outputs), target_(build.line.target.value_or(Target{})) {}
 
   int compile(Stage stage) {
-    Arguments preprocess = joined(preprocess_command(target_.first_kind()), dependency_flags(outputs_));
-    if (stage == Stage::Preprocess)
-      return run(outputs_.file.empty() ? preprocess : joined(preprocess, {"-o", outputs_.file}));
-
-    if (target_.has_both_kinds()) start_preprocessing_for_cube();
-    const path preprocessed = build_.scratch.new_file("source.ii");
-    if (const int status = run(joined(preprocess, {"-o", preprocessed})); status != 0) return status;
-    text_ = read_preprocessed(preprocessed, source_);
+    if (const int status = preprocess(stage); status != 0) return status;
+    if (stage == Stage::Preprocess) {
+      const Arguments command = joined(preprocess_command(target_.first_kind()), dependency_flags(outputs_));
+      return run(outputs_.file.empty() ? command : joined(command, {"-o", outputs_.file}));
+    }
     refuse_foreign_headers(build_, source_, text_);
-    unit_ = digest(fmt::format("{} {}", digest(text_), fmt::join(preprocess, " ")));
+    unit_ = digest(fmt::format("{} {}", digest(text_), fmt::join(preprocess_command(target_.first_kind()), " ")));
 
     RewrittenSource host = rewrite(text_, options_for({}));
     if (cube_preprocessing_ && (host.needs.cube || host.has_unstated_kernel)) {
       if (const int status = finish_preprocessing_for_cube(); status != 0) return status;
     }
-    if (!host.needs.cube && !cube_text_.empty()) {
+    if (!host.needs.cube && !cube_text_.empty() && !is_ascend_c_) {
       target_.cores = deduce_cores(text_, cube_text_);
       host = rewrite(text_, options_for({}));
       if (!host.needs.cube) cube_text_.clear();
     }
+    if (!build_.line.launch_headers.empty()) host.text += write_launch_headers(text_, build_.line.launch_headers);
     if (tests_device_macros(text_, own_headers())) warn_of_guards();
     if (build_.line.is_strict) check_names(text_ + cube_text_, build_.installation);
     if (stage == Stage::Assembly) {
@@ -63,11 +64,52 @@ class KernelFile {
     }
     const Arguments compile_host = joined(compile_command(), {write_rewritten(build_, host.text)});
     if (stage == Stage::CheckSyntax) return check_syntax(compile_host, host.needs);
-    if (!host.needs.vector && !host.needs.cube) return run(joined(compile_host, {"-c", "-o", outputs_.file}));
+    if (!host.needs.vector && !host.needs.cube)
+      return finish_host(start_host(joined(compile_host, {"-c", "-o", outputs_.file})));
     return compile_with_kernels(compile_host, host.needs);
   }
 
  private:
+  /// Only the text tells whether the file is in Ascend C, and then it is read again, by clang and with all of the API.
+  int preprocess(Stage stage) {
+    const bool is_wanted = stage != Stage::Preprocess;
+    if (is_wanted && target_.has_both_kinds()) start_preprocessing_for_cube();
+    const Arguments command =
+        joined(preprocess_command(target_.first_kind()), is_wanted ? dependency_flags(outputs_) : Arguments{});
+    const Redirection files{build_.scratch.new_file("source.ii"), build_.scratch.new_file("errors")};
+    const int status = run(command, files);
+    text_ = read_preprocessed(files.output, source_);
+    if (!is_ascend_c_ && is_ascend_c(text_, own_headers())) {
+      is_ascend_c_ = true;
+      build_.switch_to(build_.compiler.for_ascend_c(source_.path));
+      return preprocess(stage);
+    }
+    if (build_.line.synchronises.value_or(false) && text_.find("kernel_operator.h\"") == std::string::npos) {
+      throw UsageError(
+          "--cce-auto-sync is only for Ascend C: tilepod inserts no synchronisation between PTO instructions; use "
+          "explicit flags");
+    }
+    if (is_wanted) fmt::print(stderr, "{}", read_file(files.errors));
+    return is_wanted ? status : 0;
+  }
+
+  /// The errors in Ascend C are held back, since one line may say it all.
+  std::unique_ptr<Process> start_host(const Arguments& command) {
+    if (!is_ascend_c_) return std::make_unique<Process>(command);
+    host_errors_ = build_.scratch.new_file("errors");
+    return std::make_unique<Process>(is_on_terminal() ? joined(command, {"-fcolor-diagnostics"}) : command,
+                                     Redirection{.errors = host_errors_});
+  }
+
+  int finish_host(const std::unique_ptr<Process>& compilation) const {
+    const int status = compilation->wait();
+    if (!is_ascend_c_) return status;
+    const std::string errors = read_file(host_errors_);
+    const std::string refusal = status != 0 ? refusal_behind(errors, text_) : "";
+    fmt::print(stderr, "{}", refusal.empty() ? errors : refusal);
+    return status;
+  }
+
   /// The device compiler optimises by default, and kernels are slow without it; a plain -g asks for a debug build.
   Arguments compiler_command() const {
     Arguments command = build_.compiler_command(source_);
@@ -87,6 +129,7 @@ class KernelFile {
     Arguments command = joined(compiler_command(), macros);
     append(command, {"-D__TILEPOD_KERNEL_FILE__", "-D__CCE__", "-include", headers / "prelude.hpp", "-include",
                      headers / "entry/kernel_stub.hpp"});
+    if (is_ascend_c_) command.emplace_back(kWholeAscendC);
     append(command, build_.preprocessor_flags());
     // g++ has no switch for this warning alone.
     const Arguments& warnings = build_.line.warning_flags;
@@ -107,6 +150,9 @@ class KernelFile {
             .cleans_cache = build_.line.cleans_cache,
             .keeps_cache_at_end = build_.line.keeps_cache_at_end,
             .lacks_hooks = !build_.line.hooks,
+            .is_ascend_c = is_ascend_c_,
+            .synchronises_itself = is_ascend_c_ && build_.line.synchronises.value_or(true),
+            .workspace_from_end = is_ascend_c_ ? build_.line.workspace_from_end() : 0,
             .own_headers = own_headers(),
             .pto_headers = build_.line.pto_headers};
   }
@@ -122,7 +168,7 @@ class KernelFile {
   }
 
   int check_syntax(const Arguments& compile_host, ServedCores needs) {
-    const int status = run(joined(compile_host, {"-fsyntax-only"}));
+    const int status = finish_host(start_host(joined(compile_host, {"-fsyntax-only"})));
     if (status != 0 || !needs.cube || cube_text_.empty()) return status;
     const path cube = write_rewritten(build_, rewrite(cube_text_, options_for({.cube = true})).text);
     return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch).wait();
@@ -148,7 +194,7 @@ class KernelFile {
 
   int compile_with_kernels(const Arguments& compile_host, ServedCores needs) {
     const path host_object = build_.scratch.new_file("host.o");
-    Process host_compilation(joined(compile_host, {"-c", "-o", host_object}));
+    const auto host_compilation = start_host(joined(compile_host, {"-c", "-o", host_object}));
     const bool has_cube_pass = !cube_text_.empty();
     const bool has_first_pass = !has_cube_pass || needs.vector;
     std::list<DevicePass> passes;
@@ -156,10 +202,11 @@ class KernelFile {
       passes.emplace_back(build_, compile_command(), text_, options_for({.vector = true, .cube = !has_cube_pass}));
     if (has_cube_pass) passes.emplace_back(build_, compile_command(), cube_text_, options_for({.cube = true}));
 
-    if (const int status = host_compilation.wait(); status != 0) return status;
+    if (const int status = finish_host(host_compilation); status != 0) return status;
     for (DevicePass& pass : passes) {
       if (const int status = pass.wait(); status != 0) return status;
       if (build_.line.is_strict) check_kernels(build_, source_, pass.object());
+      if (is_ascend_c_) note_busy_cores(pass.object(), pass.serves());
     }
     if (has_cube_pass) refuse_file_local_variables(passes.back().variables());
     // If kernels use a file-local variable, only one copy of the file may run, so the device's serves the host too.
@@ -194,6 +241,8 @@ class KernelFile {
   const Source& source_;
   const Outputs& outputs_;
   Target target_;
+  bool is_ascend_c_ = false;
+  path host_errors_;
   std::string unit_;
   std::string text_;
   Outputs cube_outputs_;
@@ -208,7 +257,10 @@ int compile_kernel_file(Build& build, const Source& source, Stage stage, const O
   if (!standard.empty() && is_one_of(standard.substr(standard.rfind('+') + 1), {"98", "03", "0x", "11", "1y", "14"})) {
     throw UsageError(fmt::format("{} is a kernel file and needs C++17 or later, but got {}", source.path, standard));
   }
-  return KernelFile(build, source, outputs).compile(stage);
+  const Compiler usual = build.compiler;
+  const int status = KernelFile(build, source, outputs).compile(stage);
+  build.switch_to(usual);
+  return status;
 }
 
 bool holds_kernels(Build& build, const Source& source) {
@@ -217,7 +269,8 @@ bool holds_kernels(Build& build, const Source& source) {
   // The vendor's instructions are written in the device's language.
   const bool needs_language =
       !build.line.pto_headers.empty() && preprocessed.find("pto/pto-inst.hpp\"") != std::string::npos;
-  return needs_language || uses_kernel_syntax(preprocessed);
+  return needs_language || uses_kernel_syntax(preprocessed) ||
+         is_ascend_c(preprocessed, build.installation.include_folder() / "");
 }
 
 std::string preprocess_plainly(Build& build, const Source& source) {

@@ -81,6 +81,7 @@ std::vector<KernelDeclaration> take_kernel_definitions(SourceEditor& source) {
   for (const Declared& definition : all) {
     if (!definition.kernel.body) continue;
     KernelDeclaration& kernel = definitions.emplace_back(definition.kernel);
+    kernel.is_plain_name = kernel.is_plain_name && definition.qualified_name == kernel.name;
     for (const Declared& other : all) {
       if (!kernel.cores && other.kernel.cores && declares(other, definition, all)) kernel.cores = other.kernel.cores;
     }

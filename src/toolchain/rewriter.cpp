@@ -5,6 +5,7 @@
 #include <set>
 
 #include "toolchain/address_spaces.hpp"
+#include "toolchain/block_locals.hpp"
 #include "toolchain/kernel_list.hpp"
 #include "toolchain/kernel_parameters.hpp"
 #include "toolchain/launch_rewriter.hpp"
@@ -33,6 +34,7 @@ class Rewriter {
   RewrittenSource run() {
     for (const KernelDeclaration& kernel : take_kernel_definitions(source_)) rewrite_kernel(kernel);
     for (std::size_t at = 0; at < source_.size(); ++at) visit(at);
+    if (options_.is_ascend_c) rewrite_block_locals(source_);
     if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
     if (!options_.pto_headers.empty()) source_.mark_as_system_headers(options_.pto_headers);
     return {source_.edited_text(), needs_, has_unstated_kernel_};
@@ -49,22 +51,35 @@ class Rewriter {
       source_.erase({at, at + 1});
     } else if ((token == "__mix__" || token == "__schedmode__") && source_[at + 1] == "(") {
       source_.erase({at, source_.partner(at + 1) + 1});
-    } else if (token == "aicore" && is_aicore_marker(at)) {
-      source_.erase({at - 1, at + 2});
-      if (!options_.pto_headers.empty() && source_.file_of(at).starts_with(options_.pto_headers))
-        source_.insert_after(at + 1, "__attribute__((always_inline))");
+    } else if (const std::optional<TokenRange> marker = aicore_marker_at(at)) {
+      source_.erase(*marker);
+      if (is_inlined(*marker)) source_.insert_after(marker->end - 1, "__attribute__((always_inline))");
     } else if (token == "asm" || token == "__asm__" || token == "__asm") {
       rewrite_counter_read(at);
     } else if (token == "main" && options_.hides_main && source_[at - 1] == "int" && source_[at + 1] == "(") {
+      if (options_.for_clang) source_.insert_before(at - 1, "static ");
       source_.replace(at, entry::kHiddenMain);
     }
   }
 
   /// The marker stands before a declaration's words or after a lambda's head; `table[aicore] = 1` is an index.
-  bool is_aicore_marker(std::size_t at) const {
-    if (source_[at - 1] != "[" || source_[at + 1] != "]") return false;
-    return source_.is_word(at + 2) || is_one_of(source_[at + 2], {"::", "~"}) ||
-           (source_[at + 2] == "[" && source_[at + 3] == "[") || (source_[at - 2] == ")" && source_[at + 2] == "{");
+  std::optional<TokenRange> aicore_marker_at(std::size_t at) const {
+    if (source_[at] == "__aicore__") return TokenRange{at, at + 1};
+    if (source_[at] != "aicore") return {};
+    if (source_[at - 1] == "," && source_[at - 2] == "host" && source_[at - 3] == "[" && source_[at + 1] == "]" &&
+        source_[at + 2] != "(")
+      return TokenRange{at - 3, at + 2};
+    if (source_[at - 1] != "[" || source_[at + 1] != "]") return {};
+    const bool is_marker = source_.is_word(at + 2) || is_one_of(source_[at + 2], {"::", "~"}) ||
+                           (source_[at + 2] == "[" && source_[at + 3] == "[") ||
+                           (source_[at - 2] == ")" && source_[at + 2] == "{");
+    return is_marker ? std::optional(TokenRange{at - 1, at + 2}) : std::nullopt;
+  }
+
+  /// As on the chip. A return address then tells the whole chain of calls.
+  bool is_inlined(TokenRange marker) const {
+    if (!options_.pto_headers.empty() && source_.file_of(marker.begin).starts_with(options_.pto_headers)) return true;
+    return options_.is_ascend_c && (source_[marker.begin - 1] == "inline" || source_[marker.end] == "inline");
   }
 
   /// `asm volatile("MOV %0, SYS_CNT" : "+l"(x))` and the same with PC are the device assembly that programs write.
@@ -85,13 +100,16 @@ class Rewriter {
     const TokenRange body{*kernel.body, source_.partner(*kernel.body)};
     std::string captures;
     std::string uses;
-    for (const KernelParameter& parameter : named_parameters(source_, kernel.parameters)) {
+    const std::vector<KernelParameter> parameters = named_parameters(source_, kernel.parameters);
+    for (const KernelParameter& parameter : parameters) {
       captures += fmt::format("{}{}{}", captures.empty() ? "" : ", ", parameter.name, parameter.is_pack ? "..." : "");
       // A parameter that the body ignores must not be reported as a capture that it ignores.
       uses +=
           fmt::format(fmt::runtime(parameter.is_pack ? "(static_cast<void>({}), ...); " : "static_cast<void>({}); "),
                       parameter.name);
     }
+    if (const int from_end = options_.workspace_from_end; from_end > 0 && from_end <= std::ssize(parameters))
+      uses += fmt::format("::tilepod::ascend_c::split_workspace({}); ", parameters.end()[-from_end].name);
     const std::string head = fmt::format("{}{}::tilepod::entry::check_parameters({}); ", define_info(kernel),
                                          keep_function_names(body), captures);
     // Inlining lets the parameters live in registers. The two compilers want the attribute in different places.
@@ -105,17 +123,19 @@ class Rewriter {
 
   std::string define_info(const KernelDeclaration& kernel) {
     const std::optional<CoreCounts>& stated = kernel.cores;
-    const CoreCounts cores = stated.value_or(counts_of(options_.target.cores));
+    // In Ascend C the launch picks among both kinds.
+    const bool is_inferred = options_.is_ascend_c && options_.target.cores == DefaultCores::Unstated;
+    const CoreCounts cores = stated.value_or(counts_of(is_inferred ? DefaultCores::Mixed : options_.target.cores));
     needs_.cube = needs_.cube || cores.cube != "0";
     needs_.vector = needs_.vector || cores.vector != "0";
     const bool is_stated = stated || options_.target.cores != DefaultCores::Unstated;
     has_unstated_kernel_ = has_unstated_kernel_ || !is_stated;
     return fmt::format(
         "static constexpr ::tilepod::entry::KernelInfo __tilepod_kernel{{\"{}\", __PRETTY_FUNCTION__, {}, {}, {}, "
-        "::tilepod::entry::Architecture::{}, {}, {}, {}}}; ",
+        "::tilepod::entry::Architecture::{}, {}, {}, {}, {}, {}}}; ",
         options_.unit, cores.cube, cores.vector, is_stated,
         options_.target.architecture == entry::Architecture::A5 ? "A5" : "A2A3", options_.cleans_cache,
-        options_.lacks_hooks, options_.keeps_cache_at_end);
+        options_.lacks_hooks, options_.keeps_cache_at_end, options_.is_ascend_c, options_.synchronises_itself);
   }
 
   /// Inside the closure `__func__` would say "operator()". Returns definitions that stand outside it.

@@ -192,8 +192,10 @@ std::string_view SourceEditor::file_of(std::size_t at) const {
   return quoted.substr(1, quoted.size() - 2);
 }
 
+std::string SourceEditor::place_of(std::size_t at) const { return fmt::format("{}:{}", file_of(at), locate(at).line); }
+
 void SourceEditor::fail(std::size_t at, std::string_view message) const {
-  throw SourceError(fmt::format("{}:{}: error: {}", file_of(at), locate(at).line, message));
+  throw SourceError(fmt::format("{}: error: {}", place_of(at), message));
 }
 
 }  // namespace tilepod::toolchain

@@ -61,6 +61,8 @@ class SourceEditor {
   std::string edited_text();
 
   std::string_view file_of(std::size_t at) const;
+  /// "file:line".
+  std::string place_of(std::size_t at) const;
   [[noreturn]] void fail(std::size_t at, std::string_view message) const;
 
  private:

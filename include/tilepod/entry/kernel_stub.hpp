@@ -30,7 +30,17 @@ struct KernelRegistration {
   static void add() {
     if constexpr (ForVector) register_kernel(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Vector, run);
     if constexpr (ForCube) register_kernel(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Cube, run);
+#ifdef __TILEPOD_ASCEND_C__
+    if constexpr (ForVector)
+      note_busy_cores(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Vector, busy_cores);
+    if constexpr (ForCube) note_busy_cores(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Cube, busy_cores);
+#endif
   }
+
+#ifdef __TILEPOD_ASCEND_C__
+  /// The driver writes this into the object, once it has seen what `run` calls.
+  static inline volatile unsigned char busy_cores = kBusyVector | kBusyCube;
+#endif
 
   // The driver tells this initialiser from the program's own by its priority, which is a reserved one. In a template,
   // clang keeps the priority only of a function, and g++ only of an object.

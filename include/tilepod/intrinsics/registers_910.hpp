@@ -15,11 +15,13 @@ namespace tilepod::intrinsics {
   X(set_fmatrix,     FirstImage)   \
   X(set_fmatrix_b,   SecondImage)  \
   X(set_padding,     ImagePadding) \
+  X(set_l1_3d_size,  ImageBoundary) \
   X(set_l3d_rpt,     UnfoldRepeats)
 
-/// All but the first give results of the vector unit, and need a flag from PIPE_V to PIPE_S before them.
+/// All but the first two give results of the vector unit, and need a flag from PIPE_V to PIPE_S before them.
 #define TILEPOD_WORD_GETTERS(X)     \
   X(get_fpc,         FixpipeTables) \
+  X(get_st_atomic_cfg, ScalarAtomic) \
   X(get_rsvd_cnt,    KeptCount)     \
   X(get_vms4_sr,     MergeCounts)   \
   X(get_acc_val,     Sum)           \

@@ -22,6 +22,14 @@ struct Multiply {
   bool aligns_k = false;     // floats in `a` are padded to 16 columns, and not to 8
   bool a_is_vector = false;  // m is 1, and the k elements of `a` are neighbours
   bool is_int4 = false;      // two to each element of `input`
+  bool is_sparse = false;    // `b` holds two of every four rows, and LoadIndices has said which
+};
+
+/// Brings two bits from L1 for each element of some fractals of L0B, on PIPE_MTE1.
+struct LoadIndices {
+  Address fractals;
+  Address src;
+  std::int64_t count;
 };
 
 /// Moves a matrix out of L0C on PIPE_FIX, and converts it. Into global memory it obeys the atomic mode.

@@ -31,6 +31,7 @@ void issue(Core& core, const Copy& copy);
 void issue(Core& core, const Fill& fill);
 void issue(Core& core, const LoadFractals& load);
 void issue(Core& core, const Unfold& unfold);
+void issue(Core& core, const LoadIndices& load);
 void issue(Core& core, const Multiply& multiply);
 void issue(Core& core, const Fixpipe& fixpipe);
 void issue(Core& core, const Elementwise& elementwise);

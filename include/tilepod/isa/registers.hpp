@@ -21,6 +21,7 @@ enum class Register : std::uint8_t {
   FirstImage,
   SecondImage,
   ImagePadding,
+  ImageBoundary,
   UnfoldRepeats,
   DeqScale,
   CompareLow,

@@ -57,6 +57,7 @@ struct Elementwise {
   std::optional<std::uint64_t> scalar = {};
   bool rectifies = false;
   Rounding rounding = Rounding::NearestEven;
+  bool dequantises = false;  // the result, by the register's factor
 };
 
 /// Sums add neighbours as a tree, in the operand's type. Of equal extremes, the first counts.

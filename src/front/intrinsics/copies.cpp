@@ -1,5 +1,5 @@
 // The intrinsics that copy and fill.
-#include "front/intrinsics/call.hpp"
+#include "front/intrinsics/lowering.hpp"
 #include "tilepod/intrinsics/copies_910.hpp"
 #include "tilepod/intrinsics/copies_950.hpp"
 
@@ -8,29 +8,6 @@ namespace {
 
 using isa::kBlockBytes;
 using isa::Operand;
-
-struct Side {
-  Space space;
-  const volatile void* pointer;
-  RawField gap;
-  std::int64_t gap_unit = kBlockBytes;
-  std::int8_t core = isa::kOwnCore;
-};
-
-/// `count` pieces of `length` units each, which grow by `dst_element` if they are converted.
-void copy_pieces(const Call& call, Side dst, Side src, RawField count, RawField length, std::int64_t unit = kBlockBytes,
-                 ElementType dst_element = ElementType::U8, ElementType src_element = ElementType::U8) {
-  const std::int64_t rows = call.field("the count", count, 12);
-  const std::int64_t cols = call.field("the length", length, 16) * unit / bytes_of(src_element);
-  const auto operand = [&](const Side& side, ElementType element, const char* gap) {
-    Operand pieces = Operand::plain(side.space, element, address_of(side.pointer),
-                                    cols * bytes_of(element) + call.field(gap, side.gap, 16, rows > 1) * side.gap_unit);
-    pieces.core = side.core;
-    return pieces;
-  };
-  call.issue(isa::Copy{operand(dst, dst_element, "the destination's gap"),
-                       operand(src, src_element, "the source's gap"), rows, cols});
-}
 
 struct Bytes {
   Bytes(const Call& call, RawField count, RawField length, ElementType type)
@@ -44,6 +21,33 @@ struct Bytes {
   std::int64_t in_row;
   ElementType element;
 };
+
+void copy_pitched(const Call& call, Side dst, Side src, RawField count, RawField length, bool pads = false) {
+  if (pads) isa::refuse(call.core, "tilepod does not support the padding of the 950's loads");
+  const std::int64_t rows = call.field("the count", count, 21);
+  const auto operand = [&](const Side& side, const char* pitch) {
+    return Operand::plain(side.space, ElementType::U8, address_of(side.pointer),
+                          call.field(pitch, side.gap, side.space == Space::Global ? 40 : 21, rows > 1));
+  };
+  call.issue(isa::Copy{operand(dst, "the destination's pitch"), operand(src, "the source's pitch"), rows,
+                       call.field("the length", length, 21)});
+}
+
+}  // namespace
+
+void copy_pieces(const Call& call, Side dst, Side src, RawField count, RawField length, std::int64_t unit,
+                 ElementType dst_element, ElementType src_element) {
+  const std::int64_t rows = call.field("the count", count, 12);
+  const std::int64_t cols = call.field("the length", length, 16) * unit / bytes_of(src_element);
+  const auto operand = [&](const Side& side, ElementType element, const char* gap) {
+    Operand pieces = Operand::plain(side.space, element, address_of(side.pointer),
+                                    cols * bytes_of(element) + call.field(gap, side.gap, 16, rows > 1) * side.gap_unit);
+    pieces.core = side.core;
+    return pieces;
+  };
+  call.issue(isa::Copy{operand(dst, dst_element, "the destination's gap"),
+                       operand(src, src_element, "the source's gap"), rows, cols});
+}
 
 void load_bytes(const Call& call, ElementType element, Side dst, Side src, RawField count, RawField length,
                 RawField left, RawField right) {
@@ -79,18 +83,15 @@ void store_bytes(const Call& call, ElementType element, Side dst, Side src, RawF
                        bytes.rows, bytes.cols()});
 }
 
-struct NdToNz {
-  RawField matrices, rows, cols, src_matrix_pitch, src_row_pitch, dst_column_pitch, dst_row_pitch, dst_matrix_pitch;
-};
-
-void load_as_fractals(const Call& call, ElementType element, isa::Address dst, isa::Address src, const NdToNz& given) {
+void load_as_fractals(const Call& call, ElementType element, Space to_space, isa::Address dst, isa::Address src,
+                      const NdToNz& given) {
   const std::int64_t size = bytes_of(element);
   const std::int64_t c0 = kBlockBytes / size;
   const std::int64_t matrices = call.field("the number of matrices", given.matrices, 12);
   const std::int64_t rows = call.field("the number of rows", given.rows, 16);
   const std::int64_t cols = call.field("the number of columns", given.cols, 16);
   Operand to{
-      Space::L1,
+      to_space,
       element,
       dst,
       {call.field("the destination's row pitch", given.dst_row_pitch, 16, rows > 1) * kBlockBytes},
@@ -104,18 +105,14 @@ void load_as_fractals(const Call& call, ElementType element, isa::Address dst, i
   }
 }
 
-void copy_pitched(const Call& call, Side dst, Side src, RawField count, RawField length, bool pads = false) {
-  if (pads) isa::refuse(call.core, "tilepod does not support the padding of the 950's loads");
-  const std::int64_t rows = call.field("the count", count, 21);
-  const auto operand = [&](const Side& side, const char* pitch) {
-    return Operand::plain(side.space, ElementType::U8, address_of(side.pointer),
-                          call.field(pitch, side.gap, side.space == Space::Global ? 40 : 21, rows > 1));
-  };
-  call.issue(isa::Copy{operand(dst, "the destination's pitch"), operand(src, "the source's pitch"), rows,
-                       call.field("the length", length, 21)});
+void fill_pieces(const Call& call, Space space, isa::Address dst, RawField count, RawField length, RawField gap,
+                 std::uint32_t pattern) {
+  const std::int64_t unit = space == Space::L1 ? kBlockBytes : isa::kFractalBytes;
+  const std::int64_t bytes = call.field("the length", length, 15) * unit;
+  call.issue(
+      isa::Fill{Operand::plain(space, ElementType::U32, dst, bytes + call.field("the gap", gap, 15, count > 1) * unit),
+                call.field("the count", count, 15), bytes / 4, pattern});
 }
-
-}  // namespace
 
 #define TILEPOD_ROW(name, to, from)                                                                             \
   TILEPOD_BLOCK_COPY(name) {                                                                                    \
@@ -152,7 +149,7 @@ TILEPOD_ROW(b32, U32)
 #define TILEPOD_ROW(ending, element)                                                                                 \
   TILEPOD_ND_TO_NZ(copy_gm_to_cbuf_multi_nd2nz_##ending) {                                                           \
     load_as_fractals(                                                                                                \
-        TILEPOD_THIS_INTRINSIC, ElementType::element, address_of(dst), address_of(src),                              \
+        TILEPOD_THIS_INTRINSIC, ElementType::element, Space::L1, address_of(dst), address_of(src),                   \
         {matrices, rows, cols, src_matrix_pitch, src_row_pitch, dst_column_pitch, dst_row_pitch, dst_matrix_pitch}); \
   }
 TILEPOD_ROW(b8, U8)
@@ -162,26 +159,20 @@ TILEPOD_ROW(b32s, U32)
 
 void copy_cbuf_to_bt(uint64_t dst, const volatile void* src, RawField widens, RawField count, RawField length,
                      RawField src_gap, RawField dst_gap) {
-  constexpr std::int64_t kUnit = 64;
-  copy_pieces(TILEPOD_THIS_INTRINSIC, {Space::Bias, reinterpret_cast<void*>(dst), dst_gap, kUnit},
-              {Space::L1, src, src_gap}, count, length, kUnit, ElementType::F32,
+  copy_pieces(TILEPOD_THIS_INTRINSIC, {Space::Bias, reinterpret_cast<void*>(dst), dst_gap, kBiasUnit},
+              {Space::L1, src, src_gap}, count, length, kBiasUnit, ElementType::F32,
               widens != 0 ? ElementType::F16 : ElementType::F32);
 }
 
 void copy_cbuf_to_fbuf(volatile void* dst, const volatile void* src, RawField count, RawField length, RawField src_gap,
                        RawField dst_gap) {
-  constexpr std::int64_t kUnit = 128;
-  copy_pieces(TILEPOD_THIS_INTRINSIC, {Space::Scaling, dst, dst_gap, kUnit}, {Space::L1, src, src_gap}, count, length,
-              kUnit);
+  copy_pieces(TILEPOD_THIS_INTRINSIC, {Space::Scaling, dst, dst_gap, kScalingUnit}, {Space::L1, src, src_gap}, count,
+              length, kScalingUnit);
 }
 
 void fill_buffer(const char* name, Space space, volatile void* dst, int64_t config, uint32_t pattern) {
-  const std::int64_t unit = space == Space::L1 ? kBlockBytes : isa::kFractalBytes;
-  const std::int64_t length = isa::bits_of(config, 16, 15) * unit;
-  Call(name, TILEPOD_CALLER)
-      .issue(isa::Fill{
-          Operand::plain(space, ElementType::U32, address_of(dst), length + isa::bits_of(config, 32, 15) * unit),
-          isa::bits_of(config, 0, 15), length / 4, pattern});
+  fill_pieces(Call(name, TILEPOD_CALLER), space, address_of(dst), isa::bits_of(config, 0, 15),
+              isa::bits_of(config, 16, 15), isa::bits_of(config, 32, 15), pattern);
 }
 
 TILEPOD_BLOCK_COPY(copy_ubuf_to_cbuf) {

@@ -1,5 +1,5 @@
 // The intrinsics of the 910's cube.
-#include "front/intrinsics/call.hpp"
+#include "front/intrinsics/lowering.hpp"
 #include "tilepod/intrinsics/cube_910.hpp"
 
 namespace tilepod::intrinsics {
@@ -9,30 +9,6 @@ using isa::kFractalBytes;
 
 template <typename T>
 constexpr int kBitsOf = std::is_void_v<T> ? 4 : 8 * static_cast<int>(size_of(element_behind<T>()));
-
-struct FractalFields {
-  RawField start, repeats, src_pitch, dst_gap, goes_back;
-  int transposed_bits = 0;
-  RawField fractal_gap = 0;
-};
-
-void load_fractals(const Call& call, Space to, const void* dst, Space from, const void* src,
-                   const FractalFields& given) {
-  const int bits = given.transposed_bits;
-  const std::int64_t unit = kFractalBytes * (bits == 0 || bits == 16 ? 1 : bits == 4 ? 4 : 2);
-  const std::int64_t repeats = call.field("the number of repeats", given.repeats, 8);
-  call.issue(isa::LoadFractals{
-      to, address_of(dst), from, address_of(src) + call.field("the start", given.start, 16) * unit, repeats,
-      (call.field("the destination's gap", given.dst_gap, 16, repeats > 1) + 1) * kFractalBytes,
-      call.field("the source's pitch", given.src_pitch, 16, repeats > 1) * (given.goes_back != 0 ? -unit : unit), bits,
-      (call.field("the gap between fractals", given.fractal_gap, 16, unit > kFractalBytes) + 1) * kFractalBytes});
-}
-
-int bits_to_turn(const Call& call, int bits, bool transposes) {
-  if (transposes && bits != 16)
-    isa::refuse(call.core, fmt::format("it can transpose only elements of 16 bits, and these have {}", bits));
-  return transposes ? bits : 0;
-}
 
 isa::Unfold::Filter filter_of(const Call& call, RawField taps, bool adds_256, RawField stride, RawField dilation) {
   // Programs pass the whole size, and its ninth bit again.
@@ -56,11 +32,6 @@ void multiply(const Call& call, const void* c, const T* a, const T* b, std::arra
                            m == 1, std::is_void_v<T>});
 }
 
-struct FixpipeFields {
-  RawField n, m, dst_pitch, src_pitch, unit_flag, quantisation, relu;
-  bool splits_channels, to_rows;
-};
-
 FixpipeFields unpacked(uint64_t shape, uint64_t mode) {
   using isa::bits_of;
   return {bits_of(shape, 4, 12), bits_of(shape, 16, 16),    bits_of(shape, 32, 32),
@@ -68,12 +39,25 @@ FixpipeFields unpacked(uint64_t shape, uint64_t mode) {
           bits_of(mode, 39, 3),  bits_of(mode, 42, 1) != 0, bits_of(mode, 43, 1) != 0};
 }
 
-struct Conversion {
-  ElementType from;
-  ElementType to;
-  isa::Fixpipe::Quantisation quantisation = isa::Fixpipe::Quantisation::None;
-  bool is_by_column = false;
-};
+}  // namespace
+
+void load_fractals(const Call& call, Space to, const void* dst, Space from, const void* src,
+                   const FractalFields& given) {
+  const int bits = given.transposed_bits;
+  const std::int64_t unit = kFractalBytes * (bits == 0 || bits == 16 ? 1 : bits == 4 ? 4 : 2);
+  const std::int64_t repeats = call.field("the number of repeats", given.repeats, 8);
+  call.issue(isa::LoadFractals{
+      to, address_of(dst), from, address_of(src) + call.field("the start", given.start, 16) * unit, repeats,
+      (call.field("the destination's gap", given.dst_gap, 16, repeats > 1) + 1) * kFractalBytes,
+      call.field("the source's pitch", given.src_pitch, 16, repeats > 1) * (given.goes_back != 0 ? -unit : unit), bits,
+      (call.field("the gap between fractals", given.fractal_gap, 16, unit > kFractalBytes) + 1) * kFractalBytes});
+}
+
+int bits_to_turn(const Call& call, int bits, bool transposes) {
+  if (transposes && bits != 16)
+    isa::refuse(call.core, fmt::format("it can transpose only elements of 16 bits, and these have {}", bits));
+  return transposes ? bits : 0;
+}
 
 Conversion conversion_of(const Call& call, RawField mode, ElementType sum) {
   using enum ElementType;
@@ -127,15 +111,14 @@ void empty_accumulator(const Call& call, Space to, isa::Address dst, isa::Addres
       conversion.is_by_column};
   const std::uint64_t matrices = given.to_rows ? call.value_of(Register::NdParameters) : 1;
   if (isa::bits_of(matrices, 0, 16) == 0)
-    isa::complain(call.core, "nothing is stored, since the register asks for 0 matrices", "call set_nd_para(1) first");
+    isa::complain(call.core, "nothing is stored, since the register asks for 0 matrices",
+                  "call set_nd_para(1) or SetFixpipeNz2ndFlag first");
   for (std::int64_t matrix = 0; matrix < isa::bits_of(matrices, 0, 16); ++matrix) {
     call.issue(fixpipe);
     fixpipe.src.address += isa::bits_of(matrices, 16, 16) * 2 * kFractalBytes;
     fixpipe.dst.address += isa::bits_of(matrices, 32, 16) * size;
   }
 }
-
-}  // namespace
 
 #define TILEPOD_LOAD_2D_BODY(T, name, to)             \
   load_fractals(call, Space::to, dst, Space::L1, src, \

@@ -1,4 +1,6 @@
 // Kernel launches.
+#include <execinfo.h>
+
 #include "host/acl/streams.hpp"
 #include "machine/blocks.hpp"
 
@@ -7,8 +9,29 @@ namespace {
 
 thread_local LaunchConfig* innermost_config = nullptr;
 
-KernelBody body_of(const runtime::Launch& launch, CoreKind kind, int cores) {
-  return cores > 0 ? runtime::find_kernel(launch.kernel.unit, launch.identity, kind) : nullptr;
+void choose_code(runtime::Launch& launch) {
+  KernelInfo& kernel = launch.kernel;
+  const auto code_for = [&](CoreKind kind, int cores) {
+    return cores > 0 ? runtime::find_kernel(kernel.unit, launch.identity, kind) : runtime::KernelCode{};
+  };
+  const runtime::KernelCode cube = code_for(CoreKind::Cube, kernel.cube_cores);
+  const runtime::KernelCode vector = code_for(CoreKind::Vector, kernel.vector_cores);
+  launch.cube_body = cube.body;
+  launch.vector_body = vector.body;
+  if (!kernel.is_ascend_c || kernel.kind_is_stated) return;
+  kernel.cube_cores = cube.is_busy ? 1 : 0;
+  kernel.vector_cores = !cube.is_busy ? 1 : vector.is_busy ? 2 : 0;
+  kernel.kind_is_stated = cube.is_busy || vector.is_busy;
+}
+
+/// `site` and the calls that have led to the function that holds it.
+std::vector<const void*> stack_from(const void* site, const void* return_to_stub) {
+  constexpr int kMostFrames = 12;
+  std::array<void*, kMostFrames> frames{};
+  const std::span found(frames.data(), backtrace(frames.data(), kMostFrames));
+  std::vector<const void*> stack{site};
+  stack.insert(stack.end(), std::ranges::find(found, return_to_stub), found.end());
+  return stack;
 }
 
 void check_launch(const host::Call& call, const runtime::Launch& launch, const chip::Chip& chip) {
@@ -29,7 +52,7 @@ void check_launch(const host::Call& call, const runtime::Launch& launch, const c
 void run_in_place(machine::Core& core, const KernelInfo& kernel, const char* identity,
                   std::vector<std::byte> arguments) {
   const KernelBody body =
-      runtime::find_kernel(kernel.unit, identity, core.place().is_cube ? CoreKind::Cube : CoreKind::Vector);
+      runtime::find_kernel(kernel.unit, identity, core.place().is_cube ? CoreKind::Cube : CoreKind::Vector).body;
   if (body == nullptr) core.fail("a kernel calls {}, which has no code for its kind of core", kernel.signature);
   body(arguments.data());
 }
@@ -42,7 +65,12 @@ bool note_architecture(Architecture architecture) {
 }
 
 void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body) {
-  runtime::register_kernel(unit, identity, kind, body);
+  runtime::register_kernel(unit, identity, kind).body = body;
+}
+
+void note_busy_cores(const char* unit, const char* identity, CoreKind kind, unsigned cores) {
+  runtime::register_kernel(unit, identity, kind).is_busy =
+      (cores & (kind == CoreKind::Cube ? kBusyCube : kBusyVector)) != 0;
 }
 
 LaunchConfig::LaunchConfig(std::int64_t block_count, const void* /*l2_control*/, void* on_stream)
@@ -64,11 +92,11 @@ void launch(const KernelInfo& kernel, const char* identity, const void* argument
   runtime::Launch* launch = &grid->launch;
   launch->kernel = kernel;
   launch->identity = identity;
-  launch->cube_body = body_of(*launch, CoreKind::Cube, kernel.cube_cores);
-  launch->vector_body = body_of(*launch, CoreKind::Vector, kernel.vector_cores);
+  choose_code(*launch);
   launch->arguments.assign(first, first + bytes);
   launch->blocks = config != nullptr ? config->blocks : 1;
   launch->site = call.site();
+  if (kernel.is_ascend_c && call.host().is_observed()) launch->stack = stack_from(call.site(), TILEPOD_CALLER);
   launch->is_plain_call = config == nullptr;
   try {
     // Programs that call kernels as functions know nothing of devices.

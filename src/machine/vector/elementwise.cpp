@@ -31,8 +31,8 @@ class Effect {
   Effect(const isa::Elementwise& elementwise, const Registers& registers)
       : given_(elementwise),
         control_(registers[Register::Control]),
-        scalar_(elementwise.op == Arithmetic::Dequantise ? registers[Register::DeqScale]
-                                                         : elementwise.scalar.value_or(0)) {}
+        scalar_(elementwise.op == Arithmetic::Dequantise || elementwise.dequantises ? registers[Register::DeqScale]
+                                                                                    : elementwise.scalar.value_or(0)) {}
 
   void apply(const Operands& operands) {
     const auto& [dst, a, b] = operands;
@@ -92,6 +92,7 @@ class Effect {
       simd::ternary(simd::TernaryOp::MulAdd, dst.element, extent_of(dst), out(dst), in(a), adds ? b : in(dst),
                     adds ? in(dst) : b);
     }
+    if (given_.dequantises) compute(BinaryOp::Mul, dst, in(dst), everywhere(&scalar_));
     if (given_.rectifies) compute(UnaryOp::Relu, dst, in(dst));
   }
 

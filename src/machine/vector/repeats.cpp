@@ -21,7 +21,10 @@ bool check_mask_is_own(Core& core) {
        inherits_mode ? fmt::format("the vector unit is in counter mode, as {} has left it", registers.earlier_kernel())
                      : fmt::format("the vector mask is {:#x}, {:#x}, as {} has left it", registers[Register::MaskHigh],
                                    registers[Register::MaskLow], registers.earlier_kernel()),
-       "call set_mask_norm() and set_vector_mask(-1, -1) at the end of that kernel, or at the start of this one"});
+       core.spelling().either(
+           "call set_mask_norm() and set_vector_mask(-1, -1) at the end of that kernel, or at the start of this one",
+           "call SetMaskNorm() and ResetMask() at the end of that kernel, or InitSocState() at the start of this "
+           "one")});
   return false;
 }
 
@@ -43,7 +46,8 @@ Repeats::Repeats(Core& core, std::int64_t repeats, Masking masking, std::initial
   } else if (count > static_cast<std::int64_t>(core.buffer_bytes(Space::Ub)) * 8) {
     core.fail({Fault::OutOfBounds,
                fmt::format("in counter mode the mask asks for {} elements, which UB cannot hold", count),
-               "set the count with set_vector_mask(0, count), or call set_mask_norm()"});
+               core.spelling().either("set the count with set_vector_mask(0, count), or call set_mask_norm()",
+                                      "check the count, or call SetMaskNorm() first")});
   } else if (masking == Masking::CountsEachRepeat) {
     add({0, repeats, 0, count});
   } else {

@@ -1,0 +1,76 @@
+#include "front/ascend_c/compiler_flags.hpp"
+
+namespace tilepod::ascend_c {
+
+using isa::Origin;
+using isa::Pipe;
+using machine::Use;
+
+void CompilerFlags::Footprint::add(Use use, Span span) {
+  constexpr std::size_t kMostSpans = 32;
+  std::vector<Span>& spans = spans_[use == Use::Read ? 0 : 1];
+  const auto gap_to = [span](const Span& other) { return std::max(other.begin - span.end, span.begin - other.end); };
+  const auto nearest = std::ranges::min_element(spans, {}, gap_to);
+  if (nearest == spans.end() || (gap_to(*nearest) > 0 && spans.size() < kMostSpans)) return spans.push_back(span);
+  *nearest = {std::min(nearest->begin, span.begin), std::max(nearest->end, span.end)};
+}
+
+bool CompilerFlags::Footprint::conflicts_with(Use use, Span span) const {
+  const auto overlaps = [span](const Span& other) { return span.overlaps(other); };
+  return std::ranges::any_of(spans_[1], overlaps) || (use != Use::Read && std::ranges::any_of(spans_[0], overlaps));
+}
+
+void CompilerFlags::Footprint::clear() {
+  for (std::vector<Span>& spans : spans_) spans.clear();
+}
+
+void CompilerFlags::end_step() {
+  for (const auto& [use, span] : operands_) {
+    to_scalar_[partner_].add(use, span);
+    if (kPartners[partner_] == Pipe::V) within_vector_.add(use, span);
+  }
+  operands_.clear();
+}
+
+void CompilerFlags::begin_step(Pipe pipe) {
+  end_step();
+  partner_ = std::ranges::find(kPartners, pipe) - kPartners.begin();
+}
+
+void CompilerFlags::note_operand(Use use, Span span) {
+  if (partner_ == kPartners.size()) return;
+  const Pipe pipe = kPartners[partner_];
+  if (from_scalar_[partner_].conflicts_with(use, span)) {
+    for (const bool is_set : {true, false})
+      core_.emit_before_step(events::Flag{is_set, Pipe::S, pipe, machine::PipeFlags::kIds, Origin::Instruction});
+    from_scalar_[partner_].clear();
+  }
+  if (pipe == Pipe::V && !core_.chip().is_a5 && within_vector_.conflicts_with(use, span)) {
+    core_.emit_before_step(events::Barrier{Pipe::V, Origin::Instruction});
+    within_vector_.clear();
+  }
+  operands_.emplace_back(use, span);
+}
+
+void CompilerFlags::note_element(Use use, Span span) {
+  end_step();
+  for (std::size_t partner = 0; partner < kPartners.size(); ++partner) {
+    // A load has its value before the scalar unit goes on.
+    if (use != Use::Read) from_scalar_[partner].add(use, span);
+    if (!to_scalar_[partner].conflicts_with(use, span)) continue;
+    core_.emit_call(core_.instruction(), core_.last_site());
+    isa::order(core_, kPartners[partner], Pipe::S, machine::PipeFlags::kIds);
+    to_scalar_[partner].clear();
+  }
+}
+
+void CompilerFlags::note_barrier(Pipe pipe) {
+  end_step();
+  if (pipe == Pipe::V || pipe == Pipe::All) within_vector_.clear();
+  for (std::size_t partner = 0; pipe == Pipe::All && partner < kPartners.size(); ++partner) {
+    to_scalar_[partner].clear();
+    from_scalar_[partner].clear();
+  }
+}
+
+}  // namespace tilepod::ascend_c

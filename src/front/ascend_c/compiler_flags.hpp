@@ -1,0 +1,48 @@
+// The flags and barriers that the vendor's compiler puts between a vector core's calls on tensors.
+#pragma once
+
+#include "machine/core.hpp"
+
+namespace tilepod::ascend_c {
+
+/// They order V after V, and the scalar unit with each of V, MTE2 and MTE3, wherever two calls touch the same bytes and
+/// one of them writes. Only listeners hear of them.
+class CompilerFlags {
+ public:
+  explicit CompilerFlags(machine::Core& core) : core_(core) {}
+
+  void begin_step(isa::Pipe pipe);
+  /// An operand of the latest step.
+  void note_operand(machine::Use use, machine::Region::Span span);
+  /// The scalar unit is about to reach an element.
+  void note_element(machine::Use use, machine::Region::Span span);
+  /// The program's own.
+  void note_barrier(isa::Pipe pipe);
+
+ private:
+  using Span = machine::Region::Span;
+
+  /// What one pipe has touched since another last waited for it.
+  class Footprint {
+   public:
+    void add(machine::Use use, Span span);
+    bool conflicts_with(machine::Use use, Span span) const;
+    void clear();
+
+   private:
+    std::array<std::vector<Span>, 2> spans_;  // read and written
+  };
+
+  static constexpr std::array kPartners = {isa::Pipe::V, isa::Pipe::Mte2, isa::Pipe::Mte3};
+
+  void end_step();
+
+  machine::Core& core_;
+  std::size_t partner_ = kPartners.size();  // of the latest step, if it has one
+  std::vector<std::pair<machine::Use, Span>> operands_;
+  Footprint within_vector_;
+  std::array<Footprint, kPartners.size()> to_scalar_;
+  std::array<Footprint, kPartners.size()> from_scalar_;
+};
+
+}  // namespace tilepod::ascend_c
