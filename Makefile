@@ -15,9 +15,11 @@ build:
 	$(BUILD_TARGETS) tilepod_product
 
 examples: build
+	@scripts/install-packages ascend-c
 	$(BUILD_TARGETS) examples
 
 demo: build
+	@scripts/install-packages ascend-c
 	$(BUILD_TARGETS) gemm_allreduce_program
 	$(TILEPOD) run -n 8 $(BUILD)/examples/gemm_allreduce
 
@@ -26,7 +28,7 @@ deb: build
 	cd $(BUILD) && cpack
 
 build-tests: build
-	@scripts/install-packages test deb
+	@scripts/install-packages ascend-c test deb
 	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER=$(TILEPOD_TEST_COMPILER) --log-level=WARNING
 	$(BUILD_TARGETS) all
 
@@ -52,7 +54,7 @@ test-aarch64:
 
 # The runtime's tests, with the runtime and the command under AddressSanitizer and UndefinedBehaviorSanitizer.
 test-sanitizers:
-	@scripts/install-packages build test
+	@scripts/install-packages build ascend-c test
 	@cmake -S . -B $(BUILD)/sanitized -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_SANITIZE=ON --log-level=WARNING
 	cmake --build $(BUILD)/sanitized --parallel $(JOBS)
 	ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \
@@ -67,7 +69,7 @@ soak: build-tests
 	RANDOM_RUNS=1000 $(CTEST) --tests-regex ops.random --timeout 7200
 
 fuzz:
-	@scripts/install-packages build test fuzz
+	@scripts/install-packages build ascend-c test fuzz
 	@cmake -S tests/fuzz -B $(BUILD)/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DSECONDS=$(FUZZ_SECONDS) --log-level=WARNING
 	cmake --build $(BUILD)/fuzz --parallel $(JOBS)
 	ctest --test-dir $(BUILD)/fuzz --parallel $(JOBS) --output-on-failure
@@ -78,7 +80,7 @@ lint:
 	python3 -B scripts/lint.py $(BUILD)
 
 bench: build
-	@scripts/install-packages bench
+	@scripts/install-packages ascend-c bench
 	@cmake -B $(BUILD) -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
 	$(BUILD_TARGETS) benchmarks gemm_allreduce_program
 	python3 -B bench/run.py $(BUILD) $(ONLY)

@@ -170,6 +170,21 @@ def checker(build: Build) -> Iterator[Row]:
     yield from cost_rows("check of 20,000 launches", [*launches, 20_000], [*launches, 2_000], "2,000 launches")
 
 
+def ascend_c(build: Build) -> Iterator[Row]:
+    program = build.folder / "bench/ascend_c"
+    shape = (2048, 2048, 2048)
+    ours, pto = best_of(
+        lambda: timings_of([program, "gemm"])["tilepod"],
+        lambda: timings_of([build.folder / "bench/gemm", "library", *shape])["tilepod"],
+    )
+    yield speed_row(f"Ascend C half GEMM {text_of(shape)}", ours, pto, "the library's", partial(gflops, shape, 1))
+    ours, loop = best_of(lambda: timings_of([program, "add"])["tilepod"], lambda: timings_of([program, "add"])["loop"])
+    yield Row("Ascend C sum by queues", milliseconds(ours), f"{milliseconds(loop)}, native loop", f"{ours / loop:.2f}x the time")
+    for kernel in "gemm", "add":
+        check, run = ([build.tilepod, tool, program, kernel, 10] for tool in ("check", "run"))
+        yield next(cost_rows(f"check of the Ascend C {kernel}", check, run, "run"))
+
+
 def profiler(build: Build) -> Iterator[Row]:
     run = demo_command(build)
     yield from cost_rows("profile of the demo", [run[0], "profile", *run[2:]], run, "run")
@@ -262,6 +277,7 @@ BENCHMARKS = {
         events,
         turns,
         checker,
+        ascend_c,
         profiler,
         growth,
         tuner,

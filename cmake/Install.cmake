@@ -31,5 +31,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Builds, runs, checks and profiles PTO and 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, binutils, mpich, libmpich-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS clang)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gdb, libgtest-dev, libopenmpi-dev, openmpi-bin")
 include(CPack)

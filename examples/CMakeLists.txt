@@ -11,3 +11,4 @@ endforeach()
 add_example(7_overlap_by_hand
   CUBE 7_overlap_by_hand/multiply.cpp VECTOR 7_overlap_by_hand/reduce.cpp KERNELS 7_overlap_by_hand/main.cpp)
 add_example(gemm_allreduce KERNELS 8_gemm_allreduce.cpp)
+add_example(9_ascend_c KERNELS 9_ascend_c.asc)

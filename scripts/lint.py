@@ -76,6 +76,8 @@ def tidy_passes(build: Path, only: list[Path]) -> bool:
             if source in entries:
                 return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", folder, source)
             flags = PROGRAM_FLAGS + NOT_FOR_910.get(source, FLAGS_910)
+            if source.suffix == ".asc" or source.name == "scale.cpp":
+                flags = [*flags, "-D__TILEPOD_ASCEND_C__"]
             if source.parent == ROOT / "tests/fuzz":
                 flags = ["-std=c++20", f"-I{ROOT}/include", f"-I{ROOT}/src"]
             return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *flags)

@@ -17,6 +17,7 @@ function(add_pytests prefix)
   endforeach()
 endfunction()
 
+add_subdirectory(ascend_c)
 add_subdirectory(check)
 add_subdirectory(cores)
 add_subdirectory(simd)

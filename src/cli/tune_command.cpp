@@ -12,6 +12,7 @@
 #include "toolchain/usage_error.hpp"
 #include "tune/catlass_file.hpp"
 #include "tune/shape_list.hpp"
+#include "tune/trial.hpp"
 #include "tune/tuning.hpp"
 
 namespace tilepod::cli {
@@ -31,6 +32,8 @@ struct TuneOptions {
   std::string swizzle;
   std::string file;
   std::string kernel;
+  std::string build = "tilepod cc {file} -o {program}";
+  std::string run;
   std::string json;
   bool verifies = false;
   tune::SearchOptions search;
@@ -54,12 +57,14 @@ class TuneRun {
     if (!options_.shapes.empty()) {
       tune_list(tune::read_shapes(options_.shapes, like));
     } else if (file_) {
-      tune_file(tune::with_shape(like, options_.shape), *file_);
+      file_->choose_arm(tune::with_shape(like, options_.shape));
+      tune_file(tune::with_shape(problem_without_shape(), options_.shape), *file_);
     } else {
       const tune::Tuning& tuning = add_tuning(tune::with_shape(like, options_.shape), pins());
       fmt::print("{}\n{}", tuning.text(), tune::aliases_for(tuning.problem, tuning.winner().config()));
     }
     if (json_.is_wanted()) json_.write(json_of(tunings_, !options_.shapes.empty()));
+    if (!options_.run.empty()) return verify_file();
     int status = fabric::kClean;
     for (std::size_t index = 0; options_.verifies && index < tunings_.size(); ++index)
       status = std::max(status, verify(tunings_[index]));
@@ -118,9 +123,11 @@ class TuneRun {
 
   void tune_file(const tune::Problem& problem, const tune::CatlassFile& file) {
     std::optional<ops::GemmConfig> present = file.config();
-    fmt::print("{}: {} is a {}\n", options_.file, file.kernel_alias(), file.kernel().name);
-    const bool is_consistent = present->policy == file.kernel().policy;
-    if (!is_consistent) fmt::print("It does not compile: {} takes the other DispatchPolicy.\n", file.kernel().name);
+    const std::string flaw = file.flaw(problem);
+    fmt::print("{}:{}: {} is a {}\n", options_.file, file.line(), file.kernel_alias(), file.kernel().name);
+    if (!flaw.empty()) fmt::print("{}.\n", flaw);
+    if (const std::string work = tune::unmodelled_work(file.kernel(), problem); !work.empty())
+      fmt::print("It {}, which these times leave out.\n", work);
     try {
       problem.schedule(*present);
     } catch (const ops::Error& error) {
@@ -144,13 +151,14 @@ class TuneRun {
       patched = tune::Tuning(problem, chosen, options_.search, present).winner();
     }
     const bool has_pinned_tiles = chosen.l1 || chosen.l0 || chosen.swizzle || !options_.policy.empty();
-    if (present && is_consistent && !has_pinned_tiles && patched.time * (1 + tune::kLeastGain) > tuning.start.time) {
+    if (present && flaw.empty() && !has_pinned_tiles && patched.time * (1 + tune::kLeastGain) > tuning.start.time) {
       return fmt::print("No change of its aliases alone gains 1%.\n");
     }
     const std::string edited = file.edited(problem, patched.config());
     if (edited == file.text()) return fmt::print("The file has this configuration already.\n");
     fmt::print("With this patch it is predicted to take {}:\n\n", report::time_text(patched.time));
     print_patch(edited);
+    patched_ = edited;
   }
 
   void print_patch(const std::string& edited) const {
@@ -160,6 +168,14 @@ class TuneRun {
     std::fflush(stdout);
     const std::string label = options_.file + "\t";  // or patch would cut the name at a space
     toolchain::run({"diff", "-au", "--label", label, "--label", label, "--", options_.file, changed});
+  }
+
+  int verify_file() const {
+    if (patched_.empty()) return fmt::print("There is no patch to verify.\n"), fabric::kClean;
+    std::fflush(stdout);
+    const bool is_sound =
+        tune::try_patch(installation_, {options_.file, options_.build, options_.run, chip_name_}, patched_);
+    return is_sound ? fabric::kClean : fabric::kFoundError;
   }
 
   int verify(const tune::Tuning& tuning) const {
@@ -175,6 +191,7 @@ class TuneRun {
   const TuneOptions& options_;
   ReportFile json_;
   std::optional<tune::CatlassFile> file_;
+  std::string patched_;  // its text with the patch, if there is one
   std::string chip_name_;
   std::vector<tune::Tuning> tunings_;
   std::string place_;  // in a list of shapes
@@ -207,7 +224,12 @@ void add_tune_command(Commands& commands) {
   command.add_option("--top", options.search.kept, "How many to list; 5")->check(CLI::Range(1, 1000));
   command.add_flag("--exhaustive", options.search.is_exhaustive,
                    "Time every configuration that could be the best, however long it takes");
-  command.add_flag("--verify", options.verifies, "Run the winner, and compare its product with the reference");
+  CLI::Option* verify = command.add_flag(
+      "--verify", options.verifies, "Run the winner against the reference; with --run, check and profile the patch");
+  CLI::Option* run =
+      command.add_option("--run", options.run, "How to run the file's program, such as '{program} 256 512 1024'")
+          ->needs(file, verify);
+  command.add_option("--build", options.build, "How to build it; 'tilepod cc {file} -o {program}'")->needs(run);
   command.add_option("--json", options.json, "Also write the candidates to this file");
 }
 

@@ -34,8 +34,10 @@ std::string text_of_group(const Profile& profile, const Profile::Group& group) {
   }
   for (std::size_t line = 0; line < std::min(run.critical_path.size(), kMostPathLinesShown); ++line) {
     const auto [site, time] = run.critical_path[line];
-    text += fmt::format("  {:<15}{:>3.0f}%  {}  {}\n", line == 0 ? "critical path" : "", 100 * time / run.time,
-                        profile.sites[site].source.text(), profile.sites[site].instruction);
+    const Place& place = profile.sites[site];
+    text +=
+        fmt::format("  {:<15}{:>3.0f}%  {}  {}{}\n", line == 0 ? "critical path" : "", 100 * time / run.time,
+                    place.source.text(), place.instruction, place.inside.line > 0 ? " in " + place.inside.text() : "");
   }
   return text;
 }
@@ -110,6 +112,7 @@ std::string Profile::json() const {
                       {"line", place.source.line},
                       {"op", place.instruction},
                       {"time_us", time / 1000}});
+      if (place.inside.line > 0) path.back()["inside"] = {{"file", place.inside.file}, {"line", place.inside.line}};
     }
     report["kernels"].push_back({{"name", run.name},
                                  {"rank", run.rank},

@@ -16,6 +16,7 @@ inline constexpr std::array<const char*, kWaitLane + 1> kLaneNames = {"S",    "V
 struct Place {
   SourceLine source;
   std::string instruction;
+  SourceLine inside = {};  // the line of a header that holds the instruction, if `source` only leads to it
 };
 
 /// A stretch of work on one lane of a core. Short gaps do not end it.

@@ -28,6 +28,18 @@ Registry& registry() {
   return instance;
 }
 
+/// "<BasicMatmul>" for a template whose first argument is that class template. A library launches all its kernels so.
+std::string class_behind(std::string_view signature) {
+  const std::size_t arguments = signature.find(") [");
+  const std::size_t first = signature.find(" = ", arguments);
+  const std::size_t end = signature.find_first_of("<,]", first);
+  if (end == signature.npos || signature[end] != '<') return {};
+  const std::size_t name = signature.find_last_of(": ", end) + 1;
+  return signature.substr(first, end - first).starts_with(" = tilepod::")
+             ? ""
+             : fmt::format("<{}>", signature.substr(name, end - name));
+}
+
 }  // namespace
 
 std::string Launch::name() const {
@@ -37,7 +49,7 @@ std::string Launch::name() const {
       text.remove_prefix(at == text.npos ? 0 : at + anonymous.size());
   }
   text = text.substr(0, text.find('('));
-  return std::string(text.substr(text.rfind(' ') + 1));
+  return std::string(text.substr(text.rfind(' ') + 1)) + (kernel.is_ascend_c ? class_behind(kernel.signature) : "");
 }
 
 KernelCode& register_kernel(const char* unit, const char* identity, entry::CoreKind kind) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <unordered_map>
 
@@ -11,11 +12,15 @@
 
 namespace tilepod::timing {
 
+/// The sites of the host's calls that have launched a kernel in Ascend C. Null for others.
+using LaunchStack = std::shared_ptr<const std::vector<std::uint64_t>>;
+
 class Names {
  public:
   struct Site {
     std::uint64_t address;  // in the job's SiteTable
     std::string instruction;
+    LaunchStack launched_from = {};
   };
 
   static int device_of(int rank, int device) { return rank << 8 | device; }
@@ -23,11 +28,12 @@ class Names {
   const Catalogue& catalogue() const { return catalogue_; }
   const std::vector<Site>& sites() const { return sites_; }
 
-  std::uint32_t site(std::uint64_t address, std::string_view instruction) {
+  std::uint32_t site(std::uint64_t address, std::string_view instruction, const LaunchStack& launched_from = {}) {
     const auto [entry, is_new] = site_numbers_.try_emplace(address, sites_.size());
-    if (is_new) sites_.push_back({address, std::string(instruction)});
+    if (is_new) sites_.push_back({address, std::string(instruction), launched_from});
     return entry->second;
   }
+  void note_launch(std::uint32_t site, const LaunchStack& stack) { sites_[site].launched_from = stack; }
 
   void add_buffer(std::uint32_t id, int device) { buffers_[id] = catalogue_.add_buffer(device); }
   /// 0 for memory that is on no device.

@@ -47,7 +47,7 @@ PodModel::RunningCore& PodModel::begin_block(ActorId actor, const events::Block&
     track.order = std::bit_cast<std::uint64_t>(actor);
     track.launch = &launch;
     track.core = actor;
-    running.cores.emplace(actor, RunningCore{{names_, track}, engine_->make_core(track)});
+    running.cores.emplace(actor, RunningCore{{names_, track, running.stack}, engine_->make_core(track)});
   }
   RunningCore& core = running.cores.at(actor);
   core.translator.begin_block(std::max(launch.start + start_time(*speeds_, launch.is_mixed), cores_free_[actor]));
@@ -57,6 +57,8 @@ PodModel::RunningCore& PodModel::begin_block(ActorId actor, const events::Block&
 void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
   if (const auto* text = std::get_if<events::Text>(&event)) {
     texts_[actor] += text->view();
+  } else if (const auto* from = std::get_if<events::LaunchSite>(&event)) {
+    launch_sites_[actor].push_back(from->site);
   } else if (const auto* launch = std::get_if<events::Launch>(&event)) {
     begin_launch(actor, *launch);
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
@@ -103,6 +105,10 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   launch->end.at = launch->start = hosts_.clock_of(stream);
   launch->first_cause = journal_.next_cause();
   launches_[stream].launch = launch;
+  if (auto sites = launch_sites_.extract(stream)) {
+    launches_[stream].stack = std::make_shared<std::vector<std::uint64_t>>(std::move(sites.mapped()));
+    names_.note_launch(launch->site, launches_[stream].stack);
+  }
   journal_.note_start(*launch);
 }
 

@@ -33,6 +33,7 @@ class PodModel : public events::Listener, public events::Pacer {
   };
   struct RunningLaunch {
     LaunchPtr launch;
+    LaunchStack stack;
     std::map<events::ActorId, RunningCore> cores;
   };
 
@@ -53,6 +54,7 @@ class PodModel : public events::Listener, public events::Pacer {
   double now_ = 0;
   std::uint32_t program_ = 0;
   std::map<events::ActorId, std::string> texts_;
+  std::map<events::ActorId, std::vector<std::uint64_t>> launch_sites_;
   std::vector<std::uint32_t> freed_buffers_;           // since the last round
   std::map<events::ActorId, RunningLaunch> launches_;  // by stream
   std::vector<RunningLaunch> abandoned_;               // by a program that ended while they ran

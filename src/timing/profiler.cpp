@@ -62,12 +62,21 @@ report::KernelRun summary_of(const Launch& launch, const chip::Speeds& speeds) {
   return run;
 }
 
+/// What a header of Ascend C does is charged to the line that has called or launched it.
+report::Place place_of(const Names::Site& site, const Profiler::Locator& locate) {
+  report::SourceLine source = locate(site.address);
+  if (!site.launched_from) return {source, site.instruction};
+  for (const std::uint64_t caller : *site.launched_from) source.add_caller(locate(caller));
+  if (source.outermost().is_in_header() || source.callers.empty()) return {source, site.instruction};
+  return {source.outermost(), site.instruction, source};
+}
+
 /// Sites on one line become one, the longest first.
 void tidy_path(report::KernelRun& run, const std::vector<report::Place>& sites) {
   constexpr std::size_t kMostLines = 8;
   auto& path = run.critical_path;
   const auto key = [&sites](const auto& step) {
-    return std::tie(sites[step.first].source, sites[step.first].instruction);
+    return std::tie(sites[step.first].source, sites[step.first].instruction, sites[step.first].inside);
   };
   std::ranges::sort(
       path, [&](const auto& a, const auto& b) { return std::pair(key(a), a.second) < std::pair(key(b), b.second); });
@@ -131,8 +140,7 @@ report::Profile Profiler::conclude(const Locator& locate) {
     profile_.notes.push_back(
         fmt::format("the first {} launches are left out, since a report holds {}", launches_dropped_, kMostLaunches));
   }
-  for (const Names::Site& site : model_.names().sites())
-    profile_.sites.push_back({locate(site.address), site.instruction});
+  for (const Names::Site& site : model_.names().sites()) profile_.sites.push_back(place_of(site, locate));
   for (report::KernelRun& run : profile_.kernels) tidy_path(run, profile_.sites);
   std::ranges::stable_sort(profile_.kernels, {},
                            [](const auto& run) { return std::tuple(run.start, run.rank, run.stream); });

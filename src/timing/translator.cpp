@@ -42,7 +42,7 @@ void Translator::end_block() {
   cached_lines_.clear();
 }
 
-void Translator::on(const events::Call& call) { site_ = names_.site(call.site, call.name.data()); }
+void Translator::on(const events::Call& call) { site_ = names_.site(call.site, call.name.data(), stack_); }
 
 void Translator::on(const events::Step& step) { step_ = PendingStep{step}; }
 
@@ -132,7 +132,7 @@ void Translator::on(const events::ScalarAccess& access) {
         access.use == Use::AtomicAdd ? kIsAtomic : 0;
     return;
   }
-  site_ = names_.site(access.site, access.use == Use::Read ? "load" : "store");
+  site_ = names_.site(access.site, access.use == Use::Read ? "load" : "store", stack_);
   if (cached_lines_.size() == kMostCachedLines) cached_lines_.clear();
   const bool misses = cached_lines_.insert(events::key_of(access.buffer, access.offset / kScalarLineBytes)).second;
   const bool was_written = names_.last_post(names_.key_of_word(access.buffer, access.offset)) != 0;

@@ -12,7 +12,8 @@ namespace tilepod::timing {
 
 class Translator {
  public:
-  Translator(Names& names, CoreTrack& track) : names_(names), track_(track) {}
+  Translator(Names& names, CoreTrack& track, LaunchStack stack)
+      : names_(names), track_(track), stack_(std::move(stack)) {}
 
   void take(const events::Event& event);
   void begin_block(double start);
@@ -54,6 +55,7 @@ class Translator {
 
   Names& names_;
   CoreTrack& track_;
+  LaunchStack stack_;
   std::uint32_t site_ = 0;
   std::optional<PendingStep> step_;
   std::uint64_t local_accesses_ = 0;

@@ -114,6 +114,7 @@ Arguments Compiler::kernel_file_flags() const {
   if (is_clang) {
     append(flags, {"-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
                    "-simplifycfg-hoist-common=false"});
+    flags.emplace_back("-Wno-c++20-extensions");  // kernels find Ascend C's templates by their arguments
     // clang keeps these quiet inside macros, and the text that it gets has none left.
     append(flags, {"-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-constant-logical-operand",
                    "-Wno-unused-value", "-Wno-tautological-compare", "-Wno-extra-semi-stmt",
@@ -135,6 +136,9 @@ Arguments Compiler::device_flags() const {
   if (!is_clang) flags.emplace_back("-fno-section-anchors");
   return flags;
 }
+
+// CATLASS passes event ids that it has never set, which the vendor's compiler is free to take for 0.
+Arguments Compiler::ascend_c_flags() { return {"-Xclang", "-ftrivial-auto-var-init=zero"}; }
 
 Arguments Compiler::kernels_only_flags() const {
   if (is_clang) return {};

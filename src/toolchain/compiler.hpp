@@ -34,6 +34,8 @@ struct Compiler {
   Arguments kernel_file_flags() const;
   /// For the device's copy of a kernel file.
   Arguments device_flags() const;
+  /// For that of a file in Ascend C.
+  static Arguments ascend_c_flags();
   /// Skips the code that no kernel reaches, at the price of making every variable local. Empty if there is no way.
   Arguments kernels_only_flags() const;
   /// Makes every plain load and store call the runtime.

@@ -22,6 +22,7 @@ DevicePass::DevicePass(Build& build, Arguments compiler, std::string_view prepro
       preprocessed_(preprocessed),
       options_(std::move(options)),
       object_(build.scratch.new_file("device.o")) {
+  if (options_.is_ascend_c) append(compiler_, Compiler::ascend_c_flags());
   const Arguments kernels_only = build.compiler.kernels_only_flags();
   options_.hides_main = !kernels_only.empty() || options_.is_ascend_c;
   start(kernels_only);

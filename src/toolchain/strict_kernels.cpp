@@ -43,6 +43,8 @@ class KernelCheck {
     for (const ElfSymbol& symbol : file_.symbols) {
       const auto frame = frames.find(symbol.name);
       if (frame != frames.end() && symbol.section != 0) nodes_[symbol.section] = {symbol.name, frame->second};
+      // clang's answer to an exception in a destructor, which no kernel has asked for.
+      if (symbol.name == "__clang_call_terminate") nodes_[symbol.section].is_seen = true;
     }
   }
 

@@ -14,15 +14,52 @@ AliasFile::AliasFile(std::string path, std::string text) : path_(std::move(path)
         fmt::format("{} has {} bytes, but at most {} are read", path_, text_.size(), kMostBytes));
   }
   tokens_ = toolchain::tokenize(std::string_view(text_).substr(text_.starts_with("\xef\xbb\xbf") ? 3 : 0));
+  const std::vector<std::size_t> scopes = find_scopes();
   bool is_defining = false;
   for (std::size_t at = 0; at < tokens_.tokens.size(); ++at) {
     if (is_one_of(token(at), {"using", "constexpr", "const"})) is_defining = true;
     if (is_one_of(token(at), {";", "(", "{", "}"})) is_defining = false;
     if (!is_defining || token(at + 1) != "=" || token(at + 2).empty()) continue;
     const std::string_view name = token(at);
-    aliases_.push_back({name, parse(at += 2, 0)});
+    const std::size_t scope = scopes[at];
+    aliases_.push_back({name, parse(at += 2, 0), scope});
     is_defining = false;
   }
+}
+
+std::vector<std::size_t> AliasFile::find_scopes() {
+  const std::size_t size = tokens_.tokens.size();
+  scopes_ = {{size, kNoBranch}};
+  std::vector<std::size_t> of_tokens(size);
+  std::vector<std::size_t> open{0};
+  std::size_t next_branch = kNoBranch;  // for the next brace
+  bool is_namespace = false;
+  for (std::size_t at = 0; at < size; ++at) {
+    of_tokens[at] = open.back();
+    if (token(at) == "if") {
+      const std::size_t first = at += token(at + 1) == "constexpr" ? 3 : 2;
+      for (int depth = 1; at < size && (depth += token(at) == "(" ? 1 : token(at) == ")" ? -1 : 0) > 0;) ++at;
+      branches_.push_back({first, at, true, next_branch});
+      next_branch = branches_.size() - 1;
+    } else if (token(at) == "{") {
+      // What a namespace holds stays in sight after it.
+      if (!is_namespace) scopes_.push_back({size, next_branch});
+      open.push_back(is_namespace ? open.back() : scopes_.size() - 1);
+    } else if (token(at) == "}" && open.size() > 1) {
+      const std::size_t closed = open.back();
+      open.pop_back();
+      if (closed != open.back()) scopes_[closed].end_token = at;
+      next_branch = scopes_[open.back()].branch;
+      if (token(at + 1) != "else" || scopes_[closed].branch == next_branch) continue;
+      branches_.push_back(branches_[scopes_[closed].branch]);
+      branches_.back().holds = false;
+      next_branch = branches_.size() - 1;
+    } else if (token(at) == ";") {
+      next_branch = scopes_[open.back()].branch;
+    }
+    is_namespace = token(at) == "namespace" || (is_namespace && !is_one_of(token(at), {";", "{"}));
+  }
+  return of_tokens;
 }
 
 /// To the comma, bracket or semicolon that ends the present term.
@@ -49,6 +86,8 @@ Term AliasFile::parse(std::size_t& at, int depth) const {
   }
   term.is_plain = is_named && is_one_of(token(at), {",", ">", ";"});
   skip_rest(at);
+  term.first_token = first;
+  term.end_token = at;
   const std::string_view start = token(std::min(first, tokens_.tokens.size() - 1));
   term.text = at > first ? std::string_view(start.begin(), token(std::min(at, tokens_.tokens.size()) - 1).end())
                          : start.substr(0, 0);
@@ -66,21 +105,40 @@ void AliasFile::refuse(std::string_view part, std::string_view cause) const {
 const Alias* AliasFile::alias_named_by(const Term& term) const {
   if (!term.arguments.empty()) return nullptr;
   for (auto alias = aliases_.rbegin(); alias != aliases_.rend(); ++alias) {
-    if (alias->name == term.name && !term.is_qualified && alias->term.text.end() <= term.text.begin()) return &*alias;
+    const bool is_in_sight =
+        alias->term.end_token < term.first_token && term.first_token < scopes_[alias->scope].end_token;
+    if (alias->name == term.name && !term.is_qualified && is_in_sight) return &*alias;
   }
   return nullptr;
 }
 
-const Term& AliasFile::resolve(const Term& term) const {
+const Term* AliasFile::chosen_by(const Term& term) const {
+  if (term.name != "conditional_t" || term.arguments.size() != 3) return nullptr;
+  const std::optional<std::int64_t> condition = value_of(term.arguments[0]);
+  return condition ? &term.arguments[*condition != 0 ? 1 : 2] : nullptr;
+}
+
+const Term& AliasFile::follow(const Term& term) const {
   const Term* found = &term;
-  for (const Alias* alias = nullptr; found->is_plain && (alias = alias_named_by(*found)) != nullptr;)
-    found = &alias->term;
-  if (!found->is_plain || found->name.starts_with("conditional")) {
-    refuse(found->text,
-           fmt::format("tilepod does not understand '{}'; it follows only aliases and constants that are literal",
-                       found->text.substr(0, 120)));
+  while (found->is_plain) {
+    const Alias* alias = alias_named_by(*found);
+    const Term* next = alias != nullptr ? &alias->term : chosen_by(*found);
+    if (next == nullptr) break;
+    found = next;
   }
   return *found;
+}
+
+const Term& AliasFile::resolve(const Term& term) const {
+  const Term& found = follow(term);
+  if (!found.is_plain || found.name.starts_with("conditional")) {
+    refuse(
+        found.text,
+        fmt::format(
+            "tilepod does not understand '{}'; it follows only aliases, constants and std::conditional_t of this file",
+            found.text.substr(0, 120)));
+  }
+  return found;
 }
 
 std::set<const Alias*> AliasFile::reach(const Term& term) const {

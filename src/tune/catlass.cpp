@@ -19,7 +19,9 @@ constexpr CatlassKernel kKernels[] = {
     {"SplitkMatmul", "splitk_matmul.hpp", SplitK, PingPong, "a workspace, and the count of cores and 4 as arguments"},
     {"MatmulEpilogue", "matmul_epilogue.hpp", Epilogue, PingPong,
      "a workspace, the element size as an argument, and X in D"},
-    {"BasicMatmulTla", "basic_matmul_tla.hpp", Basic, PingPong, ""}};
+    {"BasicMatmulTla", "basic_matmul_tla.hpp", Basic, PingPong, ""},
+    {"OptimizedMatmulTla", "optimized_matmul_tla.hpp", Padding, Preload, "a workspace for the padded operands"},
+    {"PaddingSplitkMatmul", "padding_splitk_matmul.hpp", SplitK, PingPong, "a workspace, and which operands to pad"}};
 
 template <typename Predicate>
 const CatlassKernel* find_kernel(Predicate predicate) {
@@ -79,6 +81,13 @@ const CatlassKernel* catlass_kernel(const GemmConfig& config) {
       [&](const CatlassKernel& kernel) { return kernel.family == config.family && kernel.policy == config.policy; });
 }
 
+std::string unmodelled_work(const CatlassKernel& kernel, const Problem& problem) {
+  const std::string_view name = kernel.name;
+  if (name == "PaddingSplitkMatmul" && problem.is_off_512_bytes()) return "pads its operands first";
+  const bool pads_needlessly = problem.line_bytes_of_a() % 512 == 0 || problem.line_bytes_of_b() % 512 == 0;
+  return name == "PaddingMatmul" && pads_needlessly ? "also copies an operand that needs no padding" : "";
+}
+
 std::string policy_text(const Problem& problem, GemmPolicy policy) {
   const bool uses_unit_flag = problem.type != Type::I8;
   if (problem.chip->is_a5) return fmt::format("Gemm::MmadPingpong<Arch::Ascend950, {}>", uses_unit_flag);
@@ -90,6 +99,8 @@ std::string aliases_for(const Problem& problem, const GemmConfig& config) {
   if (problem.chip->is_a5) return aliases_for_950(problem, config);
   const CatlassKernel* kernel = catlass_kernel(config);
   if (kernel == nullptr) return "// CATLASS has no kernel of this family with preload; tilepod's ops::Gemm runs it.\n";
+  if (!problem.is_in_catlass(config))
+    return "// CATLASS's PaddingMatmul takes no operand in NZ; tilepod's ops::Gemm runs it.\n";
   std::string text = fmt::format("#include \"{}\"\n\nusing DispatchPolicy = {};\n{}", kernel->include(),
                                  policy_text(problem, config.policy), tile_aliases(config, "GemmShape<{}, {}, {}>"));
   std::string arguments = "BlockMmad, void, BlockScheduler";
@@ -109,7 +120,7 @@ std::string aliases_for(const Problem& problem, const GemmConfig& config) {
         "XType, DType,\n"
         "    Epilogue::Tile::TileElemWiseAdd<ArchTag, CType, {}>, Epilogue::Tile::TileCopy<ArchTag, CType, XType, "
         "DType>>;\n",
-        config.l1.m / 2 * config.l1.n);
+        compute_length_for(config.l1));
     arguments = "BlockMmad, BlockEpilogue, BlockScheduler";
   }
   text += "using BlockMmad = Gemm::Block::BlockMmad<DispatchPolicy, L1TileShape, L0TileShape, AType, BType, CType>;\n";

@@ -47,6 +47,12 @@ struct Problem : ops::GemmProblem {
   }
   bool is_off_512_bytes() const { return line_bytes_of_a() % 512 != 0 || line_bytes_of_b() % 512 != 0; }
 
+  /// Its kernel for padding without preload pads both operands, and cannot pad NZ.
+  bool is_in_catlass(const GemmConfig& config) const {
+    return config.family != GemmFamily::Padding || config.policy != GemmPolicy::PingPong ||
+           layout_b != MatrixLayout::Nz;
+  }
+
   /// Of the copies that the padding family makes.
   std::int64_t padded_bytes() const;
   std::int64_t matrix_bytes() const { return k * (m + n) * in_bytes() + m * n * out_bytes(); }

@@ -83,8 +83,10 @@ std::vector<ops::GemmSchedule> tilings(const Problem& problem, const Pins& pins)
     for (const int depth : pins.l0 ? std::set{pins.l0->k} : l0_depths(problem, l1)) {
       for (const GemmFamily family : wanted) {
         try {
+          const GemmPolicy plainest =
+              problem.is_in_catlass({family, GemmPolicy::PingPong}) ? GemmPolicy::PingPong : GemmPolicy::Preload;
           const ops::GemmSchedule schedule =
-              problem.schedule({family, pins.policy.value_or(GemmPolicy::PingPong), l1,
+              problem.schedule({family, pins.policy.value_or(plainest), l1,
                                 pins.l0.value_or(TileShape{l1.m, l1.n, depth}), pins.swizzle.value_or(ops::Swizzle{})});
           if (pins.family || family != GemmFamily::SplitK || schedule.config.split_k > 1) found.push_back(schedule);
         } catch (const ops::Error& error) {
@@ -107,7 +109,8 @@ std::vector<ops::GemmSchedule> orders(const ops::GemmSchedule& tiling, const Pin
     }
   }
   // CATLASS has a kernel with preload only for these two families.
-  const bool may_preload = !pins.policy && tiling.config.family <= GemmFamily::Padding;
+  const bool may_preload =
+      !pins.policy && tiling.config.family <= GemmFamily::Padding && tiling.config.policy != GemmPolicy::Preload;
   std::vector<ops::GemmSchedule> all;
   for (const ops::Swizzle& swizzle : swizzles) {
     all.push_back(tiling);

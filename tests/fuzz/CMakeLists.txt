@@ -24,5 +24,6 @@ endfunction()
 
 add_fuzzer(launch_rewriter toolchain/kernel_declaration toolchain/kernel_parameters toolchain/launch_rewriter
   toolchain/rewriter toolchain/source_editor toolchain/tokenizer)
-add_fuzzer(alias_reader toolchain/tokenizer tune/alias_file tune/catlass tune/catlass_file tune/problem types/type)
+add_fuzzer(alias_reader toolchain/tokenizer tune/alias_file tune/alias_values tune/catlass tune/catlass_file
+  tune/problem types/type)
 add_fuzzer(npy_header testkit/element testkit/npy types/type)

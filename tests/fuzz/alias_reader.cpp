@@ -8,7 +8,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t bytes) {
   problem.chip = &chip;
   for (const char* kernel : {"", "MatmulKernel"}) {
     try {
-      const CatlassFile file("kernel.asc", {data, bytes}, kernel);
+      CatlassFile file("kernel.asc", {data, bytes}, kernel);
+      file.choose_arm(problem);
+      file.flaw(problem);
       GemmConfig config = file.config();
       config.l1 = {32, 64, 128};
       config.l0 = {32, 64, 32};

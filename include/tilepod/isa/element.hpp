@@ -24,6 +24,9 @@ constexpr const char* name_of(ElementType type) {
 
 /// The storage of int4b_t: two 4-bit integers, the first in the low bits. To the runtime it is a byte.
 struct Int4Pair {
+  Int4Pair() = default;
+  constexpr Int4Pair(int both) : bits(static_cast<std::uint8_t>(both)) {}
+
   std::uint8_t bits;
 };
 

@@ -14,6 +14,7 @@ Region used_scratch(const Call& call, const Tensor& given, std::int64_t bytes) {
     call.core.fail(
         {Fault::Misuse, "it takes its scratch from the TPipe, and there is none", "pass it a tensor for scratch"});
   const Tensor scratch = exists(given) ? given : unreserved(TPosition::VECCALC);
+  if (!exists(given) && call.core.is_observed()) State::of(call.core).add_operand(scratch);
   if (!exists(given) && scratch.bytes == 0) {
     call.core.violate(
         {Fault::OutOfBounds,

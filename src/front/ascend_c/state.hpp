@@ -69,6 +69,7 @@ class State : public machine::LanguageState {
 
   // For an observed job.
   void begin_call(std::initializer_list<Tensor> operands);
+  void add_operand(const Tensor& tensor) { operands_.push_back(tensor); }
   void note_element(Tensor tensor, Use use, Region::Span span);
   void note_barrier(Pipe pipe);
   bool synchronises_itself() const { return flags_.has_value(); }

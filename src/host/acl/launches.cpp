@@ -30,7 +30,8 @@ std::vector<const void*> stack_from(const void* site, const void* return_to_stub
   std::array<void*, kMostFrames> frames{};
   const std::span found(frames.data(), backtrace(frames.data(), kMostFrames));
   std::vector<const void*> stack{site};
-  stack.insert(stack.end(), std::ranges::find(found, return_to_stub), found.end());
+  const auto stub = std::ranges::find(found, return_to_stub);
+  if (stub != found.end()) stack.insert(stack.end(), stub + 1, found.end());
   return stack;
 }
 
