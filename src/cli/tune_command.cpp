@@ -124,7 +124,7 @@ class TuneRun {
   void tune_file(const tune::Problem& problem, const tune::CatlassFile& file) {
     std::optional<ops::GemmConfig> present = file.config();
     const std::string flaw = file.flaw(problem);
-    fmt::print("{}:{}: {} is a {}\n", options_.file, file.line(), file.kernel_alias(), file.kernel().name);
+    fmt::print("{}:{}: {} is CATLASS's {}\n", options_.file, file.line(), file.kernel_alias(), file.kernel().name);
     if (!flaw.empty()) fmt::print("{}.\n", flaw);
     if (const std::string work = tune::unmodelled_work(file.kernel(), problem); !work.empty())
       fmt::print("It {}, which these times leave out.\n", work);

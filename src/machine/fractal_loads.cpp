@@ -3,6 +3,7 @@
 #include "machine/arithmetic.hpp"
 #include "machine/operands.hpp"
 #include "machine/pitches.hpp"
+#include "simd/copy.hpp"
 
 namespace tilepod::machine {
 namespace {
@@ -33,6 +34,15 @@ void turn_square(const Region& dst, const Region& src, int bits) {
   const Region packed = scratch.copy_of(src);
   pack_int4(packed, scratch.copy_of(values.transposed()), Rounding::Truncate, false);
   copy_region(dst, packed);
+}
+
+/// Each row of the two is a fractal of 16-bit elements.
+void turn_all_at_once(const Region& dst, const Region& src) {
+  constexpr std::int64_t kSize = bytes_of(ElementType::U16);
+  if (is_skipped(src)) return;
+  simd::copy_matrix({dst.view.data, {kSize, kFractalRows, dst.view.rows.stride}, {kBlockBytes}},
+                    {src.view.data, {kBlockBytes, kFractalRows, src.view.rows.stride}, {kSize}},
+                    src.rows * kFractalRows, kFractalRows, kSize);
 }
 
 /// An image is `[channels / c0][height][width][c0]`.
@@ -194,6 +204,7 @@ void issue(Core& core, const LoadFractals& load) {
     note_pitch(core, parts[part]);
   }
   if (load.transposed_bits == 0) return copy_region(parts[0], src);
+  if (load.transposed_bits == 16) return turn_all_at_once(parts[0], src);
   for (std::int64_t repeat = 0; repeat < load.repeats && !is_skipped(src); ++repeat) {
     turn_square(square_at(parts[0].view.at(repeat, 0), load.transposed_bits, load.fractal_pitch),
                 square_at(src.view.at(repeat, 0), load.transposed_bits, kFractalBytes), load.transposed_bits);

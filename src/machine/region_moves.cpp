@@ -66,6 +66,15 @@ bool is_one_run(const Region& region) {
          (region.rows == 1 || region.view.rows.stride == region.cols * region.view.cols.stride);
 }
 
+/// Between UB and an allocation that is too large for a CPU's own cache. Windows are hot, since peers pass data on
+/// there.
+bool is_streamed(const Region& global, const Region& tile) {
+  constexpr std::size_t kLeastAllocation = 4 << 20;
+  return global.buffer != nullptr && global.buffer->bytes >= kLeastAllocation &&
+         global.buffer->kind == fabric::BufferKind::Device && tile.space == isa::Space::Ub &&
+         tile.bytes() >= simd::kPageBytes && is_one_run(global) && is_one_run(tile);
+}
+
 void exchange(const Region& remote, const Region& local, Verb verb) {
   const auto size = static_cast<std::int64_t>(size_of(remote.element));
   fabric::RemoteAccess access(*remote.buffer, verb, remote.element);
@@ -114,6 +123,8 @@ void copy_region(const Region& dst, const Region& src) {
   if (src.is_empty() || is_skipped(src)) return;
   if (dst.is_remote() || src.is_remote()) [[unlikely]]
     return move_remote(dst, src, Verb::Write);
+  if (is_streamed(dst, src) || is_streamed(src, dst))
+    return simd::copy_uncached(dst.view.at(0, 0), src.view.at(0, 0), static_cast<std::int64_t>(src.bytes()));
   if (dst.space != src.space || !dst.span().overlaps(src.span())) return copy_apart(dst, src);
   const Region copy = staging_like(Staging::Gathered, src, src.element);
   copy_apart(copy, src);

@@ -181,6 +181,24 @@ HWY_INLINE std::byte* plain_start(const MatrixView& view) {
 
 }  // namespace
 
+/// The CPU fetches ahead within each page, so a few pages at once keep more lines in flight than memcpy does.
+void copy_uncached(std::byte* dst, const std::byte* src, std::int64_t bytes) {
+  constexpr std::int64_t kAhead = 1024;
+  for (std::int64_t done = 0; bytes >= kPageBytes; dst += done, src += done, bytes -= done) {
+    done = std::min<std::int64_t>(bytes / kPageBytes, 4) * kPageBytes;
+    for (std::int64_t line = 0; line < kPageBytes; line += kLineBytes) {
+      // Near their ends it looks into the pages that follow, where the next tile most likely lies.
+      const std::int64_t ahead = kAhead + (line + kAhead < kPageBytes ? 0 : done - kPageBytes);
+      for (std::int64_t at = line; at < done; at += kPageBytes) {
+        __builtin_prefetch(src + at + ahead);
+        __builtin_prefetch(dst + at + ahead);
+        copy_fixed<kLineBytes>(dst + at, src + at);
+      }
+    }
+  }
+  std::memcpy(dst, src, bytes);
+}
+
 void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
                  std::size_t element_bytes) {
   if (rows <= 0 || cols <= 0) return;
@@ -204,6 +222,11 @@ void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows
                  std::size_t element_bytes) {
   static constexpr auto kCopies = TILEPOD_PER_TARGET(copy_matrix);
   for_selected_target(kCopies)(dst, src, rows, cols, element_bytes);
+}
+
+void copy_uncached(std::byte* dst, const std::byte* src, std::int64_t bytes) {
+  static constexpr auto kCopies = TILEPOD_PER_TARGET(copy_uncached);
+  for_selected_target(kCopies)(dst, src, bytes);
 }
 
 }  // namespace tilepod::simd

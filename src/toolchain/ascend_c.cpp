@@ -38,7 +38,8 @@ bool is_ascend_c(std::string_view preprocessed, const std::string& own_headers) 
   for (const TokenRange own : source.tokens_below({own_headers})) {
     others.back().end = own.begin;
     others.push_back({own.end, source.size()});
-    if (own.begin == own.end || !source.file_of(own.begin).ends_with("/ascend_c/borrowed.hpp")) continue;
+  }
+  for (const TokenRange own : source.tokens_below({own_headers + "ascend_c/borrowed.hpp"})) {
     for (std::size_t at = own.begin; at < own.end; ++at) borrowed.insert(source[at]);
   }
   const bool has_pto = preprocessed.find("/pto/") != std::string_view::npos;

@@ -42,13 +42,12 @@ std::vector<std::size_t> AliasFile::find_scopes() {
       branches_.push_back({first, at, true, next_branch});
       next_branch = branches_.size() - 1;
     } else if (token(at) == "{") {
-      // What a namespace holds stays in sight after it.
-      if (!is_namespace) scopes_.push_back({size, next_branch});
-      open.push_back(is_namespace ? open.back() : scopes_.size() - 1);
+      scopes_.push_back({size, next_branch, is_namespace});
+      open.push_back(scopes_.size() - 1);
     } else if (token(at) == "}" && open.size() > 1) {
       const std::size_t closed = open.back();
       open.pop_back();
-      if (closed != open.back()) scopes_[closed].end_token = at;
+      if (!scopes_[closed].is_namespace) scopes_[closed].end_token = at;
       next_branch = scopes_[open.back()].branch;
       if (token(at + 1) != "else" || scopes_[closed].branch == next_branch) continue;
       branches_.push_back(branches_[scopes_[closed].branch]);

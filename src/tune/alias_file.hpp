@@ -81,6 +81,7 @@ class AliasFile {
   struct Scope {
     std::size_t end_token;
     std::size_t branch;
+    bool is_namespace = false;  // what it holds stays in sight after it
   };
 
   /// Gives the scope of each token.

@@ -118,8 +118,17 @@ ops::TileShape CatlassFile::tile(const Term& term) const {
   return {number(argument(shape, 0)), number(argument(shape, 1)), number(argument(shape, 2))};
 }
 
+/// An optimized kernel that pads neither operand runs on cube cores alone, as the basic one does.
+GemmFamily CatlassFile::family() const {
+  if (kernel_->family != GemmFamily::Padding || kernel_->policy != GemmPolicy::Preload) return kernel_->family;
+  const auto is_void = [this](std::size_t operand) {
+    return file_.follow(argument(alias_->term, (kernel_->is_tla() ? 3 : 0) + operand)).name == "void";
+  };
+  return is_void(0) && is_void(1) ? GemmFamily::Basic : GemmFamily::Padding;
+}
+
 GemmConfig CatlassFile::config() const {
-  GemmConfig config{kernel_->family, kernel_->policy, tile(block_mmad(1)), tile(block_mmad(2))};
+  GemmConfig config{family(), kernel_->policy, tile(block_mmad(1)), tile(block_mmad(2))};
   const Term& policy = file_.resolve(block_mmad(0));
   if (!policy.name.ends_with("Pingpong") && !policy.name.ends_with("Preload")) {
     file_.refuse(policy.text, fmt::format("tilepod does not understand the policy {}", policy.name));
@@ -187,7 +196,7 @@ std::string CatlassFile::flaw(const Problem& problem) const {
 
 Pins CatlassFile::pins() const {
   const bool may_change_policy = kernel_->family == GemmFamily::Basic && !kernel_->is_tla();
-  return {kernel_->family, may_change_policy ? std::nullopt : std::optional(kernel_->policy), {}, {}, {}};
+  return {family(), may_change_policy ? std::nullopt : std::optional(kernel_->policy), {}, {}, {}};
 }
 
 /// The furthest term along the aliases that no other kernel depends on.
@@ -224,6 +233,22 @@ CatlassFile::Edit CatlassFile::include_for(const CatlassKernel& kernel) const {
           fmt::format("#include \"{}\"{}\n", kernel.include(), text().find("\r\n") != std::string::npos ? "\r" : "")};
 }
 
+/// An alias may be declared twice in a scope, as long as both say the same.
+void CatlassFile::repeat_in_twins(Edit edit, std::vector<Edit>& edits) const {
+  const auto holds_edit = [&edit](const Alias& alias) {
+    return alias.term.text.begin() <= edit.part.begin() && edit.part.end() <= alias.term.text.end();
+  };
+  const auto changed = std::ranges::find_if(file_.aliases(), holds_edit);
+  if (changed == file_.aliases().end() || is_kernel(*changed)) return;
+  for (const Alias& twin : file_.aliases()) {
+    if (&twin == &*changed || twin.name != changed->name || twin.scope != changed->scope ||
+        twin.term.text != changed->term.text)
+      continue;
+    edits.push_back(
+        {twin.term.text.substr(edit.part.begin() - changed->term.text.begin(), edit.part.size()), edit.text});
+  }
+}
+
 std::string CatlassFile::edited(const Problem& problem, const GemmConfig& config) const {
   const GemmConfig present = this->config();
   const auto numbers_of = [](const ops::TileShape& tile) { return std::vector{tile.m, tile.n, tile.k}; };
@@ -256,6 +281,8 @@ std::string CatlassFile::edited(const Problem& problem, const GemmConfig& config
     for (const Alias* arm : arms_) edits.push_back({arm->term.name, catlass_kernel(config)->name});
     edits.push_back(include_for(*catlass_kernel(config)));
   }
+
+  for (std::size_t index = edits.size(); index-- > 0;) repeat_in_twins(edits[index], edits);
 
   std::string result = text();
   std::ranges::sort(edits, std::greater(), [](const Edit& edit) { return edit.part.data(); });

@@ -51,6 +51,8 @@ class CatlassFile {
   bool is_shared(const Alias* alias) const { return shared_.contains(alias); }
   const Term& own_definition(const Term& term) const;
   Edit with_numbers(const Term& use, const std::vector<int>& numbers) const;
+  void repeat_in_twins(Edit edit, std::vector<Edit>& edits) const;
+  GemmFamily family() const;
   Edit include_for(const CatlassKernel& kernel) const;
 
   std::string path_;

@@ -77,6 +77,22 @@ TEST_P(CopyElementsOf, ThinAndEmptyMatrices) {
 
 INSTANTIATE_TEST_SUITE_P(Simd, CopyElementsOf, testing::Values(1, 2, 4, 8), testing::PrintToStringParamName());
 
+TEST(Copy, PagesOutsideTheCacheArriveWhole) {
+  Random random(3);
+  for (const std::int64_t bytes :
+       {kPageBytes, kPageBytes + 1, 3 * kPageBytes - 1, 4 * kPageBytes, 9 * kPageBytes + 70}) {
+    Buffer src(bytes + 3, random);
+    const Buffer before(bytes + 128, random);
+    Buffer expected = before;
+    std::memcpy(expected.data() + 33, src.data() + 3, bytes);
+    on_every_target([&] {
+      Buffer dst = before;
+      copy_uncached(dst.data() + 33, src.data() + 3, bytes);
+      EXPECT_TRUE(dst.equals(expected)) << bytes;
+    });
+  }
+}
+
 TEST(Copy, FollowsZeroAndNegativeStrides) {
   std::array<char, 3> letters = {'a', 'b', 'c'};
   on_every_target([&] {

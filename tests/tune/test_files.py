@@ -127,11 +127,19 @@ void run(Options options) {
 @pytest.mark.parametrize(("shape", "swizzle"), [("512x256x512", [2, 0]), ("256x512x500", [4, 1]), ("256x512x512", [5, 1])])
 def test_the_shape_chooses_the_arm(shape, swizzle):
     FILE.write_text(ARMS)
-    tuned = Tuned("--shape", shape, "--file", FILE, "--family", "padding")
-    assert configuration(tuned.report["baseline"])[:5] == ["padding", "preload", [128, 256, 256], [128, 256, 64], swizzle]
+    tuned = Tuned("--shape", shape, "--file", FILE)
+    family = "padding" if swizzle == [4, 1] else "basic"
+    assert configuration(tuned.report["baseline"])[:5] == [family, "preload", [128, 256, 256], [128, 256, 64], swizzle]
     assert "B col" in tuned.text
-    patch("--shape", shape, "--family", "padding", "--l1", "64x64x128")
+    patch("--shape", shape, "--l1", "64x64x128")
     assert "GemmShape<256, 128, kDepth>, GemmShape<64, 64, 128>>" in FILE.read_text()
+
+
+def test_an_alias_that_is_declared_twice_changes_in_both_places():
+    twice = "using Big = GemmShape<kRows, 256, 256>;\n"
+    FILE.write_text(KERNEL.replace(twice, 2 * twice))
+    patch("--shape", "256x256x256", "--l1", "64x64x128")
+    assert FILE.read_text().count("using Big = GemmShape<64, 64, 128>;") == 2
 
 
 def test_a_condition_that_is_not_understood_needs_a_choice():
