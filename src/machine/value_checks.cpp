@@ -1,5 +1,8 @@
 #include "machine/value_checks.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -53,8 +56,9 @@ bool is_finite(const Region& region) {
 std::uint64_t digest_of(const Core& core, const Region& region) {
   std::uint64_t digest = 0;
   if (!core.is_checked() || region.is_empty()) return digest;
-  for_each_row(
-      region, [&digest](std::string_view row) { digest = events::key_of(digest, std::hash<std::string_view>{}(row)); });
+  for_each_row(region, [&digest](std::string_view row) {
+    digest = events::key_of(digest, XXH3_64bits(row.data(), row.size()));
+  });
   return digest;
 }
 

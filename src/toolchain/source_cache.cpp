@@ -104,8 +104,9 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   write_file(kept_warnings, warnings);
 
   const CommandLine line = parse_command_line(command);
-  const Arguments tools{installation.program(), installation.runtime_library(), installation.wrap_library(),
-                        Compiler::find()};
+  Arguments tools{installation.program(), installation.runtime_library(), installation.wrap_library(),
+                  Compiler::find()};
+  if (const auto clang = find_program("clang++")) tools.push_back(*clang);  // for Ascend C
   write_manifest(
       manifest,
       {prerequisites_of(read_file(rules)), joined(line.link_inputs, tools), include_folders_of(installation, line)},

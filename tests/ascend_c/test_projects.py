@@ -119,3 +119,15 @@ def test_the_tuner_tries_its_patch_on_a_copy(library, flag, status, verdict):
     if status == 0:
         words = result.stdout.splitlines()[-1].split()
         assert float(words[2]) < float(words[-3])
+
+
+def test_a_pto_file_that_borrows_a_call_stays_in_pto():
+    Path("borrower.cpp").write_text("""\
+#include <kernel_operator.h>
+#include <pto/pto-inst.hpp>
+using namespace AscendC;
+using namespace pto;
+__global__ void kernel(int* out) { *out = ASCEND_IS_AIV ? AscendC::GetBlockIdx() : 0; }
+""")
+    assert "class TPipe" not in output_of(TILEPOD, "cc", "-E", "borrower.cpp")
+    assert "class TPipe" in output_of(TILEPOD, "cc", "-E", kernel_file(""))
