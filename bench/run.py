@@ -179,7 +179,12 @@ def ascend_c(build: Build) -> Iterator[Row]:
     )
     yield speed_row(f"Ascend C half GEMM {text_of(shape)}", ours, pto, "the library's", partial(gflops, shape, 1))
     ours, loop = best_of(lambda: timings_of([program, "add"])["tilepod"], lambda: timings_of([program, "add"])["loop"])
-    yield Row("Ascend C sum by queues", milliseconds(ours), f"{milliseconds(loop)}, native loop", f"{ours / loop:.2f}x the time")
+    yield Row(
+        "Ascend C sum by queues",
+        milliseconds(ours),
+        f"{milliseconds(loop)}, native loop",
+        f"{ours / loop:.2f}x the time",
+    )
     for kernel in "gemm", "add":
         check, run = ([build.tilepod, tool, program, kernel, 10] for tool in ("check", "run"))
         yield next(cost_rows(f"check of the Ascend C {kernel}", check, run, "run"))

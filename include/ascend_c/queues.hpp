@@ -43,6 +43,7 @@ class TQueBind {
   static constexpr HardEvent kEvent = tilepod::ascend_c::event_of_queue(kFrom, kTo);
 
  public:
+  // NOLINTNEXTLINE(bugprone-branch-clone): the two are equal only for some queues
   static constexpr TPosition kPosition = tilepod::ascend_c::space_of(kTo) == tilepod::isa::Space::Global ? kFrom : kTo;
 
   template <typename T>

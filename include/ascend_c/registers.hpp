@@ -108,9 +108,10 @@ TILEPOD_INLINE void SetDeqScale(float scale, int16_t offset, bool is_signed) {
 /// Writes a word for each place in a block into `table`.
 template <typename T>
 TILEPOD_INLINE void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& given) {
-  for (int index = 0; index < VDEQ_TENSOR_SIZE; ++index)
+  for (int index = 0; index < VDEQ_TENSOR_SIZE; ++index) {
     table.SetValue(index, tilepod::ascend_c::scale_word(given.vdeqScale[index], given.vdeqOffset[index],
                                                         given.vdeqSignMode[index]));
+  }
   set_deqscale(table.GetPhyAddr() / ONE_BLK_SIZE);
 }
 

@@ -69,9 +69,10 @@ class Unfolding {
         cols_(isa::round_up(unfold.cols, c0_)) {
     const std::int64_t reach =
         image_.width + image_.left + image_.right - unfold.across.dilation * (unfold.across.taps - 1) - 1;
-    if (image_.width * image_.height == 0)
+    if (image_.width * image_.height == 0) {
       core.fail("the image has no size; call {} first",
                 core.spelling().either(unfold.uses_second_image ? "set_fmatrix_b" : "set_fmatrix", "SetFmatrix"));
+    }
     if (std::min({unfold.across.stride, unfold.down.stride, unfold.across.taps, unfold.down.taps}) < 1 || reach < 0) {
       core.fail("a {}x{} filter with strides {} and {} does not fit an image {} wide", unfold.down.taps,
                 unfold.across.taps, unfold.down.stride, unfold.across.stride, image_.width);

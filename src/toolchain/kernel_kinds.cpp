@@ -16,11 +16,12 @@ unsigned cores_behind(const std::string& symbol, ServedCores served) {
   std::string name = demangled(symbol);
   name.erase(std::min(name.find('('), name.size()));
   const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
-  if (name.starts_with("tilepod::ascend_c::"))
+  if (name.starts_with("tilepod::ascend_c::")) {
     return has("::on_both::")     ? kBusyVector | kBusyCube
            : has("::on_cube::")   ? kBusyCube
            : has("::on_vector::") ? kBusyVector
                                   : 0;
+  }
   if (name.starts_with("tilepod::intrinsics::"))
     return has("::v") || has("ubuf") ? kBusyVector : has("cbuf") || has("::mad") || has("matrix_cc") ? kBusyCube : 0;
   // PTO keeps the two kinds apart by macros.

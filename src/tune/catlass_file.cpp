@@ -184,11 +184,12 @@ std::string CatlassFile::flaw(const Problem& problem) const {
   const GemmConfig present = config();
   if (present.policy != kernel_->policy)
     return fmt::format("It does not compile: {} takes the other DispatchPolicy", kernel_->name);
-  if (!problem.is_in_catlass(present))
+  if (!problem.is_in_catlass(present)) {
     file_.refuse(
         alias_->name,
         fmt::format("{} cannot pad an operand in NZ; take OptimizedMatmul, with void for that operand's padding",
                     kernel_->name));
+  }
   if (kernel_->family != GemmFamily::Epilogue || number(compute_length()) >= compute_length_for(present.l1)) return {};
   return fmt::format("It computes wrongly: its epilogue takes {} elements at a time, but half a block has {}",
                      number(compute_length()), compute_length_for(present.l1));

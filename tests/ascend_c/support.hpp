@@ -6,9 +6,9 @@
 
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "../support/device.hpp"
+#include "../support/numbers.hpp"
 
 using namespace AscendC;
 
@@ -47,22 +47,6 @@ std::vector<T> after_in_ub(const std::vector<T>& values, Body body) {
 template <typename T = uint8_t>
 __aicore__ inline LocalTensor<T> spare(uint32_t kibibytes = 0) {
   return {TPosition::VECCALC, (128 + kibibytes) << 10, 8192 / sizeof(T)};
-}
-
-template <typename T = float>
-std::vector<T> counting(int count) {
-  std::vector<T> values(count);
-  for (int index = 0; index < count; ++index) values[index] = static_cast<T>(index);
-  return values;
-}
-
-/// Whole numbers, whose sums and products are exact.
-template <typename T = float>
-std::vector<T> small_numbers(int count, unsigned seed = 1) {
-  std::mt19937 random(seed);
-  std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(static_cast<int>(random() % 15) - 7);
-  return values;
 }
 
 template <typename T>

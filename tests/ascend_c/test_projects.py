@@ -33,7 +33,9 @@ int main() {{
 
 
 def test_cmake_has_the_language_and_the_library_function():
-    printed = in_toolkit(f"cmake -S {HERE}/project -B out -G Ninja >log && ninja -C out >log && out/direct && out/by_header")
+    printed = in_toolkit(
+        f"cmake -S {HERE}/project -B out -G Ninja >log && ninja -C out >log && out/direct && out/by_header"
+    )
     assert printed.splitlines() == ["24 cube cores, 196608 bytes of UB", "[AIV Block 0/1] scaled by 3", "sum 168"]
 
 
@@ -67,7 +69,8 @@ def test_printing_takes_any_number_and_a_shape():
 
 
 def test_a_call_for_cores_that_the_kernel_lacks_is_named():
-    body = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY); Duplicate(LocalTensor<half>(TPosition::VECIN, 0, 16), 1, 16);"
+    body = """KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);
+      Duplicate(LocalTensor<half>(TPosition::VECIN, 0, 16), 1, 16);"""
     assert "Duplicate does nothing, since it is for vector cores" in run(TILEPOD, "run", kernel_file(body)).stderr
 
 
@@ -113,7 +116,9 @@ def test_a_profile_names_the_kernels_class_and_the_users_line(library):
 def test_the_tuner_tries_its_patch_on_a_copy(library, flag, status, verdict):
     before = Path("gemm.asc").read_text()
     commands = ["--build", f"tilepod cc {flag} {{file}} -o {{program}}", "--run", "{program} 256 256 1024"]
-    result = run(TILEPOD, "tune", "--shape", "256x256x1024", "--policy", "pingpong", "--file", "gemm.asc", "--verify", *commands)
+    result = run(
+        TILEPOD, "tune", "--shape", "256x256x1024", "--policy", "pingpong", "--file", "gemm.asc", "--verify", *commands
+    )
     assert (result.returncode, verdict in result.stdout) == (status, True), result.stdout + result.stderr
     assert Path("gemm.asc").read_text() == before
     if status == 0:

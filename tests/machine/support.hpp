@@ -3,9 +3,9 @@
 
 #include <numeric>
 #include <pto/pto-inst.hpp>
-#include <random>
 
 #include "../cores/support.hpp"
+#include "../support/numbers.hpp"
 
 #define DRAIN() pipe_barrier(PIPE_ALL)
 
@@ -46,22 +46,6 @@ std::vector<T> after_in_ub(const std::vector<T>& values, Body body) {
     set_vector_mask(-1, -1);
     copy_ubuf_to_gm(data, ub, 0, 1, blocks, 0, 0);
   });
-}
-
-template <typename T = float>
-std::vector<T> counting(int count) {
-  std::vector<T> values(count);
-  std::iota(values.begin(), values.end(), 0);
-  return values;
-}
-
-/// Whole numbers, whose sums and products are exact.
-template <typename T = float>
-std::vector<T> small_numbers(int count, unsigned seed = 1) {
-  std::mt19937 random(seed);
-  std::vector<T> values(count);
-  for (T& value : values) value = static_cast<T>(static_cast<int>(random() % 15) - 7);
-  return values;
 }
 
 template <typename T>

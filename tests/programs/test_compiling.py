@@ -97,7 +97,7 @@ def test_an_archive_and_a_dependency_file():
         ([], "no input files"),
         (["missing.cpp"], "cannot read 'missing.cpp'"),
         (["--cce-aicore-arch=dav-m200"], "unknown architecture 'dav-m200'"),
-        (["--cce-auto-sync"], "--cce-auto-sync is not supported"),
+        (["--cce-auto-sync", SAMPLES / "small.cpp"], "--cce-auto-sync is only for Ascend C"),
         (["--cce-new-flag"], "unknown device flag --cce-new-flag"),
         (["--mpi=intel"], "unknown MPI 'intel'"),
         (["-fsanitize=thread"], "-fsanitize=thread is not supported"),

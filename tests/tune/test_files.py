@@ -124,7 +124,9 @@ void run(Options options) {
 """
 
 
-@pytest.mark.parametrize(("shape", "swizzle"), [("512x256x512", [2, 0]), ("256x512x500", [4, 1]), ("256x512x512", [5, 1])])
+@pytest.mark.parametrize(
+    ("shape", "swizzle"), [("512x256x512", [2, 0]), ("256x512x500", [4, 1]), ("256x512x512", [5, 1])]
+)
 def test_the_shape_chooses_the_arm(shape, swizzle):
     FILE.write_text(ARMS)
     tuned = Tuned("--shape", shape, "--file", FILE)
@@ -147,12 +149,17 @@ def test_a_condition_that_is_not_understood_needs_a_choice():
     assert "Kernel (line 12), Kernel (line 16); choose one" in refusal("--shape", "256x512x512", "--file", FILE)
 
 
-EPILOGUE = KERNEL.replace("BasicMatmul<Block, void,", "MatmulEpilogue<Block, BlockEpilogue<P, C, X, D, TileElemWiseAdd<Tag, C, 4096>>,")
+EPILOGUE = KERNEL.replace(
+    "BasicMatmul<Block, void,", "MatmulEpilogue<Block, BlockEpilogue<P, C, X, D, TileElemWiseAdd<Tag, C, 4096>>,"
+)
 
 
 def test_an_epilogue_grows_and_shrinks_with_the_tile():
     FILE.write_text(EPILOGUE)
-    assert "It computes wrongly: its epilogue takes 4096 elements" in Tuned("--shape", "4096x4096x512", "--file", FILE).text
+    assert (
+        "It computes wrongly: its epilogue takes 4096 elements"
+        in Tuned("--shape", "4096x4096x512", "--file", FILE).text
+    )
     patch("--shape", "4096x4096x512")
     after = Tuned("--shape", "4096x4096x512", "--file", FILE)
     rows, cols, _ = after.report["baseline"]["l1"]

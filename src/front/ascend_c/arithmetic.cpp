@@ -52,9 +52,10 @@ void check_cast(const Call& call, const Tensor& dst, const Tensor& src, AscendC:
   const unsigned modes = kCastModes[index_of(src)][index_of(dst)];
   if ((modes >> static_cast<int>(mode) & 1) != 0) [[likely]]
     return;
-  if (modes == 0)
+  if (modes == 0) {
     call.core.fail("the {} does not cast {} to {}; go through half or float", call.core.chip().name, type_of(src),
                    type_of(dst));
+  }
   static constexpr std::array kNames = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                         "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
   std::vector<const char*> names;
@@ -106,10 +107,11 @@ void requantise(const Call& call, const Masked& masked, Tensor dst, const Tensor
                            piece.repeats, end - first, Use::Write);
       machine::report_access(core, Use::Write, bytes);
       for (std::int64_t row = 0; row < bytes.rows; ++row) {
-        for (std::int64_t col = first; col < end; ++col)
+        for (std::int64_t col = first; col < end; ++col) {
           *bytes.view.at(row, col - first) =
               requantised(static_cast<std::int16_t>(machine::read_integer(values, piece.first_repeat + row, col)),
                           words[col % kInBlock]);
+        }
       }
     }
   }

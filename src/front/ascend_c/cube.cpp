@@ -131,9 +131,10 @@ void on_cube::fixpipe(Tensor dst, Tensor src, Tensor scales, AscendC::FixpipePar
   TILEPOD_BEGIN_ON_CUBE("Fixpipe", dst, src, scales);
   const intrinsics::Conversion conversion = checked_conversion(call, dst, src, move.quantPre);
   to_rows = to_rows && dst.space() == Space::Global;
-  if (to_rows)
+  if (to_rows) {
     call.issue(isa::SetRegister{Register::NdParameters, move.ndNum | std::uint64_t{move.srcNdStride} << 16 |
                                                             std::uint64_t{move.dstNdStride} << 32});
+  }
   if (to_rows && move.ndNum == 0) return;
   const bool loads_scales = conversion.is_by_column && exists(scales);
   if (loads_scales) call.expect(scales, "the tensor of scales", Space::L1);

@@ -58,8 +58,11 @@ void on_vector::interpolate(Tensor dst, Tensor src, Tensor offsets, Tensor weigh
   scratch.element = dst.element;
   call.issue(isa::Gather{true, terms, {scratch.address, scratch.element}, offsets.address, src.address});
   call.issue(isa::Barrier{Pipe::V});
-  const Region blocks = rows_of(call, scratch, Rows(terms * kBlocksInRepeat, in_block, in_block));
-  const Region factors = rows_of(call, weights, Rows(by_block ? blocks.rows : terms, 1, 1));
+  const auto rows_in = [&](const Tensor& tensor, std::uint32_t rows, std::uint32_t cols, std::uint32_t pitch) {
+    return rows_of(call, tensor, {rows, cols, pitch});
+  };
+  const Region blocks = rows_in(scratch, terms * kBlocksInRepeat, in_block, in_block);
+  const Region factors = rows_in(weights, by_block ? blocks.rows : terms, 1, 1);
   const Masked masked(call, across, Pitches(dst_block, dst_pitch / in_block), dst);
   const machine::Repeats repeats(call.core, down, machine::Masking::Obeyed, {masked.dst(dst)});
   call.core.step({.pipe = Pipe::V,
@@ -68,13 +71,14 @@ void on_vector::interpolate(Tensor dst, Tensor src, Tensor offsets, Tensor weigh
                   .repeats = static_cast<std::uint32_t>(3 * terms)});
   machine::report_access(call.core, Use::Read, blocks);
   machine::report_access(call.core, Use::Read, factors);
-  const Region products = rows_of(call, scratch, Rows(terms, kBlocksInRepeat * in_block, kBlocksInRepeat * in_block));
+  const Region products = rows_in(scratch, terms, kBlocksInRepeat * in_block, kBlocksInRepeat * in_block);
   machine::compute(simd::BinaryOp::Mul, by_block ? blocks : products, machine::in(by_block ? blocks : products),
                    machine::across(factors));
-  const Region sums = rows_of(call, scratch, Rows(down, products.cols, across.repeats * products.cols));
-  for (std::int64_t term = 1; term < across.repeats; ++term)
+  const Region sums = rows_in(scratch, down, products.cols, across.repeats * products.cols);
+  for (std::int64_t term = 1; term < across.repeats; ++term) {
     machine::compute(simd::BinaryOp::Add, sums, machine::in(sums),
                      machine::in(sums.part(0, term * sums.cols, down, sums.cols)));
+  }
   for (const machine::Piece& piece : repeats.pieces()) {
     const Region part = repeats.region(masked.dst(dst), piece);
     machine::report_access(call.core, Use::Write, part);

@@ -10,9 +10,10 @@ namespace {
 
 /// How much of it the vendor's code takes is not public, so this is a guess on the low side.
 Region used_scratch(const Call& call, const Tensor& given, std::int64_t bytes) {
-  if (!exists(given) && State::of(call.core).pipe.number == 0)
+  if (!exists(given) && State::of(call.core).pipe.number == 0) {
     call.core.fail(
         {Fault::Misuse, "it takes its scratch from the TPipe, and there is none", "pass it a tensor for scratch"});
+  }
   const Tensor scratch = exists(given) ? given : unreserved(TPosition::VECCALC);
   if (!exists(given) && call.core.is_observed()) State::of(call.core).add_operand(scratch);
   if (!exists(given) && scratch.bytes == 0) {
@@ -86,9 +87,10 @@ Region fold_rows(simd::BinaryOp op, const Region& rows, machine::Scratch& scratc
   const Region turned =
       scratch.rows(static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(rows.cols)), rows.rows, rows.element);
   machine::copy_region(turned.part(0, 0, rows.cols, rows.rows), rows.transposed());
-  if (turned.rows > rows.cols)
+  if (turned.rows > rows.cols) {
     machine::fill(turned.part(rows.cols, 0, turned.rows - rows.cols, rows.rows),
                   machine::identity_of(op, rows.element));
+  }
   return scratch.copy_of(machine::fold_neighbours(op, turned).transposed());
 }
 

@@ -110,9 +110,10 @@ void empty_accumulator(const Call& call, Space to, isa::Address dst, isa::Addres
       conversion.quantisation,
       conversion.is_by_column};
   const std::uint64_t matrices = given.to_rows ? call.value_of(Register::NdParameters) : 1;
-  if (isa::bits_of(matrices, 0, 16) == 0)
+  if (isa::bits_of(matrices, 0, 16) == 0) {
     isa::complain(call.core, "nothing is stored, since the register asks for 0 matrices",
                   "call set_nd_para(1) or SetFixpipeNz2ndFlag first");
+  }
   for (std::int64_t matrix = 0; matrix < isa::bits_of(matrices, 0, 16); ++matrix) {
     call.issue(fixpipe);
     fixpipe.src.address += isa::bits_of(matrices, 16, 16) * 2 * kFractalBytes;

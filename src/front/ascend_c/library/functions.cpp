@@ -16,9 +16,10 @@ constexpr std::array kFunctionNames = {
 };
 
 double digamma(double x) {
-  if (x <= 0)
+  if (x <= 0) {
     return x == std::floor(x) ? (x == 0 ? -std::copysign(INFINITY, x) : NAN)
                               : digamma(1 - x) - M_PI / std::tan(M_PI * x);
+  }
   double shift = 0;
   for (; x < 10; ++x) shift -= 1 / x;
   const double square = 1 / (x * x);
