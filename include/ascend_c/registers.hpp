@@ -7,10 +7,6 @@
 
 namespace tilepod::ascend_c {
 
-constexpr uint64_t lowest_bits(int64_t count) {
-  return count >= 64 ? ~uint64_t{0} : count > 0 ? (uint64_t{1} << count) - 1 : 0;
-}
-
 constexpr uint64_t scale_word(float scale, int16_t offset, bool is_signed) {
   return bits_of_element(scale) | (static_cast<uint64_t>(offset) & 0x1ff) << 37 | uint64_t{is_signed} << 46;
 }
@@ -30,8 +26,9 @@ TILEPOD_INLINE void SetVectorMask(uint64_t high, uint64_t low) {
 
 template <typename T, MaskMode kMode = MaskMode::NORMAL>
 TILEPOD_INLINE void SetVectorMask(int32_t count) {
-  using tilepod::ascend_c::lowest_bits;
-  kMode == MaskMode::COUNTER ? set_vector_mask(0, count) : set_vector_mask(lowest_bits(count - 64), lowest_bits(count));
+  if (kMode == MaskMode::COUNTER) return set_vector_mask(0, count);
+  const int32_t first = count > 0 ? count : 0;
+  set_vector_mask(tilepod::isa::high_mask_of(first), tilepod::isa::lowest_bits(first));
 }
 
 template <typename T>
@@ -78,12 +75,12 @@ TILEPOD_INLINE void GetStoreAtomicConfig(uint16_t& type, uint16_t& operation) {
 template <int8_t kFirst, int8_t kLast>
 TILEPOD_INLINE int64_t GetCtrlSpr() {
   static_assert(0 <= kFirst && kFirst <= kLast && kLast < 64, "The bits must run upwards, from 0 to 63");
-  return get_ctrl() >> kFirst & tilepod::ascend_c::lowest_bits(kLast - kFirst + 1);
+  return get_ctrl() >> kFirst & tilepod::isa::lowest_bits(kLast - kFirst + 1);
 }
 
 template <int8_t kFirst, int8_t kLast>
 TILEPOD_INLINE void SetCtrlSpr(int64_t value) {
-  const uint64_t changed = (value ^ GetCtrlSpr<kFirst, kLast>()) & tilepod::ascend_c::lowest_bits(kLast - kFirst + 1);
+  const uint64_t changed = (value ^ GetCtrlSpr<kFirst, kLast>()) & tilepod::isa::lowest_bits(kLast - kFirst + 1);
   set_ctrl(get_ctrl() ^ changed << kFirst);
 }
 

@@ -49,7 +49,7 @@ TILEPOD_INLINE void SetSyncBaseAddr(uint64_t address) { set_ffts_base_addr(addre
 template <bool kVectorCoresOnly = true>
 TILEPOD_INLINE void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/,
                             int32_t cores = 0) {
-  tilepod::ascend_c::on_vector::meet("SyncAll", workspace, cores, kVectorCoresOnly);
+  tilepod::ascend_c::on_vector::meet("SyncAll", workspace, cores);
 }
 
 #define TILEPOD_ROW(name, before, after)                                                                    \
@@ -72,7 +72,7 @@ TILEPOD_INLINE void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& w
   using namespace tilepod::ascend_c;
   rounds_of_this_core() = {};
   publish_word("InitDetermineComputeWorkspace", workspace.GetPhyAddr(GetBlockIdx() * kWordsInBlock), 0);
-  on_vector::meet("InitDetermineComputeWorkspace", kNoTensor, 0, true);
+  on_vector::meet("InitDetermineComputeWorkspace", kNoTensor, 0);
 }
 
 TILEPOD_INLINE void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& /*scratch*/) {

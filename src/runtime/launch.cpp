@@ -52,7 +52,7 @@ std::string Launch::name() const {
   return std::string(text.substr(text.rfind(' ') + 1)) + (kernel.is_ascend_c ? class_behind(kernel.signature) : "");
 }
 
-KernelCode& register_kernel(const char* unit, const char* identity, entry::CoreKind kind) {
+void register_kernel(const char* unit, const char* identity, entry::CoreKind kind, KernelCode code) {
   events::hold_binary_at(unit);
   // The host's copy knows a type that is declared in main by that name.
   static const std::string hidden_main = fmt::format("{}{}", std::strlen(entry::kHiddenMain), entry::kHiddenMain);
@@ -62,7 +62,7 @@ KernelCode& register_kernel(const char* unit, const char* identity, entry::CoreK
     as_on_host.replace(at, as_on_host.find('E', at) - at, "Z4main");
   }
   const std::lock_guard guard(registry().mutex);
-  return registry().bodies[{unit, as_on_host, kind}];
+  registry().bodies[{unit, as_on_host, kind}] = code;
 }
 
 KernelCode find_kernel(const char* unit, const char* identity, entry::CoreKind kind) {

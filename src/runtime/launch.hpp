@@ -34,8 +34,7 @@ struct KernelCode {
   bool is_busy = false;              // only known of Ascend C
 };
 
-/// For a binary that is being loaded to fill in.
-KernelCode& register_kernel(const char* unit, const char* identity, entry::CoreKind kind);
+void register_kernel(const char* unit, const char* identity, entry::CoreKind kind, KernelCode code);
 KernelCode find_kernel(const char* unit, const char* identity, entry::CoreKind kind);
 
 }  // namespace tilepod::runtime

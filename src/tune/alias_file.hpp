@@ -40,6 +40,7 @@ class AliasFile {
   AliasFile(const AliasFile&) = delete;
   AliasFile& operator=(const AliasFile&) = delete;
 
+  const std::string& path() const { return path_; }
   const std::string& text() const { return text_; }
   const std::vector<Alias>& aliases() const { return aliases_; }
   const std::vector<std::string_view>& directives() const { return tokens_.directives; }

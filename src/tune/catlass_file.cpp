@@ -17,7 +17,7 @@ std::string_view qualifier_of(const Term& term) { return {term.text.begin(), ter
 }  // namespace
 
 CatlassFile::CatlassFile(const std::string& path, std::string text, const std::string& kernel_alias)
-    : path_(path), file_(path, std::move(text)) {
+    : file_(path, std::move(text)) {
   std::vector<const Alias*> kernels;
   for (const Alias& alias : file_.aliases()) {
     if (!is_kernel(alias)) continue;
@@ -49,7 +49,7 @@ void CatlassFile::ask_for_choice(const std::vector<const Alias*>& kernels) const
   for (const Alias* alias : kernels)
     listed.push_back(fmt::format("{} (line {})", alias->name, file_.line_of(alias->name)));
   throw std::invalid_argument(fmt::format("{} has the kernels {}; choose one with --kernel, by its alias or its line",
-                                          path_, fmt::join(listed, ", ")));
+                                          file_.path(), fmt::join(listed, ", ")));
 }
 
 void CatlassFile::choose_arm(const Problem& problem) {

@@ -55,7 +55,6 @@ class CatlassFile {
   GemmFamily family() const;
   Edit include_for(const CatlassKernel& kernel) const;
 
-  std::string path_;
   AliasFile file_;
   std::vector<const Alias*> candidates_;
   std::vector<const Alias*> arms_;  // all aliases of the chosen kernel

@@ -72,8 +72,6 @@ struct Workspaces {
 };
 Workspaces& workspaces() __attribute__((const));
 
-/// The 910's library keeps UB from here on for itself.
-inline constexpr uint32_t kStartOfReserve = 184 << 10;
 inline constexpr uint32_t kSystemWorkspaceBytes = 16 << 20;
 
 }  // namespace tilepod::ascend_c

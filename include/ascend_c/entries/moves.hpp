@@ -25,7 +25,7 @@ void copy_from_fractals(Tensor dst, Tensor src, AscendC::Nz2NdParamsFull matrice
 void copy_slices(Tensor dst, Tensor src, const AscendC::SliceInfo* to, const AscendC::SliceInfo* from, int dimensions);
 void fill_global(Tensor dst, int64_t count, uint64_t bits);
 /// The barrier that polls a workspace, among the first `cores` cores or all.
-void meet(const char* name, Tensor workspace, int32_t cores, bool vector_cores_only);
+void meet(const char* name, Tensor workspace, int32_t cores);
 
 }  // namespace on_vector
 

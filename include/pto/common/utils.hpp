@@ -24,8 +24,7 @@ constexpr auto CeilAlignment(Count count, Unit unit) -> decltype(count / unit) {
 
 /// Admits the first `count` elements of each repeat.
 TILEPOD_INLINE void SetContinuousMask(unsigned count) {
-  const auto low_bits = [](unsigned bits) { return bits >= 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1; };
-  set_vector_mask(count > 64 ? low_bits(count - 64) : 0, low_bits(count));
+  set_vector_mask(tilepod::isa::high_mask_of(count), tilepod::isa::lowest_bits(count));
 }
 
 template <typename T>

@@ -28,18 +28,16 @@ struct KernelRegistration {
   }
 
   static void add() {
-    if constexpr (ForVector) register_kernel(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Vector, run);
-    if constexpr (ForCube) register_kernel(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Cube, run);
-#ifdef __TILEPOD_ASCEND_C__
-    if constexpr (ForVector)
-      note_busy_cores(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Vector, busy_cores);
-    if constexpr (ForCube) note_busy_cores(Kernel->unit, identity_of<Kernel, Closure>(), CoreKind::Cube, busy_cores);
-#endif
+    const char* const identity = identity_of<Kernel, Closure>();
+    if constexpr (ForVector) register_kernel(Kernel->unit, identity, CoreKind::Vector, run, busy_cores);
+    if constexpr (ForCube) register_kernel(Kernel->unit, identity, CoreKind::Cube, run, busy_cores);
   }
 
 #ifdef __TILEPOD_ASCEND_C__
   /// The driver writes this into the object, once it has seen what `run` calls.
   static inline volatile unsigned char busy_cores = kBusyVector | kBusyCube;
+#else
+  static constexpr unsigned char busy_cores = 0;
 #endif
 
   // The driver tells this initialiser from the program's own by its priority, which is a reserved one. In a template,

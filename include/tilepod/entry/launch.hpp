@@ -41,8 +41,7 @@ inline constexpr unsigned kBusyVector = 1;
 inline constexpr unsigned kBusyCube = 2;
 
 /// `identity` is the same in all copies of the unit, and differs between any two of its kernels.
-void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body);
-void note_busy_cores(const char* unit, const char* identity, CoreKind kind, unsigned cores);
+void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body, unsigned busy_cores);
 
 /// The values between `<<<` and `>>>`. The innermost live one on this thread belongs to the next `launch`.
 class LaunchConfig {

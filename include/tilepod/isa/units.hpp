@@ -18,9 +18,19 @@ inline constexpr std::int64_t kBlocksInRepeat = 8;
 inline constexpr std::int64_t kRepeatBytes = kBlocksInRepeat * kBlockBytes;
 inline constexpr std::int64_t kFractalRows = 16;
 inline constexpr std::int64_t kFractalBytes = kFractalRows * kBlockBytes;
+/// The 910's library keeps UB from here on for itself.
+inline constexpr std::int64_t kStartOfReserve = 184 << 10;
 
 constexpr std::int64_t divide_up(std::int64_t value, std::int64_t unit) { return (value + unit - 1) / unit; }
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) { return divide_up(value, unit) * unit; }
+
+/// A word with its first `count` bits set, or all.
+constexpr std::uint64_t lowest_bits(std::uint64_t count) {
+  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
+}
+
+/// The upper word of a vector mask that admits the first `count` elements.
+constexpr std::uint64_t high_mask_of(std::uint64_t count) { return count > 64 ? lowest_bits(count - 64) : 0; }
 
 /// The `width` bits of `word` from bit `first` on.
 constexpr std::int64_t bits_of(std::uint64_t word, int first, int width) {

@@ -37,7 +37,7 @@ void publish_word(const char* name, int32_t* word, int32_t value) {
   issue(core, isa::StoreWord{word, sizeof *word, static_cast<std::uint32_t>(value)});
 }
 
-void on_vector::meet(const char* name, Tensor workspace, int32_t cores, bool /*vector_cores_only*/) {
+void on_vector::meet(const char* name, Tensor workspace, int32_t cores) {
   TILEPOD_BEGIN_ON_VECTOR(name);
   const isa::Place& place = call.core.place();
   const std::int64_t own = place.block * place.sub_blocks + place.sub_block;

@@ -32,7 +32,7 @@ class Masked {
     if (form_ == Extent::Form::Count && static_cast<std::int64_t>(extent.low) < 0) [[unlikely]]
       core.fail("the count is {}", static_cast<std::int64_t>(extent.low));
     if (form_ == Extent::Form::First && !counts) {
-      set_mask(core, lowest(extent.low - std::min<std::uint64_t>(extent.low, 64)), lowest(extent.low));
+      set_mask(core, isa::high_mask_of(extent.low), isa::lowest_bits(extent.low));
     } else if (form_ != Extent::Form::AsSet && form_ != Extent::Form::CountAsSet) {
       set_mask(core, extent.high, extent.low);
     }
@@ -51,10 +51,6 @@ class Masked {
   isa::VectorOperand b(const Tensor& tensor) const { return operand(tensor, 2, "the second source"); }
 
  private:
-  static std::uint64_t lowest(std::uint64_t bits) {
-    return bits >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << bits) - 1;
-  }
-
   isa::VectorOperand operand(const Tensor& tensor, int index, const char* role) const {
     call_.expect(tensor, role, Space::Ub);
     if (!is_counted())

@@ -80,7 +80,7 @@ Tensor unreserved(TPosition position) {
   const Space space = space_of(position);
   const std::uint32_t first = State::of(core).pipe.reserved[static_cast<int>(space)];
   std::size_t end = space == Space::Global ? 0 : core.buffer_bytes(space);
-  if (space == Space::Ub && !core.chip().is_a5 && first < kStartOfReserve) end = kStartOfReserve;
+  if (space == Space::Ub && !core.chip().is_a5 && first < isa::kStartOfReserve) end = isa::kStartOfReserve;
   return Tensor{first,    static_cast<std::uint32_t>(end - std::min<std::size_t>(first, end)),
                 position, ElementType::U8,
                 false,    false,

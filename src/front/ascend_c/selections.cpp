@@ -6,13 +6,13 @@
 namespace tilepod::ascend_c {
 namespace {
 
-constexpr Tensor kEndOfUb{kStartOfReserve, 0, TPosition::VECCALC, ElementType::U8, false, false, kNoBuffer};
+constexpr Tensor kEndOfUb{isa::kStartOfReserve, 0, TPosition::VECCALC, ElementType::U8, false, false, kNoBuffer};
 
 /// On the 910 the word gets there through the end of UB.
 void set_compare_register(const Call& call, std::uint64_t word) {
   call.issue(isa::SetRegister{Register::CompareLow, word});
   if (call.core.chip().is_a5) return;
-  const Region passage = machine::resolve_bytes(call.core, kStartOfReserve, kBlockBytes);
+  const Region passage = machine::resolve_bytes(call.core, isa::kStartOfReserve, kBlockBytes);
   call.core.step({Pipe::V, passage.bytes()});
   machine::report_access(call.core, Use::Write, passage);
   machine::fill(passage, word);

@@ -65,13 +65,9 @@ bool note_architecture(Architecture architecture) {
   return true;
 }
 
-void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body) {
-  runtime::register_kernel(unit, identity, kind).body = body;
-}
-
-void note_busy_cores(const char* unit, const char* identity, CoreKind kind, unsigned cores) {
-  runtime::register_kernel(unit, identity, kind).is_busy =
-      (cores & (kind == CoreKind::Cube ? kBusyCube : kBusyVector)) != 0;
+void register_kernel(const char* unit, const char* identity, CoreKind kind, KernelBody body, unsigned busy_cores) {
+  const bool is_busy = (busy_cores & (kind == CoreKind::Cube ? kBusyCube : kBusyVector)) != 0;
+  runtime::register_kernel(unit, identity, kind, {body, is_busy});
 }
 
 LaunchConfig::LaunchConfig(std::int64_t block_count, const void* /*l2_control*/, void* on_stream)

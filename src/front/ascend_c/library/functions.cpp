@@ -26,6 +26,12 @@ double digamma(double x) {
   return shift + std::log(x) - 0.5 / x - square * (1.0 / 12 - square * (1.0 / 120 - square / 252));
 }
 
+/// std::lgamma writes its sign to a variable that all threads share.
+float log_gamma(float x) {
+  int sign = 0;
+  return lgammaf_r(x, &sign);
+}
+
 float faster_gelu_v2(float x) {
   const float rest = std::min(std::abs(0.7071F * x), 1.769F) - 1.769F;
   return x * (std::copysign(1.0F, x) * (0.5F - 0.1444F * rest * rest) + 0.5F);
@@ -46,15 +52,10 @@ float (*plain_function(Function function))(float) {
     TILEPOD_ROW(Trunc, std::trunc(x)) TILEPOD_ROW(Frac, x - std::trunc(x)) TILEPOD_ROW(Erf, std::erf(x))
     TILEPOD_ROW(Erfc, std::erfc(x)) TILEPOD_ROW(Log2, std::log2(x)) TILEPOD_ROW(Log10, std::log10(x))
     TILEPOD_ROW(Sign, x > 0 ? 1.0F : x < 0 ? -1.0F : 0.0F) TILEPOD_ROW(FasterGeluV2, faster_gelu_v2(x))
-    TILEPOD_ROW(Digamma, static_cast<float>(digamma(x)))
+    TILEPOD_ROW(Digamma, static_cast<float>(digamma(x))) TILEPOD_ROW(Lgamma, log_gamma(x))
+    default: return nullptr;
     // clang-format on
 #undef TILEPOD_ROW
-                                            case Function::Lgamma : return [](float x) {
-                                              int sign = 0;
-                                              return lgammaf_r(x, &sign);
-                                            };
-    default:
-      return nullptr;
   }
 }
 
