@@ -103,6 +103,15 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dst_pitch, const void* src, size_t
 aclError aclrtMemset(void* dst, size_t dst_bytes, int32_t value, size_t bytes);
 aclError aclrtMemsetAsync(void* dst, size_t dst_bytes, int32_t value, size_t bytes, aclrtStream stream);
 
+typedef enum aclrtCmoType {
+  ACL_RT_CMO_TYPE_PREFETCH,
+  ACL_RT_CMO_TYPE_WRITEBACK,
+  ACL_RT_CMO_TYPE_INVALID,
+  ACL_RT_CMO_TYPE_FLUSH
+} aclrtCmoType;
+/// A hint for L2, on which no result depends. Only its arguments are checked.
+aclError aclrtCmoAsync(void* data, size_t bytes, aclrtCmoType type, aclrtStream stream);
+
 aclError aclrtCreateStream(aclrtStream* stream);
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flags);
 aclError aclrtDestroyStream(aclrtStream stream);

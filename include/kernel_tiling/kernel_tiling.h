@@ -26,3 +26,15 @@ struct RmsNormTiling {
 using AscendC::tiling::LogSoftMaxTiling;
 using AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling;
+
+// Programs pass these two on without looking inside, so only their sizes are the vendor's.
+struct Mc2InitTiling {
+  uint16_t queueNum, commBlockNum;
+  uint8_t debugMode, reserved[59];
+};
+
+struct Mc2CcTiling {
+  uint8_t skipLocalRankCopy, skipBufferWindowCopy, stepSize, commEngine, srcDataType, dstDataType, reserved[10];
+  char groupName[128], algConfig[128];
+  uint32_t opType, reduceType;
+};

@@ -11,16 +11,25 @@ namespace tilepod {
 template <typename T, typename... Choices>
 inline constexpr bool kIsOneOf = (std::is_same_v<std::remove_cv_t<T>, Choices> || ...);
 
-struct UnsupportedByte {
+/// Storage for a float of 8 bits, or for two of 4. As on the chip, the scalar unit cannot compute with one.
+template <ElementType kType>
+struct ByteFloat {
+  static constexpr ElementType kElement = kType;
+
   std::uint8_t bits;
 };
 
 template <typename T>
+inline constexpr bool kIsByteFloat = false;
+template <ElementType kType>
+inline constexpr bool kIsByteFloat<ByteFloat<kType>> = true;
+
+template <typename T>
 constexpr ElementType element_of() {
-  static_assert(!std::is_base_of_v<UnsupportedByte, T>, "tilepod does not support floats of 8 and 4 bits");
-  static_assert(
-      std::is_integral_v<T> || kIsOneOf<T, Half, BFloat16, float, Int4Pair> || std::is_base_of_v<UnsupportedByte, T>,
-      "An element must be half, bfloat16_t, float or an integer of 8 to 64 bits");
+  using Plain = std::remove_cv_t<T>;
+  static_assert(std::is_integral_v<T> || kIsOneOf<T, Half, BFloat16, float, Int4Pair> || kIsByteFloat<Plain>,
+                "An element must be a float of 4 to 32 bits, or an integer of 4 to 64 bits");
+  if constexpr (kIsByteFloat<Plain>) return Plain::kElement;
   if (kIsOneOf<T, Half>) return ElementType::F16;
   if (kIsOneOf<T, BFloat16>) return ElementType::BF16;
   if (kIsOneOf<T, float>) return ElementType::F32;

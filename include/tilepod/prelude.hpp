@@ -10,6 +10,7 @@
 
 #if defined(__NPU_ARCH__) && __NPU_ARCH__ != 2201
 #include "tilepod/intrinsics/copies_950.hpp"
+#include "tilepod/intrinsics/cube_950.hpp"
 [[maybe_unused]] static const bool tilepod_built_for_a5 =
     ::tilepod::entry::note_architecture(::tilepod::entry::Architecture::A5);
 #else
@@ -23,8 +24,8 @@
 [[maybe_unused]] static const bool tilepod_built_for_cpu_simulator = ::tilepod::entry::allow_instructions_on_hosts();
 #endif
 
-#ifdef __PTO_AUTO__
-#error "tilepod does not support __PTO_AUTO__: place tiles with TASSIGN"
+#if defined(__PTO_AUTO__) && defined(__TILEPOD_VENDOR_PTO__)
+#error "Automatic mode needs tilepod's own PTO headers; leave out --pto-headers"
 #endif
 
 // In a namespace of their own, they leave a program free to declare the same names.

@@ -25,7 +25,7 @@ Region Scratch::copy_of(const Region& region) {
 
 Region Scratch::converted(const Region& region, ElementType element) {
   if (region.element == element) return region;
-  const Region copy = rows(region.rows, region.cols, element);
+  const Region copy = rows(region.rows, is_pair(region.element) ? 2 * region.cols : region.cols, element);
   convert_rows(copy, region);
   return copy;
 }
@@ -33,10 +33,12 @@ Region Scratch::converted(const Region& region, ElementType element) {
 void convert_rows(const Region& dst, const Region& src, Rounding rounding, bool saturate) {
   if (is_skipped(dst)) return;
   const auto is_packed = [](const Region& rows) { return rows.view.rows.stride == rows.cols * bytes_of(rows.element); };
-  const std::int64_t rows_at_once = is_packed(dst) && is_packed(src) ? dst.rows : 1;
+  const std::int64_t cols = is_pair(dst.element) ? src.cols : dst.cols;
+  const bool splits_pairs = cols % 2 != 0 && dst.cols != src.cols;
+  const std::int64_t rows_at_once = is_packed(dst) && is_packed(src) && !splits_pairs ? dst.rows : 1;
   for (std::int64_t row = 0; row < dst.rows; row += rows_at_once) {
     simd::convert({dst.element, src.element, rounding, saturate}, first_byte(dst) + row * dst.view.rows.stride,
-                  first_byte(src) + row * src.view.rows.stride, rows_at_once * dst.cols);
+                  first_byte(src) + row * src.view.rows.stride, rows_at_once * cols);
   }
 }
 
@@ -118,6 +120,42 @@ void unpack_int4(const Region& values, const Region& bytes) {
     }
   }
   convert_region(values, whole);
+}
+
+void turn_pairs(const Region& dst, const Region& src) {
+  using enum simd::BinaryOp;
+  Scratch scratch;
+  Region bytes = scratch.copy_of(src);
+  bytes.element = ElementType::U8;
+  const auto every_other = [](Region region, int first) {
+    region.view = {region.view.at(first, 0), {2 * region.view.rows.stride}, region.view.cols};
+    return region.part(0, 0, region.rows / 2, region.cols);
+  };
+  // Two rows of one column of bytes are a square of four elements, in which two swap places.
+  const Region upper = every_other(bytes, 0);
+  const Region lower = every_other(bytes, 1);
+  const Region swapped = scratch.rows(upper.rows, upper.cols, ElementType::U8);
+  const std::uint8_t width = 4;
+  const std::uint8_t low_half = 15;
+  compute(Shr, swapped, in(upper), everywhere(&width));
+  compute(Xor, swapped, in(swapped), in(lower));
+  compute(And, swapped, in(swapped), everywhere(&low_half));
+  compute(Xor, lower, in(lower), in(swapped));
+  compute(Shl, swapped, in(swapped), everywhere(&width));
+  compute(Xor, upper, in(upper), in(swapped));
+  const Region turned = scratch.rows(dst.rows, dst.cols, ElementType::U8);
+  copy_region(every_other(turned, 0), upper.transposed());
+  copy_region(every_other(turned, 1), lower.transposed());
+  copy_region(dst, turned);
+}
+
+Region in_groups(const Region& packed, std::int64_t group) {
+  const std::int64_t size = bytes_of(packed.element);
+  return {{first_byte(packed), {group * size}, {size}},
+          packed.rows * packed.cols / group,
+          group,
+          packed.element,
+          packed.space};
 }
 
 Region fold_neighbours(simd::BinaryOp op, Region rows, std::int64_t left) {

@@ -45,8 +45,14 @@ inline void compute(simd::BinaryOp op, const Region& dst, simd::Input a, simd::I
   if (!is_skipped(dst)) simd::binary(op, dst.element, extent_of(dst), out(dst), a, b);
 }
 inline void fill(const Region& dst, std::uint64_t bits) { compute(simd::UnaryOp::Copy, dst, everywhere(&bits)); }
+/// A side with pairs of 4-bit floats has half the columns.
 void convert_rows(const Region& dst, const Region& src, Rounding rounding = Rounding::NearestEven,
                   bool saturate = true);
+
+/// The only rounding that the chip has towards a float of 8 bits.
+inline Rounding own_rounding_of(ElementType type) {
+  return type == ElementType::HiF8 ? Rounding::NearestAway : Rounding::NearestEven;
+}
 
 /// The bits of the nearest value that the type has.
 std::uint64_t constant(ElementType type, float value);
@@ -73,6 +79,11 @@ void saturate_halves(const Region& halves);
 /// Between int8_t or half, and bytes that hold two 4-bit integers each. `values` gives the shape.
 void pack_int4(const Region& bytes, const Region& values, Rounding rounding, bool saturates);
 void unpack_int4(const Region& values, const Region& bytes);
+/// Transposes 4-bit elements. In both regions the two of a byte are neighbours in a row.
+void turn_pairs(const Region& dst, const Region& src);
+
+/// The same elements in rows of `group`.
+Region in_groups(const Region& packed, std::int64_t group);
 
 /// Combines each pair of neighbouring rows, level by level, as the vector unit does along a repeat, until `left` are
 /// left. The number of rows is a power of two, and they are overwritten.

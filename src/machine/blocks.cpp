@@ -103,9 +103,10 @@ void start_block(runtime::Device& device, const std::shared_ptr<Grid>& grid, std
   const auto start = [&](const isa::Place& place) {
     device.pod().scheduler().spawn(std::make_unique<BlockCore>(device, block, place));
   };
-  for (const int core : block->cores.cube) start({index, blocks, 0, 1, core, true});
+  for (const int core : block->cores.cube) start({index, blocks, 0, 1, core, true, core});
+  const int cube = block->cores.cube.empty() ? 0 : block->cores.cube.front();
   for (int sub_block = 0; const int core : block->cores.vector)
-    start({index, blocks, sub_block++, grid->launch.kernel.vector_cores, core, false});
+    start({index, blocks, sub_block++, grid->launch.kernel.vector_cores, core, false, cube});
 }
 
 std::uint64_t identity_of(const runtime::Launch& launch) {
@@ -147,7 +148,7 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     runner.emit_text(runner.is_observed() ? launch.name() : "");
     runner.emit(events::Launch{device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated,
                                launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,
-                               kernel.keeps_cache_at_end, kernel.is_ascend_c,
+                               kernel.keeps_cache_at_end, kernel.is_ascend_c, kernel.places_tiles,
                                runner.is_timed() ? identity_of(launch) : 0});
     runner.flush_events();
     start_blocks(device, grid, runner);

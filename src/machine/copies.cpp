@@ -67,6 +67,18 @@ void issue(Core& core, const Copy& copy) {
   }
 }
 
+void issue(Core& core, const TurnPairs& turn) {
+  core.aim_at(Pipe::Mte1);
+  const Region dst = resolve(core, turn.dst, 2 * turn.cols, turn.rows / 2, Use::Write);
+  const Region src = resolve(core, turn.src, turn.rows, turn.cols, Use::Read);
+  if (dst.is_empty()) return;
+  core.step({Pipe::Mte1, dst.bytes(), events::Cost::Plain, events::Flow::Rearranging});
+  report_access(core, Use::Read, src);
+  report_access(core, Use::Write, dst);
+  turn_pairs(dst, src);
+  note_pitch(core, dst.space == Space::L0B ? dst.transposed() : dst);
+}
+
 void issue(Core& core, const Fill& fill) {
   const Pipe pipe = fill.dst.space == Space::L1 ? Pipe::Mte2 : Pipe::Mte1;
   core.aim_at(pipe);
@@ -79,7 +91,9 @@ void issue(Core& core, const Fill& fill) {
 }
 
 void issue(Core& core, const PostDma& post) {
-  const Region dst = dma_bytes(core, post.dst, post.bytes, Use::Write);
+  // The model takes a prefetch for a copy of the bytes onto themselves.
+  const Region dst =
+      dma_bytes(core, post.dst != 0 ? post.dst : post.src, post.bytes, post.dst != 0 ? Use::Write : Use::Read);
   const Region src = dma_bytes(core, post.src, post.bytes, Use::Read);
   core.dma.make_room();
   core.emit(dma_event(events::DmaPhase::Posted, post.queue, post.handle));
@@ -90,6 +104,7 @@ void issue(Core& core, const PostDma& post) {
   core.note_scalar_work();
   core.dma.post(post.queue, post.handle, [&core, post, dst, src] {
     core.emit(dma_event(events::DmaPhase::Moved, post.queue, post.handle));
+    if (post.dst == 0) return;
     report_access(core, Use::Read, src);
     report_access(core, Use::Write, dst, digest_of(core, src));
     copy_region(dst, src);

@@ -32,6 +32,11 @@ std::chrono::nanoseconds thread_cpu_time() {
 
 }  // namespace
 
+std::size_t bytes_on_chip(const chip::Chip& chip, Space space) {
+  if (space < Space::ScalesA) return chip.buffer_bytes[static_cast<int>(space)];
+  return chip.is_a5 ? bytes_on_chip(chip, space == Space::ScalesA ? Space::L0A : Space::L0B) / isa::kBytesPerScale : 0;
+}
+
 Core::Core(runtime::Device& device, Grid& grid, const isa::Place& place)
     : Fiber(device.pod().scheduler(),
             device.actor(place.is_cube ? events::ActorKind::Cube : events::ActorKind::Vector, place.physical_core)),
@@ -40,7 +45,11 @@ Core::Core(runtime::Device& device, Grid& grid, const isa::Place& place)
       grid_(grid),
       memory_(device.pod().memory()),
       place_(place),
-      spaces_(spaces_of(grid.launch, place.is_cube)) {}
+      spaces_(spaces_of(grid.launch, place.is_cube)) {
+  for (int index = 0; std::uint32_t & bytes : buffer_bytes_)
+    bytes =
+        grid.launch.kernel.places_tiles ? runtime::kSpanPerBuffer : bytes_on_chip(chip(), static_cast<Space>(index++));
+}
 
 std::string Core::name() const {
   std::string part;
@@ -76,8 +85,9 @@ void Core::give_up() {
 
 std::byte* Core::take_buffers() const {
   std::byte* const buffers = device_.pod().core_memory().take();
-  for (int index = 0; device_.pod().settings().poisons && index < chip::kTileBuffers; ++index)
-    std::memset(buffers + index * runtime::kSpanPerBuffer, runtime::kPoison, buffer_bytes(static_cast<Space>(index)));
+  for (int index = 0; device_.pod().settings().poisons && index < std::ssize(buffer_bytes_); ++index)
+    std::memset(buffers + index * runtime::kSpanPerBuffer, runtime::kPoison,
+                bytes_on_chip(chip(), static_cast<Space>(index)));
   return buffers;
 }
 

@@ -37,12 +37,16 @@ struct Grid {
   CrossCoreFlags flags;
 };
 
+std::size_t bytes_on_chip(const chip::Chip& chip, Space space);
+
+enum class Language : std::uint8_t { AscendC, PtoPipes, PtoAutomatic, PtoPlacement };
+
 /// What a language keeps for each core. In an observed job it hears of each step before the listeners do.
 class LanguageState {
  public:
   virtual ~LanguageState() = default;
-  virtual void note_step(Pipe pipe) = 0;
-  virtual void note_access(Use use, const Region& region) = 0;
+  virtual void note_step(Pipe /*pipe*/) {}
+  virtual void note_access(Use /*use*/, const Region& /*region*/) {}
 };
 
 class Core : public runtime::Fiber {
@@ -67,6 +71,7 @@ class Core : public runtime::Fiber {
   /// The same, for an instruction: it is reported, and other blocks may run first.
   static Core& begin(const char* name, const void* site) {
     Core& core = calling(name, site);
+    ++core.instructions_;
     core.spend(kCostOfInstruction);
     core.emit_call(name, site);
     return core;
@@ -86,6 +91,7 @@ class Core : public runtime::Fiber {
   events::Spelling spelling() const { return {launch().kernel.is_ascend_c}; }
   const isa::Place& place() const { return place_; }
   const char* instruction() const { return instruction_; }
+  std::uint64_t instructions_begun() const { return instructions_; }
   const fabric::Memory& memory() const { return memory_; }
 
   std::byte* buffer_base(Space space) const { return buffers_ + static_cast<int>(space) * runtime::kSpanPerBuffer; }
@@ -93,7 +99,8 @@ class Core : public runtime::Fiber {
   std::byte* buffer_base(Space space, std::int8_t core) {
     return (core == isa::kOwnCore ? buffers_ : buffers_of(core)) + static_cast<int>(space) * runtime::kSpanPerBuffer;
   }
-  std::size_t buffer_bytes(Space space) const { return chip().buffer_bytes[static_cast<int>(space)]; }
+  /// How far operands may reach. That is more than the chip has where tilepod places the tiles.
+  std::size_t buffer_bytes(Space space) const { return buffer_bytes_[static_cast<int>(space)]; }
   bool has_buffer(Space space) const { return (spaces_ >> static_cast<int>(space) & 1) != 0; }
 
   /// The chip takes 32 bits of an address. A pointer that was made for `space` also holds where that buffer starts.
@@ -101,6 +108,15 @@ class Core : public runtime::Fiber {
     const auto low = static_cast<std::uint32_t>(address);
     const std::uint32_t from_start = low - static_cast<int>(space) * runtime::kSpanPerBuffer;
     return from_start < runtime::kSpanPerBuffer ? from_start : static_cast<std::int32_t>(low);
+  }
+
+  /// Made at first use.
+  template <typename State>
+  State& state_of(Language language) {
+    std::unique_ptr<LanguageState>& state = languages[static_cast<int>(language)];
+    if (!state) [[unlikely]]
+      state = std::make_unique<State>(*this);
+    return static_cast<State&>(*state);
   }
 
   /// Names the pipe for a fault in the operands, which are checked before the step.
@@ -116,7 +132,9 @@ class Core : public runtime::Fiber {
     has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
     if (!is_observed()) [[likely]]
       return;
-    if (language) language->note_step(work.pipe);
+    for (const auto& language : languages) {
+      if (language) language->note_step(work.pipe);
+    }
     emit(work);
   }
 
@@ -174,7 +192,7 @@ class Core : public runtime::Fiber {
   DmaQueue dma;
   runtime::PollSet polls;
   simd::Lookahead lookahead;
-  std::unique_ptr<LanguageState> language;
+  std::array<std::unique_ptr<LanguageState>, 4> languages;  // by Language; a kernel may mix them
   /// Where its last access to a window lay, and the next most likely will.
   const fabric::WindowPart* last_window_part = nullptr;
   /// For each cross-core flag.
@@ -211,11 +229,13 @@ class Core : public runtime::Fiber {
   const fabric::Memory& memory_;
   isa::Place place_;
   unsigned spaces_;  // a bit for each
+  std::array<std::uint32_t, static_cast<int>(Space::Global)> buffer_bytes_{};
 
   const char* instruction_ = "";
   const void* site_ = nullptr;
   Pipe last_pipe_ = Pipe::S;  // of the current instruction
 
+  std::uint64_t instructions_ = 0;
   int allowance_ = kAllowance;
   bool has_worked_ = false;  // since the allowance was renewed
   std::uint32_t renewals_ = 0;

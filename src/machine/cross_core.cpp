@@ -252,6 +252,7 @@ void issue(Core& core, const SetCrossCoreFlag& set) {
 void issue(Core& core, const WaitCrossCoreFlag& wait) {
   const int id = checked_id(core, wait.id, wait.is_from_one_partner);
   const auto awaited = [&] {
+    if (wait.meaning != nullptr) return fmt::format("{} (cross-core flag {})", wait.meaning, id);
     return wait.is_from_one_partner ? fmt::format("flag {} of its block", id) : fmt::format("cross-core flag {}", id);
   };
   const Pipe held = core.chip().is_a5 ? wait.pipe : Pipe::S;

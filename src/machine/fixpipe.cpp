@@ -19,9 +19,10 @@ std::vector<std::uint64_t> scale_words(Core& core, const isa::Fixpipe& fixpipe) 
   constexpr std::int64_t kTableUnit = 128;
   const isa::Address address = isa::bits_of(core.registers[Register::FixpipeTables], 8, 8) * kTableUnit;
   const Region table =
-      resolve(core, isa::Operand::plain(Space::Scaling, ElementType::U64, address, 0), 1, fixpipe.cols, Use::Read);
+      resolve(core, isa::Operand::plain(Space::Scaling, ElementType::U64, address, 0).from(0, fixpipe.first_word), 1,
+              fixpipe.cols, Use::Read);
   report_access(core, Use::Read, table);
-  std::memcpy(words.data(), table.view.data, table.bytes());
+  std::memcpy(words.data(), first_byte(table), table.bytes());
   return words;
 }
 
@@ -38,7 +39,11 @@ class Quantiser {
     const Region scaled = scratch_.converted(sums, ElementType::F32);
     // The chip ignores the low 13 bits of a scale.
     compute(BinaryOp::Mul, scaled, in(scaled), by_column([](std::uint64_t word) { return word & 0xffffe000U; }));
-    return size_of(fixpipe.dst.element) == 1 ? to_bytes(scaled) : scratch_.converted(scaled, fixpipe.dst.element);
+    const ElementType to = fixpipe.dst.element;
+    if (!is_byte_float(to)) return size_of(to) == 1 ? to_bytes(scaled) : scratch_.converted(scaled, to);
+    const Region codes = scratch_.rows(scaled.rows, scaled.cols, to);
+    convert_rows(codes, scaled, own_rounding_of(to));
+    return codes;
   }
 
  private:

@@ -27,13 +27,7 @@ Region square_at(std::byte* data, int bits, std::int64_t fractal_pitch) {
 }
 
 void turn_square(const Region& dst, const Region& src, int bits) {
-  if (bits != 4) return copy_region(dst, src.transposed());
-  Scratch scratch;
-  const Region values = scratch.rows(src.rows, src.rows, ElementType::I8);
-  unpack_int4(values, scratch.copy_of(src));
-  const Region packed = scratch.copy_of(src);
-  pack_int4(packed, scratch.copy_of(values.transposed()), Rounding::Truncate, false);
-  copy_region(dst, packed);
+  bits == 4 ? turn_pairs(dst, src) : copy_region(dst, src.transposed());
 }
 
 /// Each row of the two is a fractal of 16-bit elements.
@@ -70,8 +64,10 @@ class Unfolding {
     const std::int64_t reach =
         image_.width + image_.left + image_.right - unfold.across.dilation * (unfold.across.taps - 1) - 1;
     if (image_.width * image_.height == 0) {
-      core.fail("the image has no size; call {} first",
-                core.spelling().either(unfold.uses_second_image ? "set_fmatrix_b" : "set_fmatrix", "SetFmatrix"));
+      core.fail(
+          "the image has no size; call {} first",
+          core.spelling().either(unfold.uses_second_image ? "SETFMATRIX or set_fmatrix_b" : "SETFMATRIX or set_fmatrix",
+                                 "SetFmatrix"));
     }
     if (std::min({unfold.across.stride, unfold.down.stride, unfold.across.taps, unfold.down.taps}) < 1 || reach < 0) {
       core.fail("a {}x{} filter with strides {} and {} does not fit an image {} wide", unfold.down.taps,
@@ -106,7 +102,11 @@ class Unfolding {
                          address,
                          {kBlockBytes, kFractalRows, isa::divide_up(cols, c0_) * kFractalBytes},
                          {size, c0_, kFractalBytes}};
-    if (unfold_.dst_space == Space::L0B) {
+    if (unfold_.dst_space == Space::L0A && core_.chip().is_a5) {
+      const std::int64_t pitch = isa::bits_of(core_.registers[Register::UnfoldRepeats], 32, 16);
+      operand.rows.fractal_stride = kFractalBytes;
+      operand.cols.fractal_stride = pitch != 0 ? pitch * kFractalBytes : rows * kBlockBytes;
+    } else if (unfold_.dst_space == Space::L0B) {
       operand.rows = {size, c0_, isa::divide_up(cols, kFractalRows) * kFractalBytes};
       operand.cols = {kBlockBytes, kFractalRows, kFractalBytes};
     }

@@ -34,21 +34,48 @@ Region left_operand(Core& core, const isa::Multiply& multiply, std::int64_t rows
   return resolve(core, left, rows, cols, Use::Read);
 }
 
-void round_to_hf32(const Region& floats, bool ties_go_away) {
-  constexpr std::uint32_t kLost = (1U << 12) - 1;
+/// The 910's format has 11 bits of fraction, and the 950's, which is TF32, has 10.
+void round_to_hf32(const Core& core, const Region& floats) {
+  const int lost_bits = core.chip().is_a5 ? 13 : 12;
+  const std::uint32_t lost = (1U << lost_bits) - 1;
+  const std::uint32_t ties_go_away = core.registers.has(isa::kHf32TiesAway) ? 1 : 0;
   auto* const words = reinterpret_cast<std::uint32_t*>(floats.view.data);
   for (std::uint32_t& word : std::span(words, floats.rows * floats.cols)) {
-    if ((word & 0x7f800000U) != 0x7f800000U) word = (word + kLost / 2 + (ties_go_away ? 1 : word >> 12 & 1)) & ~kLost;
+    const std::uint32_t rounded = (word + lost / 2 + (ties_go_away | (word >> lost_bits & 1))) & ~lost;
+    word = (word & 0x7f800000U) != 0x7f800000U ? rounded : word;
   }
 }
 
+/// The scales of `rows` rows of `a` or columns of `b`. Those of a vector follow each other.
+Region scales_of(Core& core, const isa::Multiply& multiply, Space space, std::int64_t rows) {
+  if (!multiply.is_scaled) return {};
+  const std::int64_t groups = isa::round_up(isa::divide_up(multiply.k, isa::kScaledGroup), 2);
+  const isa::Address address = space == Space::ScalesA ? multiply.a_scales : multiply.b_scales;
+  const isa::Operand fractals{space,
+                              ElementType::F8E8M0,
+                              address,
+                              {2, isa::kFractalRows, groups * isa::kFractalRows},
+                              {1, 2, isa::kBlockBytes}};
+  const bool is_vector = space == Space::ScalesA && multiply.a_is_vector;
+  return resolve(core, is_vector ? isa::Operand::plain(space, ElementType::F8E8M0, address, 0) : fractals, rows, groups,
+                 Use::Read);
+}
+
 /// An operand, with k along its columns, as the plain product takes it: in fractals of whole elements, rounded.
-Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Region& operand, Scratch& scratch) {
+Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Region& operand, const Region& scales,
+                      Scratch& scratch) {
   const bool rounds = multiply.input == ElementType::F32 && core.registers.has(isa::kHf32);
-  if (!rounds && !multiply.is_int4 && operand.rows > 1) [[likely]]
+  if (!rounds && !multiply.is_int4 && !is_byte_float(multiply.input) && operand.rows > 1) [[likely]]
     return operand;
   Region values = scratch.copy_of(operand);
-  if (rounds) round_to_hf32(values, core.registers.has(isa::kHf32TiesAway));
+  if (rounds) round_to_hf32(core, values);
+  if (is_byte_float(multiply.input)) values = scratch.converted(values, ElementType::F32);
+  if (multiply.is_scaled) {
+    const Region groups = in_groups(values.part(0, 0, scales.rows, values.cols), isa::kScaledGroup);
+    const Region factors = scratch.converted(
+        scratch.copy_of(scales.part(0, 0, scales.rows, values.cols / isa::kScaledGroup)), ElementType::F32);
+    compute(simd::BinaryOp::Mul, groups, in(groups), across(in_groups(factors, 1)));
+  }
   if (multiply.is_int4) {
     const Region packed = std::exchange(values, scratch.rows(operand.rows, 2 * operand.cols, ElementType::I8));
     unpack_int4(values, packed);
@@ -111,14 +138,17 @@ void issue(Core& core, const Multiply& multiply) {
   core.aim_at(Pipe::M);
   const std::int64_t rows = round_up(m, kFractalRows);
   const std::int64_t cols = round_up(n, kFractalRows);
-  const std::int64_t depth = round_up(multiply.is_int4 ? divide_up(k, 2) : k, kBlockBytes / bytes_of(multiply.input));
+  const std::int64_t depth = round_up(multiply.is_int4 || is_pair(multiply.input) ? divide_up(k, 2) : k,
+                                      kBlockBytes / bytes_of(multiply.input));
   const ElementType sum = multiply.input == ElementType::I8 ? ElementType::I32 : ElementType::F32;
   const Region a = left_operand(core, multiply, rows, depth);
-  const Region b = resolve(core, columns_of_fractals(Space::L0B, multiply.input, multiply.b, cols).transposed(),
+  const Region b = resolve(core, columns_of_fractals(Space::L0B, multiply.input_of_b, multiply.b, cols).transposed(),
                            multiply.is_sparse ? round_up(depth / 2, kBlockBytes) : depth, cols, Use::Read);
   const Region c = resolve(core, accumulator(sum, multiply.c, rows), rows, cols, Use::Write);
   const bool has_bias = multiply.start == Multiply::Start::Bias;
   const Region bias = resolve(core, Operand::plain(Space::Bias, sum, multiply.bias, 0), has_bias ? m : 0, n, Use::Read);
+  const Region a_scales = scales_of(core, multiply, Space::ScalesA, m);
+  const Region b_scales = scales_of(core, multiply, Space::ScalesB, n);
   check_pitch(core, a);
   check_pitch(core, b);
   multiply.start == Multiply::Start::Accumulator ? check_pitch(core, c) : note_pitch(core, c);
@@ -129,6 +159,8 @@ void issue(Core& core, const Multiply& multiply) {
              .operand_bytes = static_cast<std::uint8_t>(size_of(multiply.input))});
   report_access(core, Use::Read, a);
   report_access(core, Use::Read, b);
+  report_access(core, Use::Read, a_scales);
+  report_access(core, Use::Read, b_scales);
   report_access(core, Use::Read, multiply.start == Multiply::Start::Accumulator ? c : bias);
   report_access(core, Use::Write, c);
 
@@ -136,9 +168,9 @@ void issue(Core& core, const Multiply& multiply) {
   if (has_bias) copy_region(c.part(0, 0, m, n), bias);
   Scratch scratch;
   const Region right = multiply.is_sparse ? with_zeros(core, b, depth, scratch)
-                                          : as_plain_input(core, multiply, b.transposed(), scratch);
-  simd::matmul({multiply.input, c.view, as_plain_input(core, multiply, a, scratch).view, right.view.transposed(), m, k,
-                n, multiply.start != Multiply::Start::Zero, &core.lookahead});
+                                          : as_plain_input(core, multiply, b.transposed(), b_scales, scratch);
+  simd::matmul({right.element, c.view, as_plain_input(core, multiply, a, a_scales, scratch).view,
+                right.view.transposed(), m, k, n, multiply.start != Multiply::Start::Zero, &core.lookahead});
 }
 
 }  // namespace tilepod::isa

@@ -7,7 +7,7 @@ namespace tilepod::machine {
 namespace {
 
 /// By Space.
-constexpr std::array<std::int64_t, 7> kAlignments = {32, 32, 512, 512, 64, 64, 128};
+constexpr std::array<std::int64_t, 9> kAlignments = {32, 32, 512, 512, 64, 64, 128, 32, 32};
 
 bool is_variable_of_program(const void* address) {
   Dl_info image;
@@ -133,7 +133,9 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
 
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest) {
   if (!core.is_observed() || region.is_empty()) return;
-  if (core.language) core.language->note_access(use, region);
+  for (const auto& language : core.languages) {
+    if (language) language->note_access(use, region);
+  }
   events::Access access = access_of(core, use, region);
   access.digest = digest;
   core.emit(access);

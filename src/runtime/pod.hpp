@@ -13,7 +13,7 @@ namespace tilepod::runtime {
 
 /// Each buffer of a core starts a span of this size, so that running off one does not land in the next.
 inline constexpr std::size_t kSpanPerBuffer = 1 << 20;
-inline constexpr std::size_t kCoreMemoryBytes = chip::kTileBuffers * kSpanPerBuffer;
+inline constexpr std::size_t kCoreMemoryBytes = static_cast<int>(isa::Space::Global) * kSpanPerBuffer;
 /// Kernels cut their pointers into UB to 32 bits, and expect the offset.
 inline constexpr std::size_t kCoreMemoryAlignment = std::size_t{1} << 32;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "simd/byte_floats.hpp"
 #include "simd/convert_exact.hpp"
 #include "simd/per_target.hpp"
 
@@ -16,30 +17,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilepod::simd::HWY_NAMESPACE {
 namespace {
-
-HWY_INLINE Floats round_to_whole(Floats value, Rounding rounding) {
-  const Floats magnitude = hn::Abs(value);
-  const Floats one = hn::Set(kFloats, 1);
-  // Floats from 2^23 up have no fraction, so adding it rounds to nearest even.
-  const Floats aligner = hn::IfThenElseZero(magnitude < hn::Set(kFloats, 0x1p23F), hn::Set(kFloats, 0x1p23F));
-  const Floats nearest = (magnitude + aligner) - aligner;
-  if (rounding == Rounding::NearestEven) return hn::CopySign(nearest, value);
-
-  const Floats down = nearest - hn::IfThenElseZero(nearest > magnitude, one);
-  const Floats up = nearest + hn::IfThenElseZero(nearest < magnitude, one);
-  Floats result = down;
-  if (rounding == Rounding::NearestAway) {
-    result = hn::IfThenElse(magnitude - down < hn::Set(kFloats, 0.5F), down, up);
-  } else if (rounding == Rounding::Floor) {
-    result = hn::IfThenElse(value < hn::Zero(kFloats), up, down);
-  } else if (rounding == Rounding::Ceil) {
-    result = hn::IfThenElse(value < hn::Zero(kFloats), down, up);
-  } else if (rounding == Rounding::Odd) {
-    const auto odd = hn::TestBit(hn::BitCast(kWords, down + aligner), hn::Set(kWords, 1));
-    result = hn::IfThenElse(hn::RebindMask(kFloats, odd), down, up);
-  }
-  return hn::CopySign(result, value);
-}
 
 HWY_INLINE Words one_if(hn::Mask<hn::ScalableTag<float>> condition) {
   return hn::IfThenElseZero(hn::RebindMask(kWords, condition), hn::Set(kWords, 1));
@@ -227,6 +204,8 @@ namespace tilepod::simd {
 
 void convert(const Conversion& conversion, void* dst, const void* src, std::size_t count) {
   if (count == 0) return;
+  if (is_byte_float(conversion.to) || is_byte_float(conversion.from)) [[unlikely]]
+    return convert_byte_floats(conversion, dst, src, count);
   if (conversion.to == conversion.from && conversion.to != ElementType::F32) {
     std::memmove(dst, src, count * size_of(conversion.to));
     return;

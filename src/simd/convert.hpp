@@ -10,12 +10,12 @@ struct Conversion {
   ElementType from;
   Rounding rounding = Rounding::NearestEven;
   /// Integer results clamp. Otherwise they keep their low bits, which for infinity are ones, and zeros if it is
-  /// negative. NaN gives 0 either way.
+  /// negative. NaN gives 0 either way. Floats of 8 bits clamp too, or else overflow to infinity or NaN.
   bool saturate = true;
 };
 
 /// Converts `count` elements with a single rounding. float to float rounds to a whole number.
-/// `dst` may equal `src` unless the elements grow.
+/// A pair of 4-bit floats counts as two. `dst` may equal `src` unless the elements grow.
 void convert(const Conversion& conversion, void* dst, const void* src, std::size_t count);
 
 }  // namespace tilepod::simd

@@ -207,6 +207,7 @@ namespace {
 template <class Op>
 bool apply_vectors(Op op, ElementType type, Extent extent, Output dst, std::initializer_list<Input> inputs) {
   if (extent.rows == 0 || extent.cols == 0) return true;
+  if (is_byte_float(type)) type = ElementType::U8;  // they are only copied
   const auto row_bytes = static_cast<std::ptrdiff_t>(extent.cols * size_of(type));
   bool rows_join = dst.pitch == row_bytes;
   for (const Input& input : inputs) rows_join &= input.pitch == (input.one_per_row ? 0 : row_bytes);

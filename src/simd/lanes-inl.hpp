@@ -13,6 +13,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "tilepod/isa/element.hpp"
+
 // Highway's software conversions to and from half get rounding, infinity and NaN wrong.
 #undef TILEPOD_NATIVE_HALF
 #define TILEPOD_NATIVE_HALF (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_NEON)
@@ -97,6 +99,30 @@ HWY_INLINE Floats from_bits(Words bits) {
     return hn::CopySignToAbs(hn::BitCast(kFloats, value), hn::BitCast(kFloats, hn::ShiftLeft<16>(bits)));
 #endif
   }
+}
+
+HWY_INLINE Floats round_to_whole(Floats value, Rounding rounding) {
+  const Floats magnitude = hn::Abs(value);
+  const Floats one = hn::Set(kFloats, 1);
+  // Floats from 2^23 up have no fraction, so adding it rounds to nearest even.
+  const Floats aligner = hn::IfThenElseZero(magnitude < hn::Set(kFloats, 0x1p23F), hn::Set(kFloats, 0x1p23F));
+  const Floats nearest = (magnitude + aligner) - aligner;
+  if (rounding == Rounding::NearestEven) return hn::CopySign(nearest, value);
+
+  const Floats down = nearest - hn::IfThenElseZero(nearest > magnitude, one);
+  const Floats up = nearest + hn::IfThenElseZero(nearest < magnitude, one);
+  Floats result = down;
+  if (rounding == Rounding::NearestAway) {
+    result = hn::IfThenElse(magnitude - down < hn::Set(kFloats, 0.5F), down, up);
+  } else if (rounding == Rounding::Floor) {
+    result = hn::IfThenElse(value < hn::Zero(kFloats), up, down);
+  } else if (rounding == Rounding::Ceil) {
+    result = hn::IfThenElse(value < hn::Zero(kFloats), down, up);
+  } else if (rounding == Rounding::Odd) {
+    const auto odd = hn::TestBit(hn::BitCast(kWords, down + aligner), hn::Set(kWords, 1));
+    result = hn::IfThenElse(hn::RebindMask(kFloats, odd), down, up);
+  }
+  return hn::CopySign(result, value);
 }
 
 /// Shifts right, rounding to nearest even.

@@ -51,7 +51,8 @@ set(parts
   common/pto_instr common/pto_instr_impl comm/pto_comm_instr_impl comm/async/sdma/sdma_async_intrin
   comm/async_common/async_event_impl comm/async_common/async_types comm/async_common/sdma_constants)
 foreach(chip a2a3 a5)
-  foreach(part common utils MGather MScatter TAssign TCvt TExtract TInsert TLoad TMatmul TMov TQuant TSort32 TStore TSync)
+  foreach(part common utils MGather MScatter TAssign TCvt TExtract TInsert TLoad TMatmul TMov TQuant TSort32 TStore TSync
+      TPush TPop TMrgSort TImg2col custom/TSyncCVID custom/TSync_Custom)
     list(APPEND parts npu/${chip}/${part})
   endforeach()
 endforeach()

@@ -155,9 +155,7 @@ class Parser {
     } else if (word() == "-dc") {
       stop_after(Stage::Object);
     } else if (is_one_of(word(), {"--cce-pto-auto-enable", "--cce-enable-pto-passes"})) {
-      throw UsageError(fmt::format(
-          "{} is not supported: tilepod does not place tiles or insert synchronisation; use TASSIGN and explicit flags",
-          word()));
+      line_.common_flags.emplace_back("-D__PTO_AUTO__");
     } else if (is_one_of(word(), {"-Xhost-start", "-Xhost-end", "-Xaicore-start", "-Xaicore-end", "--cce-fatobj-link",
                                   "--cce-pto-enable", "--cce-enable-print", "--cce-aicore-only",
                                   "--cce-enable-sanitizer", "--sanitizer", "--cce-disable-kernel-global-attr-check",

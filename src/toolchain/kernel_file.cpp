@@ -11,6 +11,7 @@
 #include "toolchain/host_guards.hpp"
 #include "toolchain/kernel_kinds.hpp"
 #include "toolchain/launch_headers.hpp"
+#include "toolchain/refusals.hpp"
 #include "toolchain/source_editor.hpp"
 #include "toolchain/strict_kernels.hpp"
 #include "toolchain/strict_names.hpp"
@@ -84,26 +85,25 @@ class KernelFile {
       build_.switch_to(build_.compiler.for_ascend_c(source_.path));
       return preprocess(stage);
     }
-    if (build_.line.synchronises.value_or(false) && text_.find("kernel_operator.h\"") == std::string::npos) {
-      throw UsageError(
-          "--cce-auto-sync is only for Ascend C: tilepod inserts no synchronisation between PTO instructions; use "
-          "explicit flags");
+    if (build_.line.synchronises.value_or(false) && !is_ascend_c_ &&
+        text_.find("/pto/pto-inst.hpp\"") != std::string::npos) {
+      throw UsageError("--cce-auto-sync is only for Ascend C; in PTO use explicit flags, or --cce-pto-auto-enable");
     }
     if (is_wanted) fmt::print(stderr, "{}", read_file(files.errors));
     return is_wanted ? status : 0;
   }
 
-  /// The errors in Ascend C are held back, since one line may say it all.
+  /// If the file names a part that is refused, its errors are held back, since one line may say it all.
   std::unique_ptr<Process> start_host(const Arguments& command) {
-    if (!is_ascend_c_) return std::make_unique<Process>(command);
+    if (!is_ascend_c_ && !may_hold_register_code(text_)) return std::make_unique<Process>(command);
     host_errors_ = build_.scratch.new_file("errors");
-    return std::make_unique<Process>(is_on_terminal() ? joined(command, {"-fcolor-diagnostics"}) : command,
+    return std::make_unique<Process>(is_on_terminal() ? joined(command, {"-fdiagnostics-color=always"}) : command,
                                      Redirection{.errors = host_errors_});
   }
 
   int finish_host(const std::unique_ptr<Process>& compilation) const {
     const int status = compilation->wait();
-    if (!is_ascend_c_) return status;
+    if (host_errors_.empty()) return status;
     const std::string errors = read_file(host_errors_);
     const std::string refusal = status != 0 ? refusal_behind(errors, text_) : "";
     fmt::print(stderr, "{}", refusal.empty() ? errors : refusal);
@@ -152,6 +152,7 @@ class KernelFile {
             .lacks_hooks = !build_.line.hooks,
             .is_ascend_c = is_ascend_c_,
             .synchronises_itself = is_ascend_c_ && build_.line.synchronises.value_or(true),
+            .places_tiles = text_.find("tilepod/front/placement.hpp\"") != std::string::npos,
             .workspace_from_end = is_ascend_c_ ? build_.line.workspace_from_end() : 0,
             .own_headers = own_headers(),
             .pto_headers = build_.line.pto_headers};

@@ -132,10 +132,11 @@ class Rewriter {
     has_unstated_kernel_ = has_unstated_kernel_ || !is_stated;
     return fmt::format(
         "static constexpr ::tilepod::entry::KernelInfo __tilepod_kernel{{\"{}\", __PRETTY_FUNCTION__, {}, {}, {}, "
-        "::tilepod::entry::Architecture::{}, {}, {}, {}, {}, {}}}; ",
+        "::tilepod::entry::Architecture::{}, {}, {}, {}, {}, {}, {}}}; ",
         options_.unit, cores.cube, cores.vector, is_stated,
         options_.target.architecture == entry::Architecture::A5 ? "A5" : "A2A3", options_.cleans_cache,
-        options_.lacks_hooks, options_.keeps_cache_at_end, options_.is_ascend_c, options_.synchronises_itself);
+        options_.lacks_hooks, options_.keeps_cache_at_end, options_.is_ascend_c, options_.synchronises_itself,
+        options_.places_tiles);
   }
 
   /// Inside the closure `__func__` would say "operator()". Returns definitions that stand outside it.

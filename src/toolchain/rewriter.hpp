@@ -24,6 +24,7 @@ struct RewriteOptions {
   bool lacks_hooks = false;
   bool is_ascend_c = false;
   bool synchronises_itself = false;
+  bool places_tiles = false;
   int workspace_from_end = 0;    // which parameter of each kernel starts with the system's workspace; 0 for none
   bool hides_main = false;       // so that the compiler may drop it, and all that only it calls
   std::string own_headers;       // the folder of tilepod's headers, about which the user wants no warnings

@@ -1,5 +1,6 @@
 # The models ask at run time which chip they have, so one copy serves both programs.
-add_library(vector_tests STATIC arithmetic_models.cpp movement_models.cpp observation.cpp scene.cpp vector_test.cpp)
+add_library(vector_tests STATIC
+  arithmetic_models.cpp movement_models.cpp observation.cpp scene.cpp sorting_models.cpp vector_test.cpp)
 target_compile_options(vector_tests PRIVATE -O0)
 target_link_libraries(vector_tests PRIVATE GTest::gtest)
 

@@ -285,6 +285,25 @@ void expand_and_combine(Scene& s, BinaryOp op) {
   if (by_value && !s.is_empty()) s.expect_scratch_on_910(32 * round_up(rows, 8));
 }
 
+void quantise(Scene& s) {
+  s.run();
+  for_each_element(s.shape(), [&](int r, int c) {
+    Exact scaled = result_of(Mul, ElementType::F32, s.get(1, r, c), s.get(2, r, 0));
+    if (s.tiles() == 4) scaled = result_of(Add, ElementType::F32, scaled, s.get(3, r, 0));
+    s.expect(0, r, c, value_of(s.type(0), bits_of(s.type(0), scaled)));
+    if (!kIsA5) s.expect(1, r, c, NAN);  // it works in the source
+  });
+  s.expect_scratch_on_910(4 * s.shape().rows * s.shape().cols);
+}
+
+void dequantise(Scene& s) {
+  s.run();
+  for_each_element(s.shape(), [&](int r, int c) {
+    const Exact centred = result_of(Sub, ElementType::F32, s.get(1, r, c), s.get(3, r, 0));
+    s.expect(0, r, c, result_of(Mul, ElementType::F32, centred, s.get(2, r, 0)));
+  });
+}
+
 template <typename Op>
 void add(Models& models, void (*model)(Scene&, Op), const char* prefix, const char* suffix,
          std::initializer_list<std::pair<const char*, Op>> operations) {
@@ -332,6 +351,8 @@ void add_arithmetic_models(Models& models) {
   add(models, partial, "TPART", "",
       {{"ADD", Add}, {"MUL", Mul}, {"MAX", Max}, {"MIN", Min}, {"ARGMAX", Max}, {"ARGMIN", Min}});
   models["TCVT"] = convert;
+  models["TQUANT"] = quantise;
+  models["TDEQUANT"] = dequantise;
   add(models, narrowing, "T", "", {{"ADDRELUCONV", Add}, {"SUBRELUCONV", Sub}, {"ADDDEQRELU", Add}});
   models["TCMP"] = models["TCMPS"] = compare;
   models["TSEL"] = models["TSELS"] = choose;

@@ -39,8 +39,35 @@ void triangle(Scene& s) {
   });
 }
 
+/// As the paper that defines Philox4x32 gives it.
+std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> x, std::array<std::uint32_t, 2> key) {
+  for (int round = 0; round < 10; ++round, key[0] += 0x9e3779b9, key[1] += 0xbb67ae85) {
+    const std::uint64_t a = 0xd2511f53ULL * x[0];
+    const std::uint64_t b = 0xcd9e8d57ULL * x[2];
+    x = {static_cast<std::uint32_t>(b >> 32) ^ x[1] ^ key[0], static_cast<std::uint32_t>(b),
+         static_cast<std::uint32_t>(a >> 32) ^ x[3] ^ key[1], static_cast<std::uint32_t>(a)};
+  }
+  return x;
+}
+
+void draw(Scene& s) {
+  ASSERT_EQ(philox({}, {})[0], 0x6627e8d5);  // the known answer of Random123
+  s.set_mode(-3);
+  s.run();
+  for_each_element(s.shape(), [&](int r, int c) {
+    const std::uint32_t at = r * s.shape().cols + c;
+    const std::uint32_t carry = at / 4 >= 3 ? 1 : 0;
+    s.expect(0, r, c, value_of(s.type(0), philox({at / 4 - 3, ~0U + carry, 3 + carry, 4}, {1, 2})[at % 4]));
+  });
+}
+
 void pad(Scene& s) {
-  const Exact padding = value_of(s.type(0), bits_of(s.type(0), s.is("lowest") ? -INFINITY : INFINITY));
+  const std::map<ElementType, std::array<int, 2>> highest_and_lowest = {
+      {ElementType::F8E4M3, {0x7e, 0xfe}}, {ElementType::F8E5M2, {0x7c, 0xfc}}, {ElementType::HiF8, {0x6f, 0xef}},
+      {ElementType::F8E8M0, {0xfe, 0}},    {ElementType::F4E2M1, {0x77, 0xff}}, {ElementType::F4E1M2, {0x77, 0xff}}};
+  const Exact padding = is_byte_float(s.format(0).element)
+                            ? highest_and_lowest.at(s.format(0).element)[s.is("lowest") ? 1 : 0]
+                            : value_of(s.type(0), bits_of(s.type(0), s.is("lowest") ? -INFINITY : INFINITY));
   const bool is_in_place = s.overlays(1) && s.format(0).cols == s.format(1).cols;
   s.run(whole(s, 0));
   for_each_element(whole(s, 0), [&](int r, int c) {
@@ -168,6 +195,17 @@ void scatter(Scene& s) {
   for (int i = 0; i < dst_rows * dst_cols; ++i) s.expect(0, 0, i, expected[i]);
 }
 
+void interleave(Scene& s) {
+  const Shape each{s.shape().rows, s.shape().cols / 2 * 2};
+  for (int tile = 0; tile < s.tiles(); ++tile) s.set_valid(tile, each);
+  const Shape both{each.rows, (s.tiles() - 2) * each.cols};
+  s.run(both);
+  for_each_element(both, [&](int r, int c) {
+    if (s.is("TDEINTERLEAVE")) return s.expect(c % 2, r, c / 2, s.get(2 + c / each.cols, r, c % each.cols));
+    s.expect(c / each.cols, r, c % each.cols, s.get(2 + c % 2, r, c / 2));
+  });
+}
+
 }  // namespace
 
 void add_movement_models(Models& models) {
@@ -180,6 +218,8 @@ void add_movement_models(Models& models) {
   models["TGATHER"] = gather;
   models["TGATHERB"] = gather_blocks;
   models["TSCATTER"] = scatter;
+  models["TRANDOM"] = draw;
+  models["TINTERLEAVE"] = models["TDEINTERLEAVE"] = interleave;
 }
 
 }  // namespace tilepod::test

@@ -92,7 +92,7 @@ void Scene::run(Shape work, isa::Pipe pipe) {
   expected_ = before_;
   ASSERT_EQ(reports.size(), 1);
   EXPECT_EQ(reports[0].name, instruction_of(variant_));
-  ASSERT_LE(reports[0].steps.size(), is("TFILLPAD") ? 2 : 1);
+  ASSERT_LE(reports[0].steps.size(), is("TFILLPAD") || is("TDEQUANT") ? 2 : 1);
   EXPECT_EQ(reports[0].steps[0].pipe, pipe);
   EXPECT_EQ(reports[0].steps[0].amount, work.rows * work.cols);
   accesses_ = reports[0].accesses;

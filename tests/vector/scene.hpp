@@ -35,7 +35,10 @@ class Scene {
   /// Without the tile for scratch.
   int tiles() const { return variant_.tiles - (is("tmp") ? 1 : 0); }
   const front::TileFormat& format(int tile) const { return *variant_.formats[tile]; }
-  ElementType type(int tile) const { return format(tile).element; }
+  /// Floats of 8 and 4 bits are only moved here, as bytes.
+  ElementType type(int tile) const {
+    return is_byte_float(format(tile).element) ? ElementType::U8 : format(tile).element;
+  }
   int size(int tile) const { return static_cast<int>(size_of(type(tile))); }
   bool is(std::string_view word) const { return std::string_view(variant_.name).find(word) != std::string_view::npos; }
   bool is_one_of(std::initializer_list<std::string_view> instructions) const {
@@ -90,5 +93,6 @@ class Scene {
 using Models = std::map<std::string, std::function<void(Scene&)>>;
 void add_arithmetic_models(Models& models);
 void add_movement_models(Models& models);
+void add_sorting_models(Models& models);
 
 }  // namespace tilepod::test

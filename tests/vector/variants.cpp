@@ -9,9 +9,11 @@ using namespace pto;
 namespace tilepod::test {
 namespace {
 
-// Pitches differ, so that an instruction that takes one tile's for another's goes wrong.
+// Pitches differ, so that an instruction that takes one tile's for another's goes wrong. A pair of 4-bit floats
+// counts as one column.
 template <typename T, int kCols, int kRows = 34, PadValue kPad = PadValue::Null>
-using Rows = Tile<TileType::Vec, T, kRows, kCols, BLayout::RowMajor, DYNAMIC, DYNAMIC, SLayout::NoneBox, 512, kPad>;
+using Rows = Tile<TileType::Vec, T, kRows, kCols * pto_detail::kValuesInElement<T>, BLayout::RowMajor, DYNAMIC, DYNAMIC,
+                  SLayout::NoneBox, 512, kPad>;
 template <typename T, int kCols = 1>
 using Columns = Tile<TileType::Vec, T, 64, kCols, BLayout::ColMajor, DYNAMIC, DYNAMIC>;
 template <typename T>
@@ -30,7 +32,7 @@ T scalar(X x) {
 
 template <typename TileData>
 TileData place(const Placement& placement) {
-  TileData tile(placement.valid_rows, placement.valid_cols);
+  TileData tile(placement.valid_rows, placement.valid_cols * pto_detail::kValuesInElement<typename TileData::DType>);
   TASSIGN(tile, placement.offset);
   return tile;
 }
@@ -146,6 +148,36 @@ void for_each_of(Visit visit) {
 #define OWN_TSCATTER                                                            \
   ADD("TSCATTER", (Narrow<T> d, Narrow<T> a, Wide<Index> i), TSCATTER(d, a, i)) \
   add_patterns<T, false>();
+#define OWN_TSORT32 \
+  ADD("TSORT32 tmp", (Rows<T, 768 / sizeof(T)> d, Wide<T> a, Narrow<uint32_t> i, Narrow<T> t), TSORT32(d, a, i, t))
+#define OWN_TMRGSORT ADD("TMRGSORT", (Rows<T, 1024, 1> d, Rows<T, 2048, 1> a), TMRGSORT(d, a, x.mode))
+#define OWN_TQUANT                                                                             \
+  if constexpr (kIsOneOf<T, float>) {                                                          \
+    ADD("TQUANT tmp", (Narrow<int8_t> d, Narrow<T> a, Columns<T> s, Wide<T> t),                \
+        TQUANT<QuantType::INT8_SYM>(d, a, s, t))                                               \
+    ADD("TQUANT tmp", (Narrow<uint8_t> d, Narrow<T> a, Columns<T> s, Columns<T> o, Wide<T> t), \
+        TQUANT<QuantType::INT8_ASYM>(d, a, s, t, &o))                                          \
+  }
+#define OWN_TDEQUANT \
+  ADD("TDEQUANT", (Narrow<float> d, Wide<T> a, Columns<float> s, Columns<float> o), TDEQUANT(d, a, s, o))
+
+#ifdef PTO_NPU_ARCH_A5
+#define ON_950(...) __VA_ARGS__
+#else
+#define ON_950(...)
+#endif
+#define OWN_TRANDOM ON_950(ADD("TRANDOM", (Narrow<T> d), TRANDOM(d, {1, 2}, {uint32_t(x.mode), ~0U, 3, 4})))
+#define OWN_TINTERLEAVE \
+  ON_950(ADD("TINTERLEAVE", (Narrow<T> d, Narrow<T> e, Wide<T> a, Wide<T> b), TINTERLEAVE(e, d, b, a)))
+#define OWN_TDEINTERLEAVE                                                                                  \
+  ON_950(ADD("TDEINTERLEAVE", (Narrow<T> d, Narrow<T> e, Wide<T> a, Wide<T> b), TDEINTERLEAVE(e, d, b, a)) \
+             ADD("TDEINTERLEAVE", (Narrow<T> d, Narrow<T> e, Wide<T> a), TDEINTERLEAVE(e, d, a)))
+#define HISTOGRAM(B, Prefix) \
+  ADD("THISTOGRAM " #B, (Rows<uint32_t, 256> d, Wide<T> a, Prefix p), THISTOGRAM<HistByte::B>(d, a, p))
+#define OWN_THISTOGRAM                                                      \
+  ON_950(if constexpr (sizeof(T) == 2) {                                    \
+    HISTOGRAM(BYTE_0, Columns<uint8_t>) HISTOGRAM(BYTE_1, Columns<uint8_t>) \
+  } else {HISTOGRAM(BYTE_1, Mask) HISTOGRAM(BYTE_3, Mask)})
 
 // NOLINTEND(bugprone-macro-parentheses)
 

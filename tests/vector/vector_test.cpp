@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "../support/device.hpp"
 #include "pto/common/type.hpp"
@@ -21,6 +22,7 @@ class Instruction : public testing::TestWithParam<const char*> {};
 /// Whether the first tile may lie over this one.
 bool may_overlay(const Scene& s, int tile) {
   if (tile >= s.tiles() || s.is("ARGM") || s.is("GATHER") || s.is("SCATTER") || s.is("CONCAT")) return false;
+  if (s.is("SORT") || s.is("INTERLEAVE") || s.is("QUANT") || s.is("HISTOGRAM")) return false;
   const bool has_same_pitch = s.format(tile).cols * s.size(tile) == s.format(0).cols * s.size(0);
   if (!has_same_pitch || (s.is("EXPAND") && s.tiles() == 3 && s.format(1).row_major && s.format(2).row_major))
     return false;
@@ -39,6 +41,7 @@ TEST_P(Instruction, DoesAndReportsWhatItsModelSays) {
   Models models;
   add_arithmetic_models(models);
   add_movement_models(models);
+  add_sorting_models(models);
   ASSERT_TRUE(models.contains(GetParam())) << "the instruction has no model";
   unsigned runs = 0;
   for (const Variant& variant : all_variants()) {
@@ -55,7 +58,8 @@ TEST_P(Instruction, DoesAndReportsWhatItsModelSays) {
     for (const Shape shape : {Shape{34, 19}, Shape{5, 96}, Shape{2, 1}, Shape{0, 3}}) check(shape, 0);
     for (int overlaid = 1; overlaid < std::min(3, variant.tiles); ++overlaid) check({3, 71}, overlaid);
   }
-  EXPECT_GT(runs, 0);
+  const std::set<std::string> only_on_950 = {"TRANDOM", "TINTERLEAVE", "TDEINTERLEAVE", "THISTOGRAM"};
+  EXPECT_EQ(runs > 0, kIsA5 || !only_on_950.contains(GetParam()));
 }
 
 #define NAME(name, ...) #name,

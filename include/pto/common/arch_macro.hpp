@@ -19,6 +19,12 @@ constexpr bool kIsA5 = true;
 constexpr bool kIsA5 = false;
 #endif
 
+#ifdef __PTO_AUTO__
+constexpr bool kIsAutomatic = true;
+#else
+constexpr bool kIsAutomatic = false;
+#endif
+
 #ifdef __TILEPOD_STRICT__
 constexpr bool kIsStrict = true;
 /// The vendor's instructions take tensors, signals and events by a reference that is not const.
@@ -33,6 +39,8 @@ using Operand = const T&;
 /// Delays a static_assert until its template is used.
 template <typename...>
 inline constexpr bool kNever = false;
+template <typename...>
+inline constexpr bool kIsOnA5 = kIsA5;
 
 }  // namespace pto::pto_detail
 

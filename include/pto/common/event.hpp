@@ -25,6 +25,12 @@ enum class Op {
   TMOV_M2B = TILEPOD_ON(Mte1),
   TEXTRACT_M2LR = TILEPOD_ON(Mte1),
   TLOAD = TILEPOD_ON(Mte2),
+  TPREFETCH = TILEPOD_ON(Mte2),
+  TGEMV = TILEPOD_ON(M),
+  TMATMUL_MX = TILEPOD_ON(M),
+  TIMG2COL = TILEPOD_ON(Mte1),
+  TEXTRACT_A2M = TILEPOD_ON(Fix),
+  TINSERT_A2M = TILEPOD_ON(Fix),
   TSTORE_VEC = TILEPOD_ON(Mte3),
   TSTORE_MAT = TILEPOD_ON(Mte3),
   TSTORE_ACC = TILEPOD_ON(Fix),
@@ -65,10 +71,12 @@ class Event {
 
   TILEPOD_INLINE void Init() const { Record(); }
   TILEPOD_INLINE void Record() const {
-    if constexpr (kFrom != kTo) ::set_flag(pipe_t(kFrom), pipe_t(kTo), id_);
+    if constexpr (kFrom != kTo && !pto_detail::kIsAutomatic) ::set_flag(pipe_t(kFrom), pipe_t(kTo), id_);
   }
   TILEPOD_INLINE void Wait() const {
-    if constexpr (kFrom != kTo) {
+    if constexpr (pto_detail::kIsAutomatic) {
+      return;
+    } else if constexpr (kFrom != kTo) {
       ::wait_flag(pipe_t(kFrom), pipe_t(kTo), id_);
     } else if constexpr (kFrom != tilepod::isa::Pipe::S && (!pto_detail::kIsA5 || pto_detail::a5_has_barrier(kFrom))) {
       ::pipe_barrier(pipe_t(kFrom));
@@ -140,13 +148,17 @@ template <Op kOp>
 TILEPOD_INLINE void TSYNC() {
   static_assert(!pto_detail::kIsA5 || pto_detail::a5_has_barrier(pto_detail::pipe_of(kOp)),
                 "TSYNC: the 950 has pipe barriers only for loads and stores");
-  ::pipe_barrier(pipe_t(pto_detail::pipe_of(kOp)));
+  if (!pto_detail::kIsAutomatic) ::pipe_barrier(pipe_t(pto_detail::pipe_of(kOp)));
 }
 
 template <pipe_t kSource, pipe_t kDestination>
 TILEPOD_INLINE void PtoSetWaitFlag(event_t set_id = EVENT_ID0, event_t wait_id = EVENT_ID0) {
+  if (pto_detail::kIsAutomatic) return;
   set_flag(kSource, kDestination, set_id);
   wait_flag(kSource, kDestination, wait_id);
 }
 
 }  // namespace pto
+
+// The last template parameters of every instruction.
+#define TILEPOD_EVENTS typename... Events, ::pto::pto_detail::IfEvents<Events...> = 0

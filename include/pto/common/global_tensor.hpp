@@ -1,6 +1,7 @@
 // Five-dimensional views of global memory.
 #pragma once
 
+#include "pto/common/byte_floats.hpp"
 #include "pto/common/constants.hpp"
 #include "tilepod/front/descriptors.hpp"
 #include "tilepod/prelude.hpp"
@@ -111,14 +112,19 @@ class GlobalTensor {
   }
 
   tilepod::front::TensorRef describe() const {
-    static_assert(kLayout <= Layout::NZ, "tilepod does not support the layouts of convolutions and MX formats");
-    const auto& n = shape_.shape;
-    const auto& s = stride_.stride;
+    constexpr int kAlong = kLayout == Layout::DN ? 3 : 4;
+    constexpr int kValues = pto_detail::kValuesInElement<RawDType>;
+    const auto n = [this](int dim) __attribute__((always_inline)) {
+      return shape_.shape[dim] / (dim == kAlong ? kValues : 1);
+    };
+    const auto s = [this](int dim) __attribute__((always_inline)) {
+      return stride_.stride[dim] / (dim == kAlong ? 1 : kValues);
+    };
     return {const_cast<RawDType*>(data_),
             tilepod::element_of<RawDType>(),
             static_cast<tilepod::front::TensorLayout>(kLayout),
-            {n[0], n[1], n[2], n[3], n[4]},
-            {s[0], s[1], s[2], s[3], s[4]}};
+            {n(0), n(1), n(2), n(3), n(4)},
+            {s(0), s(1), s(2), s(3), s(4)}};
   }
 
  private:
@@ -130,13 +136,29 @@ class GlobalTensor {
 namespace pto_detail {
 
 template <typename T>
-constexpr std::int64_t kC0 = C0_SIZE_BYTE / sizeof(T);
+constexpr std::int64_t kC0 = C0_SIZE_BYTE / sizeof(T) * kValuesInElement<T>;
 
 constexpr std::int64_t times(std::int64_t a, std::int64_t b) { return a == DYNAMIC || b == DYNAMIC ? DYNAMIC : a * b; }
 constexpr std::int64_t over(std::int64_t a, std::int64_t b) { return a == DYNAMIC ? DYNAMIC : a / b; }
 
+constexpr bool is_of_scales(Layout layout) { return layout >= Layout::MX_A_ND; }
+
+/// Scales lie in pairs along k. The other direction has `lines`.
+constexpr std::int64_t scale_extent(Layout layout, int dim, std::int64_t lines, std::int64_t groups) {
+  const std::int64_t by_line[] = {1, 1, lines, over(groups, MX_COL_LEN), MX_COL_LEN};
+  const std::int64_t by_pair[] = {1, 1, over(groups, MX_COL_LEN), lines, MX_COL_LEN};
+  const std::int64_t fractals[] = {1, over(lines, MX_ROW_LEN), over(groups, MX_COL_LEN), MX_ROW_LEN, MX_COL_LEN};
+  if (layout == Layout::MX_A_ZZ || layout == Layout::MX_B_NN) return fractals[dim];
+  return layout == Layout::MX_A_ND || layout == Layout::MX_B_DN ? by_line[dim] : by_pair[dim];
+}
+
+constexpr std::int64_t scale_extent_of_matrix(Layout layout, int dim, std::int64_t rows, std::int64_t cols) {
+  return layout < Layout::MX_B_ND ? scale_extent(layout, dim, rows, cols) : scale_extent(layout, dim, cols, rows);
+}
+
 template <typename T, Layout kLayout>
 constexpr std::int64_t matrix_extent(int dim, std::int64_t rows, std::int64_t cols) {
+  if (is_of_scales(kLayout)) return scale_extent_of_matrix(kLayout, dim, rows, cols);
   const std::int64_t fractals[] = {1, over(cols, kC0<T>), over(rows, FRACTAL_NZ_ROW), FRACTAL_NZ_ROW, kC0<T>};
   const std::int64_t plain[] = {1, 1, 1, rows, cols};
   return kLayout == Layout::NZ ? fractals[dim] : plain[dim];
@@ -144,6 +166,11 @@ constexpr std::int64_t matrix_extent(int dim, std::int64_t rows, std::int64_t co
 
 template <typename T, Layout kLayout>
 constexpr std::int64_t matrix_stride(int dim, std::int64_t rows, std::int64_t cols) {
+  if (is_of_scales(kLayout)) {
+    return dim == 4 ? 1
+                    : times(scale_extent_of_matrix(kLayout, dim + 1, rows, cols),
+                            matrix_stride<T, kLayout>(dim + 1, rows, cols));
+  }
   const std::int64_t all = times(rows, cols);
   const std::int64_t fractals[] = {all, times(rows, kC0<T>), FRACTAL_NZ_ROW * kC0<T>, kC0<T>, 1};
   const std::int64_t plain[] = {all, all, all, kLayout == Layout::ND ? cols : 1, kLayout == Layout::ND ? 1 : rows};
@@ -188,4 +215,8 @@ template <typename T>
 inline constexpr bool kIsTensor = decltype(tensor_test(static_cast<std::remove_reference_t<T>*>(nullptr)))::value;
 
 }  // namespace pto_detail
+
+template <typename T>
+inline constexpr bool is_global_data_v = pto_detail::kIsTensor<T>;
+
 }  // namespace pto

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "pto/common/global_tensor.hpp"
-#include "tilepod/front/tiles.hpp"
+#include "pto/common/tile_storage.hpp"
+#include "tilepod/isa/registers.hpp"
 
 namespace pto {
 namespace pto_detail {
 
 constexpr std::uint64_t buffer_bytes(TileType location) {
-  constexpr std::uint64_t kA2A3[] = {192, 512, 64, 64, 128, 1, 2};
-  constexpr std::uint64_t kA5[] = {256, 512, 64, 64, 256, 4, 4};
+  constexpr std::uint64_t kA2A3[] = {192, 512, 64, 64, 128, 1, 2, 0, 0};
+  constexpr std::uint64_t kA5[] = {256, 512, 64, 64, 256, 4, 4, 4, 4};
   return (kIsA5 ? kA5 : kA2A3)[static_cast<int>(location)] * 1024;
 }
 
@@ -22,6 +23,12 @@ constexpr std::uint64_t pad_bits(PadValue pad) {
     constexpr std::uint64_t kLargest = ~std::uint64_t{0} >> (64 - 8 * sizeof(T) + (std::is_signed_v<T> ? 1 : 0));
     if (is_custom) return static_cast<std::uint64_t>(static_cast<std::int64_t>(custom));
     return pad == PadValue::Max ? kLargest : ~kLargest;
+  } else if constexpr (tilepod::kIsByteFloat<T>) {
+    // In the order of ElementType: infinity, or the largest value where there is none.
+    constexpr std::uint8_t kLargest[] = {0x7e, 0x7c, 0x6f, 0xfe, 0x77, 0x77};
+    constexpr std::uint8_t kLeast[] = {0xfe, 0xfc, 0xef, 0x00, 0xff, 0xff};
+    constexpr int kType = static_cast<int>(T::kElement) - static_cast<int>(tilepod::ElementType::F8E4M3);
+    return is_custom ? getCustomPadBits(pad) : (pad == PadValue::Max ? kLargest : kLeast)[kType];
   } else {
     const float value = is_custom ? custom : (pad == PadValue::Max ? __builtin_inff() : -__builtin_inff());
     if constexpr (sizeof(T) == 2) {
@@ -38,14 +45,14 @@ template <TileType kLoc, typename Element, int kRows, int kCols, BLayout kOrder 
           int kValidRows = kRows, int kValidCols = kCols, SLayout kFractalOrder = SLayout::NoneBox,
           int kFractalBytes = TileConfig::fractalABSize, PadValue kPad = PadValue::Null,
           CompactMode kCompact = CompactMode::Null>
-class Tile {
-  static constexpr int kFractalDepth = kFractalBytes == TileConfig::fractalCSize ? 16 : C0_SIZE_BYTE / sizeof(Element);
+class TILEPOD_TILE_TAG Tile
+    : public pto_detail::TileStorage<
+          kLoc, Element, std::int64_t{kRows} * kCols * sizeof(Element) / pto_detail::kValuesInElement<Element>> {
+  static constexpr int kValues = pto_detail::kValuesInElement<Element>;
+  static constexpr int kFractalDepth =
+      kFractalBytes == TileConfig::fractalCSize ? 16 : kFractalBytes / 16 / sizeof(Element) * kValues;
 
  public:
-  using DType = Element;
-  using TileDType = Element*;
-
-  static constexpr TileType Loc = kLoc;
   static constexpr int Rows = kRows;
   static constexpr int Cols = kCols;
   static constexpr int Numel = kRows * kCols;
@@ -74,16 +81,17 @@ class Tile {
   static_assert(isBoxedLayout || (isRowMajor ? kCols : kRows) * sizeof(Element) % TileConfig::alignedSize == 0,
                 "A row of a row-major tile, or a column of a column-major one, must be a multiple of 32 bytes");
   static_assert(!isBoxedLayout || kFractalBytes == TileConfig::fractalABSize ||
-                    kFractalBytes == TileConfig::fractalCSize,
-                "A tile's fractals hold 512 bytes, or 1024 in an accumulator");
-  static_assert(kCols % InnerCols == 0 && (kRows % InnerRows == 0 || kLoc == TileType::Vec || kRows == 1),
+                    kFractalBytes == TileConfig::fractalCSize || kFractalBytes == TileConfig::fractalMxSize,
+                "A tile's fractals hold 512 bytes, 1024 in an accumulator, or 32 of MX scales");
+  static_assert(kFractalBytes == TileConfig::fractalMxSize ||
+                    (kCols % InnerCols == 0 && (kRows % InnerRows == 0 || kLoc == TileType::Vec || kRows == 1)),
                 "A tile of fractals must consist of whole fractals");
 
   int RowMaskInternal = kValidRows == DYNAMIC ? kRows : kValidRows;
   int ColMaskInternal = kValidCols == DYNAMIC ? kCols : kValidCols;
   // NOLINTEND(bugprone-branch-clone)
 
-  Tile() = default;
+  TILEPOD_INLINE Tile() = default;
   Tile(std::int64_t valid_rows, std::int64_t valid_cols) {
     TILEPOD_STRICTLY(kValidRows == DYNAMIC && kValidCols == DYNAMIC,
                      "A tile takes one constructor argument for each DYNAMIC valid extent");
@@ -128,44 +136,73 @@ class Tile {
   /// Tells the cube that a Left tile of floats is padded to 16 columns, and not to 8.
   void SetKAligned(bool is_aligned) { is_k_aligned_ = is_aligned; }
   bool GetKAligned() const { return is_k_aligned_; }
-  template <typename... Mode>
-  void SetMadTF32Mode(Mode...) {
-    static_assert(pto_detail::kNever<Mode...>, "tilepod does not support the TF32 and HF32 modes of TMATMUL");
+
+  /// Until ResetMadMode, the core's products round their floats to 10 bits of fraction on the 950, and to 11 before it.
+  TILEPOD_INLINE void SetMadTF32Mode(RoundMode mode = RoundMode::CAST_ROUND) const {
+    ResetMadMode();
+    ::set_ctrl(::get_ctrl() | tilepod::isa::kHf32 |
+               (mode == RoundMode::CAST_ROUND ? std::uint64_t{tilepod::isa::kHf32TiesAway} : 0));
+  }
+  TILEPOD_INLINE void SetMadHF32Mode(RoundMode mode = RoundMode::CAST_ROUND) const { SetMadTF32Mode(mode); }
+  TILEPOD_INLINE void ResetMadMode() const {
+    ::set_ctrl(::get_ctrl() & ~(tilepod::isa::kHf32 | tilepod::isa::kHf32TiesAway));
   }
 
-  TileDType& data() { return data_; }
-  TileDType data() const { return data_; }
+  TILEPOD_INLINE Element GetValue(std::int64_t index) const { return *element(index, false); }
+  TILEPOD_INLINE void SetValue(std::int64_t index, Element value) const { *element(index, true) = value; }
 
-  TILEPOD_INLINE Element GetValue(std::int64_t index) const { return *element(index); }
-  TILEPOD_INLINE void SetValue(std::int64_t index, Element value) const { *element(index) = value; }
+  /// Within UB some instructions count a pair of 4-bit floats as one, and then `kPerElement` is 1.
+  template <int kPerElement = kValues>
+  TILEPOD_INLINE tilepod::front::TileRef describe() const {
+    return {&kFormat<kPerElement>, this->as_operand(),
+            rows_in_elements(kValidRows == DYNAMIC ? RowMaskInternal : kValidRows, kPerElement),
+            cols_in_elements(kValidCols == DYNAMIC ? ColMaskInternal : kValidCols, kPerElement), is_k_aligned_};
+  }
 
-  tilepod::front::TileRef describe() const {
-    return {&kFormat, data_, kValidRows == DYNAMIC ? RowMaskInternal : kValidRows,
-            kValidCols == DYNAMIC ? ColMaskInternal : kValidCols, is_k_aligned_};
+  static constexpr int rows_in_elements(int rows, int values = kValues) {
+    return kRunsAcross ? rows : (rows + values - 1) / values;
+  }
+  static constexpr int cols_in_elements(int cols, int values = kValues) {
+    return kRunsAcross ? (cols + values - 1) / values : cols;
+  }
+
+  /// In bytes from the tile's start.
+  static constexpr std::int64_t offset_of(std::int64_t row, std::int64_t col) {
+    const std::int64_t fractal = isRowMajor ? row / InnerRows * (kCols / InnerCols) + col / InnerCols : 0;
+    const std::int64_t outer =
+        isRowMajor ? fractal * InnerNumel : col / InnerCols * InnerCols * kRows + row / InnerRows * InnerNumel;
+    const std::int64_t inner =
+        isInnerRowMajor ? row % InnerRows * InnerCols + col % InnerCols : col % InnerCols * InnerRows + row % InnerRows;
+    return (outer + inner) * sizeof(Element) / kValues;
   }
 
  private:
+  static constexpr bool kRunsAcross = isBoxedLayout ? isInnerRowMajor : isRowMajor;
+  /// The cube takes a single row as a vector, whose elements follow each other.
+  static constexpr bool kIsVector = kRows == 1 && isInnerRowMajor;
+  static constexpr bool kHasFractals = isBoxedLayout && !kIsVector;
+
+  template <int kPerElement>
   static constexpr tilepod::front::TileFormat kFormat = {
       static_cast<tilepod::isa::Space>(kLoc),
       tilepod::element_of<Element>(),
-      kRows,
-      kCols,
-      isRowMajor,
+      rows_in_elements(kRows, kPerElement),
+      cols_in_elements(kCols, kPerElement),
+      isRowMajor || kIsVector,
       kFractalOrder == SLayout::RowMajor,
-      isBoxedLayout ? InnerRows : 0,
-      isBoxedLayout ? InnerCols : 0,
+      kHasFractals ? rows_in_elements(InnerRows) : 0,
+      kHasFractals ? cols_in_elements(InnerCols) : 0,
       kValidRows == DYNAMIC,
       kValidCols == DYNAMIC,
       kPad != PadValue::Null,
       pto_detail::pad_bits<Element>(kPad),
-      kCompact == CompactMode::Normal&& isBoxedLayout&& kLoc != TileType::Vec&& kLoc != TileType::Mat};
+      kCompact == CompactMode::Normal&& kHasFractals&& kLoc != TileType::Vec&& kLoc != TileType::Mat};
 
-  TILEPOD_INLINE Element* element(std::int64_t index) const {
+  TILEPOD_INLINE Element* element(std::int64_t index, bool is_written) const {
     static_assert(kLoc == TileType::Vec, "The scalar unit can read and write only Vec tiles");
-    return static_cast<Element*>(tilepod::front::tile_element(describe(), index));
+    return static_cast<Element*>(tilepod::front::tile_element(describe(), index, is_written));
   }
 
-  TileDType data_ = nullptr;
   bool is_k_aligned_ = false;
 };
 
@@ -193,12 +230,31 @@ template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCo
 using TileAccCompact = Tile<TileType::Acc, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols,
                             SLayout::RowMajor, TileConfig::fractalCSize, PadValue::Null, CompactMode::Normal>;
 
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileLeftScale = Tile<TileType::ScaleLeft, T, kRows, kCols, BLayout::RowMajor, kValidRows, kValidCols,
+                           SLayout::RowMajor, TileConfig::fractalMxSize>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileRightScale = Tile<TileType::ScaleRight, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols,
+                            SLayout::ColMajor, TileConfig::fractalMxSize>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileLeftScaleCompact = Tile<TileType::ScaleLeft, T, kRows, kCols, BLayout::RowMajor, kValidRows, kValidCols,
+                                  SLayout::RowMajor, TileConfig::fractalMxSize, PadValue::Null, CompactMode::Normal>;
+
+template <typename T, int kRows, int kCols, int kValidRows = kRows, int kValidCols = kCols>
+using TileRightScaleCompact = Tile<TileType::ScaleRight, T, kRows, kCols, BLayout::ColMajor, kValidRows, kValidCols,
+                                   SLayout::ColMajor, TileConfig::fractalMxSize, PadValue::Null, CompactMode::Normal>;
+
 namespace pto_detail {
 
 template <typename T, typename = void>
 inline constexpr bool kIsTile = false;
 template <typename T>
-inline constexpr bool kIsTile<T, std::void_t<typename std::remove_reference_t<T>::TileDType>> = true;
+inline constexpr bool kIsTile<T, std::void_t<decltype(std::remove_reference_t<T>::Rows)>> = true;
+
+template <typename... Tiles>
+using IfTiles = std::enable_if_t<(kIsTile<Tiles> && ...), int>;
 
 template <typename T>
 inline constexpr bool kIsND = T::isRowMajor && !T::isBoxedLayout;
@@ -219,4 +275,8 @@ inline constexpr bool kSameElement =
     std::is_same_v<std::remove_cv_t<typename A::DType>, std::remove_cv_t<typename B::DType>>;
 
 }  // namespace pto_detail
+
+template <typename T>
+inline constexpr bool is_tile_data_v = pto_detail::kIsTile<T>;
+
 }  // namespace pto

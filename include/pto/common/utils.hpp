@@ -1,7 +1,7 @@
 // Helpers that kernels borrow from the vendor's library.
 #pragma once
 
-#include "pto/common/constants.hpp"
+#include "pto/common/pto_tile.hpp"
 #include "tilepod/prelude.hpp"
 
 #ifdef PTO_NPU_ARCH_A5
@@ -9,6 +9,9 @@
 #else
 #define PTO_UBUF_SIZE_BYTES (192U * 1024U)
 #endif
+
+#define PTO_CEIL(count, unit) (((count) + (unit)-1) / (unit) * (unit))
+#define PTO_DIV_ROUNDUP(count, unit) (((count) + (unit)-1) / (unit))
 
 namespace pto {
 
@@ -20,6 +23,22 @@ constexpr auto CeilDivision(Count count, Unit unit) -> decltype(count / unit) {
 template <typename Count, typename Unit>
 constexpr auto CeilAlignment(Count count, Unit unit) -> decltype(count / unit) {
   return CeilDivision(count, unit) * unit;
+}
+
+/// One in how many elements the pattern takes.
+template <MaskPattern kPattern>
+constexpr int GetTimesByMask() {
+  return kPattern == MaskPattern::P1111 ? 1 : kPattern <= MaskPattern::P1010 ? 2 : 4;
+}
+
+enum class TileLayoutCustom : std::uint8_t { ND, DN, NZ, ZN, ZZ, NONE };
+
+template <typename TileData>
+constexpr TileLayoutCustom GetTileLayoutCustom() {
+  using L = TileLayoutCustom;
+  if (!TileData::isBoxedLayout) return TileData::isRowMajor ? L::ND : L::DN;
+  if (TileData::isInnerRowMajor) return TileData::isRowMajor ? L::ZZ : L::NZ;
+  return TileData::isRowMajor ? L::ZN : L::NONE;
 }
 
 /// Admits the first `count` elements of each repeat.

@@ -19,6 +19,13 @@ enum class ScatterAxis : std::uint8_t { SCATTER_ROW, SCATTER_COL };
 enum class TFillPadMode : std::uint8_t { Normal, InPlace, Expand };
 enum class PrintFormat : std::uint8_t { Width8_Precision4, Width8_Precision2, Width10_Precision6 };
 
+enum class HistByte : std::uint8_t { BYTE_0, BYTE_1, BYTE_2, BYTE_3 };
+
+enum class QuantType : std::uint8_t { MXFP8, MXFP4_E2M1, INT8_SYM, INT8_ASYM };
+enum class QuantScaleAlg : std::uint8_t { OCP, NV };
+enum class MxQuantAlg : std::uint8_t { OcpMxFp8E4M3, NvMxFp8E4M3, OcpMxFp4E2M1, NvMxFp4E2M1 };
+enum class VecStoreMode : std::uint8_t { ND, NZ };
+
 // tilepod computes both at the higher precision.
 enum class DivAlgorithm : std::uint8_t { DEFAULT, HIGH_PRECISION };
 enum class ExpAlgorithm : std::uint8_t { DEFAULT, HIGH_PRECISION };

@@ -17,7 +17,7 @@ template <typename TileData, typename GlobalData>
 constexpr void check_load_strictly() {
   check_writable_strictly<GlobalData>();
   constexpr auto& kShape = GlobalData::staticShape;
-  constexpr bool kMakesFractals = TileData::isBoxedLayout && GlobalData::layout != Layout::NZ;
+  constexpr bool kMakesFractals = TileData::isBoxedLayout && TileData::Rows > 1 && GlobalData::layout != Layout::NZ;
   TILEPOD_STRICTLY(!kMakesFractals || (kShape[0] == 1 && kShape[1] == 1 && kShape[2] == 1),
                    "TLOAD: to turn ND into NZ or DN into ZN, the tensor's first three extents must be a static 1");
   TILEPOD_STRICTLY(kIsA5 || !kMakesFractals || kElementBytes<TileData> < 8,
@@ -46,7 +46,7 @@ constexpr void check_move_strictly() {
   check_move_to_l0_strictly<Dst, Src>();
   TILEPOD_STRICTLY(kIsA5 || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
                    "TMOV: both tiles must have the same rows and columns");
-  TILEPOD_STRICTLY((kIsA5 || Src::Loc != TileType::Acc || tilepod::kIsOneOf<typename Dst::DType, half, bfloat16_t>),
+  TILEPOD_STRICTLY((kIsA5 || Src::Loc != TileType::Acc || kElementBytes<Dst> < 4),
                    "TMOV: an accumulator reaches a Mat tile only from float to half or bfloat16_t");
   TILEPOD_STRICTLY(Dst::Loc != TileType::Bias || (Src::Rows == 1 && Src::Cols * kElementBytes<Src> % 64 == 0),
                    "TMOV: a Bias tile is filled from one row of a multiple of 64 bytes");

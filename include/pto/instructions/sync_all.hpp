@@ -19,6 +19,18 @@ constexpr std::uint16_t getFFTSMsg(std::uint16_t mode, std::uint16_t id, std::ui
   return (count & 0xf) | (mode & 0x3) << 4 | (id & 0xf) << 8;
 }
 
+enum CVSyncMode : std::uint16_t {
+  C_ALL_CORE_SYNC = 0,
+  V_ALL_CORE_SYNC = 0,
+  V_SUBCORES_SYNC = 1,
+  CV_CORE_SYNC = 2,
+  CV_CORES_SYNC = 2
+};
+
+constexpr std::uint16_t _getFFTSMsg(CVSyncMode mode, std::uint16_t id, std::uint16_t count = 1) {
+  return getFFTSMsg(mode, id, count);
+}
+
 template <SyncCoreType kCores = SyncCoreType::AIVOnly>
 TILEPOD_INLINE void SYNCALL() {
   tilepod::front::sync_all(static_cast<tilepod::isa::CoreSet>(kCores));

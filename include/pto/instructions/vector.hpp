@@ -7,6 +7,8 @@
 #include "pto/instructions/vector/masks.hpp"
 #include "pto/instructions/vector/moves.hpp"
 #include "pto/instructions/vector/print.hpp"
+#include "pto/instructions/vector/quantisation.hpp"
+#include "pto/instructions/vector/sorting.hpp"
 
 namespace pto {
 namespace pto_detail {

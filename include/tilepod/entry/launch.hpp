@@ -28,6 +28,7 @@ struct KernelInfo {
   bool keeps_cache_at_end = false;   // the compiler was asked to leave out the dcci at its end
   bool is_ascend_c = false;          // unless its kind is stated, it gets the cores that are busy in it
   bool synchronises_itself = false;  // the compiler puts flags and barriers between its calls on tensors
+  bool places_tiles = false;         // PTO's automatic mode
 };
 
 /// Runs one core's share of a kernel on a private copy of the bytes that were given to `launch`.

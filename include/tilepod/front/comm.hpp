@@ -54,6 +54,8 @@ bool build_session(DmaSession& session);
 /// Publishes the core's earlier writes to the engine. Returns the event's handle, or 0 if there is nothing to wait for.
 std::uint64_t post(const TensorRef& dst, const TensorRef& src, const DmaSession& session, std::uint32_t peer,
                    bool is_put, bool is_urma);
+/// Brings the tensor into L2.
+std::uint64_t post_prefetch(const TensorRef& src, const DmaSession& session);
 /// Once it returns true, later work comes after the copy.
 bool await_post(std::uint64_t handle, const DmaSession& session, bool blocking);
 std::uint64_t urma_peer_base(const void* workspace, std::uint32_t peer);

@@ -20,18 +20,25 @@ enum VectorFlag : std::uint8_t {
   kFromInt4 = 16,
   kDescending = 32,
   kUpperTriangle = 64,
-  kWholeRows = 128,  // a mask pattern picks rows rather than elements
+  kWholeRows = 128,  // a mask pattern picks rows rather than elements, or groups run down the rows
+  // Flags that no instruction has together share a bit.
+  kStopsAtFirstEnd = 2,
+  kRoundsScalesUp = 2,
+  kInterleavesScales = 4,
 };
 
 struct VectorCall {
   VectorOp op;
   std::uint8_t tiles;
   std::uint8_t flags;
-  std::uint8_t mode;  // a RoundMode, CmpMode or MaskPattern
+  std::uint8_t mode;  // a RoundMode, CmpMode, MaskPattern or HistByte, or a count of rounds
 };
 
 /// `tiles` are in the order of the instruction's arguments. `scalar` is null if it has none.
 void run_vector_instruction(VectorCall call, const TileRef* tiles, const void* scalar);
+
+/// For a TMRGSORT that has stopped at the end of a list: four counts of 16 bits.
+std::uint64_t records_merged();
 
 /// `staging` is the tensor through which the chip prints a Mat or Acc tile.
 void print_tile(const TileRef& tile, const TensorRef* staging, int width, int precision);

@@ -110,13 +110,23 @@
   X(TEXPANDS,         V, OWN,             UP_TO_B32,  ALL,           fill_tile(call))                                  \
   X(TCI,              S, OWN,             B16_B32,    WIDE_INTS,     count_from(call))                                 \
   X(TTRI,             V, OWN,             NO_BFLOAT,  ALL,           draw_triangle(call))                              \
-  X(TFILLPAD,         V, OWN,             UP_TO_B32,  UP_TO_B32,     pad(call))                                        \
-  X(TFILLPAD_INPLACE, V, PADDING,         UP_TO_B32,  UP_TO_B32,     pad(call))                                        \
-  X(TFILLPAD_EXPAND,  V, PADDING,         UP_TO_B32,  UP_TO_B32,     pad(call))                                        \
+  X(TRANDOM,          V, OWN,             WORDS,      WORDS,         draw_random(call))                                \
+  X(TFILLPAD,         V, OWN,             UP_TO_B32,  MOVABLE,       pad(call))                                        \
+  X(TFILLPAD_INPLACE, V, PADDING,         UP_TO_B32,  MOVABLE,       pad(call))                                        \
+  X(TFILLPAD_EXPAND,  V, PADDING,         UP_TO_B32,  MOVABLE,       pad(call))                                        \
                                                                                                                        \
-  X(TTRANS,           V, OWN,             UP_TO_B32,  UP_TO_B32,     transpose(call))                                  \
+  X(TTRANS,           V, OWN,             UP_TO_B32,  MOVABLE,       transpose(call))                                  \
   X(TCONCAT,          V, OWN,             UP_TO_B32,  UP_TO_B32,     concatenate(call))                                \
-  X(TGATHER,          V, OWN,             B16_B32,    ALL,           gather(call))                                     \
-  X(TGATHERB,         V, OWN,             UP_TO_B32,  UP_TO_B32,     gather_blocks(call))                              \
-  X(TSCATTER,         V, OWN,             UP_TO_B32,  ALL,           scatter(call))
+  X(TGATHER,          V, OWN,             B16_B32,    ALL_B8_FLOATS, gather(call))                                     \
+  X(TGATHERB,         V, OWN,             UP_TO_B32,  B8_FLOATS_TOO, gather_blocks(call))                              \
+  X(TSCATTER,         V, OWN,             UP_TO_B32,  ALL,           scatter(call))                                    \
+  X(TINTERLEAVE,      V, OWN,             UP_TO_B32,  UP_TO_B32,     interleave(call))                                 \
+  X(TDEINTERLEAVE,    V, OWN,             UP_TO_B32,  UP_TO_B32,     deinterleave(call))                               \
+                                                                                                                       \
+  X(TSORT32,          V, OWN,             FLOATS,     FLOATS,        sort_groups(call))                                \
+  X(TMRGSORT,         V, OWN,             FLOATS,     FLOATS,        merge_lists(call))                                \
+  X(THISTOGRAM,       V, OWN,             WIDE_INTS,  WIDE_INTS,     count_bytes(call))                                \
+                                                                                                                       \
+  X(TQUANT,           V, OWN,             FLOAT,      ALL_FLOATS,    quantise(call))                                   \
+  X(TDEQUANT,         V, OWN,             I8_I16,     I8_I16,        dequantise(call))
 // clang-format on

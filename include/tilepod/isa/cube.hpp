@@ -23,7 +23,14 @@ struct Multiply {
   bool a_is_vector = false;  // m is 1, and the k elements of `a` are neighbours
   bool is_int4 = false;      // two to each element of `input`
   bool is_sparse = false;    // `b` holds two of every four rows, and LoadIndices has said which
+  ElementType input_of_b = input;
+  bool is_scaled = false;  // as in the MX formats, by fractals of 16 rows of `a` or columns of `b`, and 2 groups
+  Address a_scales = 0;
+  Address b_scales = 0;
 };
+
+/// Where the cube looks for the scales of the matrix at this address of L0A or L0B.
+constexpr Address scales_beside(Address matrix) { return matrix % (64 << 10) / kBytesPerScale; }
 
 /// Brings two bits from L1 for each element of some fractals of L0B, on PIPE_MTE1.
 struct LoadIndices {
@@ -43,7 +50,8 @@ struct Fixpipe {
   bool rectifies = false;
   UnitFlag unit_flag = UnitFlag::Ignore;
   Quantisation quantisation = Quantisation::None;
-  bool is_by_column = false;  // a table gives each column its word, in place of the register
+  bool is_by_column = false;    // a table gives each column its word, in place of the register
+  std::int64_t first_word = 0;  // of that table
 };
 
 /// The layout of L0C: columns of fractals, each `pitch` rows high.

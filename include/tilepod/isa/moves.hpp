@@ -22,6 +22,15 @@ struct Copy {
   Padding padding = {};
 };
 
+/// Transposes 4-bit elements on their way into L0. Each byte of `src` is two columns, and each of `dst` two of its
+/// rows.
+struct TurnPairs {
+  Operand dst;
+  Operand src;
+  std::int64_t rows;
+  std::int64_t cols;  // in bytes
+};
+
 /// Of L1, L0A or L0B.
 struct Fill {
   Operand dst;

@@ -28,6 +28,7 @@ Core& calling_core(const char* name, const void* site);
 
 // Each checks its operands, tells the listeners its footprint, and takes effect.
 void issue(Core& core, const Copy& copy);
+void issue(Core& core, const TurnPairs& turn);
 void issue(Core& core, const Fill& fill);
 void issue(Core& core, const LoadFractals& load);
 void issue(Core& core, const Unfold& unfold);
@@ -77,6 +78,7 @@ struct Place {
   std::int64_t sub_blocks;
   std::int64_t physical_core;
   bool is_cube;
+  std::int64_t physical_cube = 0;  // of its block
 };
 
 const Place& place_of(const Core& core);

@@ -62,7 +62,7 @@ struct TestSignals {
 struct PostDma {
   const void* queue;  // its copies finish in order
   std::uint64_t handle;
-  Address dst;
+  Address dst;  // 0 for a prefetch, which only brings the bytes into L2
   Address src;
   std::int64_t bytes;
 };

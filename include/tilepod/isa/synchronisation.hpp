@@ -44,6 +44,7 @@ struct WaitCrossCoreFlag {
   Pipe pipe;
   std::int64_t id;
   bool is_from_one_partner = false;
+  const char* meaning = nullptr;  // of the flag, for the report of a deadlock
 };
 
 /// Drains this core's pipes and waits for the others of the set. It cleans no cache.

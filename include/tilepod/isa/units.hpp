@@ -5,7 +5,7 @@
 
 namespace tilepod::isa {
 
-enum class Space : std::uint8_t { Ub, L1, L0A, L0B, L0C, Bias, Scaling, Global };
+enum class Space : std::uint8_t { Ub, L1, L0A, L0B, L0C, Bias, Scaling, ScalesA, ScalesB, Global };
 enum class Pipe : std::uint8_t { S = 0, V = 1, M = 2, Mte1 = 3, Mte2 = 4, Mte3 = 5, All = 6, Fix = 10 };
 enum class Comparison : std::uint8_t { Eq, Ne, Gt, Ge, Lt, Le };
 enum class CoreSet : std::uint8_t { Vector, Cube, All };
@@ -18,6 +18,10 @@ inline constexpr std::int64_t kBlocksInRepeat = 8;
 inline constexpr std::int64_t kRepeatBytes = kBlocksInRepeat * kBlockBytes;
 inline constexpr std::int64_t kFractalRows = 16;
 inline constexpr std::int64_t kFractalBytes = kFractalRows * kBlockBytes;
+/// In the MX formats, this many neighbours along k share a scale.
+inline constexpr std::int64_t kScaledGroup = 32;
+/// The 950 keeps the scales of a matrix in L0A or L0B at its offset divided by this.
+inline constexpr std::int64_t kBytesPerScale = 16;
 /// The 910's library keeps UB from here on for itself.
 inline constexpr std::int64_t kStartOfReserve = 184 << 10;
 
@@ -38,7 +42,8 @@ constexpr std::int64_t bits_of(std::uint64_t word, int first, int width) {
 }
 
 constexpr const char* name_of(Space space) {
-  constexpr const char* kNames[] = {"UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the scaling buffer", "GM"};
+  constexpr const char* kNames[] = {
+      "UB", "L1", "L0A", "L0B", "L0C", "the bias buffer", "the scaling buffer", "L0A's scales", "L0B's scales", "GM"};
   return kNames[static_cast<int>(space)];
 }
 

@@ -1,7 +1,7 @@
 // The flags and barriers that the vendor's compiler puts between a vector core's calls on tensors.
 #pragma once
 
-#include "machine/core.hpp"
+#include "machine/touched_bytes.hpp"
 
 namespace tilepod::ascend_c {
 
@@ -22,17 +22,6 @@ class CompilerFlags {
  private:
   using Span = machine::Region::Span;
 
-  /// What one pipe has touched since another last waited for it.
-  class Footprint {
-   public:
-    void add(machine::Use use, Span span);
-    bool conflicts_with(machine::Use use, Span span) const;
-    void clear();
-
-   private:
-    std::array<std::vector<Span>, 2> spans_;  // read and written
-  };
-
   static constexpr std::array kPartners = {isa::Pipe::V, isa::Pipe::Mte2, isa::Pipe::Mte3};
 
   void end_step();
@@ -40,9 +29,9 @@ class CompilerFlags {
   machine::Core& core_;
   std::size_t partner_ = kPartners.size();  // of the latest step, if it has one
   std::vector<std::pair<machine::Use, Span>> operands_;
-  Footprint within_vector_;
-  std::array<Footprint, kPartners.size()> to_scalar_;
-  std::array<Footprint, kPartners.size()> from_scalar_;
+  machine::TouchedBytes within_vector_;
+  std::array<machine::TouchedBytes, kPartners.size()> to_scalar_;
+  std::array<machine::TouchedBytes, kPartners.size()> from_scalar_;
 };
 
 }  // namespace tilepod::ascend_c

@@ -78,7 +78,8 @@ void barrier(pipe_t pipe) {
   Core& core = Core::begin("PipeBarrier", TILEPOD_CALLER);
   if (lacks_pipe(core, Pipe(pipe))) return;
   issue(core, isa::Barrier{Pipe(pipe), isa::Origin::Program});
-  if (core.is_observed() && core.language) State::of(core).note_barrier(Pipe(pipe));
+  if (core.is_observed() && core.languages[static_cast<int>(machine::Language::AscendC)])
+    State::of(core).note_barrier(Pipe(pipe));
 }
 
 }  // namespace tilepod::ascend_c

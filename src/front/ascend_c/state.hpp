@@ -56,11 +56,7 @@ class State : public machine::LanguageState {
  public:
   explicit State(Core& core);
 
-  static State& of(Core& core) {
-    if (!core.language) [[unlikely]]
-      core.language = std::make_unique<State>(core);
-    return static_cast<State&>(*core.language);
-  }
+  static State& of(Core& core) { return core.state_of<State>(machine::Language::AscendC); }
 
   /// Null unless the number is that of one of TPipe's.
   Buffer* find(std::uint16_t number) {

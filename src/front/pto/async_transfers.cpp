@@ -165,6 +165,21 @@ std::uint64_t post(const TensorRef& dst, const TensorRef& src, const DmaSession&
   return 0;
 }
 
+std::uint64_t post_prefetch(const TensorRef& src, const DmaSession& session) {
+  Core& core = Core::begin("TPREFETCH_ASYNC", TILEPOD_CALLER);
+  if (!session.is_built) core.fail("the context has no session; give it the workspace of an SdmaWorkspaceManager");
+  check_shape(core, src);
+  if (!is_flat(src)) {
+    core.warn(
+        {Fault::Misuse, fmt::format("nothing is prefetched: the tensor must be flat and packed, but its shape is ({})",
+                                    fmt::join(src.shape, ", "))});
+    return 0;
+  }
+  DmaSession whole = session;
+  whole.offset = 0;
+  return src.shape[4] > 0 ? post_sdma(core, {}, src, src.shape[4] * bytes_of(src.element), whole) : 0;
+}
+
 bool await_post(std::uint64_t handle, const DmaSession& session, bool blocking) {
   Core& core = Core::begin(blocking ? "AsyncEvent::Wait" : "AsyncEvent::Test", TILEPOD_CALLER);
   if (handle == 0) return true;

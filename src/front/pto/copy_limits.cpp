@@ -95,7 +95,7 @@ void check_store_of_accumulator(Core& core, const TileRef& tile, const TensorRef
 }  // namespace
 
 TensorRef as_the_chip_walks(Core& core, const TileRef& tile, TensorRef tensor) {
-  if (tensor.layout == TensorLayout::NZ) return tensor;
+  if (tensor.layout >= TensorLayout::NZ) return tensor;
   const TileFormat& format = *tile.format;
   const bool by_rows = tensor.layout == TensorLayout::ND;
   const Lines lines = lines_of(by_rows);

@@ -7,8 +7,7 @@ namespace tilepod::front {
 
 void load_tile(Core& core, const TileRef& dst, const TensorRef& src);
 /// Without `atomic_add` it obeys the core's atomic mode, as the chip does.
-void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomic_add, bool relu = false,
-                isa::UnitFlag unit_flag = isa::UnitFlag::Ignore);
+void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomic_add, Outlet outlet = {});
 
 /// Sets the atomic mode for as long as it lives, and leaves it off.
 class AtomicAdds {

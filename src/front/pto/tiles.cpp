@@ -1,6 +1,6 @@
 #include "front/pto/tiles.hpp"
 
-#include "tilepod/front/tiles.hpp"
+#include "front/pto/automatic_flags.hpp"
 
 namespace tilepod::front {
 namespace {
@@ -56,6 +56,14 @@ isa::Operand tile_operand(const Core& core, const TileRef& tile, std::int64_t ro
   return layout_of(format, rows > 0 && cols > 0 ? address_of(core, tile) : 0, stored).from(row, col);
 }
 
+void check_window(const Core& core, const TileFormat& format, std::int64_t row, std::int64_t col, Extents window,
+                  const char* role) {
+  if (row + window.rows > format.rows || col + window.cols > format.cols) [[unlikely]] {
+    core.fail(Fault::OutOfBounds, "a {}x{} window at row {}, column {} does not fit the {}x{} {} tile", window.rows,
+              window.cols, row, col, format.rows, format.cols, role);
+  }
+}
+
 isa::Operand plane_of(const TensorRef& tensor, std::int64_t offset) {
   const std::int64_t size = bytes_of(tensor.element);
   const bool by_columns = tensor.layout == TensorLayout::DN;
@@ -74,10 +82,13 @@ void* tile_address(Space space, std::uint64_t offset) {
   return core.buffer_base(space) + core.offset_in(space, offset);
 }
 
-void* tile_element(TileRef tile, std::int64_t index) {
+void* tile_element(TileRef tile, std::int64_t index, bool is_written) {
   Core& core = Core::calling("GetValue or SetValue", TILEPOD_CALLER);
   const auto elements = isa::Operand::plain(Space::Ub, tile.format->element, address_of(core, tile), 0);
-  return resolve_unaligned(core, elements.from(0, index), 1, 1).view.at(0, 0);
+  const Region element = resolve_unaligned(core, elements.from(0, index), 1, 1);
+  if (core.launch().kernel.places_tiles && core.is_observed()) [[unlikely]]
+    AutomaticFlags::of(core).note_element(is_written ? Use::Write : Use::Read, element.span());
+  return element.view.at(0, 0);
 }
 
 }  // namespace tilepod::front

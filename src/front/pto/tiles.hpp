@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine/operands.hpp"
-#include "tilepod/front/descriptors.hpp"
+#include "tilepod/front/tiles.hpp"
 
 namespace tilepod::front {
 
@@ -27,6 +27,15 @@ isa::Address address_of(const Core& core, const TileRef& tile);
 
 /// For a rectangle of the tile, which must not fold over its fractals.
 isa::Operand tile_operand(const Core& core, const TileRef& tile, std::int64_t row, std::int64_t col, Extents extents);
+
+/// Both kinds of core may run a load or fill of L1 in a mixed kernel for the 950, and on a vector core it does nothing.
+inline bool is_left_to_cube_core(const Core& core, Space space) {
+  return space == Space::L1 && !core.place().is_cube && core.chip().is_a5 && core.launch().kernel.cube_cores > 0;
+}
+
+/// Stops the job unless the window lies within the tile.
+void check_window(const Core& core, const TileFormat& format, std::int64_t row, std::int64_t col, Extents window,
+                  const char* role);
 
 inline Region tile_region(Core& core, const TileRef& tile, std::int64_t rows, std::int64_t cols) {
   return resolve(core, tile_operand(core, tile, 0, 0, {rows, cols}), rows, cols, Use::Read);

@@ -188,6 +188,13 @@ aclError aclrtMemsetAsync(void* dst, size_t dst_bytes, int32_t value, size_t byt
   });
 }
 
+aclError aclrtCmoAsync(void* data, size_t bytes, aclrtCmoType /*type*/, aclrtStream stream) {
+  return acl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    stream_of(call, stream);
+    if (bytes != 0) checked_area(call, "source", data, bytes, bytes, 1, false);
+  });
+}
+
 }  // extern "C"
 #pragma GCC visibility pop
 

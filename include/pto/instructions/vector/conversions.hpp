@@ -9,6 +9,14 @@ namespace pto_detail {
 template <typename To, typename From>
 constexpr bool converts() {
   using tilepod::kIsOneOf;
+  if (tilepod::kIsByteFloat<From>)
+    return kIsA5 && !kIsOneOf<From, float8_e8m0_t> &&
+           (kValuesInElement<From> == 2 ? kIsOneOf<To, bfloat16_t> : kIsOneOf<To, float>);
+  if (tilepod::kIsByteFloat<To>) {
+    return kIsA5 && (kValuesInElement<To> == 2 ? kIsOneOf<From, bfloat16_t>
+                                               : (kIsOneOf<From, float> && !kIsOneOf<To, float8_e8m0_t>) ||
+                                                     (kIsOneOf<From, half> && kIsOneOf<To, hifloat8_t>));
+  }
   if (kIsOneOf<From, float>) return kIsOneOf<To, float, half, bfloat16_t, int16_t, int32_t, int64_t>;
   if (kIsOneOf<From, half>) {
     return kIsOneOf<To, float, int32_t, int16_t, int8_t, uint8_t> || (!kIsA5 && kIsOneOf<To, int4b_t>);

@@ -14,7 +14,7 @@ constexpr void check_sequence() {
 
 }  // namespace pto_detail
 
-template <typename Dst, TILEPOD_EVENTS>
+template <typename Dst, TILEPOD_EVENTS, pto_detail::IfTiles<Dst> = 0>
 TILEPOD_INLINE RecordEvent TEXPANDS(Dst& dst, typename Dst::DType scalar, pto_detail::Operand<Events>... events) {
   pto_detail::check_elements_of_TEXPANDS<Dst>();
   static_assert(Dst::Loc == TileType::Vec || Dst::Loc == TileType::Mat, "TEXPANDS fills a Vec or Mat tile");
@@ -39,6 +39,19 @@ TILEPOD_INLINE RecordEvent TTRI(Dst& dst, int diagonal, pto_detail::Operand<Even
   pto_detail::check_rows_of_TTRI<Dst>();
   static_assert(kIsUpper == 0 || kIsUpper == 1, "TTRI: 0 asks for the lower triangle, and 1 for the upper");
   return TILEPOD_ISSUE(TTRI, {&diagonal, kIsUpper != 0 ? tilepod::front::kUpperTriangle : 0}, dst);
+}
+
+using TRandomKey = std::uint32_t[2];
+using TRandomCounter = std::uint32_t[4];
+
+template <std::uint16_t kRounds = 10, typename Dst, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TRANDOM(Dst& dst, const TRandomKey& key, const TRandomCounter& counter,
+                                   pto_detail::Operand<Events>... events) {
+  pto_detail::check_rows_of_TRANDOM<Dst>();
+  static_assert(pto_detail::kIsOnA5<Dst> && (kRounds == 7 || kRounds == 10),
+                "Only the 950 has TRANDOM, with 7 or 10 rounds");
+  const std::uint32_t state[] = {key[0], key[1], counter[0], counter[1], counter[2], counter[3]};
+  return TILEPOD_ISSUE(TRANDOM, {state, 0, kRounds}, dst);
 }
 
 template <TFillPadMode kMode = TFillPadMode::Normal, typename Dst, typename Src, TILEPOD_EVENTS,

@@ -35,20 +35,21 @@
     return TILEPOD_ISSUE(name, pto_detail::kWithTmp, dst, a, b, tmp);                       \
   }
 
-#define TILEPOD_SCALAR(name, ...)                                                       \
-  template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                     \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar, \
-                                  pto_detail::Operand<Events>... events) {              \
-    pto_detail::check_rows_of_##name<Dst, Src>();                                       \
-    return TILEPOD_ISSUE(name, {&scalar}, dst, src);                                    \
+#define TILEPOD_SCALAR(name, ...)                                                          \
+  template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                        \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, const Src& src, typename Src::DType scalar,    \
+                                  pto_detail::Operand<Events>... events) {                 \
+    pto_detail::check_rows_of_##name<pto_detail::Lying<Dst>, pto_detail::Lying<Src>>();    \
+    return TILEPOD_ISSUE(name, {&scalar}, pto_detail::lying(dst), pto_detail::lying(src)); \
   }
 
-#define TILEPOD_SCALAR_FIRST(name, ...)                                                 \
-  template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                     \
-  TILEPOD_INLINE RecordEvent name(Dst& dst, typename Src::DType scalar, const Src& src, \
-                                  pto_detail::Operand<Events>... events) {              \
-    pto_detail::check_rows_of_##name<Dst, Src>();                                       \
-    return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kScalarFirst}, dst, src);      \
+#define TILEPOD_SCALAR_FIRST(name, ...)                                                         \
+  template <__VA_ARGS__ typename Dst, typename Src, TILEPOD_EVENTS>                             \
+  TILEPOD_INLINE RecordEvent name(Dst& dst, typename Src::DType scalar, const Src& src,         \
+                                  pto_detail::Operand<Events>... events) {                      \
+    pto_detail::check_rows_of_##name<pto_detail::Lying<Dst>, pto_detail::Lying<Src>>();         \
+    return TILEPOD_ISSUE(name, {&scalar, tilepod::front::kScalarFirst}, pto_detail::lying(dst), \
+                         pto_detail::lying(src));                                               \
   }
 
 #define TILEPOD_SCALAR_TMP(name, ...)                                                                   \

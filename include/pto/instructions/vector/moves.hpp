@@ -8,11 +8,13 @@ namespace pto {
 template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TRESHAPE(Dst& dst, const Src& src, pto_detail::Operand<Events>... events) {
   static_assert(Dst::Loc == Src::Loc, "TRESHAPE: both tiles must have the same TileType");
-  static_assert(Dst::Numel * sizeof(typename Dst::DType) == Src::Numel * sizeof(typename Src::DType),
-                "TRESHAPE: both tiles must have the same size in bytes");
-  static_assert(Dst::isBoxedLayout == Src::isBoxedLayout, "TRESHAPE: either both tiles have fractals or neither has");
+  if constexpr (pto_detail::kIsTile<Dst> && pto_detail::kIsTile<Src> && !pto_detail::kIsAutomatic) {
+    static_assert(Dst::Numel * sizeof(typename Dst::DType) == Src::Numel * sizeof(typename Src::DType),
+                  "TRESHAPE: both tiles must have the same size in bytes");
+    static_assert(Dst::isBoxedLayout == Src::isBoxedLayout, "TRESHAPE: either both tiles have fractals or neither has");
+  }
   TSYNC(events...);
-  dst.data() = reinterpret_cast<typename Dst::TileDType>(src.data());
+  dst.alias(src, 0);
   return {};
 }
 
@@ -20,13 +22,12 @@ template <typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TSUBVIEW(Dst& dst, const Src& src, std::uint16_t row, std::uint16_t col,
                                     pto_detail::Operand<Events>... events) {
   static_assert(Dst::Loc == Src::Loc, "TSUBVIEW: both tiles must have the same TileType");
-  static_assert(!Src::isBoxedLayout, "tilepod does not support TSUBVIEW of a tile with fractals");
   TSYNC(events...);
-  dst.data() = reinterpret_cast<typename Dst::TileDType>(src.data() + row * Src::RowStride + col * Src::ColStride);
+  dst.alias(src, Src::offset_of(row, col));
   return {};
 }
 
-template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS>
+template <typename Dst, typename Src, typename Tmp, TILEPOD_EVENTS, pto_detail::IfTiles<Src> = 0>
 TILEPOD_INLINE RecordEvent TTRANS(Dst& dst, const Src& src, const Tmp& tmp, pto_detail::Operand<Events>... events) {
   pto_detail::check_rows_of_TTRANS<Src>();
   static_assert(pto_detail::kAreRows<Dst> && pto_detail::kSameElementSize<Dst, Src>,
@@ -131,6 +132,29 @@ TILEPOD_INLINE RecordEvent TSCATTER(Dst& dst, const Src& src, pto_detail::Operan
   pto_detail::check_rows_of_TSCATTER<Dst, Src>();
   constexpr int kFlags = kAxis == ScatterAxis::SCATTER_COL ? tilepod::front::kWholeRows : 0;
   return TILEPOD_ISSUE(TSCATTER, {nullptr, kFlags, static_cast<int>(kPattern)}, dst, src);
+}
+
+template <typename Dst, typename Src, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TINTERLEAVE(Dst& second_half, Dst& first_half, const Src& odd, const Src& even,
+                                       pto_detail::Operand<Events>... events) {
+  static_assert(pto_detail::kIsOnA5<Dst>, "Only the 950 has TINTERLEAVE");
+  pto_detail::check_rows_of_TINTERLEAVE<Dst, Src>();
+  return TILEPOD_ISSUE(TINTERLEAVE, {}, first_half, second_half, even, odd);
+}
+
+template <typename Dst, typename Src, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TDEINTERLEAVE(Dst& odd, Dst& even, const Src& second_half, const Src& first_half,
+                                         pto_detail::Operand<Events>... events) {
+  static_assert(pto_detail::kIsOnA5<Dst>, "Only the 950 has TDEINTERLEAVE");
+  pto_detail::check_rows_of_TDEINTERLEAVE<Dst, Src>();
+  return TILEPOD_ISSUE(TDEINTERLEAVE, {}, even, odd, first_half, second_half);
+}
+
+template <typename Dst, typename Src, TILEPOD_EVENTS>
+TILEPOD_INLINE RecordEvent TDEINTERLEAVE(Dst& odd, Dst& even, const Src& src, pto_detail::Operand<Events>... events) {
+  static_assert(pto_detail::kIsOnA5<Dst>, "Only the 950 has TDEINTERLEAVE");
+  pto_detail::check_rows_of_TDEINTERLEAVE<Dst, Src>();
+  return TILEPOD_ISSUE(TDEINTERLEAVE, {}, even, odd, src);
 }
 
 }  // namespace pto

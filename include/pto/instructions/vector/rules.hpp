@@ -6,6 +6,9 @@
 #include "pto/instructions/vector/strict.hpp"
 
 #define TILEPOD_TYPES_I32 int32_t
+#define TILEPOD_TYPES_FLOAT float
+#define TILEPOD_TYPES_WORDS int32_t, uint32_t
+#define TILEPOD_TYPES_I8_I16 int8_t, int16_t
 #define TILEPOD_TYPES_FLOATS half, float
 #define TILEPOD_TYPES_ALL_FLOATS half, bfloat16_t, float
 #define TILEPOD_TYPES_I32_FLOAT int32_t, float
@@ -29,13 +32,14 @@
 #define TILEPOD_TYPES_NO_BYTES TILEPOD_TYPES_WIDE_INTS, int64_t, uint64_t, TILEPOD_TYPES_ALL_FLOATS
 #define TILEPOD_TYPES_UP_TO_B32 TILEPOD_TYPES_INTS, TILEPOD_TYPES_ALL_FLOATS
 #define TILEPOD_TYPES_ALL TILEPOD_TYPES_ALL_INTS, TILEPOD_TYPES_ALL_FLOATS
+#define TILEPOD_TYPES_B8_FLOATS float8_e4m3_t, float8_e5m2_t, hifloat8_t
+#define TILEPOD_TYPES_B8_FLOATS_TOO TILEPOD_TYPES_UP_TO_B32, TILEPOD_TYPES_B8_FLOATS
+#define TILEPOD_TYPES_ALL_B8_FLOATS TILEPOD_TYPES_ALL, TILEPOD_TYPES_B8_FLOATS
+#define TILEPOD_TYPES_MOVABLE TILEPOD_TYPES_B8_FLOATS_TOO, float8_e8m0_t, float4_e2m1x2_t, float4_e1m2x2_t
 
 namespace pto::pto_detail {
 
 using tilepod::front::VectorOp;
-
-template <typename... Tiles>
-using IfTiles = std::enable_if_t<(kIsTile<Tiles> && ...), int>;
 
 template <typename... Tiles>
 inline constexpr bool kArePlain = ((Tiles::Loc == TileType::Vec && !Tiles::isBoxedLayout) && ...);
@@ -46,6 +50,20 @@ inline constexpr bool kHoldIndices = (tilepod::kIsOneOf<typename Tiles::DType, T
 
 template <typename A, typename B>
 inline constexpr bool kSameElementSize = sizeof(typename A::DType) == sizeof(typename B::DType);
+
+/// An instruction with a scalar takes a column-major tile of one column for the row that its bytes are.
+template <typename T>
+TILEPOD_INLINE decltype(auto) lying(const T& tile) {
+  if constexpr (kIsDN<T> && T::Cols == 1) {
+    Tile<T::Loc, typename T::DType, 1, T::Rows, BLayout::RowMajor, 1, DYNAMIC> row(tile.GetValidRow());
+    row.alias(tile, 0);
+    return row;
+  } else {
+    return (tile);
+  }
+}
+template <typename T>
+using Lying = std::decay_t<decltype(lying(std::declval<T>()))>;
 
 // Each instruction has its own checks, so that the messages can name it. The first checks that tiles share a type that
 // the instruction takes, and the second that they are row-major Vec tiles too.
@@ -93,7 +111,5 @@ inline constexpr Extras kWithTmp = {nullptr, tilepod::front::kHasTmp};
 
 }  // namespace pto::pto_detail
 
-// The parts that every instruction's template has.
-#define TILEPOD_EVENTS typename... Events, ::pto::pto_detail::IfEvents<Events...> = 0
 #define TILEPOD_ISSUE(name, ...) \
   (TSYNC(events...), ::pto::pto_detail::issue<::tilepod::front::VectorOp::name>(__VA_ARGS__))

@@ -49,6 +49,7 @@ void add_pairs(Call& call);
 void fill_tile(Call& call);
 void count_from(Call& call);
 void draw_triangle(Call& call);
+void draw_random(Call& call);
 void pad(Call& call);
 
 // moves.cpp
@@ -57,5 +58,16 @@ void concatenate(Call& call);
 void gather(Call& call);
 void gather_blocks(Call& call);
 void scatter(Call& call);
+void interleave(Call& call);
+void deinterleave(Call& call);
+
+// sorting.cpp
+void sort_groups(Call& call);
+void merge_lists(Call& call);
+void count_bytes(Call& call);
+
+// quantisation.cpp
+void quantise(Call& call);
+void dequantise(Call& call);
 
 }  // namespace tilepod::front::vector

@@ -40,6 +40,22 @@ std::int64_t bytes_of_detour(const Region& dst, const Region& src) {
   return dst.element == ElementType::I16 ? round_up(4 * at_once, kBlockBytes) : 0;
 }
 
+/// The chip writes only whole pairs of 4-bit floats.
+void convert_byte_floats(Call& call, Shape shape) {
+  const ElementType to = call.format(0).element;
+  const ElementType from = call.format(1).element;
+  const Shape values = is_pair(to) ? Shape{shape.rows, std::min(2 * shape.cols, call.valid(1).cols / 2 * 2)} : shape;
+  const Region src = call.read(1, is_pair(from) ? packed_shape(values) : values);
+  const Region dst = call.write(0, is_pair(to) ? packed_shape(values) : values);
+  Rounding rounding = rounding_of(call);
+  if (is_byte_float(to) && !is_pair(to) &&
+      std::exchange(rounding, machine::own_rounding_of(to)) != machine::own_rounding_of(to) && call.mode() != 0) {
+    call.core().warn({Fault::Misuse, fmt::format("the chip has one way to round to {}, and takes that", name_of(to)),
+                      to == ElementType::HiF8 ? "pass RoundMode::CAST_ROUND" : "pass RoundMode::CAST_RINT"});
+  }
+  convert_rows(dst, call.apart_from(dst, src), rounding, call.has(kSaturates));
+}
+
 void rectify_into(const Region& dst, const Region& floats) {
   compute(UnaryOp::Relu, floats, in(floats));
   compute(BinaryOp::Min, floats, in(floats), everywhere(&kLargestHalf));
@@ -52,6 +68,8 @@ void convert(Call& call) {
   const Shape shape = call.valid(0);
   call.begin(shape, Cost::Plain, Flow::Elementwise);
   if (shape.is_empty()) return;
+  if (is_byte_float(call.format(0).element) || is_byte_float(call.format(1).element))
+    return convert_byte_floats(call, shape);
   if (call.has(kToInt4)) {
     const Region values = call.read(1, shape);
     return pack_int4(call.write(0, packed_shape(shape)), values, rounding_of(call), call.has(kSaturates));

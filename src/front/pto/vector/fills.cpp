@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "front/pto/vector/actions.hpp"
+#include "simd/philox.hpp"
 
 namespace tilepod::front::vector {
 namespace {
@@ -16,6 +17,7 @@ void begin_filling(Call& call, Shape work) {
 }  // namespace
 
 void fill_tile(Call& call) {
+  if (is_left_to_cube_core(call.core(), call.format(0).space)) return;
   const Shape shape = call.format(0).space == isa::Space::L1 ? call.whole(0) : call.valid(0);
   begin_filling(call, shape);
   const Region dst = call.write(0, shape);
@@ -56,7 +58,17 @@ void draw_triangle(Call& call) {
   }
 }
 
+void draw_random(Call& call) {
+  call.begin(call.valid(0), Cost::Division);
+  const Region words = call.scratch(call.valid(0), ElementType::U32);
+  const auto* state = static_cast<const std::uint32_t*>(call.scalar());
+  simd::philox(reinterpret_cast<std::uint32_t*>(words.view.data), words.rows * words.cols, state, state + 2,
+               call.mode());
+  copy_region(call.write(0, call.valid(0)), words);
+}
+
 void pad(Call& call) {
+  if (is_left_to_cube_core(call.core(), call.format(0).space)) return;
   const Shape whole = call.whole(0);
   const Shape kept{std::min(call.valid(1).rows, whole.rows), std::min(call.valid(1).cols, whole.cols)};
   begin_filling(call, whole);

@@ -179,6 +179,18 @@ void concatenate_by_lengths(Call& call) {
   }
 }
 
+Region every_other_column(const Region& rows, int first) {
+  Region columns = rows.part(0, 0, rows.rows, rows.cols / 2);
+  columns.view = {rows.view.at(0, first), rows.view.rows, {2 * rows.view.cols.stride}};
+  return columns;
+}
+
+/// Room for the rows of both sources, after the instruction has begun.
+Region begin_pairing(Call& call, Shape both) {
+  call.begin(both);
+  return call.scratch(both, call.format(0).element);
+}
+
 }  // namespace
 
 void transpose(Call& call) {
@@ -225,5 +237,22 @@ void gather(Call& call) {
 void gather_blocks(Call& call) { gather_pieces(call, kBlockBytes, 1); }
 
 void scatter(Call& call) { call.tiles() == 3 ? scatter_by_index(call) : scatter_by_pattern(call); }
+
+void interleave(Call& call) {
+  const Shape half = call.valid(0);
+  const Region both = begin_pairing(call, {half.rows, 2 * half.cols});
+  for (const int side : {0, 1}) copy_region(every_other_column(both, side), call.read(2 + side, half));
+  for (const int side : {0, 1})
+    copy_region(call.write(side, half), both.part(0, side * (half.cols / 2 * 2), half.rows, half.cols));
+}
+
+void deinterleave(Call& call) {
+  const Shape each = call.tiles() == 3 ? call.valid(2) : call.valid(0);
+  const Region both = begin_pairing(call, {each.rows, (call.tiles() - 2) * each.cols});
+  for (int side = 0; side < call.tiles() - 2; ++side)
+    copy_region(both.part(0, side * each.cols, each.rows, each.cols), call.read(2 + side, each));
+  for (const int side : {0, 1})
+    copy_region(call.write(side, {both.rows, both.cols / 2}), every_other_column(both, side));
+}
 
 }  // namespace tilepod::front::vector

@@ -66,6 +66,12 @@ Apart apart_in(const Call& call) {
     case TROWEXPANDEXPDIF:
       if (call.format(1).row_major && call.format(2).row_major) return {};
       return call.format(1).row_major ? Apart{"0t 1t", "02"} : Apart{"0t 2t", "01"};
+    case TSORT32:
+      return {"01 02 0t 2t"};
+    case TMRGSORT:
+      return {call.tiles() == 2 ? "01" : call.tiles() == 4 ? "12 13" : call.tiles() == 5 ? "12 13 14" : "12 13 14 15"};
+    case TDEQUANT:
+      return {"01 02 03"};
     case TCOLARGMAX:
     case TCOLARGMIN:
       return {"01 0t 1t"};

@@ -135,6 +135,12 @@ Sequence sequence_of(const Call& call) {
     case TSEL:
     case TGATHER:
       return {Mask::Restored};
+    case TSORT32:
+      return {call.valid(1).cols % 32 != 0 ? Mask::Restored : Mask::Unused, Sync::BarrierAfter};
+    case TQUANT:
+      return {Mask::Assumed, Sync::BarrierAfter};
+    case TDEQUANT:
+      return {Mask::Assumed, Sync::FlagsBefore};
     case TCOLEXPAND:
     case TGATHERB:
       return {};

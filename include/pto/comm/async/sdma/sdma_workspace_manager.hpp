@@ -1,6 +1,7 @@
 // The host's owner of the device memory that SDMA sessions need.
 #pragma once
 
+#include "acl/acl.h"
 #include "pto/comm/async/sdma/sdma_types.hpp"
 #include "pto/common/type.hpp"
 #include "tilepod/entry/workspace.hpp"

@@ -1,0 +1,21 @@
+// What one pipe has touched since another last waited for it, for the flags that the vendor's compilers insert.
+#pragma once
+
+#include "machine/core.hpp"
+
+namespace tilepod::machine {
+
+/// It may hold more than was added.
+class TouchedBytes {
+ public:
+  using Span = Region::Span;
+
+  void add(Use use, Span span);
+  bool conflicts_with(Use use, Span span) const;
+  void clear();
+
+ private:
+  std::array<std::vector<Span>, 2> spans_;  // read and written
+};
+
+}  // namespace tilepod::machine
