@@ -3,6 +3,7 @@
 
 #include "check/allocation.hpp"
 #include "check/pipe_rules.hpp"
+#include "events/mix.hpp"
 
 namespace tilepod::check {
 
@@ -11,6 +12,15 @@ struct CachedLine {
   Past fetched;
   std::uint64_t fetch_order;
   bool has_spun;  // the same bytes have been loaded again and again since the fetch
+};
+
+/// A load into UB that may be a poll. That is told for each address, since one line may load all of a kernel's data.
+struct PollingLoad {
+  std::uint64_t site;
+  std::int64_t offset;
+
+  /// Names the fact that the scalar unit has read its words, or that it has also been repeated straight away.
+  std::uint64_t key(bool has_spun) const { return events::key_of(site, offset, has_spun); }
 };
 
 class Conflicts {

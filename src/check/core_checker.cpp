@@ -67,7 +67,9 @@ void CoreChecker::on(const events::Access& access) {
     return tiles_.access(core_, access.space, {action, extent, access.use}, world_.findings);
   }
   if (allocation == nullptr) return;
-  world_.conflicts.access(*allocation, extent, {step_, access.use, Route::Direct, false, false, access.digest});
+  const bool may_poll = access.role == events::Role::MayPoll;
+  if (may_poll) polling_load_ = {step_->call.site, access.offset};
+  world_.conflicts.access(*allocation, extent, {step_, access.use, Route::Direct, may_poll, false, access.digest});
   if (access.use != Use::Read && !step_->who->is_dma) signals_.note_store(step_);
 }
 
@@ -87,6 +89,14 @@ void CoreChecker::on(const events::ScalarAccess& access) {
   overruns_.access({ub_access_, extent, access.use}, world_.findings);
   garbage_.scalar_access(access.space, nullptr, {ub_access_, extent, access.use});
   tiles_.access(core_, access.space, {ub_access_, extent, access.use}, world_.findings);
+}
+
+void CoreChecker::on(const events::LoadedWord& word) {
+  Allocation* allocation = world_.find(word.buffer);
+  if (allocation == nullptr) return;
+  world_.findings.note_polling_load(polling_load_.key(false));
+  if (word.is_repeat) world_.findings.note_polling_load(polling_load_.key(true));
+  cache_.acquire_writes(*allocation, Extent(word.offset, word.bytes), place_);
 }
 
 void CoreChecker::on(const events::CacheClean& clean) {

@@ -38,6 +38,7 @@ class CoreChecker {
   void on(const events::Step& step);
   void on(const events::Access& access);
   void on(const events::ScalarAccess& access);
+  void on(const events::LoadedWord& word);
   void on(const events::Flag& flag) { flags_.flag(flag); }
   void on(const events::Barrier& barrier) { flags_.barrier(barrier); }
   void on(const events::CacheClean& clean);
@@ -67,7 +68,8 @@ class CoreChecker {
   events::Call place_{"", nullptr};
   events::Call place_before_ = place_;  // what comes between the loads of a poll is not where it is
   ActionPtr step_;
-  ActionPtr ub_access_;  // the latest plain one, which the next may share
+  PollingLoad polling_load_{};  // the latest
+  ActionPtr ub_access_;         // the latest plain one, which the next may share
   std::optional<events::Signal> unmet_signal_;
 };
 

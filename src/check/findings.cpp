@@ -14,8 +14,9 @@ void Findings::add(Verdict verdict, const Action& one, const Action* other, cons
   const Action* second = other != nullptr ? other : &one;
   if (order_of(second) < order_of(first)) std::swap(first, second);
   const std::array place{first->who->rank, first->who->block, second->who->rank, second->who->block};
-  const auto [found, is_new] = entries_.try_emplace(
-      {verdict.kind, !verdict.is_error, first->call.site, second->call.site, verdict.unless_poll_at});
+  const auto [found, is_new] =
+      entries_.try_emplace({verdict.kind, !verdict.is_error, first->call.site, second->call.site,
+                            verdict.unless_poll_at | verdict.unless_polling_load});
   Entry& entry = found->second;
   if (is_new || place < entry.place) {
     entry.verdict = verdict;
@@ -50,6 +51,7 @@ std::vector<report::Finding> Findings::all() const {
   std::vector<report::Finding> findings;
   for (const auto& [key, entry] : entries_) {
     const std::uint64_t load = entry.verdict.unless_poll_at;
+    if (polling_loads_.contains(entry.verdict.unless_polling_load)) continue;
     if (load == 0 || !poll_lines.contains(locate_(load))) findings.push_back(finished(entry));
   }
   for (const Entry& entry : singles_) findings.push_back(finished(entry));

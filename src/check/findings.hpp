@@ -28,6 +28,7 @@ struct Verdict {
   bool is_error = true;
   /// The finding is dropped if the load at this site turns out to be a poll.
   std::uint64_t unless_poll_at = 0;
+  std::uint64_t unless_polling_load = 0;  // the same, by a PollingLoad's key
 };
 
 class Findings {
@@ -43,6 +44,7 @@ class Findings {
   /// Blocks that are cut short break every rule.
   void mute(bool is_muted) { is_muted_ = is_muted; }
   void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
+  void note_polling_load(std::uint64_t key) { polling_loads_.insert(key); }
   std::string place_of(std::uint64_t site) const { return locate_(site).text(); }
 
   std::vector<report::Finding> all() const;
@@ -62,6 +64,7 @@ class Findings {
   std::map<std::tuple<Fault, bool, std::uint64_t, std::uint64_t, std::uint64_t>, Entry> entries_;
   std::vector<Entry> singles_;
   std::set<std::uint64_t> poll_sites_;
+  std::set<std::uint64_t> polling_loads_;
   bool is_muted_ = false;
 };
 

@@ -126,11 +126,14 @@ void ScalarCache::poll(Allocation& allocation, const Extent& extent, const Scala
     parts_.findings.note_poll_site(earlier_site);
     parts_.findings.note_poll_site(access.site);
   }
+  acquire_writes(allocation, extent, call_of(access, parts_.core));
+}
+
+void ScalarCache::acquire_writes(Allocation& allocation, const Extent& extent, const events::Call& poll) {
   for (const Record* write : Conflicts::writes_to(allocation, extent)) {
     if (write->action->who == parts_.core.who() || !parts_.core.acquire(write->visible())) continue;
-    if (write->write_back && !write->write_back->action) {
-      write->write_back->early_reader = parts_.core.act_at(call_of(access, parts_.core), kScalar);
-    }
+    if (write->write_back && !write->write_back->action)
+      write->write_back->early_reader = parts_.core.act_at(poll, kScalar);
   }
 }
 

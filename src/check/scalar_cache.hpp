@@ -25,6 +25,8 @@ class ScalarCache {
   void settle();
   /// `by_program` tells a dcci that may start a poll from one inside an instruction.
   void clean(const events::CacheClean& clean, bool by_program);
+  /// A poll has seen what these bytes hold.
+  void acquire_writes(Allocation& allocation, const Extent& extent, const events::Call& poll);
   /// The core does other work, so its next loads are no polls.
   void note_work() {
     cleaned_.clear();

@@ -39,9 +39,9 @@ void SignalWord::Era::absorb_oldest(std::size_t count) {
   }
 }
 
-void SignalWord::note_write(std::int32_t value, std::vector<ActionPtr> writes) {
+void SignalWord::note_write(std::int32_t value, std::vector<ActionPtr> writes, std::vector<Stamp> fresh) {
   if (eras_.size() == kMaxEras) eras_.pop_front();
-  eras_.push_back({value, std::move(writes), {}, {}});
+  eras_.push_back({value, std::move(writes), std::move(fresh), {}, {}});
 }
 
 void SignalWord::note_add(std::int32_t amount, std::int32_t value_after, ActionPtr add) {
@@ -63,9 +63,13 @@ void SignalWord::note_add(std::int32_t amount, std::int32_t value_after, ActionP
 
 SignalWord::Outcome SignalWord::wait(Timeline& waiter, Comparison comparison, std::int32_t operand) const {
   const auto is_known = [&waiter](const ActionPtr& action) { return waiter.knows(action->stamp); };
-  // The waiter cannot see a value from before the last write that it knows of.
+  // The waiter cannot see a value from before the last write that it knows of, such as the clearing before a store.
+  const auto hides_earlier = [&](const Era& era) {
+    return std::ranges::all_of(era.writes, is_known) ||
+           std::ranges::any_of(era.fresh, [&waiter](Stamp stamp) { return waiter.knows(stamp); });
+  };
   auto era = std::prev(eras_.end());
-  while (era != eras_.begin() && !std::ranges::all_of(era->writes, is_known)) --era;
+  while (era != eras_.begin() && !hides_earlier(*era)) --era;
   std::int64_t needed = 0;
   for (const Timeline::Knowledge knowledge = waiter.knowledge();; ++era) {
     std::int64_t known = 0;

@@ -12,8 +12,8 @@ namespace tilepod::check {
 
 class SignalWord {
  public:
-  /// The word has been given `value` by these writes.
-  void note_write(std::int32_t value, std::vector<ActionPtr> writes);
+  /// The word has been given `value` by these writes, of which `fresh` are new since its last value was noted.
+  void note_write(std::int32_t value, std::vector<ActionPtr> writes, std::vector<Stamp> fresh = {});
   void note_add(std::int32_t amount, std::int32_t value_after, ActionPtr add);
 
   enum class Outcome : std::uint8_t {
@@ -39,6 +39,7 @@ class SignalWord {
   struct Era {
     std::int64_t value;
     std::vector<ActionPtr> writes;
+    std::vector<Stamp> fresh;
     Clock earlier_adds;  // those that `value` includes
     std::deque<Add> adds;
 

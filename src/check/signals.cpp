@@ -37,16 +37,16 @@ SignalWord& Signals::word_at(Allocation& allocation, std::int64_t offset, std::i
   const auto [entry, is_new] = allocation.signals.try_emplace(offset);
   SignalWord& word = entry->second;
   std::vector<ActionPtr> writes;
-  bool has_changed = is_new;
+  std::vector<Stamp> fresh;
   const std::uint64_t synchronised_at = word.synchronised_at;
   for (const Record* write : Conflicts::writes_to(allocation, Extent(offset, kWordBytes))) {
     const bool is_plain = write->route != Route::Signal;
     const bool is_written_back = write->write_back && write->write_back->action;
     writes.push_back(is_written_back ? write->write_back->action : write->action);
-    has_changed = has_changed || (is_plain && write->order > synchronised_at);
+    if (is_plain && write->order > synchronised_at) fresh.push_back(writes.back()->stamp);
     if (is_plain) word.synchronised_at = std::max(word.synchronised_at, write->order);
   }
-  if (has_changed) word.note_write(value, std::move(writes));
+  if (is_new || !fresh.empty()) word.note_write(value, std::move(writes), std::move(fresh));
   return word;
 }
 
@@ -92,7 +92,9 @@ void Signals::compare(Allocation& allocation, const events::Signal& signal) {
   const SignalWord::Outcome outcome =
       word_at(allocation, signal.offset, signal.value)
           .wait(core, passes ? signal.comparison : opposite_of(signal.comparison), signal.operand);
-  if (passes && outcome == SignalWord::Outcome::Leftover) {
+  // One store may satisfy several words of a wait.
+  if (outcome == SignalWord::Outcome::Learnt) call_that_learnt_ = core.call_number();
+  if (passes && outcome == SignalWord::Outcome::Leftover && call_that_learnt_ != core.call_number()) {
     core.note_idle_wait(nullptr);  // or the waits would hold each other alive
     core.note_idle_wait(core.act(kScalar));
   }

@@ -21,6 +21,7 @@ class Signals {
   bool is_remote(const Allocation& allocation) const;
 
   ScalarCache::Parts parts_;
+  std::uint64_t call_that_learnt_ = 0;
   ActionPtr unfenced_store_;
 };
 

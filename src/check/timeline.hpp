@@ -69,6 +69,7 @@ class Timeline {
   Slot slot() const { return slot_; }
   Time now() const { return now_; }
   const events::Call& call() const { return call_; }
+  std::uint64_t call_number() const { return call_number_; }
   void begin_call(const events::Call& call);
 
   /// What work that is issued to `lane` now comes after.

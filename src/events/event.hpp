@@ -64,6 +64,7 @@ enum class Use : std::uint8_t { Read, Write, AtomicAdd };
 enum class Role : std::uint8_t {
   Operand,
   Padding,  // a constant beside the step's result
+  MayPoll,  // the source of a load whose words the scalar unit may read at once
   Overrun,  // a note, before the writes: these bytes of them lie behind a tile for scratch
 };
 
@@ -93,6 +94,14 @@ struct ScalarAccess {
   std::int64_t bytes;
   std::uintptr_t site;
   std::uint64_t digest = 0;  // of the value that is stored to global memory
+};
+
+/// The scalar unit reads a word that the core's latest step has loaded, and so sees what global memory holds there.
+struct LoadedWord {
+  std::uint32_t buffer;
+  std::int64_t offset;
+  std::int64_t bytes;
+  bool is_repeat;  // the step before was the same load
 };
 
 struct Flag {
@@ -265,7 +274,7 @@ struct CachePolicy {
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite>;
+                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

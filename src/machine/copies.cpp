@@ -17,6 +17,23 @@ Pipe pipe_of_move(Space to, Space from) {
   return to == Space::Scaling ? Pipe::Fix : Pipe::Mte1;
 }
 
+bool may_poll(const Region& dst, const Region& src) {
+  constexpr std::size_t kMostPolledBytes = 4096;
+  if (src.space != Space::Global || dst.space != Space::Ub || src.bytes() > kMostPolledBytes) return false;
+  const auto lies_together = [](const Region& region) {
+    return region.has_plain_rows() && std::cmp_equal(region.span().end - region.span().begin, region.bytes());
+  };
+  return src.element < ElementType::F16 && lies_together(src) && lies_together(dst);
+}
+
+void begin_polling_load(Core& core, const events::Step& work, const Region& dst, const Region& src) {
+  runtime::PollSet::Load& load = core.polls.load;
+  const bool is_repeat = load.bytes == src.bytes() && load.source == first_byte(src) && load.is_read;
+  is_repeat ? core.step_in_poll(work) : core.step(work);
+  load = {first_byte(src), first_byte(dst), src.bytes(), core.last_site(), is_repeat, false};
+  report_access(core, Use::Read, src, 0, events::Role::MayPoll);
+}
+
 void pad_side(Core& core, const Region& side, const Region& rows, const isa::Padding& padding) {
   if (side.is_empty()) return;
   report_aside(core, events::Role::Padding, side);
@@ -53,8 +70,13 @@ void issue(Core& core, const Copy& copy) {
   const Region dst = padded.part(0, padding.before, copy.rows, copy.cols);
   const Region src = resolve(core, copy.src, copy.rows, copy.cols, Use::Read);
 
-  core.step({pipe, dst.bytes(), events::Cost::Plain, events::Flow::Elementwise});
-  report_access(core, Use::Read, src);
+  const events::Step work{pipe, dst.bytes(), events::Cost::Plain, events::Flow::Elementwise};
+  if (may_poll(dst, src)) {
+    begin_polling_load(core, work, dst, src);
+  } else {
+    core.step(work);
+    report_access(core, Use::Read, src);
+  }
   store(core, dst, src);
   if (padded.cols > dst.cols) {
     pad_side(core, padded.part(0, 0, copy.rows, padding.before), dst, padding);

@@ -124,11 +124,16 @@ class Core : public runtime::Fiber {
 
   /// Queues work on a pipe.
   void step(const events::Step& work) {
+    polls.clear();
+    step_in_poll(work);
+  }
+
+  /// The same for work that a loop repeats while it waits.
+  void step_in_poll(const events::Step& work) {
     end_turn();
     if (is_timed()) forget_stores();
     flags.note_work(work.pipe);
     last_pipe_ = work.pipe;
-    polls.clear();
     has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
     if (!is_observed()) [[likely]]
       return;

@@ -131,13 +131,14 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
   return nullptr;
 }
 
-void report_access(Core& core, Use use, const Region& region, std::uint64_t digest) {
+void report_access(Core& core, Use use, const Region& region, std::uint64_t digest, events::Role role) {
   if (!core.is_observed() || region.is_empty()) return;
   for (const auto& language : core.languages) {
     if (language) language->note_access(use, region);
   }
   events::Access access = access_of(core, use, region);
   access.digest = digest;
+  access.role = role;
   core.emit(access);
 }
 

@@ -42,6 +42,20 @@ void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarP
   use == Use::Write&& buffer != nullptr ? core.emit_store(access, address) : core.emit(access);
 }
 
+/// The word is polled only now, when it is known that the kernel looks at it.
+void read_loaded_word(Core& core, std::size_t offset, std::size_t bytes) {
+  const runtime::PollSet::Load load = core.polls.load;
+  core.polls.load.is_read = true;
+  const std::byte* word = load.source + offset;
+  const fabric::Buffer* buffer = load.is_repeat || core.is_observed() ? mapped_buffer(core, word, bytes) : nullptr;
+  if (buffer == nullptr) return;
+  if (load.is_repeat || core.is_checked()) poll(core, word, bytes, load.site);
+  // What the load saw outside a turn depended on this machine's timing.
+  if (core.is_checked() && !load.is_read) std::memcpy(load.tile, load.source, load.bytes);
+  core.emit(
+      events::LoadedWord{id_of(buffer), offset_in(buffer, word), static_cast<std::int64_t>(bytes), load.is_repeat});
+}
+
 }  // namespace
 
 void access_global(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
@@ -65,6 +79,11 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
     Core::calling("", site).fail(Fault::OutOfBounds, "{} {} bytes at offset {} of {}, which holds {} bytes on the {}",
                                  use == Use::Read ? "reads" : "writes", bytes, offset, name_of(space),
                                  core.buffer_bytes(space), core.chip().name);
+  }
+  runtime::PollSet::Load& load = core.polls.load;
+  if (const std::size_t in_load = static_cast<const std::byte*>(address) - load.tile; in_load < load.bytes) {
+    if (use != Use::Read) load.bytes = 0;
+    if (in_load + bytes <= load.bytes && bytes <= sizeof(std::uint64_t)) read_loaded_word(core, in_load, bytes);
   }
   core.emit(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset),
                                  static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});

@@ -22,6 +22,16 @@ class PollSet {
     const char* instruction;
   };
 
+  /// A small load into UB, with no work since. If the scalar unit reads the words, the two may be a poll.
+  struct Load {
+    const std::byte* source;
+    std::byte* tile;
+    std::size_t bytes;  // 0 if there is none
+    const void* site;
+    bool is_repeat;
+    bool is_read;
+  };
+
   PollSet(Fiber& core, const fabric::Memory& memory) : core_(core), memory_(memory) {}
 
   /// The core has read `value` from up to 8 bytes that others may write. If it has done nothing but re-read unchanged
@@ -43,6 +53,7 @@ class PollSet {
   void publish_stores();
 
   void clear() {
+    load.bytes = 0;
     if (!words_.empty()) [[unlikely]]
       forget_words();
   }
@@ -50,6 +61,8 @@ class PollSet {
   std::string describe() const;
 
   static std::uint64_t read(const void* address, std::size_t bytes);
+
+  Load load{};
 
  private:
   static constexpr std::uint32_t kRepeatsOfAPoll = 1000;

@@ -146,6 +146,12 @@ void Translator::on(const events::ScalarAccess& access) {
   if (access.use != Use::Read) last_store_ = access;
 }
 
+/// The load has paid for the access. This only keeps the word from being seen before it is written.
+void Translator::on(const events::LoadedWord& word) {
+  if (names_.last_post(names_.key_of_word(word.buffer, word.offset)) != 0)
+    add_word(OpKind::Read, word.buffer, word.offset).traits = kIsCached | kIsPlainLoad;
+}
+
 void Translator::on(const events::Flag& flag) {
   add(flag.is_set ? OpKind::SetFlag : OpKind::WaitFlag, lane_of(flag.source), flag.id).detail =
       lane_of(flag.destination);

@@ -41,6 +41,7 @@ class Translator {
   void on(const events::Step& step);
   void on(const events::Access& access);
   void on(const events::ScalarAccess& access);
+  void on(const events::LoadedWord& word);
   void on(const events::Flag& flag);
   void on(const events::Barrier& barrier);
   void on(const events::CacheClean& clean);

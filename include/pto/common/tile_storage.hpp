@@ -47,6 +47,15 @@ class TILEPOD_TILE_TAG TileStorage {
  private:
   TileDType data_ = static_cast<TileDType>(tilepod::front::address_of_room(room.get()));
 #else
+  TileStorage() = default;
+  TileStorage(const TileStorage&) = default;
+  /// Kernels assign a new tile to a bound one to change its valid region. On the chip the new one's address is
+  /// undefined, so the compiler leaves the old one.
+  TileStorage& operator=(const TileStorage& other) {  // NOLINT(bugprone-unhandled-self-assignment): it owns nothing
+    if (other.data_ != nullptr) data_ = other.data_;
+    return *this;
+  }
+
  protected:
   TILEPOD_INLINE TileDType as_operand() const { return data_; }
 
