@@ -20,8 +20,9 @@ CoreChecker::CoreChecker(World& world, int device, std::shared_ptr<const Identit
       is_plain_call_(launch.is_plain_call),
       keeps_cache_at_end_(launch.keeps_cache_at_end),
       block_key_(events::key_of(std::bit_cast<std::uint64_t>(block.stream), block.task, block.index)),
-      own_buffers_(1 +
-                   (who->kind == events::ActorKind::Cube ? isa::kCubeCore : isa::kFirstVectorCore + block.sub_block)),
+      own_core_(who->kind == events::ActorKind::Cube ? isa::kCubeCore : isa::kFirstVectorCore + block.sub_block),
+      cores_in_block_(launch.cores_in_block),
+      shared_(launch.is_on_a5 && launch.is_mixed ? &world.shared_buffers[block_key_] : nullptr),
       core_(world.slots.take(device, &start), std::move(who), &start),
       flags_(core_, world.findings, only_kind(launch, *core_.who())),
       cache_({core_, world.conflicts, garbage_, world.findings}, launch.cleans_cache_by_itself) {}
@@ -47,9 +48,9 @@ void CoreChecker::on(const events::Step& step) {
 void CoreChecker::on(const events::Access& access) {
   if (!step_) step_ = core_.act(kScalar);
   const Extent extent(access.offset, access.run_bytes, access.runs, access.pitch);
-  if (access.space != Space::Global && access.buffer != 0 && access.buffer != own_buffers_) {
-    if (access.use != Use::Read)
-      world_.written_by_partners[events::key_of(block_key_, access.buffer)].emplace_back(access.space, extent);
+  if (const int owner = static_cast<int>(access.buffer) - 1;
+      access.space != Space::Global && owner >= 0 && owner != own_core_) {
+    if (shared_ != nullptr) shared_->access(owner, false, {step_, extent, access.use}, world_.findings);
     return;
   }
   if (access.role == events::Role::Overrun) {
@@ -64,7 +65,7 @@ void CoreChecker::on(const events::Access& access) {
     // An instruction of the scalar unit writes UB as a plain store does.
     const bool is_scalar_write = step_->stamp.lane == kScalar && access.use != Use::Read;
     const ActionPtr action = is_scalar_write ? core_.act(kScalarToUb) : step_;
-    return tiles_.access(core_, access.space, {action, extent, access.use}, world_.findings);
+    return access_own_buffer(access.space, {action, extent, access.use});
   }
   if (allocation == nullptr) return;
   const bool may_poll = access.role == events::Role::MayPoll;
@@ -88,7 +89,12 @@ void CoreChecker::on(const events::ScalarAccess& access) {
   const Extent extent(access.offset, access.bytes);
   overruns_.access({ub_access_, extent, access.use}, world_.findings);
   garbage_.scalar_access(access.space, nullptr, {ub_access_, extent, access.use});
-  tiles_.access(core_, access.space, {ub_access_, extent, access.use}, world_.findings);
+  access_own_buffer(access.space, {ub_access_, extent, access.use});
+}
+
+void CoreChecker::access_own_buffer(Space space, const Touch& touch) {
+  tiles_.access(core_, space, touch, world_.findings);
+  if (shared_ != nullptr && space == shared_space()) shared_->access(own_core_, true, touch, world_.findings);
 }
 
 void CoreChecker::on(const events::LoadedWord& word) {
@@ -153,9 +159,8 @@ void CoreChecker::on(const events::Message& message) {
     return world_.mailbox.send(message.key, core_.release(lane));
   }
   world_.mailbox.receive(message.key, core_, lane);
-  if (const auto written = world_.written_by_partners.extract(events::key_of(block_key_, own_buffers_))) {
-    for (const auto& [space, extent] : written.mapped()) garbage_.define(space, extent);
-  }
+  if (shared_ == nullptr) return;
+  for (const Extent& extent : shared_->take_written(own_core_)) garbage_.define(shared_space(), extent);
 }
 
 Release CoreChecker::finish() {
@@ -163,7 +168,7 @@ Release CoreChecker::finish() {
   // The pipes drain and the compiler has the cache written back, but nothing waits for a DMA engine.
   core_.drain_all();
   if (!keeps_cache_at_end_) cache_.clean({true, 0, 0}, false);
-  world_.written_by_partners.erase(events::key_of(block_key_, own_buffers_));
+  if (shared_ != nullptr && ++shared_->cores_ended == cores_in_block_) world_.shared_buffers.erase(block_key_);
   for (auto& [name, queue] : dma_queues_) {
     if (queue.posts.empty()) core_.acquire(queue.engine.release());
     world_.slots.give_back(device_, {queue.engine.slot(), queue.engine.now() - 1});

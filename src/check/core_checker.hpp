@@ -49,6 +49,8 @@ class CoreChecker {
   template <typename Other>
   void on(const Other& /*not_for_cores*/) {}
 
+  Space shared_space() const { return own_core_ == isa::kCubeCore ? Space::L1 : Space::Ub; }
+  void access_own_buffer(Space space, const Touch& touch);
   DmaQueue& dma_queue(std::uint64_t name);
 
   World& world_;
@@ -56,7 +58,9 @@ class CoreChecker {
   bool is_plain_call_;
   bool keeps_cache_at_end_;
   std::uint64_t block_key_;
-  std::uint32_t own_buffers_;  // as an Access names them
+  int own_core_;  // as an isa::Operand names it
+  int cores_in_block_;
+  SharedBuffers* shared_;  // null unless the block's cores reach each other's
   Timeline core_;
   PipeFlags flags_;
   TileBuffers tiles_;

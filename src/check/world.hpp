@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/conflicts.hpp"
+#include "check/shared_buffers.hpp"
 
 namespace tilepod::check {
 
@@ -32,8 +33,7 @@ class World {
   Conflicts conflicts;
   SlotPool slots;
   Mailbox mailbox;
-  /// On the 950, what cores have written into the buffers of a partner, until that partner next looks.
-  std::unordered_map<std::uint64_t, std::vector<std::pair<events::Space, Extent>>> written_by_partners;
+  std::unordered_map<std::uint64_t, SharedBuffers> shared_buffers;  // by block
 
  private:
   static constexpr std::size_t kMaxFreed = 1024;

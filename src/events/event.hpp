@@ -227,6 +227,7 @@ struct Launch {
   bool keeps_cache_at_end = false;
   bool is_ascend_c = false;
   bool places_tiles = false;
+  std::uint8_t cores_in_block = 1;
   std::uint64_t identity = 0;  // tells apart kernels of one name, and is the same on all ranks
 };
 

@@ -9,6 +9,10 @@
 namespace tilepod::fabric {
 
 /// Internal buffers are device memory that the runtime owns, such as workspaces.
+/// What is mapped behind an allocation that may get huge pages.
+inline constexpr std::size_t kBytesBehindLargeBuffers = 512;
+inline constexpr std::size_t kLargestSmallBuffer = 1 << 20;
+
 enum class BufferKind : std::uint8_t { Device, PinnedHost, Window, Internal };
 
 /// What all processes that map a buffer share besides its bytes. It starts as zeros.
@@ -38,6 +42,7 @@ struct Buffer {
   std::size_t bytes = 0;
   std::size_t mapped_bytes = 0;
   BufferKind kind = BufferKind::Device;
+  bool has_huge_pages = false;  // on the chip
   int rank = 0;
   const void* site = nullptr;  // the call that made it
   int holders = 1;             // the devices of this process that must release it

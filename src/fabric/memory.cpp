@@ -70,7 +70,8 @@ Buffer& Memory::place(const Request& request) {
   buffer.data = base_ + (first + 1) * kGranule;
   buffer.bytes = request.bytes;
   // The device rounds sizes up and adds 32 bytes, and scalar code gets away with using them.
-  buffer.mapped_bytes = round_up(round_up(request.bytes, 32) + 32, getpagesize());
+  const std::size_t behind = request.bytes > kLargestSmallBuffer ? kBytesBehindLargeBuffers : 32;
+  buffer.mapped_bytes = round_up(round_up(request.bytes, 32) + behind, getpagesize());
   buffer.kind = request.kind;
   buffer.rank = request.rank;
   buffer.site = request.site;

@@ -149,6 +149,7 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     runner.emit(events::Launch{device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated,
                                launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,
                                kernel.keeps_cache_at_end, kernel.is_ascend_c, kernel.places_tiles,
+                               static_cast<std::uint8_t>(kernel.cube_cores + kernel.vector_cores),
                                runner.is_timed() ? identity_of(launch) : 0});
     runner.flush_events();
     start_blocks(device, grid, runner);

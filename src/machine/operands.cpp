@@ -14,6 +14,13 @@ bool is_variable_of_program(const void* address) {
   return dladdr(address, &image) != 0;
 }
 
+/// Whether a read that ends at this offset cannot fault on the chip, which has mapped the rest of the page.
+bool ends_in_last_huge_page(const fabric::Buffer& buffer, std::size_t end) {
+  constexpr std::int64_t kHugePageBytes = 2 << 20;
+  return buffer.has_huge_pages && !buffer.is_freed && end <= buffer.bytes + fabric::kBytesBehindLargeBuffers &&
+         std::cmp_less_equal(end, isa::round_up(static_cast<std::int64_t>(buffer.bytes), kHugePageBytes));
+}
+
 [[noreturn]] void refuse_place(Core& core, const Region& region, std::int64_t offset) {
   const std::string what = fmt::format("{}x{} {}", region.rows, region.cols, name_of(region.element));
   if (region.core == isa::kOwnCore && !core.has_buffer(region.space)) {
@@ -120,8 +127,14 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
   const char* verb = use == Use::Read ? "reads" : "writes";
   if (buffer != nullptr) {
     const std::int64_t first = buffer->offset_of(span.begin);
-    core.fail(buffer->is_freed ? Fault::UseAfterFree : Fault::OutOfBounds, "{} {} bytes, from byte {} to {}, of {}",
-              verb, bytes, first, first + bytes, runtime::describe_buffer(*buffer));
+    Violation violation{buffer->is_freed ? Fault::UseAfterFree : Fault::OutOfBounds,
+                        fmt::format("{} {} bytes, from byte {} to {}, of {}", verb, bytes, first, first + bytes,
+                                    runtime::describe_buffer(*buffer))};
+    if (use != Use::Read || first < 0 || !ends_in_last_huge_page(*buffer, first + bytes)) core.fail(violation);
+    std::memset(buffer->data + buffer->bytes, runtime::kPoison, first + bytes - buffer->bytes);
+    violation.cure = "shorten the read: the chip gets garbage from the rest of the page, and tilepod gets NaN";
+    core.warn(violation, Severity::Error);
+    return buffer;
   }
   if (span.begin == nullptr) core.fail("{} {} bytes through a null pointer", verb, bytes);
   if (core.memory().contains(span.begin) || !(core.launch().is_plain_call || is_variable_of_program(span.begin))) {

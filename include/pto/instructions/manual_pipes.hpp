@@ -75,7 +75,9 @@ class TMPipe {
   };
 
   explicit TMPipe(std::uint32_t local_offset) : local_offset_(local_offset) {}
-  TMPipe(void* slots, std::uint32_t local_offset) : slots_(static_cast<Element*>(slots)), local_offset_(local_offset) {}
+  template <typename T>
+  explicit TMPipe(T* slots, std::uint32_t local_offset = 0)
+      : slots_(reinterpret_cast<Element*>(slots)), local_offset_(local_offset) {}
 
   TILEPOD_INLINE void push(const Produced& tile) {
     if (prod.waits) prod.allocate();

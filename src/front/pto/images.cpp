@@ -69,8 +69,12 @@ Images filters_of(const Core& core, const ConvTileRef& tile, const Images& sourc
   const auto& [groups, batch, depth, height, width] = source.shape;
   const std::int64_t c0 = tile.shape[tile.dims - 1];
   const std::int64_t filters = tile.dims == 4 ? tile.shape[1] * tile.shape[2] : tile.shape[3];
-  const std::int64_t shape[] = {groups, depth, divide_up(source.channels, c0), height, width, filters, c0};
-  return packed_images(tile, "gdChwn0", shape);
+  const std::int64_t blocks = divide_up(source.channels, c0);
+  // A load into L1 puts the blocks of channels before the depth, and TTRANS behind it.
+  const bool is_loaded = tile.space == Space::L1;
+  const std::int64_t shape[] = {groups, is_loaded ? blocks : depth, is_loaded ? depth : blocks, height, width, filters,
+                                c0};
+  return packed_images(tile, is_loaded ? "gCdhwn0" : "gdChwn0", shape);
 }
 
 std::int64_t elements_of(const ConvTileRef& tile) {

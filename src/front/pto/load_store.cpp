@@ -42,8 +42,9 @@ void for_each_piece_of_scales(const Core& core, const TileRef& tile, const Tenso
   const std::int64_t* shape = tensor.shape;
   const std::int64_t* stride = tensor.stride;
   const int along = is_by_line ? 3 : 2;
-  const std::int64_t lines = has_fractals ? shape[1] * shape[3] : shape[is_by_line ? 2 : 3];
-  const std::int64_t groups = shape[along] * shape[4];
+  // Without fractals the chip takes the counts from the tile.
+  const std::int64_t lines = has_fractals ? shape[1] * shape[3] : is_of_b ? tile.valid_cols : tile.valid_rows;
+  const std::int64_t groups = has_fractals ? shape[along] * shape[4] : is_of_b ? tile.valid_rows : tile.valid_cols;
   const isa::Axis across = has_fractals ? isa::Axis{stride[3], std::max<std::int64_t>(shape[3], 1), stride[1]}
                                         : isa::Axis{stride[is_by_line ? 2 : 3]};
   const isa::Axis pairs = stride[along] == 2 ? isa::Axis{1} : isa::Axis{1, 2, stride[along]};
@@ -79,6 +80,7 @@ void for_each_piece(const Core& core, const TileRef& tile, const TensorRef& tens
     lines_left = INT64_MAX;
     line_length = tensor.shape[by_rows ? 4 : 3];
   } else if (space == Space::L1) {
+    if (tile.format->fractal_rows == 0 && !core.launch().is_plain_call) lines_left = INT64_MAX;
     line_length = std::min(line_length, tensor.shape[by_rows ? 4 : 3]);
   }
   if (is_pair(tensor.element)) line_length = std::min(line_length, tensor.shape[by_rows ? 4 : 3]);

@@ -95,13 +95,20 @@ void move_window(Core& core, TileRef dst, const TileRef& src, std::int64_t row, 
 
 void move_from_ub(Core& core, const TileRef& dst, Extents dst_corner, const TileRef& src, Extents src_corner,
                   Extents extents) {
-  const TileFormat& to = *dst.format;
+  TileFormat to = *dst.format;
   const TileFormat& from = *src.format;
+  // Fractals go to L1 as they are, so a destination of the other kind gets the transpose.
+  if (to.space == Space::L1 && to.fractal_rows != 0 && from.fractal_rows != 0 && to.row_major != from.row_major) {
+    to.row_major = from.row_major;
+    to.fractal_row_major = from.fractal_row_major;
+    std::swap(to.fractal_rows, to.fractal_cols);
+  }
   if (to.space == Space::L1 && to.fractal_rows != 0 && !to.row_major) {
     extents.cols =
         std::min({round_up(extents.cols, to.fractal_cols), to.cols - dst_corner.cols, from.cols - src_corner.cols});
   }
-  isa::Operand into = tile_operand(core, dst, dst_corner.rows, dst_corner.cols, extents);
+  isa::Operand into =
+      tile_operand(core, {&to, dst.data, dst.valid_rows, dst.valid_cols}, dst_corner.rows, dst_corner.cols, extents);
   const isa::Operand window = tile_operand(core, src, src_corner.rows, src_corner.cols, extents);
   if (to.space == Space::L1) into.core = isa::kCubeCore;
   issue(core, isa::Copy{into, window, extents.rows, extents.cols});

@@ -10,11 +10,15 @@ namespace {
 
 using fabric::BufferKind;
 
-aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, BufferKind kind) {
+aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, BufferKind kind,
+                              aclrtMemMallocPolicy policy = ACL_MEM_MALLOC_NORMAL_ONLY) {
   return acl_call(site, [&](Call& call) {
     void*& result = non_null(pointer, "pointer");
     if (bytes == 0) throw CallError(ACL_ERROR_INVALID_PARAM, "the size is 0");
-    result = allocate(call, call.device(), bytes, kind).data;
+    fabric::Buffer& buffer = allocate(call, call.device(), bytes, kind);
+    buffer.has_huge_pages = bytes > fabric::kLargestSmallBuffer && policy != ACL_MEM_MALLOC_NORMAL_ONLY &&
+                            policy != ACL_MEM_MALLOC_NORMAL_ONLY_P2P;
+    result = buffer.data;
     if (kind == BufferKind::Device && call.pod().settings().poisons) std::memset(result, runtime::kPoison, bytes);
   });
 }
@@ -64,12 +68,12 @@ void check_bounds(const Call& call, const char* role, const fabric::Buffer& buff
 #pragma GCC visibility push(default)
 extern "C" {
 
-aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
-  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device);
+aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device, policy);
 }
 
-aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/) {
-  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device);
+aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy policy) {
+  return allocate_for_program(TILEPOD_THIS_CALL, pointer, bytes, BufferKind::Device, policy);
 }
 
 aclError aclrtMallocHost(void** pointer, size_t bytes) {

@@ -18,6 +18,25 @@ struct GridCoord {
   int col = 0;
 };
 
+namespace pto_detail {
+
+/// The cell that lies `hops` away, or -1 past the grid's edge.
+constexpr int cell_towards(GridDirection way, GridCoord from, GridShape shape, int hops) {
+  const int row = from.row + (way == GridDirection::SOUTH ? hops : way == GridDirection::NORTH ? -hops : 0);
+  const int col = from.col + (way == GridDirection::EAST ? hops : way == GridDirection::WEST ? -hops : 0);
+  return row >= 0 && row < shape.gridRows && col >= 0 && col < shape.gridCols ? row * shape.gridCols + col : -1;
+}
+
+}  // namespace pto_detail
+
+constexpr bool CanPushK(GridDirection way, GridCoord from, GridShape shape, int hops) {
+  return pto_detail::cell_towards(way, from, shape, hops) >= 0;
+}
+
+constexpr bool CanPopK(GridDirection way, GridCoord at, GridShape shape, int hops) {
+  return CanPushK(way, at, shape, -hops);
+}
+
 struct neighbor_sram_addr {
   std::uint64_t value;
 };

@@ -21,12 +21,7 @@ struct GridPipe {
     return window + kCounterBytes + (static_cast<std::size_t>(way) * kSlots + tile % kSlots) * kSlotBytes;
   }
 
-  /// The cell that lies `hops` away, or -1 past the grid's edge.
-  int neighbour(GridDirection way, int hops) const {
-    const int row = coord.row + (way == GridDirection::SOUTH ? hops : way == GridDirection::NORTH ? -hops : 0);
-    const int col = coord.col + (way == GridDirection::EAST ? hops : way == GridDirection::WEST ? -hops : 0);
-    return row >= 0 && row < shape.gridRows && col >= 0 && col < shape.gridCols ? row * shape.gridCols + col : -1;
-  }
+  int neighbour(GridDirection way, int hops) const { return pto_detail::cell_towards(way, coord, shape, hops); }
 
   GridShape shape;
   GridCoord coord;
