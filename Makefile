@@ -29,6 +29,7 @@ deb: build
 
 build-tests: build
 	@scripts/install-packages ascend-c test deb
+	@scripts/install-ml-dtypes $(BUILD)
 	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER=$(TILEPOD_TEST_COMPILER) --log-level=WARNING
 	$(BUILD_TARGETS) all
 
@@ -55,6 +56,7 @@ test-aarch64:
 # The runtime's tests, with the runtime and the command under AddressSanitizer and UndefinedBehaviorSanitizer.
 test-sanitizers:
 	@scripts/install-packages build ascend-c test
+	@scripts/install-ml-dtypes $(BUILD)/sanitized
 	@cmake -S . -B $(BUILD)/sanitized -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_SANITIZE=ON --log-level=WARNING
 	cmake --build $(BUILD)/sanitized --parallel $(JOBS)
 	ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \

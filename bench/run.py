@@ -66,6 +66,17 @@ def gemm(build: Build) -> Iterator[Row]:
             )
 
 
+def attention(build: Build) -> Iterator[Row]:
+    # Its two products of 4096x4096x128 take as many operations as this one.
+    shape = (2048, 2048, 1024)
+    ours, library = best_of(
+        lambda: timings_of([build.folder / "bench/flash_attention", 4096, 4096])["tilepod"],
+        lambda: timings_of([build.folder / "bench/gemm", "library", *shape])["tilepod"],
+    )
+    peer = f"the library's GEMM {text_of(shape)}"
+    yield speed_row("flash attention 4096x4096, head 128", ours, library, peer, partial(gflops, shape, 1))
+
+
 def allreduce(build: Build) -> Iterator[Row]:
     for ranks in 2, 8:
         for size in 8, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20, 16 << 20, 64 << 20:
@@ -273,6 +284,7 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         gemm,
+        attention,
         allreduce,
         between_ranks,
         hosts,

@@ -115,6 +115,7 @@ std::string Profile::json() const {
       if (place.inside.line > 0) path.back()["inside"] = {{"file", place.inside.file}, {"line", place.inside.line}};
     }
     report["kernels"].push_back({{"name", run.name},
+                                 {"automatic", run.is_automatic},
                                  {"rank", run.rank},
                                  {"stream", run.stream},
                                  {"start_us", run.start / 1000},

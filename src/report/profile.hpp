@@ -55,6 +55,7 @@ struct KernelRun {
   std::int64_t blocks;
   double start;
   double time;
+  bool is_automatic = false;                           // tilepod has placed its tiles and flags
   std::vector<std::pair<std::string, double>> busy{};  // each pipe's share of the time, averaged over its cores
   double balance = 1;                                  // the mean work of a core over the greatest
   double waiting = 0;                                  // for other cores, averaged over its cores

@@ -37,6 +37,7 @@ struct Launch {
   std::uint32_t site = 0;        // of the host's call
   std::uint32_t first_site = 0;  // of the first call of this kernel
   bool is_mixed = false;
+  bool is_automatic = false;
   bool is_whole = true;  // its ops were few enough to keep
   std::int64_t blocks = 0;
   double start = 0;

@@ -102,6 +102,7 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   launch->site = hosts_.running_task(stream).site;
   launch->first_site = first_sites_.try_emplace({launch->name, launch->device}, launch->site).first->second;
   launch->is_mixed = facts.is_mixed;
+  launch->is_automatic = facts.places_tiles;
   launch->end.at = launch->start = hosts_.clock_of(stream);
   launch->first_cause = journal_.next_cause();
   launches_[stream].launch = launch;

@@ -50,6 +50,7 @@ void add_lower_bound(report::KernelRun& run, const Launch& launch, const chip::S
 
 report::KernelRun summary_of(const Launch& launch, const chip::Speeds& speeds) {
   report::KernelRun run{launch.name, launch.rank, launch.stream, launch.blocks, launch.start, launch.duration()};
+  run.is_automatic = launch.is_automatic;
   add_busy_shares(run, launch);
   add_lower_bound(run, launch, speeds);
   if (const Launch::Balance balance = launch.balance(); balance.most > 0) run.balance = balance.mean / balance.most;
@@ -105,6 +106,12 @@ void Profiler::take(const PodModel::LaunchPtr& launch) {
   last_end_ = std::max(last_end_, launch->end.at);
   profile_.kernels.push_back(summary_of(*launch, model_.chip().speeds));
   last_launches_[{launch->name, launch->device}] = launch;
+  if (launch->is_automatic) {
+    const std::string note = fmt::format(
+        "{} is in automatic mode: tilepod has placed its tiles and flags, and the vendor's compiler may choose others",
+        launch->name);
+    if (std::ranges::count(profile_.notes, note) == 0) profile_.notes.push_back(note);
+  }
   if (!keeps_all_timelines_ || spans_kept_ > kMostSpansInTrace) return;
   for (const auto& [core, track] : launch->tracks) {
     profile_.timelines.push_back(timeline_of(track));

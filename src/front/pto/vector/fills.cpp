@@ -14,6 +14,17 @@ void begin_filling(Call& call, Shape work) {
   call.begin(work);
 }
 
+/// The chip fills whole blocks, and leaves the rest of a line's last one to the load, which has cleared it.
+void pad_fractals(Call& call, const Region& tile, Shape valid) {
+  const bool is_by_rows = call.format(0).fractal_row_major;
+  const Region lines = is_by_rows ? tile : tile.transposed();
+  const auto [count, length] = is_by_rows ? valid : Shape{valid.cols, valid.rows};
+  const std::int64_t loaded = std::min(round_up(length, kBlockBytes / element_bytes(tile)), lines.cols);
+  fill_any_layout(lines.part(0, length, count, loaded - length), 0);
+  fill_any_layout(call.write(lines.part(0, loaded, count, lines.cols - loaded)), 0);
+  fill_any_layout(call.write(lines.part(count, 0, lines.rows - count, lines.cols)), 0);
+}
+
 }  // namespace
 
 void fill_tile(Call& call) {
@@ -84,6 +95,7 @@ void pad(Call& call) {
     call.wait_for_own_work();
     margin = margin.part(1, 0, margin.rows - 1, margin.cols);
   }
+  if (dst.space == Space::L1 && call.format(0).fractal_rows != 0) return pad_fractals(call, dst, kept);
   fill_any_layout(call.write(margin), bits);
   fill_any_layout(call.write(dst.part(kept.rows, 0, whole.rows - kept.rows, whole.cols)), bits);
 }

@@ -81,6 +81,14 @@ void gather_by_pattern(Call& call) {
   const Region picked = picked_from(call, src);
   if (call.has(kWholeRows)) return copy_region(call.write(0, shape_of(picked)), call.read(picked));
   call.read(src);
+  if (element_bytes(src) == 8) {
+    // For 64 bits the 950 leaves room for what a whole row of the source would give.
+    Region dst = call.bytes(0, {picked.rows, 8 * picked.cols}, 8 * call.whole(1).cols / pattern_of(call).period);
+    dst.view.cols = {8};
+    dst.cols = picked.cols;
+    dst.element = src.element;
+    return copy_region(call.write(dst), picked);
+  }
   // The results follow each other without regard to the destination's rows.
   Region dst = call.write(0, {1, picked.rows * picked.cols});
   dst.view.rows.stride = picked.cols * element_bytes(dst);
