@@ -22,7 +22,9 @@ struct Block {
 class BlockCore : public Core {
  public:
   BlockCore(runtime::Device& device, std::shared_ptr<Block> block, const isa::Place& place)
-      : Core(device, *block->grid, place), block_(std::move(block)) {}
+      : Core(device, *block->grid, place), block_(std::move(block)) {
+    if (!block_->cores.cube.empty() && !block_->cores.vector.empty()) team_ = block_.get();
+  }
 
  private:
   void body() override {

@@ -91,6 +91,11 @@ std::byte* Core::take_buffers() const {
   return buffers;
 }
 
+void Core::release_partners() {
+  if (team() == nullptr || is_observed() || scheduler_.has_free_worker()) return scheduler_.poke();
+  has_released_partners_ = true;
+}
+
 void Core::make_way() {
   if (scheduler_.abandons_blocks()) give_up();
   allowance_ = kAllowance;
@@ -104,7 +109,7 @@ void Core::make_way() {
     end_turn();
     return;
   }
-  if (!scheduler_.has_runnable_fibers()) return;
+  if (!scheduler_.has_runnable_fibers() && !has_released_partners_) return;
   const std::chrono::nanoseconds now = thread_cpu_time();
   if (slice_start_ == 0ns) slice_start_ = now;
   if (now - slice_start_ < (has_worked ? kSliceWhileWorking : kSliceWhileReading)) return;

@@ -155,6 +155,9 @@ class Core : public runtime::Fiber {
   /// The core has looked at what other cores do, so they may have held it back.
   void note_wait() { signals_since_wait = {}; }
 
+  /// Other cores of its block can go on. Unless a thread is free, they do so when this one waits.
+  void release_partners();
+
   /// Counts towards the next chance for other blocks to run.
   void spend(int cost) {
     if ((allowance_ -= cost) <= 0) [[unlikely]]
@@ -224,7 +227,10 @@ class Core : public runtime::Fiber {
 
   static Core& standing_in_on_host(const char* name, const void* site);
 
-  void on_resume() override { slice_start_ = {}; }
+  void on_resume() override {
+    slice_start_ = {};
+    has_released_partners_ = false;
+  }
   std::string describe_running() const override;
   bool makes_progress() const override { return !polls.is_stalled(); }
   void make_way();
@@ -236,6 +242,7 @@ class Core : public runtime::Fiber {
   unsigned spaces_;  // a bit for each
   std::array<std::uint32_t, static_cast<int>(Space::Global)> buffer_bytes_{};
 
+  bool has_released_partners_ = false;
   const char* instruction_ = "";
   const void* site_ = nullptr;
   Pipe last_pipe_ = Pipe::S;  // of the current instruction

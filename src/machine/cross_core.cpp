@@ -54,14 +54,14 @@ FlagGroup within_block(const Core& core, CoreSet from, CoreSet to) {
               to == CoreSet::Cube ? "cube" : "vector", launch.name());
   }
   return {block * 4 + static_cast<int>(from) * 2 + static_cast<int>(to), count_in_block(launch, from),
-          [&launch, to, block] { return places_in(launch, to, block, 1); }};
+          [&launch, to, block] { return places_in(launch, to, block, 1); }, true};
 }
 
 /// One sender and one receiver.
 FlagGroup with_partner(const Core& core, std::int64_t vector) {
   within_block(core, own_kind(core), other_kind(core));
   const Place receiver = core.place().block * kPlacesInBlock + (is_cube(core) ? 1 + vector : 0);
-  return {-4 - place_in_launch(core) * 2 - vector, 1, [receiver] { return std::vector{receiver}; }};
+  return {-4 - place_in_launch(core) * 2 - vector, 1, [receiver] { return std::vector{receiver}; }, true};
 }
 
 events::Message message_of(const Core& core, bool is_send, Pipe pipe, std::uint64_t round) {
@@ -73,7 +73,7 @@ CrossCoreFlags::Arrival send(Core& core, Pipe pipe, const FlagGroup& group, int 
   core.note_scalar_work();
   const CrossCoreFlags::Arrival arrival = core.grid().flags.signal(place_in_launch(core), group, id, core.last_site());
   core.emit(message_of(core, true, pipe, arrival.round));
-  if (arrival.has_released) core.scheduler().poke();
+  if (arrival.has_released) group.is_within_block ? core.release_partners() : core.scheduler().poke();
   core.end_turn();
   return arrival;
 }

@@ -23,6 +23,7 @@ class CrossCoreFlags {
     std::int64_t name;
     std::int64_t senders;
     std::function<std::vector<Place>()> receivers;
+    bool is_within_block = false;
   };
 
   struct Count {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <vector>
+#include "machine/core.hpp"
 #include "runtime/pod.hpp"
 #include "runtime/remote_wait.hpp"
 #include "simd/convert.hpp"
@@ -66,13 +67,18 @@ bool is_one_run(const Region& region) {
          (region.rows == 1 || region.view.rows.stride == region.cols * region.view.cols.stride);
 }
 
+bool is_in_mixed_kernel() {
+  const Core* core = Core::current();
+  return core != nullptr && core->team() != nullptr;
+}
+
 /// Between UB and an allocation that is too large for a CPU's own cache. Windows are hot, since peers pass data on
-/// there.
+/// there, and so is what a mixed kernel's cores pass to each other.
 bool is_streamed(const Region& global, const Region& tile) {
   constexpr std::size_t kLeastAllocation = 4 << 20;
   return global.buffer != nullptr && global.buffer->bytes >= kLeastAllocation &&
          global.buffer->kind == fabric::BufferKind::Device && tile.space == isa::Space::Ub &&
-         tile.bytes() >= simd::kPageBytes && is_one_run(global) && is_one_run(tile);
+         tile.bytes() >= simd::kPageBytes && is_one_run(global) && is_one_run(tile) && !is_in_mixed_kernel();
 }
 
 void exchange(const Region& remote, const Region& local, Verb verb) {

@@ -83,7 +83,13 @@ class Actor {
   void let_round_end();
   bool has_turn() const { return has_turn_; }
 
+  /// The cores of a mixed block share one. They work on the same data, so a thread goes on with the one that its last
+  /// fiber has released.
+  const void* team() const { return team_; }
+
  protected:
+  const void* team_ = nullptr;
+
   /// Hands the actor to the scheduler until `resume`.
   virtual void suspend() = 0;
   /// Called under the scheduler's lock.

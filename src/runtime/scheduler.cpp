@@ -201,13 +201,16 @@ void Scheduler::run_next(std::unique_lock<std::mutex>& lock, bool as_helper) {
   runnable_.pop_front();
   runnable_count_ = runnable_.size();
   running_.push_back(fiber);
+  running_count_ = static_cast<int>(running_.size());
   if (as_helper) helpers_fiber_ = fiber;
   lock.unlock();
   const Fiber::State state = fiber->run();
   lock.lock();
   std::erase(running_, fiber);
+  running_count_ = static_cast<int>(running_.size());
   if (as_helper) helpers_fiber_ = nullptr;
   has_acted_ = true;
+  if (fiber->team() != nullptr && !channel_ && state != Fiber::State::Runnable) wake_team(fiber->team());
   if (state == Fiber::State::Finished) {
     delete fiber;
   } else if (state == Fiber::State::Parked) {
@@ -216,6 +219,22 @@ void Scheduler::run_next(std::unique_lock<std::mutex>& lock, bool as_helper) {
     scan();  // so that whoever it made way for is ahead of it
     make_runnable(*fiber);
   }
+}
+
+/// One of its members goes next, but now and then it does not, so that a team cannot keep a thread for ever.
+void Scheduler::wake_team(const void* team) {
+  constexpr std::uint32_t kMostHandovers = 1024;
+  for (std::size_t index = parked_.size(); index-- > 0;) {
+    if (parked_[index]->team() != team || !can_go_on(*parked_[index])) continue;
+    Fiber& member = *static_cast<Fiber*>(parked_[index]);
+    remove_parked(index);
+    enqueue(member);
+  }
+  if (running_count_ + 1 < settings_.workers) summon_worker();  // this thread takes one itself
+  if (++handovers_ % kMostHandovers == 0) return;
+  const auto first_block = std::ranges::find_if_not(runnable_, &Fiber::is_urgent);
+  const auto member = std::ranges::find(first_block, runnable_.end(), team, &Fiber::team);
+  if (member != runnable_.end()) std::rotate(first_block, member, std::next(member));
 }
 
 void Scheduler::add_parked(Actor& actor) {

@@ -54,6 +54,7 @@ class Scheduler {
   bool has_runnable_fibers() const { return runnable_count_.load(std::memory_order_relaxed) > 0; }
   /// Whether another fiber can run, or a parked one may be able to.
   bool has_other_work() const { return has_runnable_fibers() || member().doorbell.rings() != scanned_rings_; }
+  bool has_free_worker() const { return running_count_.load(std::memory_order_relaxed) < settings_.workers; }
   bool has_spare_cpus() const { return settings_.has_spare_cpus; }
   /// Whether a waiter may spin briefly without taking the CPU from the one it waits for.
   bool may_spin() const { return settings_.has_spare_cpus && !channel_ && !job()->is_networked; }
@@ -92,6 +93,7 @@ class Scheduler {
   void start_worker();
   void help(HostThread& host, events::ActorId stream, std::unique_lock<std::mutex>& lock);
   void run_next(std::unique_lock<std::mutex>& lock, bool as_helper);
+  void wake_team(const void* team);
   void settle();
   void scan();
   bool can_go_on(const Actor& actor) const;
@@ -114,7 +116,9 @@ class Scheduler {
   std::deque<Fiber*> runnable_;
   std::atomic<std::size_t> runnable_count_ = 0;
   std::vector<Fiber*> running_;
+  std::atomic<int> running_count_ = 0;
   std::vector<Actor*> parked_;
+  std::uint32_t handovers_ = 0;
   int workers_ = 0;
   int idle_workers_ = 0;
   bool has_helper_ = false;  // a waiting host, which stands in for one worker

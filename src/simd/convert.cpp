@@ -91,6 +91,16 @@ void narrow_to_nearest(Conversion /*conversion*/, std::byte* dst, const std::byt
   }
 }
 
+/// With its lowest bit set, no value is a tie, and those that were lie just beyond.
+template <class T>
+void narrow_ties_away(Conversion /*conversion*/, std::byte* dst, const std::byte* src, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    const Floats value = load(kFloats, src + i * sizeof(float));
+    const Floats beyond = hn::Or(value, hn::BitCast(kFloats, hn::Set(kWords, 1)));
+    store_floats<T>(hn::IfThenElse(hn::IsInf(value), value, beyond), dst + i * sizeof(T));
+  }
+}
+
 template <class T>
 void keep_low_bits(Conversion /*conversion*/, std::byte* dst, const std::byte* src, std::size_t count) {
   for (std::size_t i = 0; i < count; i += kLanes) {
@@ -129,6 +139,7 @@ template <class T>
 Passes passes_of(Rounding rounding) {
   if constexpr (kIsShortFloat<T>) {
     if (rounding == Rounding::NearestEven) return {widen<T>, narrow_to_nearest<T>};
+    if (rounding == Rounding::NearestAway) return {widen<T>, narrow_ties_away<T>};
   }
   return {widen<T>, narrow<T>};
 }

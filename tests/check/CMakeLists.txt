@@ -1,6 +1,6 @@
 add_tilepod_program(patterns COMPILER ${TILEPOD_TEST_COMPILER}
   KERNELS patterns/cache.cpp patterns/chip_rules.cpp patterns/memory.cpp patterns/pipes.cpp patterns/signals.cpp
-    patterns/vector_rules.cpp
+    patterns/loaded_flags.cpp patterns/vector_rules.cpp
   HOST patterns/main.cpp)
 
 add_executable(check_test bytes_test.cpp)

@@ -8,10 +8,10 @@ from checking import HERE, PATTERNS, TILEPOD, check, lines_of, marked_lines
 
 SOURCES = sorted((HERE / "patterns").glob("*.cpp"))
 ERRORS = {
-    "deadlock": "nobody_signals endless_poll block_has_no_core wait_left_its_condition",
+    "deadlock": "nobody_signals endless_poll endless_loads block_has_no_core wait_left_its_condition",
     "race": """notify_overtakes_store sets_race notify_overtakes_put notify_overtakes_read counts_too_few
         counter_mixes_rounds epoch_barrier clear_races_with_add test_is_ignored blocks_increment
-        plain_poll_orders_data payload_is_the_flag
+        plain_poll_orders_data payload_is_the_flag loaded_flag_comes_early loaded_count_is_no_poll
         column_strips_overlap sum_is_not_atomic barrier_is_missing cross_core_flag_on_wrong_pipe streams_are_unordered
         host_does_not_wait host_clears_too_early cube_hands_over async_put_is_not_awaited""",
     "pipe-hazard": """add_before_load load_overwrites_operand put_after_store fill_races_with_scalar
@@ -21,9 +21,9 @@ ERRORS = {
     "unflushed-write": """result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum
         cleans_the_wrong_cache""",
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
-    "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window",
+    "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window marker_is_not_cleared",
     "unbalanced-flag": "flag_clashes_with_put flag_is_set_twice flag_is_left_set",
-    "out-of-bounds": "tile_beyond_ub index_beyond_allocation put_beyond_allocation",
+    "out-of-bounds": "tile_beyond_ub index_beyond_allocation load_into_huge_page put_beyond_allocation",
     "misaligned": "signal_is_misaligned tile_is_misaligned",
     "use-after-free": "free_does_not_wait",
     "uninitialized": """tile_is_never_loaded padding_is_stored load_of_fresh_memory put_of_fresh_memory
@@ -66,7 +66,7 @@ def test_every_pattern_is_listed():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_bug_is_found(name):
-    seeds = 1 if name == "endless_poll" else SEEDS  # it takes seconds to be sure of that one
+    seeds = 1 if name.startswith("endless") else SEEDS  # it takes seconds to be sure of those
     checked = check("--schedules", seeds, PATTERNS, name, "bug")
     lines = marked_lines(name, SOURCES)
     assert lines
@@ -92,3 +92,9 @@ def test_a_plain_run_stops_at_the_line(name):
     ((file, line),) = marked_lines(name, SOURCES)
     assert (done.returncode, f"{file}:{line}:" in done.stderr) == (3, True), done.stderr
     assert subprocess.run([TILEPOD, "run", PATTERNS, name, "mended"], timeout=600).returncode == 0
+
+
+def test_a_plain_run_warns_of_a_load_that_the_chip_survives():
+    done = subprocess.run([TILEPOD, "run", PATTERNS, "load_into_huge_page", "bug"], capture_output=True, text=True)
+    ((file, line),) = marked_lines("load_into_huge_page", SOURCES)
+    assert (done.returncode, f"{file}:{line}: TLOAD: out of bounds" in done.stderr) == (0, True), done.stderr

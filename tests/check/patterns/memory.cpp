@@ -192,3 +192,15 @@ PATTERN(half_reduction_overflows, 3, 1) {
   const ParallelGroup<Halves> group(members, env.mended ? 2 : 3, 0);
   TREDUCE(group, halves(env.local), sum, received, ReduceOp::Sum);  // @half_reduction_overflows
 }
+
+__global__ __vector__ void load_last_row(float* row) {
+  RowTile tile(0);
+  TLOAD(tile, Row(row));  // @load_into_huge_page
+}
+
+HOST_PATTERN(load_into_huge_page, 1) {
+  constexpr int kFloats = 300 << 10;
+  float* data = nullptr;
+  aclrtMalloc(reinterpret_cast<void**>(&data), kFloats * sizeof(float), ACL_MEM_MALLOC_HUGE_FIRST);
+  load_last_row<<<1, nullptr, ranks->stream>>>(data + kFloats - (ranks->env.mended ? kRowFloats : 8));
+}

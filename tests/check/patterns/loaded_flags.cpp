@@ -1,0 +1,68 @@
+// Flags that pipes store, or load into UB for the scalar unit to read.
+#include "pattern.hpp"
+
+namespace {
+
+using Words = RowTileOf<int32_t>;
+
+int32_t loaded_word(int32_t* words) {
+  const Words tile(1024);
+  TLOAD(tile, Rows<1, int32_t>(words));  // @endless_loads @loaded_count_is_no_poll
+  ORDER(PIPE_MTE2, PIPE_S);
+  return tile.GetValue(0);
+}
+
+void store_words(int32_t* words, int32_t value) {
+  Words tile(2048);
+  TEXPANDS(tile, value);
+  DRAIN();
+  TSTORE(Rows<1, int32_t>(words), tile);
+  DRAIN();
+}
+
+}  // namespace
+
+PATTERN(loaded_flag_comes_early, 2, 1) {
+  RowTile tile = loaded_tile(env);
+  if (env.rank == 0) {
+    TSTORE(Row(env.on(1)), tile);  // @loaded_flag_comes_early
+    if (env.mended) DRAIN();
+    return TNOTIFY(env.signal(1), 1, NotifyOp::Set);
+  }
+  while (loaded_word(env.word(1)) == 0) {
+  }
+  TLOAD(tile, Row(env.own()));  // @loaded_flag_comes_early
+}
+
+PATTERN(endless_loads, 2, 1) {
+  if (env.rank == 0) return TNOTIFY(env.signal(1, env.mended ? 0 : 8), 1, NotifyOp::Set);
+  while (loaded_word(env.word(1)) == 0) {
+  }
+}
+
+/// A load that nothing repeats does not wait for a pipe's store.
+PATTERN(loaded_count_is_no_poll, 2, 1) {
+  if (env.rank == 0) {
+    store_words(env.word(1, 8), 3);
+    return TNOTIFY(env.signal(1), 1, NotifyOp::Set);
+  }
+  if (env.mended) TWAIT(env.signal(1), 1, WaitCmp::EQ);
+  env.local[0] = static_cast<float>(loaded_word(env.word(1, 8)));
+}
+
+__global__ __vector__ void send_marked_row(Env env) {
+  if (env.rank == 0) return store_words(env.word(1), 1);
+  TWAIT(GlobalTensor<int32_t, Shape<1, 1, 1, 1, 2>, Stride<1, 1, 1, 1, 1>>(env.word(1)), 0,
+        WaitCmp::NE);  // @marker_is_not_cleared
+  RowTile tile(0);
+  TLOAD(tile, Row(reinterpret_cast<float*>(env.word(1))));
+}
+
+/// The row is its own flag, so the host has to clear it between rounds.
+HOST_PATTERN(marker_is_not_cleared, 2) {
+  for (int round = 0; round < 2; ++round) {
+    if (ranks->env.mended) aclrtMemset(ranks[1].env.word(1), 1024, 0, 1024);
+    for (int rank = 0; rank < 2; ++rank) send_marked_row<<<1, nullptr, ranks[rank].stream>>>(ranks[rank].env);
+    synchronize(ranks, 2);
+  }
+}
