@@ -31,6 +31,7 @@ Compiles and links NPU kernel source for this CPU. It takes the usual flags of g
   --strict                   refuse what would not build for an NPU: what the vendor's headers refuse,
                              tilepod's own names, calls of host libraries in kernels,
                              and over 32 KiB of stack
+  --cce-pto-auto-enable      PTO's automatic mode: tilepod places the tiles and orders the pipes
   --cce-auto-sync=on|off     whether Ascend C's calls on tensors get the flags that the vendor's compiler inserts
   --launch-headers DIR       write aclrtlaunch_<kernel>.h there for each kernel, as ascendc_library() does
   --no-hooks                 do not show the runtime the plain loads and stores of kernels

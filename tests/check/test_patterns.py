@@ -40,7 +40,7 @@ CHIP_RULES = {
         mask_is_not_restored mask_outlives_kernel accumulator_is_not_compact adds_to_another_accumulator
         pitch_has_17_bits tensor_is_wider_than_accumulator column_is_stored_together atomics_outlive_kernel
         all_pipes_send_a_flag no_product_is_final two_products_are_final""",
-    "misaligned": "window_is_off_its_fractal plain_mat_rows_are_no_blocks",
+    "misaligned": "window_is_off_its_fractal window_is_off_its_block plain_mat_rows_are_no_blocks",
     "unbalanced-flag": "flag_clashes_with_expand flag_counts_past_15 flag_is_the_barriers",
 }
 WARNINGS = {

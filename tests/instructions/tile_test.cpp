@@ -124,6 +124,7 @@ TEST(VecMoves, CopyTheWindowAndNothingElse) {
     const Extents window = {random.between(1, kTileRows), random.between(1, kTileCols)};
     Extents corner = {};
     if (extracts) corner = {random.between(0, kTileRows - window.rows), random.between(0, kTileCols - window.cols)};
+    if (!is_950()) corner.cols -= corner.cols % 16;
     const Elements src = random.bits(ElementType::I16, kTileElements);
     Elements dst = random.bits(ElementType::I16, kTileElements);
     const DeviceMemory from(src), to(dst);

@@ -97,7 +97,7 @@ def test_an_archive_and_a_dependency_file():
         ([], "no input files"),
         (["missing.cpp"], "cannot read 'missing.cpp'"),
         (["--cce-aicore-arch=dav-m200"], "unknown architecture 'dav-m200'"),
-        (["--cce-auto-sync", SAMPLES / "small.cpp"], "--cce-auto-sync is only for Ascend C"),
+        (["--cce-auto-sync", SAMPLES / "ranks.cpp"], "--cce-auto-sync is only for Ascend C"),
         (["--cce-new-flag"], "unknown device flag --cce-new-flag"),
         (["--mpi=intel"], "unknown MPI 'intel'"),
         (["-fsanitize=thread"], "-fsanitize=thread is not supported"),
@@ -141,3 +141,11 @@ def test_instructions_that_a_file_never_names_are_not_parsed(compiler):
     seen = Path("seen.ii").read_text()
     assert "RecordEvent TADD(" in seen
     assert "RecordEvent TSUB(" not in seen
+
+
+@pytest.mark.parametrize("body", ["__VEC_SCOPE__ { vadd(a, b, c); }", "RegTensor<float> a, b; vadd(a, a, b);"])
+def test_register_code_is_refused_in_one_line(body):
+    Path("kernel.cpp").write_text(f"#include <pto/pto-inst.hpp>\n__global__ AICORE void kernel() {{ {body} }}\n")
+    result = run(TILEPOD, "cc", "--cce-aicore-arch=dav-c310-vec", "-c", "kernel.cpp")
+    (line,) = result.stderr.splitlines()
+    assert result.returncode != 0 and line.startswith("kernel.cpp:2: error: ") and "register API and SIMT" in line

@@ -32,7 +32,9 @@ def test_only_the_tiles_in_use_must_fit():
     assert_array_equal(data, 4)
     done, _ = launch("run", "automatic", "crowded", [data], mode=1)
     assert done.returncode == 3
-    assert "tiles of 245760 bytes are in use at once, but UB holds 196608" in done.stderr
+    assert "the tiles that one instruction uses take 245760 bytes, but UB holds 196608" in done.stderr
+    done, _ = launch("run", "automatic", "crowded", [data], mode=2)
+    assert "the tiles whose uses interleave take 245760 bytes" in done.stderr
 
 
 def test_the_profile_says_whose_placement_it_is():

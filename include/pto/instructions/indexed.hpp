@@ -51,7 +51,7 @@ constexpr bool scatters_with(ScatterAtomicOp atomic) {
 
 template <Coalesce kMode = Coalesce::Row, GatherOOB kExcess = GatherOOB::Undefined, typename Dst, typename Table,
           typename Indices, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent MGATHER(Dst& dst, const Table& table, const Indices& indices,
+TILEPOD_INLINE RecordEvent MGATHER(Dst& dst, pto_detail::Operand<Table> table, const Indices& indices,
                                    pto_detail::Operand<Events>... events) {
   pto_detail::check_table<Dst, Table, Indices>();
   TSYNC(events...);
@@ -70,8 +70,8 @@ TILEPOD_INLINE RecordEvent MGATHER(Dst& dst, const Table& table, const Indices& 
 template <Coalesce kMode = Coalesce::Elem, GatherOOB kExcess = GatherOOB::Undefined,
           GatherExec kExecutor = GatherExec::Scalar, typename Dst, typename Table, typename Indices, typename Scratch,
           TILEPOD_EVENTS, std::enable_if_t<pto_detail::kIsTensor<Scratch>, int> = 0>
-TILEPOD_INLINE RecordEvent MGATHER(Dst& dst, const Table& table, const Indices& indices, const Scratch& scratch,
-                                   pto_detail::Operand<Events>... events) {
+TILEPOD_INLINE RecordEvent MGATHER(Dst& dst, pto_detail::Operand<Table> table, const Indices& indices,
+                                   pto_detail::Operand<Scratch> scratch, pto_detail::Operand<Events>... events) {
   pto_detail::check_table<Dst, Table, Indices>();
   static_assert(kExecutor == GatherExec::Scalar || pto_detail::kIsA5, "MGATHER: only the 950 has GatherExec::Simt");
   TSYNC(events...);
@@ -84,7 +84,7 @@ TILEPOD_INLINE RecordEvent MGATHER(Dst& dst, const Table& table, const Indices& 
 template <Coalesce kMode = Coalesce::Row, ScatterAtomicOp kAtomic = ScatterAtomicOp::None,
           ScatterOOB kExcess = ScatterOOB::Undefined, ScatterConflict kConflict = ScatterConflict::Last, typename Table,
           typename Src, typename Indices, TILEPOD_EVENTS>
-TILEPOD_INLINE RecordEvent MSCATTER(const Table& table, const Src& src, const Indices& indices,
+TILEPOD_INLINE RecordEvent MSCATTER(pto_detail::Operand<Table> table, const Src& src, const Indices& indices,
                                     pto_detail::Operand<Events>... events) {
   pto_detail::check_table<Src, Table, Indices>();
   static_assert(pto_detail::scatters_with<typename Src::DType>(kAtomic),

@@ -35,6 +35,7 @@ struct Producer : tilepod::front::FifoEnd {
   void setEntryOffset(std::int64_t bytes) { entry_offset = bytes; }
   bool getAllocateStatus() const { return waits; }
   bool getRecordStatus() const { return signals; }
+  int getTileId() const { return static_cast<int>(tileIndex); }
 };
 
 struct Consumer : tilepod::front::FifoEnd {
@@ -43,6 +44,7 @@ struct Consumer : tilepod::front::FifoEnd {
   void setEntryOffset(std::int64_t bytes) { entry_offset = bytes; }
   bool getWaitStatus() const { return waits; }
   bool getFreeStatus() const { return signals; }
+  int getTileId() const { return static_cast<int>(tileIndex); }
 };
 
 constexpr tilepod::front::Split split_of(TileSplitAxis axis) { return static_cast<tilepod::front::Split>(axis); }

@@ -8,7 +8,7 @@ namespace pto {
 
 /// It loads into the tile, whose contents are then undefined.
 template <typename TileData, typename GlobalData>
-TILEPOD_INLINE RecordEvent TPREFETCH(TileData& dst, const GlobalData& src) {
+TILEPOD_INLINE RecordEvent TPREFETCH(TileData& dst, pto_detail::Operand<GlobalData> src) {
   static_assert(pto_detail::kIsTensor<GlobalData> && TileData::Loc == TileType::Vec && pto_detail::kIsND<TileData>,
                 "TPREFETCH takes a row-major Vec tile, then a GlobalTensor");
   tilepod::front::prefetch(dst.describe(), src.describe());
@@ -32,7 +32,7 @@ class PrefetchAsyncContext {
 };
 
 template <typename GlobalData, TILEPOD_EVENTS>
-TILEPOD_INLINE comm::AsyncEvent TPREFETCH_ASYNC(const GlobalData& src, PrefetchAsyncContext& context,
+TILEPOD_INLINE comm::AsyncEvent TPREFETCH_ASYNC(pto_detail::Operand<GlobalData> src, PrefetchAsyncContext& context,
                                                 pto_detail::Operand<Events>... events) {
   TSYNC(events...);
   comm::AsyncSession& session = context.GetSession();

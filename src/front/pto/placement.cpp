@@ -61,6 +61,12 @@ class Placement : public machine::LanguageState {
     const auto capacity = static_cast<std::int64_t>(machine::bytes_on_chip(core_.chip(), room.space));
     const std::uint64_t now = core_.instructions_begun() + 1;
     const std::uint64_t before = std::exchange(room.last_use, now);
+    if (std::exchange(buffer.last_use, now) != now) buffer.operand_bytes = 0;
+    if (before != now && (buffer.operand_bytes += room.bytes) > capacity) {
+      return Core::calling("automatic mode", site)
+          .violate({Fault::OutOfBounds, crowded(room.space, "that one instruction uses", buffer.operand_bytes),
+                    "make the tiles smaller"});
+    }
     if (before == 0 && (buffer.used_bytes += room.bytes) > capacity) {
       if (buffer.crowds.size() == kMostCrowds) buffer.crowds.erase(buffer.crowds.begin());
       buffer.crowds.push_back({now});
@@ -69,11 +75,10 @@ class Placement : public machine::LanguageState {
       if (before == 0 || before > crowd.instruction || now <= crowd.instruction ||
           (crowd.live_bytes += room.bytes) <= capacity)
         continue;
+      // It fits only if the compiler sees that some of them hold nothing of use in between.
       Core::calling("automatic mode", site)
-          .violate({Fault::OutOfBounds,
-                    fmt::format("tiles of {} bytes are in use at once, but {} holds {} bytes on the {}",
-                                crowd.live_bytes, name_of(room.space), capacity, core_.chip().name),
-                    "make the tiles smaller, or finish with some before the first use of others"});
+          .warn({Fault::Misuse, crowded(room.space, "whose uses interleave", crowd.live_bytes),
+                 "the vendor's compiler may refuse that, so finish with some tiles before the first use of others"});
       return buffer.crowds.clear();
     }
   }
@@ -88,8 +93,15 @@ class Placement : public machine::LanguageState {
   struct Buffer {
     std::list<Room> rooms;  // by offset
     std::int64_t used_bytes = 0;
+    std::uint64_t last_use = 0;
+    std::int64_t operand_bytes = 0;  // of that instruction
     std::vector<Crowd> crowds;
   };
+
+  std::string crowded(Space space, const char* which, std::int64_t bytes) const {
+    return fmt::format("the tiles {} take {} bytes, but {} holds {} on the {}", which, bytes, name_of(space),
+                       machine::bytes_on_chip(core_.chip(), space), core_.chip().name);
+  }
 
   Buffer& buffer_of(Space space) { return buffers_[static_cast<int>(space)]; }
 

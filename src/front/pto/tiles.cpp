@@ -37,8 +37,8 @@ Extents stored_extents(const TileRef& tile) {
 isa::Address address_of(const Core& core, const TileRef& tile) {
   const TileFormat& format = *tile.format;
   if (tile.data == nullptr) [[unlikely]] {
-    core.fail("the {}x{} {} tile has no address; give it one with TASSIGN", format.rows, format.cols,
-              name_of(format.element));
+    core.fail("the {}x{} {} tile has no address; give it one with TASSIGN, or build with --cce-pto-auto-enable",
+              format.rows, format.cols, name_of(format.element));
   }
   return isa::address_of(tile.data);
 }

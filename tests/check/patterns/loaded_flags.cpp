@@ -52,8 +52,8 @@ PATTERN(loaded_count_is_no_poll, 2, 1) {
 
 __global__ __vector__ void send_marked_row(Env env) {
   if (env.rank == 0) return store_words(env.word(1), 1);
-  TWAIT(GlobalTensor<int32_t, Shape<1, 1, 1, 1, 2>, Stride<1, 1, 1, 1, 1>>(env.word(1)), 0,
-        WaitCmp::NE);  // @marker_is_not_cleared
+  GlobalTensor<int32_t, Shape<1, 1, 1, 1, 2>, Stride<1, 1, 1, 1, 1>> markers(env.word(1));
+  TWAIT(markers, 0, WaitCmp::NE);  // @marker_is_not_cleared
   RowTile tile(0);
   TLOAD(tile, Row(reinterpret_cast<float*>(env.word(1))));
 }

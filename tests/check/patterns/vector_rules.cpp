@@ -109,3 +109,10 @@ PATTERN(only_scalar_loops_drain_the_unit, 1, 1) {
 PATTERN(repeats_wrap, 1, 1) {
   vector_dup((__ubuf__ float*)0, 0, env.mended ? 255 : 256, 1, 1, 8, 8);  // @repeats_wrap
 }
+
+PATTERN(window_is_off_its_block, 1, 1) {
+  const RowTile row = loaded_tile(env);
+  Tile<TileType::Vec, float, 1, 16> window;
+  TASSIGN(window, 1024);
+  TEXTRACT(window, row, 0, env.mended ? 8 : 5);  // @window_is_off_its_block
+}

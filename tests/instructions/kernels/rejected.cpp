@@ -69,13 +69,13 @@ AICORE void memory() {
   TSTORE<Vec<Counter>, Tensor<Counter>, AtomicType::AtomicAdd>(a<Tensor<Counter>>(), a<Vec<Counter>>());
   // dav-c310: before the 950 a Mat tile
   TSTORE(a<Tensor<float, Layout::NZ>>(), a<PICK(Mat<float>, Acc<float>)>());
-  // both: tilepod does not support quantisation
-  PICK(TSTORE(a<Tensor<int8_t>>(), a<Acc<float>>(), 1), TSTORE(a<Tensor<float>>(), a<Acc<float>>()));
+  // both: With scales, an accumulator becomes
+  TSTORE(a<Tensor<PICK(int64_t, int8_t)>>(), a<Acc<float>>(), 1);
   // both: TMOV moves Mat to Left
   TMOV(a<Left<half>>(), a<PICK(Vec<half>, Mat<half>)>());
   // both: TEXTRACT copies a part
   TMOV(a<Left<half>>(), a<Mat<half, PICK(64, 32)>>());
-  // both: TEXTRACT: both tiles must have the same element type
+  // both: A move keeps the element type
   TEXTRACT(a<Left<half>>(), a<Mat<PICK(float, half)>>(), 0, 0);
 }
 
@@ -88,8 +88,8 @@ AICORE void cube() {
   TMATMUL(a<Acc<float>>(), a<PICK(Mat<half>, Left<half>)>(), a<Right<half>>());
   // dav-c310: the layouts of TileAcc, TileLeft and TileRight
   TMATMUL(a<Acc<float>>(), a<PICK(ZzLeft, Left<half>)>(), a<Right<half>>());
-  // both: does not support the TF32 and HF32 modes
-  a<Left<float>>().PICK(SetMadTF32Mode(RoundMode::CAST_RINT), SetKAligned(true));
+  // dav-c220: The 950 also takes floats of 8 bits
+  TMATMUL(a<Acc<float>>(), a<Left<PICK(hifloat8_t, half)>>(), a<Right<PICK(hifloat8_t, half)>>());
   // dav-c310: the 950 has pipe barriers only for loads and stores
   TSYNC<Op::PICK(TMATMUL, TLOAD)>();
 }

@@ -34,7 +34,7 @@ KERNEL(__cube__, product, 1) {
   TSTORE(MatrixOf<decltype(sums)>(arrays.as<float>(2)), sums);
 }
 
-/// Three tiles of 80 KiB, of which UB holds two. With mode 1 all are in use at once.
+/// Three tiles of 80 KiB, of which UB holds two. Mode 1 uses all in one instruction, and mode 2 by turns.
 KERNEL(__vector__, crowded, 1) {
   using Large = Vec<float, 80, 256>;
   const MatrixOf<Large> data(arrays.as<float>(0));
@@ -45,6 +45,8 @@ KERNEL(__vector__, crowded, 1) {
   TADD(second, first, first);
   TADD(third, second, second);
   if (arrays.mode == 1) TADD(third, second, first);
-  if (arrays.mode == 1) TADD(third, third, first);
+  if (arrays.mode == 2) TADD(third, third, first);
+  if (arrays.mode == 2) TADD(first, first, second);
+  if (arrays.mode == 2) TADD(third, third, second);
   TSTORE(data, third);
 }

@@ -52,15 +52,15 @@ KERNEL(__mix__(1, 2), there_and_back, 3) {
     TCVT(halves, share, RoundMode::CAST_RINT);
     TFREE<Pipe, kRows>(pipe);
     DRAIN();
-    if constexpr (pto_detail::kIsA5) {
-      auto fractals =
-          placed_at<Tile<TileType::Vec, half, 16, kSide, BLayout::ColMajor, 16, kSide, SLayout::RowMajor>>(4096);
-      TMOV(fractals, halves);
-      DRAIN();
-      TPUSH<Pipe, decltype(fractals), kRows>(pipe, fractals);
-    } else {
-      TPUSH<Pipe, decltype(halves), kRows>(pipe, halves);
-    }
+#ifdef PTO_NPU_ARCH_A5
+    auto fractals =
+        placed_at<Tile<TileType::Vec, half, 16, kSide, BLayout::ColMajor, 16, kSide, SLayout::RowMajor>>(4096);
+    TMOV(fractals, halves);
+    DRAIN();
+    TPUSH<Pipe, decltype(fractals), kRows>(pipe, fractals);
+#else
+    TPUSH<Pipe, decltype(halves), kRows>(pipe, halves);
+#endif
     DRAIN();
   }
 }
