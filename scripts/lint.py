@@ -28,9 +28,12 @@ PROGRAM_FLAGS = [
 ]
 DEVICE_FLAGS = ["-D__DAV_VEC__", "-include", "tilepod/prelude.hpp"]
 FLAGS_910 = ["-D__CCE_AICORE__=220", "-D__NPU_ARCH__=2201", *DEVICE_FLAGS]
+FLAGS_950 = ["-D__CCE_AICORE__=310", "-D__NPU_ARCH__=3510", *DEVICE_FLAGS]
 NOT_FOR_910: dict[Path, list[str]] = {
     ROOT / "tests/programs/samples/project/main.cpp": [],
-    ROOT / "tests/machine/a5_test.cpp": ["-D__CCE_AICORE__=310", "-D__NPU_ARCH__=3510", *DEVICE_FLAGS],
+    ROOT / "tests/machine/a5_test.cpp": FLAGS_950,
+    ROOT / "tests/pto/kernels/small_floats.cpp": FLAGS_950,
+    ROOT / "tests/pto/kernels/automatic.cpp": ["-D__PTO_AUTO__", *FLAGS_910],
 }
 
 

@@ -46,9 +46,10 @@ Core::Core(runtime::Device& device, Grid& grid, const isa::Place& place)
       memory_(device.pod().memory()),
       place_(place),
       spaces_(spaces_of(grid.launch, place.is_cube)) {
-  for (int index = 0; std::uint32_t & bytes : buffer_bytes_)
+  for (int index = 0; std::uint32_t & bytes : buffer_bytes_) {
     bytes =
         grid.launch.kernel.places_tiles ? runtime::kSpanPerBuffer : bytes_on_chip(chip(), static_cast<Space>(index++));
+  }
 }
 
 std::string Core::name() const {
@@ -85,9 +86,10 @@ void Core::give_up() {
 
 std::byte* Core::take_buffers() const {
   std::byte* const buffers = device_.pod().core_memory().take();
-  for (int index = 0; device_.pod().settings().poisons && index < std::ssize(buffer_bytes_); ++index)
+  for (int index = 0; device_.pod().settings().poisons && index < std::ssize(buffer_bytes_); ++index) {
     std::memset(buffers + index * runtime::kSpanPerBuffer, runtime::kPoison,
                 bytes_on_chip(chip(), static_cast<Space>(index)));
+  }
   return buffers;
 }
 

@@ -22,7 +22,8 @@ void expect_sorted(Scene& s, int row, int first, std::vector<Record> records) {
 }
 
 void sort_groups(Scene& s) {
-  const auto [rows, cols] = s.shape();
+  const int rows = s.shape().rows;
+  const int cols = s.shape().cols;
   for_each_element(s.shape(), [&](int r, int c) {
     s.put(1, r, c, s.random(-9, 9));
     s.put(2, r, c, s.random(0, 9999));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tilepod/front/descriptors.hpp"
-#include "tilepod/language.hpp"
 
 #pragma GCC visibility push(default)
 namespace tilepod::front {
@@ -19,7 +18,7 @@ void use_room(Room* room);
 
 class RoomShare {
  public:
-  TILEPOD_INLINE RoomShare(Space space, std::int64_t bytes) : room_(take_room(space, bytes)) {}
+  [[gnu::always_inline]] RoomShare(Space space, std::int64_t bytes) : room_(take_room(space, bytes)) {}
   RoomShare(const RoomShare& other) : room_(other.room_) { share_room(room_); }
   RoomShare& operator=(const RoomShare& other) {
     if (this == &other) return *this;

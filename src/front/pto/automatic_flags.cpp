@@ -27,9 +27,10 @@ void AutomaticFlags::note_step(isa::Pipe pipe) {
 void AutomaticFlags::note_access(machine::Use use, const machine::Region& region) {
   note(use, region.span(), [this](isa::Pipe source) {
     if (source == kPipes[pipe_]) return core_.emit_before_step(events::Barrier{source, isa::Origin::Instruction});
-    for (const bool is_set : {true, false})
+    for (const bool is_set : {true, false}) {
       core_.emit_before_step(
           events::Flag{is_set, source, kPipes[pipe_], machine::PipeFlags::kIds, isa::Origin::Instruction});
+    }
   });
 }
 

@@ -44,10 +44,11 @@ class Table {
         core.fail(Fault::OutOfBounds, "index {} is {}, but the table has {} {}", at, index, count,
                   indexing.picks_rows ? "rows" : "elements");
       }
-      if (place >= count)
+      if (place >= count) {
         place = indexing.excess == Indexing::Excess::Clamp  ? count - 1
                 : indexing.excess == Indexing::Excess::Wrap ? place % count
                                                             : kDropped;
+      }
       ++at;
     }
     return places;

@@ -128,9 +128,10 @@ void store_tile(Core& core, const TensorRef& dst, const TileRef& src, bool atomi
   const AtomicAdds adds(core, dst.element, atomic_add);
   if (is_of_images(dst.layout)) return store_images(core, dst, src, outlet);
   for_each_piece(core, src, dst, [&](const Piece& piece) {
-    if (is_accumulator)
+    if (is_accumulator) {
       return issue(core, fixpipe_of(piece.global, piece.tile, {piece.rows, piece.cols}, outlet,
                                     dst.layout == TensorLayout::NZ ? piece.tile.cols.first : 0));
+    }
     issue(core, isa::Copy{piece.global, piece.tile, piece.rows, piece.cols});
   });
 }

@@ -328,9 +328,10 @@ int cube_core_of_block() {
   constexpr int kFlagOfMailbox = 12;
   Core& core = Core::begin("TSYNC_CVID", TILEPOD_CALLER);
   // On the 910 only the cube core knows, and tells the others.
-  if (!core.chip().is_a5)
+  if (!core.chip().is_a5) {
     core.place().is_cube ? send_flag(core, Pipe::Mte2, kFlagOfMailbox, kBothPartners)
                          : await_flag(core, Pipe::S, kFlagOfMailbox, kBothPartners);
+  }
   return static_cast<int>(core.place().physical_cube);
 }
 

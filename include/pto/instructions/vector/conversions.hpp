@@ -9,9 +9,10 @@ namespace pto_detail {
 template <typename To, typename From>
 constexpr bool converts() {
   using tilepod::kIsOneOf;
-  if (tilepod::kIsByteFloat<From>)
+  if (tilepod::kIsByteFloat<From>) {
     return kIsA5 && !kIsOneOf<From, float8_e8m0_t> &&
            (kValuesInElement<From> == 2 ? kIsOneOf<To, bfloat16_t> : kIsOneOf<To, float>);
+  }
   if (tilepod::kIsByteFloat<To>) {
     return kIsA5 && (kValuesInElement<To> == 2 ? kIsOneOf<From, bfloat16_t>
                                                : (kIsOneOf<From, float> && !kIsOneOf<To, float8_e8m0_t>) ||
