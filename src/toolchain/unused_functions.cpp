@@ -44,13 +44,17 @@ class Pruner {
 
   /// Returns its end.
   std::size_t take_declaration(std::size_t begin, std::size_t limit) {
-    const std::optional<std::size_t> name = function_name(begin, limit);
+    std::optional<std::size_t> name = function_name(begin, limit);
     std::size_t last = name.value_or(begin);
     while (last < limit && source_[last] != ";") {
       const bool is_body = source_[last] == "{";
       if (source_.opens_bracket(last)) last = source_.partner(last);
       if (is_body) break;
       ++last;
+    }
+    if (!name && (source_[last] == ";" || source_[last + 1] == ";")) {
+      name = class_template_name(begin, last);
+      if (name && source_[last] != ";") ++last;
     }
     if (name) {
       used_.push_back({end_of_last_function_, begin});
@@ -77,6 +81,14 @@ class Pruner {
       }
     }
     return std::nullopt;
+  }
+
+  /// Its members would otherwise keep every instruction that they call.
+  std::optional<std::size_t> class_template_name(std::size_t begin, std::size_t limit) const {
+    if (source_[begin] != "template" || source_[begin + 1] != "<") return std::nullopt;
+    const std::size_t key = source_.closing_angle(begin + 1, limit).value_or(limit) + 1;
+    const bool is_class = key < limit && is_one_of(source_[key], {"struct", "class"});
+    return is_class && is_one_of(source_[key + 2], {"{", ":", ";"}) ? std::optional(key + 1) : std::nullopt;
   }
 
   void use_names_in(TokenRange range) {

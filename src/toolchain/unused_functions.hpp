@@ -9,8 +9,9 @@
 
 namespace tilepod::toolchain {
 
-/// Leaves out the free functions of the headers below `folders` to which no chain of names leads from the rest of the
-/// text. Every line keeps its number. Those headers must have no function that is used without being named.
+/// Leaves out the free functions and class templates of the headers below `folders` to which no chain of names leads
+/// from the rest of the text. Every line keeps its number. Those headers must have no function that is used without
+/// being named.
 std::string without_unused_functions(std::string_view preprocessed, const Arguments& folders);
 
 }  // namespace tilepod::toolchain

@@ -39,6 +39,8 @@ constexpr std::uint64_t pad_bits(PadValue pad) {
   }
 }
 
+constexpr int in_elements(int values, int in_each) { return (values + in_each - 1) / in_each; }
+
 }  // namespace pto_detail
 
 template <TileType kLoc, typename Element, int kRows, int kCols, BLayout kOrder = BLayout::RowMajor,
@@ -73,6 +75,8 @@ class TILEPOD_TILE_TAG Tile
   static constexpr int InnerNumel = InnerRows * InnerCols;
   static constexpr bool isInnerRowMajor = kFractalOrder == SLayout::RowMajor;
   static constexpr bool isInnerColMajor = kFractalOrder == SLayout::ColMajor;
+  /// Whether the elements of a row lie together.
+  static constexpr bool kRunsAcross = isBoxedLayout ? isInnerRowMajor : isRowMajor;
 
   // NOLINTBEGIN(bugprone-branch-clone): the branches are equal only for some tiles
   static_assert(kRows > 0 && kCols > 0, "A tile's rows and columns must be positive constants");
@@ -154,16 +158,10 @@ class TILEPOD_TILE_TAG Tile
   /// Within UB some instructions count a pair of 4-bit floats as one, and then `kPerElement` is 1.
   template <int kPerElement = kValues>
   TILEPOD_INLINE tilepod::front::TileRef describe() const {
-    return {&kFormat<kPerElement>, this->as_operand(),
-            rows_in_elements(kValidRows == DYNAMIC ? RowMaskInternal : kValidRows, kPerElement),
-            cols_in_elements(kValidCols == DYNAMIC ? ColMaskInternal : kValidCols, kPerElement), is_k_aligned_};
-  }
-
-  static constexpr int rows_in_elements(int rows, int values = kValues) {
-    return kRunsAcross ? rows : (rows + values - 1) / values;
-  }
-  static constexpr int cols_in_elements(int cols, int values = kValues) {
-    return kRunsAcross ? (cols + values - 1) / values : cols;
+    const int rows = kValidRows == DYNAMIC ? RowMaskInternal : kValidRows;
+    const int cols = kValidCols == DYNAMIC ? ColMaskInternal : kValidCols;
+    return {&kFormat<kPerElement>, this->as_operand(), kPerElement == 1 || kRunsAcross ? rows : (rows + 1) / 2,
+            kPerElement == 1 || !kRunsAcross ? cols : (cols + 1) / 2, is_k_aligned_};
   }
 
   /// In bytes from the tile's start.
@@ -177,7 +175,6 @@ class TILEPOD_TILE_TAG Tile
   }
 
  private:
-  static constexpr bool kRunsAcross = isBoxedLayout ? isInnerRowMajor : isRowMajor;
   /// The cube takes a single row as a vector, whose elements follow each other.
   static constexpr bool kIsVector = kRows == 1 && isInnerRowMajor;
   static constexpr bool kHasFractals = isBoxedLayout && !kIsVector;
@@ -186,12 +183,12 @@ class TILEPOD_TILE_TAG Tile
   static constexpr tilepod::front::TileFormat kFormat = {
       static_cast<tilepod::isa::Space>(kLoc),
       tilepod::element_of<Element>(),
-      rows_in_elements(kRows, kPerElement),
-      cols_in_elements(kCols, kPerElement),
+      pto_detail::in_elements(kRows, kRunsAcross ? 1 : kPerElement),
+      pto_detail::in_elements(kCols, kRunsAcross ? kPerElement : 1),
       isRowMajor || kIsVector,
       kFractalOrder == SLayout::RowMajor,
-      kHasFractals ? rows_in_elements(InnerRows, kValues) : 0,
-      kHasFractals ? cols_in_elements(InnerCols, kValues) : 0,
+      kHasFractals ? pto_detail::in_elements(InnerRows, kRunsAcross ? 1 : kValues) : 0,
+      kHasFractals ? pto_detail::in_elements(InnerCols, kRunsAcross ? kValues : 1) : 0,
       kValidRows == DYNAMIC,
       kValidCols == DYNAMIC,
       kPad != PadValue::Null,

@@ -24,7 +24,7 @@ constexpr void check_load() {
     static_assert(kSameLayout<TileData, GlobalData> || (TileData::Loc == TileType::Mat && kMakesFractals),
                   "TLOAD: the tile must have the tensor's layout; only a Mat tile can turn ND into NZ or DN into ZN, "
                   "and on the 950 DN into NZ");
-    check_load_strictly<TileData, GlobalData>();
+    if constexpr (kIsStrict) check_load_strictly<TileData, GlobalData>();
   }
 }
 

@@ -13,14 +13,16 @@ using tilepod::front::MoveKind;
 template <typename Dst, typename Src, TileType kFrom, TileType... kTo>
 inline constexpr bool kRoute = Src::Loc == kFrom && ((Dst::Loc == kTo) || ...);
 
-template <MoveKind kKind, typename Dst, typename Src>
+/// It takes no tiles, so that it is compiled once for all their shapes.
+template <MoveKind kKind, TileType kFrom, TileType kTo, typename From, typename To>
 constexpr void check_route() {
   using T = TileType;
-  constexpr bool kAnyMoveHas = kRoute<Dst, Src, T::Vec, T::Vec> || kRoute<Dst, Src, T::Acc, T::Mat> ||
-                               (kIsA5 && (kRoute<Dst, Src, T::Acc, T::Vec> || kRoute<Dst, Src, T::Vec, T::Mat>));
-  constexpr bool kFeedsCube =
-      kRoute<Dst, Src, T::Mat, T::Left, T::Right> || (kIsA5 && kRoute<Dst, Src, T::Mat, T::ScaleLeft, T::ScaleRight>);
-  static_assert(kKind != MoveKind::Move || kAnyMoveHas || kFeedsCube || kRoute<Dst, Src, T::Mat, T::Bias, T::Scaling>,
+  constexpr bool kAnyMoveHas = (kFrom == T::Vec || kFrom == T::Acc) && (kTo == T::Vec || kTo == T::Mat) &&
+                               (kIsA5 || (kFrom == T::Vec) == (kTo == T::Vec));
+  constexpr bool kFeedsCube = kFrom == T::Mat && (kTo == T::Left || kTo == T::Right ||
+                                                  (kIsA5 && (kTo == T::ScaleLeft || kTo == T::ScaleRight)));
+  static_assert(kKind != MoveKind::Move || kAnyMoveHas || kFeedsCube ||
+                    (kFrom == T::Mat && (kTo == T::Bias || kTo == T::Scaling)),
                 "TMOV moves Mat to Left, Right, Bias or Scaling; Vec to Vec; and Acc to Mat. The 950 also moves Mat to "
                 "its scales, Acc to Vec, and Vec to Mat");
   static_assert(kKind != MoveKind::Extract || kAnyMoveHas || kFeedsCube,
@@ -28,18 +30,34 @@ constexpr void check_route() {
                 "Mat to its scales, Acc to Vec, and Vec to Mat");
   static_assert(kKind != MoveKind::Insert || kAnyMoveHas,
                 "TINSERT copies from Vec to Vec, or from Acc to Mat. The 950 also copies Acc to Vec, and Vec to Mat");
-  static_assert(kSameElement<Dst, Src> || Src::Loc == T::Acc ||
-                    (Dst::Loc == T::Bias && tilepod::kIsOneOf<typename Dst::DType, float> &&
-                     (tilepod::kIsOneOf<typename Src::DType, half> ||
-                      (kIsA5 && tilepod::kIsOneOf<typename Src::DType, bfloat16_t>))),
+  static_assert(tilepod::kIsOneOf<From, std::remove_cv_t<To>> || kFrom == T::Acc ||
+                    (kTo == T::Bias && tilepod::kIsOneOf<To, float> &&
+                     (tilepod::kIsOneOf<From, half> || (kIsA5 && tilepod::kIsOneOf<From, bfloat16_t>))),
                 "A move keeps the element type, except from an accumulator or from half to a float Bias tile");
+}
+
+/// A move that needs nothing but its tiles and a corner.
+template <MoveKind kKind, typename Dst, typename Src>
+TILEPOD_INLINE void move_plainly(const Dst& dst, const Src& src, [[maybe_unused]] int row, [[maybe_unused]] int col) {
   if constexpr (kKind == MoveKind::Move) {
-    static_assert(
-        Src::Loc == T::Vec || (kIsA5 && Src::Loc == T::Acc) || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
-        "TMOV: both tiles must have the same rows and columns; TEXTRACT copies a part");
+    static_assert(Src::Loc == TileType::Vec || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
+                  "TMOV: both tiles must have the same rows and columns; TEXTRACT copies a part");
     check_move_strictly<Dst, Src>();
+    tilepod::front::move(dst.describe(), src.describe());
   } else {
-    check_move_to_l0_strictly<Dst, Src>();
+    if constexpr (kIsStrict) check_move_to_l0_strictly<Dst, Src>();
+    constexpr auto kMove = kKind == MoveKind::Extract ? tilepod::front::extract : tilepod::front::insert;
+    if constexpr (kValuesInElement<typename Src::DType> == 1) {
+      kMove(dst.describe(), src.describe(), row, col);
+    } else {
+      // Within UB the chip's library counts bytes of 4-bit floats, except in a window of fractals.
+      using Window = std::conditional_t<kKind == MoveKind::Extract, Dst, Src>;
+      using Whole = std::conditional_t<kKind == MoveKind::Extract, Src, Dst>;
+      constexpr bool kIsSingle = Window::ValidRow == 1 && Window::ValidCol == 1;
+      constexpr int kValues = (kIsND<Dst> || kIsSingle) && kRoute<Dst, Src, TileType::Vec, TileType::Vec> ? 1 : 2;
+      kMove(dst.template describe<kValues>(), src.template describe<kValues>(),
+            in_elements(row, Whole::kRunsAcross ? 1 : kValues), in_elements(col, Whole::kRunsAcross ? kValues : 1));
+    }
   }
 }
 
@@ -57,51 +75,39 @@ struct Move {
   template <typename Dst, typename Src, TILEPOD_EVENTS>
   static TILEPOD_INLINE RecordEvent part(Dst& dst, const Src& src, std::uint16_t row = 0, std::uint16_t col = 0,
                                          Operand<Events>... events) {
-    return part(dst, src, NoScales{}, row, col, events...);
+    if constexpr (Src::Loc == TileType::Acc || kRelu != ReluPreMode::NoRelu || sizeof...(kMode) > 0) {
+      return part(dst, src, NoScales{}, row, col, events...);
+    } else if constexpr (is_conv_tile_v<Src>) {
+      static_assert(kRoute<Dst, Src, TileType::Mat, TileType::Right> && kSameElement<Dst, Src> &&
+                        Src::layout >= Layout::FRACTAL_Z,
+                    "A ConvTile moves only as FRACTAL_Z filters, from Mat to a Right tile of its element type");
+      TSYNC(events...);
+      tilepod::front::extract_filters(dst.describe(), src.describe(), row, col);
+    } else {
+      check_route<kKind, Src::Loc, Dst::Loc, typename Src::DType, typename Dst::DType>();
+      TSYNC(events...);
+      move_plainly<kKind>(dst, src, row, col);
+    }
+    return {};
   }
   template <typename Dst, typename Src, typename Scales, TILEPOD_EVENTS>
   static TILEPOD_INLINE RecordEvent part(Dst& dst, const Src& src, const Scales& scales, std::uint16_t row,
                                          std::uint16_t col, Operand<Events>... events) {
+    check_route<kKind, Src::Loc, Dst::Loc, typename Src::DType, typename Dst::DType>();
     static_assert(sizeof...(kMode) == 0 || (kIsA5 && kRoute<Dst, Src, TileType::Acc, TileType::Vec>),
                   "An AccToVecMode moves Acc to Vec, on the 950");
     static_assert(
         ((kMode < AccToVecMode::DualModeSplitM || (kSameElement<Dst, Src> && std::is_same_v<Scales, NoScales>)) && ...),
         "An accumulator that both vector cores share keeps its element type, and takes no scales");
+    if constexpr (kKind == MoveKind::Move) {
+      static_assert(kIsA5 || (Dst::Rows == Src::Rows && Dst::Cols == Src::Cols),
+                    "TMOV: both tiles must have the same rows and columns; TEXTRACT copies a part");
+      check_move_strictly<Dst, Src>();
+    }
     TSYNC(events...);
     const Outlet outlet = outlet_of<Src, typename Dst::DType, kPhase, kRelu>(scales, kMode...);
-    if constexpr (is_conv_tile_v<Src>) {
-      static_assert(kRoute<Dst, Src, TileType::Mat, TileType::Right> && kSameElement<Dst, Src> &&
-                        Src::layout >= Layout::FRACTAL_Z,
-                    "A ConvTile moves only as FRACTAL_Z filters, from Mat to a Right tile of its element type");
-      tilepod::front::extract_filters(dst.describe(), src.describe(), row, col);
-    } else {
-      check_route<kKind, Dst, Src>();
-      issue(dst, src, row, col, outlet);
-    }
+    tilepod::front::move_accumulator(kKind, dst.describe(), src.describe(), row, col, outlet);
     return {};
-  }
-
- private:
-  template <typename Dst, typename Src>
-  static TILEPOD_INLINE void issue(const Dst& dst, const Src& src, int row, int col, [[maybe_unused]] Outlet outlet) {
-    // Within UB the chip's library counts bytes of 4-bit floats, except in a window of fractals.
-    constexpr bool kIsSingle = (kKind == MoveKind::Extract ? Dst::ValidRow == 1 && Dst::ValidCol == 1
-                                                           : Src::ValidRow == 1 && Src::ValidCol == 1);
-    constexpr int kValues =
-        kKind != MoveKind::Move && (kIsND<Dst> || kIsSingle) && kRoute<Dst, Src, TileType::Vec, TileType::Vec>
-            ? 1
-            : kValuesInElement<typename Src::DType>;
-    if constexpr (Src::Loc == TileType::Acc) {
-      tilepod::front::move_accumulator(kKind, dst.describe(), src.describe(), row, col, outlet);
-    } else if constexpr (kKind == MoveKind::Move) {
-      tilepod::front::move(dst.describe(), src.describe());
-    } else if constexpr (kKind == MoveKind::Extract) {
-      tilepod::front::extract(dst.template describe<kValues>(), src.template describe<kValues>(),
-                              Src::rows_in_elements(row, kValues), Src::cols_in_elements(col, kValues));
-    } else {
-      tilepod::front::insert(dst.template describe<kValues>(), src.template describe<kValues>(),
-                             Dst::rows_in_elements(row, kValues), Dst::cols_in_elements(col, kValues));
-    }
   }
 };
 
