@@ -127,7 +127,7 @@ void gather_by_pattern(Scene& s) {
       return;
     }
     const Exact value = s.get(1, r, c);
-    if (c == 0 && s.size(0) == 8) taken = r * s.format(1).cols / 2;
+    if (c == 0 && s.size(0) == 8) taken = r * s.format(0).cols / 2;
     if (takes(s, c)) s.expect(0, 0, taken++, value);
   });
 }

@@ -66,7 +66,7 @@ template <MoveKind kKind, STPhase kPhase, ReluPreMode kRelu, AccToVecMode... kMo
 struct Move {
   template <typename Dst, typename Src, TILEPOD_EVENTS>
   static TILEPOD_INLINE RecordEvent whole(Dst& dst, const Src& src, Operand<Events>... events) {
-    return part(dst, src, NoScales{}, 0, 0, events...);
+    return part(dst, src, 0, 0, events...);
   }
   template <typename Dst, typename Src, typename Scales, TILEPOD_EVENTS, IfScales<Scales> = 0>
   static TILEPOD_INLINE RecordEvent whole(Dst& dst, const Src& src, const Scales& scales, Operand<Events>... events) {

@@ -82,8 +82,8 @@ void gather_by_pattern(Call& call) {
   if (call.has(kWholeRows)) return copy_region(call.write(0, shape_of(picked)), call.read(picked));
   call.read(src);
   if (element_bytes(src) == 8) {
-    // For 64 bits the 950 leaves room for what a whole row of the source would give.
-    Region dst = call.bytes(0, {picked.rows, 8 * picked.cols}, 8 * call.whole(1).cols / pattern_of(call).period);
+    // For 64 bits the 950 starts each row at that fraction of the destination's pitch.
+    Region dst = call.bytes(0, {picked.rows, 8 * picked.cols}, 8 * call.whole(0).cols / pattern_of(call).period);
     dst.view.cols = {8};
     dst.cols = picked.cols;
     dst.element = src.element;
