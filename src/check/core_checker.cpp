@@ -40,6 +40,7 @@ void CoreChecker::on(const events::Call& call) {
 
 void CoreChecker::on(const events::Step& step) {
   step_ = core_.act(lane_of(step.pipe));
+  if (std::exchange(last_step_call_, core_.call()).site != core_.call().site) repeated_load_.reset();
   garbage_.begin_step(step.flow);
   cache_.note_work();
   unmet_signal_.reset();
@@ -76,6 +77,7 @@ void CoreChecker::on(const events::Access& access) {
 
 void CoreChecker::on(const events::ScalarAccess& access) {
   if (access.space == Space::Global) {
+    if (access.path != events::ScalarPath::Plain) repeated_load_.reset();
     if (access.use == Use::Read && place_.site != access.site) (place_ = {"scalar load", nullptr}).site = access.site;
     if (Allocation* allocation = world_.find(access.buffer)) cache_.access(*allocation, access);
     return;
@@ -101,7 +103,10 @@ void CoreChecker::on(const events::LoadedWord& word) {
   Allocation* allocation = world_.find(word.buffer);
   if (allocation == nullptr) return;
   world_.findings.note_polling_load(polling_load_.key(false));
-  if (word.is_repeat) world_.findings.note_polling_load(polling_load_.key(true));
+  if (word.is_repeat) {
+    world_.findings.note_polling_load(polling_load_.key(true));
+    repeated_load_ = last_step_call_;
+  }
   cache_.acquire_writes(*allocation, Extent(word.offset, word.bytes), place_);
 }
 
@@ -117,6 +122,7 @@ void CoreChecker::on(const events::Fence& fence) {
 }
 
 void CoreChecker::on(const events::Signal& signal) {
+  repeated_load_.reset();
   const bool is_unmet = signal.op == events::SignalOp::Awaited || signal.op == events::SignalOp::Unsatisfied;
   const bool is_repeat = is_unmet && unmet_signal_ == signal;
   unmet_signal_ = is_unmet ? std::optional(signal) : std::nullopt;
@@ -153,6 +159,7 @@ void CoreChecker::on(const events::Dma& dma) {
 }
 
 void CoreChecker::on(const events::Message& message) {
+  repeated_load_.reset();
   const Lane lane = message.pipe < Pipe::All || message.pipe == Pipe::Fix ? lane_of(message.pipe) : kScalar;
   if (message.is_send) {
     if (message.pipe == Pipe::All) core_.drain_all();

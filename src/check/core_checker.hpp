@@ -22,7 +22,7 @@ class CoreChecker {
 
   Timeline& timeline() { return core_; }
   /// Its latest call, or the load that it polls with.
-  ActionPtr whereabouts() const { return core_.act_at(place_, kScalar); }
+  ActionPtr whereabouts() const { return core_.act_at(repeated_load_.value_or(place_), kScalar); }
   /// Whether the latest step computed on bytes that nobody wrote.
   bool has_garbage_in_step() const { return garbage_.is_in_step(); }
   /// The signal that it waits for or polls in vain, if any.
@@ -72,8 +72,10 @@ class CoreChecker {
   events::Call place_{"", nullptr};
   events::Call place_before_ = place_;  // what comes between the loads of a poll is not where it is
   ActionPtr step_;
-  PollingLoad polling_load_{};  // the latest
-  ActionPtr ub_access_;         // the latest plain one, which the next may share
+  events::Call last_step_call_ = place_;
+  PollingLoad polling_load_{};                 // the latest
+  std::optional<events::Call> repeated_load_;  // while it does nothing else
+  ActionPtr ub_access_;                        // the latest plain one, which the next may share
   std::optional<events::Signal> unmet_signal_;
 };
 
