@@ -43,6 +43,13 @@ def test_a_product_is_inserted_into_l1(chip):
     assert_array_equal(c, product(matrix, b))
 
 
+@pytest.mark.parametrize(("chip", "rows"), [("910", 16), ("950", 13)])
+def test_the_910_moves_whole_fractals_to_l1(chip, rows):
+    a, matrix, c = small_numbers("f2", 16, 16), np.full((16, 16), 9, "f2"), np.zeros((16, 16), "f4")
+    run(chip, "moved_back", a, np.eye(16, dtype="f2"), matrix, c)
+    assert_array_equal(c, np.concatenate([a[:rows], matrix[rows:]]))
+
+
 @on_both_chips
 def test_padding_in_l1_leaves_the_loads_blocks_alone(chip):
     a, b, c = small_numbers("f2", 19, 21), small_numbers("f2", 64, 16), np.zeros((32, 16), "f4")

@@ -56,6 +56,17 @@ KERNEL(__cube__, chained, 1) {
   store(arrays.at[3], sums);
 }
 
+/// 13 rows of a product go over a matrix in L1, which a product by the identity then shows.
+KERNEL(__cube__, moved_back, 1) {
+  product_of<float, half, 16, 16, 16>(arrays.at[0], arrays.at[1]);
+  auto matrix = loaded<Mat<half, 16, 16>>(arrays.at[2], 8192);
+  TMOV(matrix, placed_at<TileAcc<float, 16, 16, 13, 16>>(0));
+  DRAIN();
+  auto sums = placed_at<TileAcc<float, 16, 16>>(0);
+  TMATMUL(sums, moved<TileLeft<half, 16, 16>>(matrix), placed_at<TileRight<half, 16, 16>>(0));
+  store(arrays.at[3], sums);
+}
+
 /// The load and the padding of a short matrix need no barrier between them.
 KERNEL(__cube__, padded, 1) {
   auto part = placed_at<Tile<TileType::Mat, half, 32, 64, BLayout::ColMajor, 19, 21, SLayout::RowMajor>>(8192);
