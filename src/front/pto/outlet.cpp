@@ -49,9 +49,10 @@ void move_accumulator(Core& core, MoveKind kind, const TileRef& dst, const TileR
         std::min({round_up(share.cols, to.fractal_cols), to.cols - into.cols, stored_extents(src).cols - from.cols});
   }
   // The 910 moves whole fractals to L1.
-  if (kind == MoveKind::Move && to.space == Space::L1 && to.fractal_rows != 0 && !core.chip().is_a5)
+  if (kind == MoveKind::Move && to.space == Space::L1 && to.fractal_rows != 0 && !core.chip().is_a5) {
     whole.rows = share.rows =
         std::min<std::int64_t>({round_up(share.rows, isa::kFractalRows), to.rows, stored_extents(src).rows});
+  }
   // On the chip both shares are one operation, which passes the unit flag once.
   const Extents all{whole.rows, by_columns ? whole.cols : share.cols};
   if (outlet.unit_flag != isa::UnitFlag::Ignore) {
