@@ -7,7 +7,6 @@ namespace {
 
 /// The cube unit needs no barrier between products on an accumulator of at least ten fractals.
 constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
-/// The 910's library keeps the end of UB for itself, and orders its own uses of it.
 
 /// The calls of a queue that hold the same flag, if there are any.
 std::string cure_by_queue(Lane from, Lane to) {
@@ -40,6 +39,7 @@ std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
   switch (lane) {
     case kVector:
       if (later.action->who->is_on_a5) return std::nullopt;
+      // The 910's library keeps the end of UB for itself, and orders its own uses of it.
       if (earlier.extent.span().begin == isa::kStartOfReserve && later.extent.span().begin == isa::kStartOfReserve)
         return std::nullopt;
       // Instructions start in order, so only a read of an unfinished result is sure to go wrong.

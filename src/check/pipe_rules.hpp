@@ -15,6 +15,27 @@ struct Touch {
   std::string describe() const;
 };
 
+/// An access to a core's buffer, kept for later ones to be held against.
+struct KeptTouch {
+  ActionPtr action;
+  Extent extent;
+  Use use;
+
+  Touch touch() const { return {action, extent, use}; }
+  bool conflicts_with(const Touch& later) const { return use != Use::Read || later.use != Use::Read; }
+  /// Whether all that conflicts with this also conflicts with `later`.
+  bool is_covered_by(const Touch& later) const {
+    return (later.use != Use::Read || use == Use::Read) && later.extent.covers(extent);
+  }
+  /// Takes in the same action's next access, if that goes on where this one ends.
+  bool absorb(const Touch& next) {
+    const bool continues = action == next.action && use == next.use && extent.runs() == 1 && next.extent.runs() == 1 &&
+                           extent.span().end == next.extent.span().begin;
+    if (continues) extent = Extent(Range{extent.span().begin, next.extent.span().end});
+    return continues;
+  }
+};
+
 /// Nothing if the hardware keeps the two in order by itself.
 std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later);
 /// `place` completes "bytes 0 to 63 of".

@@ -25,27 +25,20 @@ void SharedBuffers::access(int owner, bool is_own, const Touch& touch, Findings&
   Buffer& buffer = buffers_.at(owner);
   const Action& action = *touch.action;
   if (!is_own && touch.use != Use::Read) buffer.written_by_others.push_back(touch.extent);
-  std::erase_if(buffer.accesses, [&](const Kept& old) {
+  std::erase_if(buffer.accesses, [&](const KeptTouch& old) {
     if (!old.extent.overlap(touch.extent)) return false;
     const bool is_one_core = old.action->who == action.who;
     const bool is_ordered = action.past.knows(old.action->stamp);
-    if (!is_one_core && !is_ordered && (old.use != Use::Read || touch.use != Use::Read)) {
-      const Touch earlier{old.action, old.extent, old.use};
+    if (!is_one_core && !is_ordered && old.conflicts_with(touch)) {
+      const Touch earlier = old.touch();
       const bool is_writer = touch.use != Use::Read;
       findings.add({Fault::Race}, action, old.action.get(),
                    [&] { return word_shared_race(owner, is_writer ? touch : earlier, is_writer ? earlier : touch); });
     }
     const bool follows = is_ordered || (is_one_core && old.action->stamp.lane == action.stamp.lane);
-    return follows && (touch.use != Use::Read || old.use == Use::Read) && touch.extent.covers(old.extent);
+    return follows && old.is_covered_by(touch);
   });
-  if (!buffer.accesses.empty()) {
-    Kept& last = buffer.accesses.back();
-    if (last.action == touch.action && last.use == touch.use && last.extent.runs() == 1 && touch.extent.runs() == 1 &&
-        last.extent.span().end == touch.extent.span().begin) {
-      last.extent = Extent(Range{last.extent.span().begin, touch.extent.span().end});
-      return;
-    }
-  }
+  if (!buffer.accesses.empty() && buffer.accesses.back().absorb(touch)) return;
   if (buffer.accesses.size() == kMaxSharedAccesses) buffer.accesses.erase(buffer.accesses.begin());
   buffer.accesses.push_back({touch.action, touch.extent, touch.use});
 }

@@ -15,13 +15,8 @@ class SharedBuffers {
   int cores_ended = 0;
 
  private:
-  struct Kept {
-    ActionPtr action;
-    Extent extent;
-    Use use;
-  };
   struct Buffer {
-    std::vector<Kept> accesses;
+    std::vector<KeptTouch> accesses;
     std::vector<Extent> written_by_others;
   };
 

@@ -14,13 +14,7 @@ class TileBuffers {
   void access(const Timeline& core, Space space, const Touch& touch, Findings& findings);
 
  private:
-  struct InFlight {
-    ActionPtr action;
-    Extent extent;
-    Use use;
-  };
-
-  std::array<std::vector<InFlight>, kTileSpaces> in_flight_;
+  std::array<std::vector<KeptTouch>, kTileSpaces> in_flight_;
 };
 
 }  // namespace tilepod::check

@@ -8,11 +8,11 @@
 
 namespace tilepod::fabric {
 
-/// Internal buffers are device memory that the runtime owns, such as workspaces.
 /// What is mapped behind an allocation that may get huge pages.
 inline constexpr std::size_t kBytesBehindLargeBuffers = 512;
 inline constexpr std::size_t kLargestSmallBuffer = 1 << 20;
 
+/// Internal buffers are device memory that the runtime owns, such as workspaces.
 enum class BufferKind : std::uint8_t { Device, PinnedHost, Window, Internal };
 
 /// What all processes that map a buffer share besides its bytes. It starts as zeros.

@@ -20,10 +20,7 @@ Pipe pipe_of_move(Space to, Space from) {
 bool may_poll(const Region& dst, const Region& src) {
   constexpr std::size_t kMostPolledBytes = 4096;
   if (src.space != Space::Global || dst.space != Space::Ub || src.bytes() > kMostPolledBytes) return false;
-  const auto lies_together = [](const Region& region) {
-    return region.has_plain_rows() && std::cmp_equal(region.span().end - region.span().begin, region.bytes());
-  };
-  return src.element < ElementType::F16 && lies_together(src) && lies_together(dst);
+  return src.element < ElementType::F16 && src.is_one_run() && dst.is_one_run();
 }
 
 void begin_polling_load(Core& core, const events::Step& work, const Region& dst, const Region& src) {

@@ -36,6 +36,8 @@ struct Region {
            view.cols.stride == static_cast<std::int64_t>(size_of(element));
   }
 
+  bool is_one_run() const { return has_plain_rows() && (rows == 1 || view.rows.stride == cols * view.cols.stride); }
+
   struct Span {
     std::byte* begin;
     std::byte* end;

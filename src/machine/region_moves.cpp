@@ -62,11 +62,6 @@ void combine_band(Combination how, const Region& to, Region from, bool relu) {
   }
 }
 
-bool is_one_run(const Region& region) {
-  return region.has_plain_rows() &&
-         (region.rows == 1 || region.view.rows.stride == region.cols * region.view.cols.stride);
-}
-
 bool is_in_mixed_kernel() {
   const Core* core = Core::current();
   return core != nullptr && core->team() != nullptr;
@@ -78,7 +73,7 @@ bool is_streamed(const Region& global, const Region& tile) {
   constexpr std::size_t kLeastAllocation = 4 << 20;
   return global.buffer != nullptr && global.buffer->bytes >= kLeastAllocation &&
          global.buffer->kind == fabric::BufferKind::Device && tile.space == isa::Space::Ub &&
-         tile.bytes() >= simd::kPageBytes && is_one_run(global) && is_one_run(tile) && !is_in_mixed_kernel();
+         tile.bytes() >= simd::kPageBytes && global.is_one_run() && tile.is_one_run() && !is_in_mixed_kernel();
 }
 
 void exchange(const Region& remote, const Region& local, Verb verb) {
@@ -90,7 +85,7 @@ void exchange(const Region& remote, const Region& local, Verb verb) {
   std::vector<std::pair<Region, Region>> unpacked;
   for_each_plain_part(remote, local, [&](const Region& there, const Region& here) {
     Region packed = here;
-    if (!is_one_run(here)) {
+    if (!here.is_one_run()) {
       if (!room) room = fabric::uninitialised_bytes(remote.bytes());
       packed = Region::packed(room.get() + used, here, here.element);
       used += static_cast<std::int64_t>(here.bytes());
