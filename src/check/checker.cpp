@@ -116,14 +116,17 @@ void Checker::handle_on_stream(ActorId actor, const Event& event) {
   Stream& stream = stream_of(actor);
   const auto* task = std::get_if<events::Task>(&event);
   if (const auto* from = std::get_if<events::LaunchSite>(&event)) {
-    stream.next_launch_sites.push_back(from->site);
+    stream.next_launch_sites.push_back(*from);
   } else if (const auto* launch = std::get_if<events::Launch>(&event)) {
     ++launches_;
-    stream.launch_sites = std::make_shared<std::vector<std::uint64_t>>(std::exchange(stream.next_launch_sites, {}));
+    stream.launch_sites =
+        std::make_shared<std::vector<events::LaunchSite>>(std::exchange(stream.next_launch_sites, {}));
     stream.launch = *launch;
     stream.kernel = std::exchange(texts_[actor], {});
     if (launch->lacks_hooks) unhooked_kernels_.insert(stream.kernel);
     stream.kernel_start = stream.timeline.release().past;
+  } else if (const auto* release = std::get_if<events::Allocation>(&event)) {
+    program_->world.allocate(*release, stream.timeline);
   } else if (task != nullptr && task->phase == TaskPhase::Started && !stream.queued.empty()) {
     stream.timeline.acquire(*stream.queued.front());
     stream.timeline.begin_call(stream.queued.front()->call);

@@ -12,7 +12,8 @@ class Checker : public events::Listener {
 
   void receive(events::ActorId actor, std::span<const events::Event> batch) override;
 
-  std::vector<report::Finding> findings() const { return findings_.all(); }
+  /// Those since the last call.
+  std::vector<report::Finding> take_findings() { return findings_.take_all(); }
   std::uint64_t launches() const { return launches_; }
   /// Those whose plain loads and stores are not reported.
   const std::set<std::string>& unhooked_kernels() const { return unhooked_kernels_; }
@@ -31,8 +32,8 @@ class Checker : public events::Listener {
     std::map<std::uint64_t, Release> finished = {};
     events::Launch launch = {};
     std::string kernel = {};
-    std::vector<std::uint64_t> next_launch_sites = {};
-    std::shared_ptr<const std::vector<std::uint64_t>> launch_sites = {};
+    std::vector<events::LaunchSite> next_launch_sites = {};
+    std::shared_ptr<const std::vector<events::LaunchSite>> launch_sites = {};
     Past kernel_start = {};
     Clock blocks_ended = {};
   };

@@ -239,10 +239,13 @@ void Conflicts::report_use_after_free(const Allocation& allocation, const Touch&
   // A peer has a mapping of its own, which holds the window until it destroys its own communicator.
   if (allocation.is_window() && touch.action->who->rank != allocation.facts.rank) return;
   findings_.add({Fault::UseAfterFree}, *touch.action, allocation.freed.get(), [&] {
-    return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
-                               allocation.text(findings_, touch.extent.span().begin), op_of(*allocation.freed)),
-                   "synchronise the stream first: freeing does not wait for kernels",
-                   {{touch.action, touch.describe()}, {allocation.freed, "frees it"}}};
+    return Wording{
+        fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
+                    allocation.text(findings_, touch.extent.span().begin), op_of(*allocation.freed)),
+        allocation.freed->who->kind == events::ActorKind::Stream
+            ? "keep the tensor until its own stream has waited for this one, or tell PyTorch with record_stream"
+            : "synchronise the stream first: freeing does not wait for kernels",
+        {{touch.action, touch.describe()}, {allocation.freed, "frees it"}}};
   });
 }
 

@@ -5,7 +5,7 @@
 namespace tilepod::check {
 
 void Findings::add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word) {
-  if (is_muted_) return;
+  if (muting_ranks_ > 0) return;
   // Either side of a race may come first, and the report should not depend on which did.
   const auto order_of = [](const Action* action) {
     return std::tuple(action->call.site, action->who->rank, action->who->block);
@@ -36,10 +36,11 @@ report::Finding Findings::finished(const Entry& entry) const {
   for (const auto& [action, detail] : entry.wording.sides) {
     const Identity& who = *action->who;
     const char* pipe = who.is_dma ? "DMA" : who.is_core() ? name_of(action->stamp.lane) : "";
-    report::SourceLine source = locate_(action->call.site);
-    for (const std::uint64_t site : who.launch_sites ? std::span(*who.launch_sites) : std::span<const std::uint64_t>())
-      source.add_caller(locate_(site));
-    finding.sites.push_back({source, who.rank, who.block, who.name, pipe, action->call.name.data(), detail});
+    report::Site& site = finding.sites.emplace_back(report::Site{locate_(action->call.site), who.rank, who.block,
+                                                                 who.name, pipe, action->call.name.data(), detail});
+    for (const events::LaunchSite& from :
+         who.launch_sites ? std::span(*who.launch_sites) : std::span<const events::LaunchSite>())
+      from.is_in_script ? site.launched_from.push_back(locate_(from.site)) : site.source.add_caller(locate_(from.site));
     finding.ranks.insert(who.rank);
   }
   return finding;
@@ -67,6 +68,13 @@ std::vector<report::Finding> Findings::all() const {
   std::erase_if(findings, [&racing](const report::Finding& finding) {
     return finding.kind == Fault::Uninitialized && racing.contains(finding.sites.back().source);
   });
+  return findings;
+}
+
+std::vector<report::Finding> Findings::take_all() {
+  std::vector<report::Finding> findings = all();
+  entries_.clear();
+  singles_.clear();
   return findings;
 }
 

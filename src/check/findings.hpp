@@ -42,12 +42,13 @@ class Findings {
   /// For a finding that has no repeats.
   void add_single(Verdict verdict, Wording wording) { singles_.push_back({verdict, {}, std::move(wording), {}, {}}); }
   /// Blocks that are cut short break every rule.
-  void mute(bool is_muted) { is_muted_ = is_muted; }
+  void mute(bool begins) { muting_ranks_ += begins ? 1 : -1; }
   void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
   void note_polling_load(std::uint64_t key) { polling_loads_.insert(key); }
   std::string place_of(std::uint64_t site) const { return locate_(site).text(); }
 
-  std::vector<report::Finding> all() const;
+  /// Forgets them, so that they count as new if they come again.
+  std::vector<report::Finding> take_all();
 
  private:
   struct Entry {
@@ -59,13 +60,14 @@ class Findings {
   };
 
   report::Finding finished(const Entry& entry) const;
+  std::vector<report::Finding> all() const;
 
   Locate locate_;
   std::map<std::tuple<Fault, bool, std::uint64_t, std::uint64_t, std::uint64_t>, Entry> entries_;
   std::vector<Entry> singles_;
   std::set<std::uint64_t> poll_sites_;
   std::set<std::uint64_t> polling_loads_;
-  bool is_muted_ = false;
+  int muting_ranks_ = 0;
 };
 
 }  // namespace tilepod::check

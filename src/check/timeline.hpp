@@ -21,7 +21,7 @@ struct Identity {
   bool is_on_a5 = false;
   events::Spelling spelling = {};
   /// The calls on the host that have launched its kernel, the innermost first.
-  std::shared_ptr<const std::vector<std::uint64_t>> launch_sites = {};
+  std::shared_ptr<const std::vector<events::LaunchSite>> launch_sites = {};
 
   bool is_core() const { return kind == events::ActorKind::Cube || kind == events::ActorKind::Vector; }
 };

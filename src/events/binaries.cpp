@@ -6,16 +6,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <span>
+#include <vector>
 
 namespace tilepod::events {
 namespace {
 
+/// No address of a process has this bit.
+constexpr std::uintptr_t kFirstScript = std::uintptr_t{1} << 62;
+constexpr std::uintptr_t kLinesPerScript = std::uintptr_t{1} << 32;
+
 struct HeldFiles {
   std::mutex mutex;
+  std::vector<std::string> scripts;
   std::map<std::pair<dev_t, ino_t>, int> descriptors;
   std::map<std::pair<std::uintptr_t, std::string>, std::pair<std::string, int>> loaded;  // by bias and loader's name
 
@@ -82,6 +89,20 @@ std::string hold_open(const std::string& path) {
 
 void hold_binary_at(const void* address) { held_segment(reinterpret_cast<std::uintptr_t>(address), true); }
 
-LoadedSegment segment_at(std::uintptr_t address) { return held_segment(address, false); }
+const std::byte* site_of_script(const std::string& path) {
+  const std::lock_guard guard(held_files().mutex);
+  std::vector<std::string>& scripts = held_files().scripts;
+  const std::size_t number = std::ranges::find(scripts, path) - scripts.begin();
+  if (number == scripts.size()) scripts.push_back(path);
+  return reinterpret_cast<const std::byte*>(kFirstScript + number * kLinesPerScript + 1);
+}
+
+LoadedSegment segment_at(std::uintptr_t address) {
+  if (address / kFirstScript != 1) return held_segment(address, false);
+  const std::lock_guard guard(held_files().mutex);
+  const std::uintptr_t begin = address / kLinesPerScript * kLinesPerScript;
+  const std::string& path = held_files().scripts.at((begin - kFirstScript) / kLinesPerScript);
+  return {begin, begin + kLinesPerScript, begin, {path, std::string(kScript)}};
+}
 
 }  // namespace tilepod::events

@@ -11,6 +11,11 @@ struct BinaryFile {
   std::string held;  // under /proc, good for as long as the holder lives; empty if the file was gone
 };
 
+/// In place of `BinaryFile::held`: the file is a Python script, and its addresses are its lines.
+inline constexpr std::string_view kScript = "script";
+/// A line of a script stands wherever a return address does. Its site is the script's plus the line's number.
+const std::byte* site_of_script(const std::string& path);
+
 /// One segment of a binary that this process has loaded.
 struct LoadedSegment {
   std::uintptr_t begin = 0;

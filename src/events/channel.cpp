@@ -35,6 +35,11 @@ void EventRing::write(ActorId actor, std::span<const Event> batch, fabric::Doorb
   if (wants_reader) reader.ring();
 }
 
+void EventRing::write_all(ActorId actor, std::span<const Event> events, fabric::Doorbell& reader) {
+  for (std::size_t done = 0; done < events.size(); done += kMaxBatch)
+    write(actor, events.subspan(done, std::min(events.size() - done, kMaxBatch)), reader);
+}
+
 void EventRing::drain(Listener& listener) {
   for (const std::uint64_t end = batches_written_; batches_read_ < end; ++batches_read_) {
     const Batch& batch = batches_[batches_read_ % kBatches];

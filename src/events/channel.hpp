@@ -17,6 +17,8 @@ class Listener {
   virtual ~Listener() = default;
   /// Batches of one actor arrive in order, and what happened in a turn arrives before any later turn.
   virtual void receive(ActorId actor, std::span<const Event> batch) = 0;
+  /// Answers a FindingsRequest.
+  virtual std::string take_new_errors() { return {}; }
 };
 
 class EventRing {
@@ -25,6 +27,8 @@ class EventRing {
 
   /// Waits while the ring is full, and rings `reader` when it should be drained.
   void write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader);
+  /// In as many batches as it takes.
+  void write_all(ActorId actor, std::span<const Event> events, fabric::Doorbell& reader);
   void drain(Listener& listener);
 
  private:
@@ -84,16 +88,18 @@ struct TurnBoard {
   std::array<Requests, fabric::kMaxMembers> requests;
 };
 
-struct ClockAnswer {
+/// To a ClockRead or a FindingsRequest.
+struct Answer {
   fabric::Doorbell is_given;
   std::int64_t nanoseconds;
+  fabric::SharedText<1 << 16> findings;
 };
 
 struct Channel {
   EventRing ring;
   TurnBoard turns;
   SiteTable sites;
-  std::array<ClockAnswer, fabric::kMaxMembers> clock_answers;
+  std::array<Answer, fabric::kMaxMembers> answers;
 };
 
 }  // namespace tilepod::events

@@ -173,6 +173,7 @@ struct Block {
   std::int32_t sub_block;
 };
 
+/// A stream may release one too, behind its earlier tasks.
 struct Allocation {
   bool is_release;
   std::uint32_t buffer;
@@ -213,6 +214,7 @@ struct Text {
 /// One of the host's calls that have led to the stream's next Launch, the innermost first.
 struct LaunchSite {
   std::uintptr_t site;
+  bool is_in_script = false;
 };
 
 /// A stream is about to start the blocks of the kernel that its Text names.
@@ -273,9 +275,20 @@ struct CachePolicy {
   bool bypasses_l2;
 };
 
+/// The host's current call was one of PyTorch's own operators, which ran on the CPU.
+struct Operator {
+  std::int64_t cast_bytes = 0;  // if it changed a tensor's format
+  std::uint64_t cast_digest = 0;
+};
+
+/// A host waits for the text of the errors that the checker has found since the last such request.
+struct FindingsRequest {
+  int slot;
+};
+
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord>;
+                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

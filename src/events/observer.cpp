@@ -16,11 +16,13 @@ Observer::Observer(fabric::Job& job, Listener& listener, std::uint64_t seed, Pac
 
 void Observer::receive(ActorId actor, std::span<const Event> batch) {
   listener_.receive(actor, batch);
-  const auto* question = std::get_if<ClockRead>(&batch.back());
-  if (question == nullptr || question->slot < 0) return;
-  ClockAnswer& answer = channel_->clock_answers[question->slot];
-  answer.nanoseconds = pacer_->clock_of(actor);
-  answer.is_given.ring();
+  if (const auto* read = std::get_if<ClockRead>(&batch.back()); read != nullptr && read->slot >= 0) {
+    channel_->answers[read->slot].nanoseconds = pacer_->clock_of(actor);
+    channel_->answers[read->slot].is_given.ring();
+  } else if (const auto* request = std::get_if<FindingsRequest>(&batch.back())) {
+    channel_->answers[request->slot].findings.assign(listener_.take_new_errors());
+    channel_->answers[request->slot].is_given.ring();
+  }
 }
 
 void Observer::serve() {

@@ -36,7 +36,7 @@ std::uint64_t SiteTable::site_of(std::uintptr_t address, fabric::Doorbell& obser
 /// The name comes from the path, so that it does not depend on which rank was first.
 std::uint64_t SiteTable::enter(const BinaryFile& file, fabric::Doorbell& observer) {
   struct stat facts {};
-  stat(file.held.c_str(), &facts);
+  if (file.held != kScript) stat(file.held.c_str(), &facts);
   std::unique_lock lock(lock_);
   const std::span known(binaries_.data(), count_);
   std::uint64_t name = std::hash<std::string>{}(file.path) >> kAddressBits;
@@ -63,7 +63,7 @@ std::uint64_t SiteTable::enter(const BinaryFile& file, fabric::Doorbell& observe
 void SiteTable::hold_new_binaries() {
   for (; held_count_ < count_; ++held_count_, are_held_.ring()) {
     auto& held = binaries_[held_count_].held;
-    held[hold_open(held.data()).copy(held.data(), held.size() - 1)] = '\0';
+    if (held.data() != kScript) held[hold_open(held.data()).copy(held.data(), held.size() - 1)] = '\0';
   }
 }
 

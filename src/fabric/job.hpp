@@ -22,6 +22,8 @@ inline constexpr const char* kTimedVariable = "TILEPOD_TIMED";
 /// Set beside it too: the host on which the job's page lies, and whether the job is observed.
 inline constexpr const char* kJobHostVariable = "TILEPOD_JOB_HOST";
 inline constexpr const char* kObservedVariable = "TILEPOD_OBSERVED";
+/// Tells pytest that it runs under `tilepod check`.
+inline constexpr const char* kCheckedVariable = "TILEPOD_CHECKED";
 /// Set for a rank whose ending a keeper reports.
 inline constexpr const char* kKeptVariable = "TILEPOD_KEPT";
 inline constexpr const char* kWhyNotObserved =
@@ -122,10 +124,13 @@ struct JobPage {
   std::atomic<bool> stop_is_claimed;
   std::atomic<int> stop_status;
   std::atomic<bool> has_timed_out;
-  std::atomic<int> worst_status;  // outlives the members, for a command that runs several programs
+  std::atomic<int> worst_status;                // outlives the members, for a command that runs several programs
+  std::atomic<int> raised_faults;               // which scripts got as exceptions
+  std::atomic<std::uint32_t> shared_deadlocks;  // twice those that all members give up on, and odd while one is listed
 
   std::array<Member, kMaxMembers> members;
   SharedText<1 << 20> stop_message;
+  SharedText<1 << 20> shared_deadlock;
   std::array<SharedText<1 << 18>, kMaxMembers> waiter_lists;
 };
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "host/python/frames.hpp"
 #include "machine/core.hpp"
 #include "report/source_lines.hpp"
 #include "supervise/stop.hpp"
@@ -36,7 +37,12 @@ bool is_first_warning_at(const void* site) {
 
 }  // namespace
 
-Call::Call(CallSite site) : site_(site), host_(calling_host(site)) { host_.emit_call(site.name, site.address); }
+Call::Call(CallSite site) : site_(site), host_(calling_host(site)) {
+  const python::Bridge bridge = python::bridge_at(site.address);
+  site_.raises_failures = bridge == python::Bridge::Torch;
+  if (bridge != python::Bridge::None) site_.address = python::calling_line(site.address);
+  host_.emit_call(site_.name, site_.address);
+}
 
 Call::~Call() {
   host_.end_turn();
@@ -67,8 +73,9 @@ void Call::await_stream(events::ActorId stream, const std::function<bool()>& is_
 }
 
 void Call::refuse_if_abandoned() const {
-  if (pod().test_run().is_abandoned())
-    throw CallError(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the test has failed elsewhere");
+  if (!pod().test_run().is_abandoned()) return;
+  throw CallError(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "{}",
+                  runtime::TestRun::raises_faults() ? "a kernel has failed" : "the test has failed elsewhere");
 }
 
 bool Call::poll(const std::function<bool()>& is_ready, const std::function<std::string()>& awaited) const {
@@ -96,18 +103,16 @@ int Call::report_failure(int code, const char* cause) const {
   host_.history().failure = fmt::format("{}: {}", name(), cause);
   host_.history().has_untold_failure = true;
   if (code >= ACL_ERROR_INVALID_PARAM) host_.history().last_error = code;
-  if (!pod().test_run().is_abandoned()) warn(fmt::format("fails with {}: {}", code, cause));
+  if (!pod().test_run().is_abandoned() && !site_.raises_failures) warn(fmt::format("fails with {}: {}", code, cause));
   return code;
 }
 
-void Call::stop(const std::string& cause, events::Fault kind) const {
-  const events::Violation violation{kind, cause};
-  if (host_.is_checked()) {
-    host_.emit_problem({name(), site()}, violation, events::Severity::Fatal);
-    runtime::stop_job(fabric::kFoundError, "");
-  }
-  runtime::stop_job(fabric::kFoundError, fmt::format("tilepod: error: rank {}, host, {}: {}: {}\n", host_.rank(),
-                                                     report::line_of_call(site()), name(), violation.message()));
+void Call::report_fault(const events::Violation& violation) const {
+  if (host_.is_checked()) host_.emit_problem({name(), site()}, violation, events::Severity::Fatal);
+  const std::string text = fmt::format("rank {}, host, {}: {}: {}\n", host_.rank(), report::line_of_call(site()),
+                                       name(), violation.message());
+  if (runtime::TestRun::raises_faults()) return pod().test_run().abandon(text);
+  runtime::stop_job(fabric::kFoundError, host_.is_checked() ? "" : "tilepod: error: " + text);
 }
 
 void note_latest_device(int id) { latest_device = id; }

@@ -17,6 +17,7 @@ namespace tilepod::host {
 struct CallSite {
   const char* name;
   const void* address;
+  bool raises_failures = false;  // the caller does, so they need no warning
 };
 
 /// Makes the call return `code`.
@@ -55,8 +56,8 @@ class Call {
   /// Prints once for each line of the program, since few programs look at every result.
   void warn(const std::string& text) const;
   int report_failure(int code, const char* cause) const;
-  /// For what has no result to return.
-  [[noreturn]] void stop(const std::string& cause, events::Fault kind = events::Fault::Misuse) const;
+  /// For what no result can make good. It stops the job, unless a script raises faults.
+  void report_fault(const events::Violation& violation) const;
 
  private:
   CallSite site_;

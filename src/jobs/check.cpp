@@ -12,6 +12,15 @@ namespace {
 
 using report::Status;
 
+/// Lets a program's tests ask for their errors.
+class AskedChecker : public check::Checker {
+ public:
+  using Checker::Checker;
+  std::string take_new_errors() override { return answer(); }
+
+  std::function<std::string()> answer;
+};
+
 class CheckRun {
  public:
   CheckRun(const CheckOptions& options, const std::function<void(const report::CheckReport&)>& if_cut_short)
@@ -40,13 +49,14 @@ class CheckRun {
     job->timeout_seconds = options_.run.timeout_seconds;
     job->is_checked = true;
     std::optional<events::Observer> observer;
-    check::Checker checker([&observer](std::uint64_t site) {
+    AskedChecker checker([&observer](std::uint64_t site) {
       const events::SiteTable::Place place = observer->sites().place_of(site);
       return report::line_of_call_in(place.binary, place.address);
     });
     observer.emplace(job, checker, seed);
+    checker.answer = [&] { return tell_errors(keep(checker.take_findings(), seed)); };
     const auto collect = [&] {
-      for (report::Finding& finding : checker.findings()) findings_.emplace_back(std::move(finding)).seeds = {seed};
+      keep(checker.take_findings(), seed);
       launches_ += checker.launches();
       unhooked_kernels_.insert(checker.unhooked_kernels().begin(), checker.unhooked_kernels().end());
       ++schedules_;
@@ -58,6 +68,22 @@ class CheckRun {
     // A stop for a fault that the checker has worded is judged with the other findings.
     const bool is_worded = status == fabric::kFoundError && checker.was_stopped();
     exit_status_ = std::max(exit_status_, is_worded ? fabric::kProgramFailed : status);
+  }
+
+  std::span<report::Finding> keep(std::vector<report::Finding> found, std::uint64_t seed) {
+    const std::size_t first = findings_.size();
+    for (report::Finding& finding : report::merged(std::move(found)))
+      findings_.emplace_back(std::move(finding)).seeds = {seed};
+    return std::span(findings_).subspan(first);
+  }
+
+  std::string tell_errors(std::span<report::Finding> found) const {
+    std::string text;
+    for (report::Finding& finding : found) {
+      finding.has_failed_test = finding.is_error && !suppressions_.accepts(finding);
+      if (finding.has_failed_test) text += report::text_of(finding);
+    }
+    return text;
   }
 
   report::CheckReport report_of(Status ending) const {

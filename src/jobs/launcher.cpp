@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,6 +37,9 @@ class Launcher {
 
   int run(const Arguments& command) {
     if (job_) setsid();  // to outlive a kill of the supervisor's group, and clean up
+    // Where torch.distributed's ranks meet, since its usual store listens on every address.
+    setenv("TILEPOD_TORCH_STORE",
+           fmt::format("/proc/{}/fd/{}", getpid(), memfd_create("tilepod-store", MFD_CLOEXEC)).c_str(), 1);
     for (int rank = 0; rank < ranks_; ++rank) start(rank, command);
     while (true) {
       server_.serve(signals_);
@@ -61,7 +65,12 @@ class Launcher {
                                         {"PMI_RANK", rank},
                                         {"PMI_SIZE", ranks_},
                                         {"MPI_LOCALRANKID", rank},
-                                        {"MPI_LOCALNRANKS", ranks_}}) {
+                                        {"MPI_LOCALNRANKS", ranks_},
+                                        // For torch.distributed.
+                                        {"RANK", rank},
+                                        {"WORLD_SIZE", ranks_},
+                                        {"LOCAL_RANK", rank},
+                                        {"LOCAL_WORLD_SIZE", ranks_}}) {
         setenv(name, std::to_string(value).c_str(), 1);
       }
     };

@@ -25,6 +25,19 @@ using toolchain::UsageError;
 
 void set_default(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 0); }
 
+void add_to_list(const char* variable, const std::string& folder) {
+  const std::string list = toolchain::variable(variable);
+  if (fmt::format(":{}:", list).find(fmt::format(":{}:", folder)) != std::string::npos) return;
+  setenv(variable, (list.empty() ? folder : list + ":" + folder).c_str(), 1);
+}
+
+/// Whatever the command is, since scripts start Python too. Kernels are then built on the way, by `bisheng`.
+void offer_to_python(const Installation& installation) {
+  add_to_list("PYTHONPATH", installation.python_folder());
+  add_to_list("PATH", installation.toolkit_folder() / "bin");
+  set_default("ASCEND_HOME_PATH", installation.toolkit_folder());
+}
+
 std::filesystem::path program_for(const Installation& installation, const std::string& name, const Arguments& flags) {
   if (toolchain::is_source_file(name)) return toolchain::build_cached(installation, name, flags);
   if (const auto program = toolchain::find_program(name)) return *program;
@@ -115,6 +128,7 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
   set_default("MPI_LIB_PATH", toolchain::usual_mpi_library(flavour));
   set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks
+  offer_to_python(installation);
   if (options.poisons) setenv(fabric::kPoisonVariable, "1", 1);
   if (!options.hosts.empty()) {
     if (options.timeout_seconds > 0)

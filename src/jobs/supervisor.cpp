@@ -59,6 +59,7 @@ class Supervisor {
                          : setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
     setenv(fabric::kJobHostVariable, fabric::host_identity().c_str(), 1);
     observer_ != nullptr ? setenv(fabric::kObservedVariable, "1", 1) : unsetenv(fabric::kObservedVariable);
+    job_->is_checked ? setenv(fabric::kCheckedVariable, "1", 1) : unsetenv(fabric::kCheckedVariable);
     // A launcher must stay until the ranks are gone.
     child_ = start_child(command_.words, SIGTERM, command_.kept_ranks > 0 ? CtrlC::Blocked : CtrlC::Delivered);
     while (true) {
@@ -78,6 +79,9 @@ class Supervisor {
     }
     return child_status_.has_value();
   }
+
+  /// The checker has them among its findings.
+  bool has_raised_faults() const { return job_->raised_faults > 0 && !job_->is_checked; }
 
   std::optional<int> verdict(bool has_ended) {
     if (interruption != 0) end_as_interrupted();
@@ -114,13 +118,18 @@ class Supervisor {
     failed_at_ = std::min(failed_at_, Clock::now());
     const bool all_ended = job_->ranks_ended == command_.kept_ranks;
     if (!has_ended && WIFEXITED(status) && Clock::now() - failed_at_ < kPatienceAfterFailure) return std::nullopt;
-    return stop(std::max<int>(job_->worst_status, fabric::kProgramFailed),
+    return stop(std::max<int>(job_->worst_status, has_raised_faults() ? fabric::kFoundError : fabric::kProgramFailed),
                 fmt::format("tilepod: rank {} {}{}\n", rank, describe_ending(status),
                             all_ended ? "" : "; the other ranks are stopped"));
   }
 
   int verdict_on_command(int status) {
     if (job_->worst_status != fabric::kClean) return stop(job_->worst_status, "");
+    if (const int faults = job_->raised_faults; has_raised_faults()) {
+      return stop(fabric::kFoundError,
+                  fmt::format("tilepod: error: kernels failed or deadlocked, which raised {} exception{} in Python\n",
+                              faults, faults == 1 ? "" : "s"));
+    }
     if (const fabric::Member* member = status == 0 ? job_.member_that_dropped_kernels() : nullptr) {
       return stop(fabric::kFoundError,
                   fmt::format("tilepod: error: rank {} ended by _exit or a signal before its kernels had finished\n",

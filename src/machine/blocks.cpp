@@ -147,6 +147,7 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     grid->stream = runner.id();
     grid->task = number;
     for (const void* site : launch.stack) runner.emit(events::LaunchSite{isa::address_of(site)});
+    for (const void* site : launch.script_calls) runner.emit(events::LaunchSite{isa::address_of(site), true});
     runner.emit_text(runner.is_observed() ? launch.name() : "");
     runner.emit(events::Launch{device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated,
                                launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,

@@ -128,22 +128,23 @@ std::string Core::text_of(const Violation& violation) const {
   const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
   const std::string cure = violation.cure.empty() ? "" : "; " + violation.cure;
-  return fmt::format("{}{}{}{}\n{}  in rank {}, {}\n", place, what, violation.message(), cure,
-                     site_ != nullptr ? tilepod::report::callers_of_call(site_, launch().stack) : "", rank(), name());
+  std::string text =
+      fmt::format("{}{}{}{}\n{}  in rank {}, {}\n", place, what, violation.message(), cure,
+                  site_ != nullptr ? tilepod::report::callers_of_call(site_, launch().stack) : "", rank(), name());
+  for (const void* call : launch().script_calls)
+    text += fmt::format("    launched from {}\n", tilepod::report::line_of_call(call));
+  return text;
 }
 
 void Core::fail(const Violation& violation) const {
   Core& self = const_cast<Core&>(*this);
   if (scheduler_.abandons_blocks()) self.give_up();
-  if (is_checked()) {
-    self.report(violation, Severity::Fatal);
-    runtime::stop_job(fabric::kFoundError, "");
-  }
+  self.report(violation, Severity::Fatal);
   if (runtime::TestRun& test_run = device_.pod().test_run(); test_run.takes_faults() && way_out_ != nullptr) {
     test_run.abandon(text_of(violation));
     self.give_up();
   }
-  runtime::stop_job(fabric::kFoundError, "tilepod: error: " + text_of(violation));
+  runtime::stop_job(fabric::kFoundError, is_checked() ? "" : "tilepod: error: " + text_of(violation));
 }
 
 void Core::violate(const Violation& violation) { is_checked() ? report(violation) : fail(violation); }

@@ -83,6 +83,9 @@ class Core : public runtime::Fiber {
   std::string name() const override;
   events::ActorId stream() const override { return grid_.stream; }
   const void* last_site() const override { return site_; }
+  const void* script_site() const override {
+    return launch().script_calls.empty() ? nullptr : launch().script_calls.front();
+  }
   void before_waiting() override { dma.finish_all(); }
 
   const chip::Chip& chip() const { return device_.chip(); }

@@ -45,42 +45,19 @@ std::string quote(const SourceLine& source) {
   return line.size() > kLongestQuote ? "" : fmt::format("  {:>6} | {}\n", source.line, line);
 }
 
-std::string text_of(const Finding& finding, bool names_seed) {
-  const std::string_view headline = std::string_view(finding.message).substr(0, finding.message.find('\n'));
-  std::string text = fmt::format(
-      "{}: {}: {} [{}]{}\n", finding.sites.empty() ? "tilepod" : finding.sites[0].source.text(), severity_of(finding),
-      headline, events::name_of(finding.kind), finding.message.substr(headline.size()));
-  std::set<int> ranks;
-  std::set<int> blocks;
-  std::set<SourceLine> quoted;
-  for (const Site& site : finding.sites) {
-    ranks.insert(site.rank);
-    if (site.block >= 0) blocks.insert(site.block);
-    if (site.detail.empty()) continue;
-    text += fmt::format("  {}: rank {}, {}{}{}: {} {}\n", site.source.text(), site.rank, site.actor,
-                        site.pipe.empty() ? "" : ", ", site.pipe, site.op, site.detail);
-    if (quoted.insert(site.source).second) text += quote(site.source) + site.source.text_of_callers();
-  }
-  if (finding.ranks.size() > ranks.size() || finding.blocks.size() > blocks.size()) {
-    text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks),
-                        finding.blocks.empty() ? "" : "; blocks ", ranges_of(finding.blocks));
-  }
-  if (names_seed) {
-    text += fmt::format("  found in {}, first with --seed {}\n", counted(finding.seeds.size(), "schedule"),
-                        *finding.seeds.begin());
-  }
-  return text + fmt::format("  fix: {}\n\n", finding.hint);
+nlohmann::ordered_json json_of(const std::vector<SourceLine>& lines) {
+  nlohmann::ordered_json list = nlohmann::ordered_json::array();
+  for (const SourceLine& line : lines) list.push_back({{"file", line.file}, {"line", line.line}});
+  return list;
 }
 
 nlohmann::ordered_json json_of(const Finding& finding) {
   nlohmann::ordered_json sites = nlohmann::ordered_json::array();
   for (const Site& site : finding.sites) {
-    nlohmann::ordered_json callers = nlohmann::ordered_json::array();
-    for (const SourceLine& caller : site.source.callers)
-      callers.push_back({{"file", caller.file}, {"line", caller.line}});
     sites.push_back({{"file", site.source.file},
                      {"line", site.source.line},
-                     {"callers", callers},
+                     {"callers", json_of(site.source.callers)},
+                     {"launched_from", json_of(site.launched_from)},
                      {"rank", site.rank},
                      {"block", site.block},
                      {"pipe", site.pipe},
@@ -100,16 +77,52 @@ nlohmann::ordered_json json_of(const Finding& finding) {
 
 }  // namespace
 
+std::string text_of(const Finding& finding, bool names_seed) {
+  const std::string_view headline = std::string_view(finding.message).substr(0, finding.message.find('\n'));
+  std::string text = fmt::format(
+      "{}: {}: {} [{}]{}\n", finding.sites.empty() ? "tilepod" : finding.sites[0].source.text(), severity_of(finding),
+      headline, events::name_of(finding.kind), finding.message.substr(headline.size()));
+  std::set<int> ranks;
+  std::set<int> blocks;
+  std::set<SourceLine> quoted;
+  std::set<SourceLine> launches;
+  for (const Site& site : finding.sites) {
+    ranks.insert(site.rank);
+    if (site.block >= 0) blocks.insert(site.block);
+    if (site.detail.empty()) continue;
+    text += fmt::format("  {}: rank {}, {}{}{}: {} {}\n", site.source.text(), site.rank, site.actor,
+                        site.pipe.empty() ? "" : ", ", site.pipe, site.op, site.detail);
+    if (quoted.insert(site.source).second) text += quote(site.source) + site.source.text_of_callers();
+    for (const SourceLine& call : site.launched_from) {
+      if (launches.insert(call).second) text += fmt::format("    launched from {}\n", call.text());
+    }
+  }
+  if (finding.ranks.size() > ranks.size() || finding.blocks.size() > blocks.size()) {
+    text += fmt::format("  repeats: ranks {}{}{}\n", ranges_of(finding.ranks),
+                        finding.blocks.empty() ? "" : "; blocks ", ranges_of(finding.blocks));
+  }
+  if (names_seed) {
+    text += fmt::format("  found in {}, first with --seed {}\n", counted(finding.seeds.size(), "schedule"),
+                        *finding.seeds.begin());
+  }
+  return text + fmt::format("  fix: {}\n\n", finding.hint);
+}
+
 bool CheckReport::has_errors() const { return std::ranges::any_of(findings, &Finding::is_error); }
 
 Status CheckReport::status() const { return has_errors() && ending != Status::Interrupted ? Status::Findings : ending; }
 
 std::string CheckReport::text() const {
   std::string text;
-  const std::size_t shown = std::min(findings.size(), kMostFindingsShown);
-  for (std::size_t index = 0; index < shown; ++index) text += text_of(findings[index], schedules > 1);
-  if (shown < findings.size())
-    text += fmt::format("tilepod: note: {} of {} findings are shown; --json holds all\n", shown, findings.size());
+  std::size_t untold = 0;
+  for (const Finding& finding : findings) {
+    if (!finding.has_failed_test && ++untold <= kMostFindingsShown) text += text_of(finding, schedules > 1);
+  }
+  if (untold > kMostFindingsShown)
+    text += fmt::format("tilepod: note: {} of {} findings are shown; --json holds all\n", kMostFindingsShown, untold);
+  if (untold < findings.size())
+    text +=
+        fmt::format("tilepod: note: pytest has shown {} with its tests\n", counted(findings.size() - untold, "error"));
   for (const std::string& note : notes) text += fmt::format("tilepod: note: {}\n", note);
   const std::size_t errors = std::ranges::count_if(findings, &Finding::is_error);
   std::string verdict = fmt::format("{}, {}", counted(errors, "error"), counted(findings.size() - errors, "warning"));

@@ -6,6 +6,8 @@
 
 namespace tilepod::report {
 
+std::string text_of(const Finding& finding, bool names_seed = false);
+
 struct CheckReport {
   std::vector<Finding> findings;
   std::size_t suppressed = 0;

@@ -36,7 +36,8 @@ struct Site {
   std::string actor;  // "block 3 of gemm", "host"
   std::string pipe;
   std::string op;
-  std::string detail;  // completes a sentence about `op`: "writes bytes 0 to 63"
+  std::string detail;                          // completes a sentence about `op`: "writes bytes 0 to 63"
+  std::vector<SourceLine> launched_from = {};  // the lines of a Python program, the innermost first
 };
 
 struct Finding {
@@ -49,6 +50,7 @@ struct Finding {
   std::set<int> ranks = {};
   std::set<int> blocks = {};
   std::set<std::uint64_t> seeds = {};
+  bool has_failed_test = false;  // so the program has shown it
 };
 
 /// Repeats become one finding each. The result is sorted, errors first.

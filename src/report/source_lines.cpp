@@ -131,6 +131,7 @@ Attribution attribute(const InlinedCalls& calls) {
 class Locator {
  public:
   Attribution locate(const events::BinaryFile& binary, Dwarf_Addr address) {
+    if (binary.held == events::kScript) return {{shortened(binary.path), static_cast<int>(address)}, Origin::User};
     const std::lock_guard guard(mutex_);
     const auto [entry, is_new] = known_.try_emplace({binary.path, binary.held, address});
     if (!is_new) return entry->second;

@@ -7,6 +7,11 @@
 #include "runtime/supervision.hpp"
 
 namespace tilepod::runtime {
+namespace {
+
+std::mutex only_asker;  // a process has room for one answer
+
+}  // namespace
 
 Actor::Actor(Scheduler& scheduler, events::ActorId id)
     : scheduler_(scheduler),
@@ -66,24 +71,30 @@ void Actor::flush_events() {
     if (auto* from = std::get_if<events::LaunchSite>(&event)) name(from->site);
     if (auto* problem = std::get_if<events::Problem>(&event)) name(problem->call.site);
   }
-  for (std::span<const events::Event> rest = log_; !rest.empty();) {
-    const auto batch = rest.first(std::min(rest.size(), events::EventRing::kMaxBatch));
-    scheduler_.channel()->ring.write(id_, batch, scheduler_.job()->launcher_bell);
-    rest = rest.subspan(batch.size());
-  }
+  scheduler_.channel()->ring.write_all(id_, log_, scheduler_.job()->launcher_bell);
   log_.clear();
 }
 
-std::int64_t Actor::ask_clock(bool follows_other_hosts) {
-  static std::mutex only_asker;  // a process has room for one answer
+template <typename Read>
+auto Actor::ask(const events::Event& question, Read read) {
   const std::lock_guard guard(only_asker);
-  events::ClockAnswer& answer = scheduler_.channel()->clock_answers[scheduler_.slot()];
+  events::Answer& answer = scheduler_.channel()->answers[scheduler_.slot()];
   const std::uint32_t answers = answer.is_given.rings();
-  log(events::ClockRead{scheduler_.slot(), follows_other_hosts});
+  log(question);
   flush_events();
   scheduler_.job()->launcher_bell.ring();
   while (answer.is_given.rings() == answers) answer.is_given.sleep(answers);
-  return answer.nanoseconds;
+  return read(answer);
+}
+
+std::int64_t Actor::ask_clock(bool follows_other_hosts) {
+  return ask(events::ClockRead{scheduler_.slot(), follows_other_hosts},
+             [](const events::Answer& answer) { return answer.nanoseconds; });
+}
+
+std::string Actor::ask_new_errors() {
+  return ask(events::FindingsRequest{scheduler_.slot()},
+             [](const events::Answer& answer) { return answer.findings.str(); });
 }
 
 void Actor::await(const Wait& wait) {

@@ -39,6 +39,8 @@ class Actor {
   /// The rank that reports show, and the actor's name within it.
   virtual int rank() const = 0;
   virtual std::string name() const = 0;
+  /// For a block: the line of the script that has launched its kernel, or null.
+  virtual const void* script_site() const { return nullptr; }
 
   bool is_observed() const { return is_observed_; }
   void emit(const events::Event& event) {
@@ -62,6 +64,8 @@ class Actor {
   bool is_timed() const { return is_observed_ && is_timed_; }
   /// For a host or a stream in modelled time, in nanoseconds. It takes no turn.
   std::int64_t ask_clock(bool follows_other_hosts = false);
+  /// For a host in a checked job.
+  std::string ask_new_errors();
 
   /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
   /// the job runs until `end_turn`.
@@ -110,6 +114,8 @@ class Actor {
   friend class HostThread;
   friend class Scheduler;
 
+  template <typename Read>
+  auto ask(const events::Event& question, Read read);
   void log(const events::Event& event);
   void read_stored_value();
   void park(const Wait& wait, bool wants_turn);

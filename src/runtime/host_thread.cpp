@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/pod.hpp"
+#include "runtime/thread_census.hpp"
 
 namespace tilepod::runtime {
 namespace {
@@ -24,6 +25,7 @@ HostThread::HostThread()
             {static_cast<std::uint16_t>(Pod::get().settings().rank), 0, events::ActorKind::Host, 0}),
       thread_(gettid()) {
   static thread_local const Life life;
+  if (surveys_only_named_threads()) name_launching_thread(thread_);
 }
 
 bool HostThread::has_outlived_other_hosts() const { return living_hosts == 1 && thread_ == getpid(); }

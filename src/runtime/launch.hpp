@@ -22,6 +22,8 @@ struct Launch {
   const void* site;
   /// In an observed job, `site` and the calls that led to it. Libraries of Ascend C launch for their users.
   std::vector<const void*> stack;
+  /// The lines of a Python program that have led to it, the innermost first.
+  std::vector<const void*> script_calls;
   /// Called as a function, as for a CPU simulator: it may use any core's buffers, and the host's memory.
   bool is_plain_call;
   std::shared_ptr<const fabric::WindowLayout> window_layout;

@@ -46,6 +46,11 @@ const chip::Chip& Pod::chip() const {
 
 int Pod::device_count() const { return std::max({kDevicesInAServer, settings_.world_size, devices_provided_.load()}); }
 
+int Pod::devices_to_come() {
+  const Pod* pod = if_started();
+  return pod != nullptr ? pod->device_count() : std::max(kDevicesInAServer, Settings::from_environment().world_size);
+}
+
 Device* Pod::owner_of(fabric::Buffer& buffer) {
   const std::lock_guard guard(mutex_);
   for (auto& [id, device] : devices_) {

@@ -39,6 +39,8 @@ class Pod {
   PagePool& core_memory() { return core_memory_; }
 
   int device_count() const;
+  /// Also before the pod has started. Throws as Settings::from_environment does.
+  static int devices_to_come();
   void provide_devices(int count) { devices_provided_ = std::max(devices_provided_.load(), count); }
   Device& device(int id);
   /// Those that the program has used.

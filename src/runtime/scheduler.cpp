@@ -423,7 +423,8 @@ std::vector<Listing> Scheduler::list_actors() {
   holds_polls_ = false;
   std::vector<Listing> listings;
   const auto list = [&listings](const Actor& actor, std::string activity, const void* site) {
-    if (!activity.empty()) listings.push_back({actor.id(), actor.rank(), actor.name(), std::move(activity), site});
+    if (activity.empty()) return;
+    listings.push_back({actor.id(), actor.rank(), actor.name(), std::move(activity), site, actor.script_site()});
   };
   for (const Actor* actor : parked_) {
     if (actor->wait_->describe) list(*actor, actor->wait_->describe(), actor->wait_->site);

@@ -22,6 +22,7 @@ struct Listing {
   std::string name;
   std::string activity;
   const void* site;
+  const void* script_site;
 };
 
 class Scheduler {

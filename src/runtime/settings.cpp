@@ -20,9 +20,12 @@ const char* text_of(const char* name) {
   return text != nullptr && *text != '\0' ? text : nullptr;
 }
 
-/// MPICH's launcher and Open MPI's tell a rank the same things under different names.
-int from_launcher(const char* mpich_name, const char* open_mpi_name, int otherwise) {
-  const char* name = text_of(mpich_name) != nullptr ? mpich_name : open_mpi_name;
+/// MPICH's launcher, Open MPI's and torchrun tell a rank the same things under different names. Clusters set torchrun's
+/// names for other purposes too.
+int from_launcher(const char* mpich_name, const char* open_mpi_name, const char* torchrun_name, int otherwise) {
+  const char* name = text_of("TORCHELASTIC_RUN_ID") != nullptr ? torchrun_name
+                     : text_of(mpich_name) != nullptr          ? mpich_name
+                                                               : open_mpi_name;
   return static_cast<int>(number_from_environment(name, otherwise, kMaxCount).value_or(otherwise));
 }
 
@@ -54,8 +57,8 @@ std::optional<fabric::SharedName> supervised_job() {
 Settings Settings::from_environment() {
   Settings settings;
   if (const char* chip = text_of(fabric::kChipVariable)) settings.chip = &chip::chip_named(chip);
-  settings.rank = from_launcher("PMI_RANK", "OMPI_COMM_WORLD_RANK", 0);
-  settings.world_size = from_launcher("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", 1);
+  settings.rank = from_launcher("PMI_RANK", "OMPI_COMM_WORLD_RANK", "RANK", 0);
+  settings.world_size = from_launcher("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "WORLD_SIZE", 1);
   settings.job = supervised_job();
   if (settings.job) settings.world_size_in_job = settings.world_size;
   settings.has_lost_observer = !settings.job && text_of(fabric::kObservedVariable) != nullptr;
@@ -66,7 +69,7 @@ Settings Settings::from_environment() {
     throw std::invalid_argument(
         fmt::format("{} is '{}', but must be auto or tcp", fabric::kTransportVariable, transport));
   }
-  const int local_ranks = from_launcher("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE", 1);
+  const int local_ranks = from_launcher("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE", "LOCAL_WORLD_SIZE", 1);
   const int cpus = usable_cpus();
   // A launcher that binds ranks has shared the CPUs out already.
   const bool is_bound = text_of("OMPI_MCA_orte_bound_at_launch") != nullptr && local_ranks > 1 &&

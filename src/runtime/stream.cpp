@@ -26,6 +26,10 @@ class Stream::Runner : public Fiber {
       task(*this, number);
       if (!has_turn()) take_turn();
       emit(events::Task{events::TaskPhase::Finished, id_, number});
+      if (scheduler_.abandons_blocks()) {
+        const std::lock_guard guard(stream_->mutex_);
+        stream_->cut_short_.insert(number);
+      }
       stream_->finished_ = number;
       scheduler_.note_progress();
       scheduler_.poke();
@@ -50,6 +54,29 @@ std::uint64_t Stream::enqueue(Actor& host, Task task) {
   host.emit(events::Task{events::TaskPhase::Queued, id_, ++queued_});
   if (!std::exchange(has_runner_, true)) device_.pod().scheduler().spawn(std::make_unique<Runner>(shared_from_this()));
   return queued_;
+}
+
+void Stream::note_task_of_host(Actor& host, std::vector<events::Event> work) {
+  std::unique_lock lock(mutex_);
+  if (has_runner_) {
+    lock.unlock();
+    enqueue(host, [work = std::move(work)](Actor& runner, std::uint64_t) {
+      for (const events::Event& event : work) runner.emit(event);
+    });
+    return;
+  }
+  // At once, since whoever has the next turn may already see what was written.
+  finished_ = ++queued_;
+  host.emit(events::Task{events::TaskPhase::Queued, id_, queued_});
+  host.flush_events();
+  work.insert(work.begin(), events::Task{events::TaskPhase::Started, id_, queued_});
+  work.emplace_back(events::Task{events::TaskPhase::Finished, id_, queued_});
+  host.scheduler().channel()->ring.write_all(id_, work, host.scheduler().job()->launcher_bell);
+}
+
+bool Stream::was_cut_short(std::uint64_t task) {
+  const std::lock_guard guard(mutex_);
+  return cut_short_.contains(task);
 }
 
 bool Stream::retain() {

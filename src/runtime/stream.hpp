@@ -22,6 +22,10 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   /// Returns the task's number; the first is 1.
   std::uint64_t enqueue(Actor& host, Task task);
+  /// Tells listeners of a task that the host has done itself, in its last turn. `work` is its events.
+  void note_task_of_host(Actor& host, std::vector<events::Event> work);
+  /// Whether the task ended while blocks were abandoned.
+  bool was_cut_short(std::uint64_t task);
   std::uint64_t tasks_queued() const { return queued_; }
   bool has_finished(std::uint64_t task) const { return finished_ >= task; }
 
@@ -38,6 +42,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   events::ActorId id_;
   std::mutex mutex_;
   std::deque<Task> tasks_;
+  std::set<std::uint64_t> cut_short_;
   bool has_runner_ = false;
   std::atomic<int> holders_ = 1;
   std::atomic<std::uint64_t> queued_ = 0;

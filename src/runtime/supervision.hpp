@@ -16,6 +16,8 @@ inline constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SI
 void start_supervision();
 /// Crashes outside blocks go to the program's handler if it has one, and otherwise get their line too.
 void catch_crashes_on_this_thread();
+/// Python's faulthandler, which pytest turns on, may have taken the signals and the handler's stack since.
+void reclaim_crashes();
 [[noreturn]] void hold_for_debugger();
 
 /// Stops every rank. If another has begun to, its message stands. `own_status` is for a program that has chosen

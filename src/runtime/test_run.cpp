@@ -19,8 +19,9 @@ const std::string& TestRun::end() {
 
 void TestRun::abandon(const std::string& report) {
   const std::lock_guard guard(mutex_);
-  if (!is_running_ || is_abandoned()) return;
+  if ((!is_running_ && !raises_faults_) || is_abandoned()) return;
   report_ = report;
+  if (raises_faults_ && !report.empty()) ++scheduler_.job()->raised_faults;
   if (scheduler_.channel() != nullptr) scheduler_.emit(events::Abandonment{true});
   scheduler_.abandon_blocks(true);
 }

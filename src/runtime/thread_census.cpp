@@ -2,13 +2,32 @@
 
 #include <fmt/core.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
+#include <atomic>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
 namespace tilepod::runtime {
 namespace {
+
+struct NamedThreads {
+  std::mutex mutex;
+  std::set<pid_t> threads;
+};
+
+std::atomic<NamedThreads*> named_threads = nullptr;
+
+std::set<pid_t> threads_to_survey() {
+  NamedThreads* named = named_threads;
+  if (named == nullptr) return threads_of_process();
+  const std::lock_guard guard(named->mutex);
+  std::erase_if(named->threads, [](pid_t thread) { return tgkill(getpid(), thread, 0) != 0; });
+  return named->threads;
+}
 
 HostActivity activity_of(pid_t thread, const std::mutex& held) {
   // The file holds "running", or the number and arguments of the system call that the thread is blocked in.
@@ -37,14 +56,26 @@ std::set<pid_t> threads_of_process() {
   return threads;
 }
 
+void name_launching_thread(pid_t thread) {
+  [[maybe_unused]] static const int kIsSetUp = [] {
+    named_threads = new NamedThreads;
+    return pthread_atfork(nullptr, nullptr, [] { named_threads = new NamedThreads{{}, {gettid()}}; });
+  }();
+  const std::lock_guard guard(named_threads.load()->mutex);
+  named_threads.load()->threads.insert(thread);
+}
+
+bool surveys_only_named_threads() { return named_threads != nullptr; }
+
 HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held) {
   // The folder has a link for each thread, which settles the usual case with one system call.
   std::error_code ignored;
-  if (std::filesystem::hard_link_count("/proc/self/task", ignored) == known.size() + 2) return HostActivity::Waiting;
+  if (!surveys_only_named_threads() && std::filesystem::hard_link_count("/proc/self/task", ignored) == known.size() + 2)
+    return HostActivity::Waiting;
   HostActivity most = HostActivity::Waiting;
   // Twice, because a thread may wake one that was surveyed already and then go to sleep itself.
   for (int pass = 0; pass < 2 && most == HostActivity::Waiting; ++pass) {
-    for (const pid_t thread : threads_of_process()) {
+    for (const pid_t thread : threads_to_survey()) {
       if (!known.contains(thread)) most = std::max(most, activity_of(thread, held));
     }
   }

@@ -18,6 +18,11 @@ enum class HostActivity : std::uint8_t {
   Running,
 };
 
+/// From the first call on, only the threads that were named so are surveyed. A Python process has many others, such as
+/// PyTorch's pools, which spin or poll and never launch work.
+void name_launching_thread(pid_t thread);
+bool surveys_only_named_threads();
+
 /// Surveys all threads but those in `known`. One that waits for `held`, the caller's lock, is about to go on.
 HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held);
 

@@ -24,13 +24,15 @@ std::array<struct sigaction, NSIG> earlier_handlers;
 
 class HandlerStack {
  public:
-  HandlerStack() { sigaltstack(&stack_, nullptr); }
+  HandlerStack() { install(); }
   ~HandlerStack() {
     stack_.ss_flags = SS_DISABLE;
     if (sigaltstack(&stack_, nullptr) == 0) std::free(stack_.ss_sp);
   }
   HandlerStack(const HandlerStack&) = delete;
   HandlerStack& operator=(const HandlerStack&) = delete;
+
+  void install() const { sigaltstack(&stack_, nullptr); }
 
  private:
   stack_t stack_ = {std::malloc(kHandlerStackBytes), 0, kHandlerStackBytes};
@@ -103,6 +105,7 @@ void on_crash(int signal, siginfo_t* details, void* context) {
   if (fiber == nullptr || fiber->id().kind == events::ActorKind::Stream) {
     if (is_handled_by_program(signal)) {
       sigaction(signal, &earlier_handlers[signal], nullptr);
+      earlier_handlers[signal] = {};
     } else {
       std::signal(signal, SIG_DFL);
       if (runtime::Pod::if_started() != nullptr) report_host_crash(signal, details->si_addr);
@@ -123,18 +126,37 @@ void on_crash(int signal, siginfo_t* details, void* context) {
   core.fail(violation);
 }
 
+const HandlerStack& own_handler_stack() {
+  thread_local const HandlerStack stack;
+  return stack;
+}
+
+void install_handlers(int flags_of_earlier) {
+  struct sigaction action {};
+  action.sa_sigaction = on_crash;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int signal : runtime::kCrashSignals) {
+    struct sigaction earlier {};
+    sigaction(signal, &action, &earlier);
+    earlier.sa_flags |= flags_of_earlier;
+    if (earlier.sa_sigaction != on_crash) earlier_handlers[signal] = earlier;
+  }
+}
+
 }  // namespace
 
 }  // namespace tilepod::supervise
 
 void tilepod::runtime::catch_crashes_on_this_thread() {
-  using namespace supervise;
-  thread_local const HandlerStack stack;
+  supervise::own_handler_stack();
   static std::once_flag once;
-  std::call_once(once, [] {
-    struct sigaction action {};
-    action.sa_sigaction = on_crash;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (const int signal : kCrashSignals) sigaction(signal, &action, &earlier_handlers[signal]);
-  });
+  std::call_once(once, supervise::install_handlers, 0);
+}
+
+void tilepod::runtime::reclaim_crashes() {
+  struct sigaction current {};
+  sigaction(SIGSEGV, nullptr, &current);
+  if (current.sa_sigaction == supervise::on_crash) return;
+  supervise::own_handler_stack().install();
+  supervise::install_handlers(static_cast<int>(SA_RESETHAND));  // that handler passes a crash back to ours
 }

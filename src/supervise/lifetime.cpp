@@ -29,6 +29,11 @@ void finish_streams() {
       host.flush_events();
     }
   }
+  if (runtime::TestRun& test_run = runtime::Pod::get().test_run();
+      test_run.raises_faults() && test_run.is_abandoned()) {
+    const bool is_checked = runtime::Pod::get().scheduler().job()->is_checked;
+    runtime::stop_job(fabric::kFoundError, is_checked ? "" : "tilepod: error: " + test_run.end());
+  }
 }
 
 /// Runs after the program's own static destructors, which may still wait for kernels.

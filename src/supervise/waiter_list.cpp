@@ -23,9 +23,12 @@ std::string own_list(runtime::Scheduler& scheduler) {
     return std::tuple(listing.rank, -static_cast<int>(listing.actor.kind), listing.name.size(), listing.name);
   });
   std::string text;
+  std::set<const void*> launches;
   for (const runtime::Listing& listing : listings) {
     const std::string place = listing.site != nullptr ? ", " + report::line_of_call(listing.site) : "";
     text += fmt::format("  rank {}, {}{}: {}\n", listing.rank, listing.name, place, listing.activity);
+    if (listing.script_site != nullptr && launches.insert(listing.script_site).second)
+      text += fmt::format("    launched from {}\n", report::line_of_call(listing.script_site));
   }
   return text;
 }

@@ -41,6 +41,7 @@ class Watchdog {
       const std::uint32_t rings = job()->watchdog_bell.rings();
       if (const int status = job()->stop_status; status != fabric::kClean) follow_stop(status);
       answer_list_request(scheduler_);
+      follow_shared_deadlock();
       scheduler_.reconsider();
       check_roster();
       OtherHosts* others = other_hosts();
@@ -71,14 +72,32 @@ class Watchdog {
     if (!claim_stop()) return;
     const std::string text = fmt::format("{}\n{}", headline, list_job(scheduler_));
     if (!job()->is_checked || status != fabric::kFoundError) finish_stop(status, "tilepod: " + text);
+    tell_checker_of_deadlock(text);
+    finish_stop(status, "");
+  }
+
+  void tell_checker_of_deadlock(const std::string& text) {
     for (const events::Event& piece : events::text_events(text)) scheduler_.emit(piece);
     scheduler_.emit(events::Problem{{"", nullptr}, events::Fault::Deadlock, events::Severity::Fatal});
-    finish_stop(status, "");
   }
 
   void end_deadlock(const std::string& headline) {
     if (!test_run_.takes_faults() || test_run_.is_abandoned()) return stop_with_list(fabric::kFoundError, headline);
-    test_run_.abandon(fmt::format("{}\n{}", headline, list_job(scheduler_)));
+    std::uint32_t known = known_deadlocks_;
+    if (!job()->shared_deadlocks.compare_exchange_strong(known, known + 1)) return;
+    const std::string text = fmt::format("{}\n{}", headline, list_job(scheduler_));
+    if (job()->is_checked) tell_checker_of_deadlock(text);
+    job()->shared_deadlock.assign(text);
+    ++job()->shared_deadlocks;
+    job()->watchdog_bell.ring();
+  }
+
+  /// All ranks give up together, so that their tests stay in step.
+  void follow_shared_deadlock() {
+    const std::uint32_t count = job()->shared_deadlocks;
+    if (std::exchange(followed_job_, &job()) != &job()) known_deadlocks_ = count - count % 2;
+    if (count % 2 != 0 || std::exchange(known_deadlocks_, count) == count) return;
+    test_run_.abandon(job()->shared_deadlock.str());
     stuck_epoch_ = 0;
     job()->last_progress = Clock::now();
   }
@@ -159,6 +178,8 @@ class Watchdog {
   double timeout_seconds_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_roster_check_;
+  const fabric::Job* followed_job_ = nullptr;
+  std::uint32_t known_deadlocks_ = 0;
   std::uint64_t stuck_epoch_ = 0;
   Clock::time_point stuck_since_;
 };

@@ -64,6 +64,7 @@ void Hosts::take_task(const chip::Speeds& speeds, Clock& own, const events::Task
       const std::string& call = names_.sites()[own.site].instruction;
       own.now += call == "launch" ? speeds.launch_call : speeds.host_call;
       if (call == "aclrtRecordEvent") note_clock_read(own);
+      if (call == "launch") ++own.launches;
       const bool is_first = call == "launch" && own.seen_launches.insert(own.site).second;
       if (is_first && own.has_read_clock) own.first_launches.push_back(own.site);
       return stream.queued.push_back({own.now + speeds.launch_latency, own.site});
@@ -123,7 +124,7 @@ void Hosts::take(const chip::Speeds& speeds, ActorId actor, const events::Event&
   const double before = own.now;
   has_news_ = true;
   if (const auto* call = std::get_if<events::Call>(&event)) {
-    own.site = names_.site(call->site, call->name.data());
+    own.site = names_.host_call(call->site, call->name.data());
     own.copied_bytes = 0;
     const std::string_view name = call->name.data();
     if (name.find("Query") != name.npos) own.now += speeds.host_call;
@@ -139,6 +140,8 @@ void Hosts::take(const chip::Speeds& speeds, ActorId actor, const events::Event&
   } else if (const auto* message = std::get_if<events::Message>(&event)) {
     double& sent = messages_[message->key];
     message->is_send ? sent = std::max(sent, own.now) : own.now = std::max(own.now, sent + speeds.host_call);
+  } else if (const auto* work = std::get_if<events::Operator>(&event)) {
+    operators_.take(*work, actor.rank, own.site, own.launches);
   } else if (const auto* sleep = std::get_if<events::Sleep>(&event)) {
     own.now += static_cast<double>(sleep->nanoseconds);
   } else if (const auto* read = std::get_if<events::ClockRead>(&event);

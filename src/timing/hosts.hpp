@@ -7,6 +7,7 @@
 
 #include "timing/engine.hpp"
 #include "timing/names.hpp"
+#include "timing/torch_operators.hpp"
 
 namespace tilepod::timing {
 
@@ -41,6 +42,7 @@ class Hosts {
 
   /// The sites whose first launch lay between two clock reads.
   const std::set<std::uint32_t>& timed_first_launches() const { return timed_first_launches_; }
+  const TorchOperators& operators() const { return operators_; }
 
  private:
   struct Clock {
@@ -50,6 +52,7 @@ class Hosts {
     double copied_bytes = 0;  // read by the current call
 
     // Of a host.
+    std::uint64_t launches = 0;
     bool has_read_clock = false;
     std::vector<std::uint32_t> first_launches;  // since then
     std::set<std::uint32_t> seen_launches;
@@ -75,6 +78,7 @@ class Hosts {
   double latest_end_ = 0;
   double program_start_ = 0;
   std::unordered_map<std::uint64_t, double> messages_;
+  TorchOperators operators_;
   bool has_news_ = false;
   std::set<std::uint32_t> timed_first_launches_;
 };

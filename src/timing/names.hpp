@@ -33,6 +33,13 @@ class Names {
     if (is_new) sites_.push_back({address, std::string(instruction), launched_from});
     return entry->second;
   }
+  /// One line of a script makes many calls.
+  std::uint32_t host_call(std::uint64_t address, std::string_view name) {
+    const auto [entry, is_new] =
+        site_numbers_.try_emplace(events::key_of(address, std::hash<std::string_view>{}(name)), sites_.size());
+    if (is_new) sites_.push_back({address, std::string(name)});
+    return entry->second;
+  }
   void note_launch(std::uint32_t site, const LaunchStack& stack) { sites_[site].launched_from = stack; }
 
   void add_buffer(std::uint32_t id, int device) { buffers_[id] = catalogue_.add_buffer(device); }

@@ -58,7 +58,7 @@ void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
   if (const auto* text = std::get_if<events::Text>(&event)) {
     texts_[actor] += text->view();
   } else if (const auto* from = std::get_if<events::LaunchSite>(&event)) {
-    launch_sites_[actor].push_back(from->site);
+    if (!from->is_in_script) launch_sites_[actor].push_back(from->site);
   } else if (const auto* launch = std::get_if<events::Launch>(&event)) {
     begin_launch(actor, *launch);
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {

@@ -166,6 +166,7 @@ report::Profile Profiler::conclude(const Locator& locate) {
   const RecordedKernels recorded(model_.chip(), model_.names().catalogue(), std::move(kernels));
   for (const Fusion& fusion : recorded.fusions()) profile_.overlaps.push_back(fusion.times);
   profile_.advice = Adviser(recorded, profile_.sites).advise(model_.hosts().timed_first_launches());
+  model_.hosts().operators().add_to(profile_, model_.chip().speeds);
   choose_focus(recorded);
   if (std::ranges::any_of(profile_.kernels, [](const auto& run) { return run.remote_bytes > 0; })) {
     profile_.notes.emplace_back(

@@ -5,7 +5,7 @@ add_library(tilepod_toolchain STATIC ${sources})
 target_link_libraries(tilepod_toolchain PRIVATE fmt::fmt ${ELF_LIBRARY})
 
 set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec register
-  ascendc_runtime profapi mmpa ascend_dump error_manager ascend_hal graph_base ascendalog unified_dlog)
+  ascendc_runtime profapi mmpa ascend_dump error_manager ascend_hal graph_base ascendalog unified_dlog torch_npu)
 list(JOIN toolkit_libraries "\",\"-l" toolkit_library_flags)
 target_compile_definitions(tilepod_toolchain PRIVATE
   TILEPOD_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
@@ -20,6 +20,8 @@ foreach(compiler bisheng ccec)
   file(REMOVE ${toolkit}/bin/${compiler})
   configure_file(bisheng.sh ${toolkit}/bin/${compiler} COPYONLY)
 endforeach()
+configure_file(set_env.sh ${toolkit}/set_env.sh COPYONLY)
+file(CREATE_LINK ../set_env.sh ${toolkit}/bin/setenv.bash SYMBOLIC)
 set(platform ${toolkit}/${CMAKE_SYSTEM_PROCESSOR}-linux)
 file(MAKE_DIRECTORY ${platform}/asc)
 foreach(folder include asc/include)

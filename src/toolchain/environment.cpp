@@ -36,11 +36,12 @@ std::string shell_exports(const Installation& installation, const std::string& p
       "export PATH={}\"${{PATH:+:$PATH}}\"\n"
       "export ASCEND_HOME_PATH={}\n"
       "export LD_LIBRARY_PATH={}\"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\"\n"
+      "export PYTHONPATH=\"${{PYTHONPATH:+$PYTHONPATH:}}\"{}\n"
       "export MPI_LIB_PATH={}\n"
       "export {}={}\n",
       shell_quoted(toolkit / "bin"), shell_quoted(toolkit), shell_quoted(installation.library_folder()),
-      shell_quoted(usual_mpi_library(MpiFlavour::Mpich)), kPtoHeadersVariable,
-      shell_quoted(pto_headers.empty() ? "" : checked_pto_headers(pto_headers)));
+      shell_quoted(installation.python_folder()), shell_quoted(usual_mpi_library(MpiFlavour::Mpich)),
+      kPtoHeadersVariable, shell_quoted(pto_headers.empty() ? "" : checked_pto_headers(pto_headers)));
 }
 
 }  // namespace tilepod::toolchain

@@ -22,6 +22,7 @@ struct Installation {
   std::filesystem::path library_folder() const { return prefix / "lib"; }
   std::filesystem::path runtime_library() const { return prefix / "lib/libtilepod.so"; }
   std::filesystem::path wrap_library() const { return prefix / "lib/libtilepod_wrap.a"; }
+  std::filesystem::path python_folder() const { return prefix / "site-packages"; }
   /// Stands in for the vendor's toolkit folder.
   std::filesystem::path toolkit_folder() const { return prefix / "lib/tilepod/toolkit"; }
   /// Whether `compiler` is tilepod, under any of its names.

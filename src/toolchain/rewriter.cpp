@@ -1,6 +1,6 @@
 #include "toolchain/rewriter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -37,7 +37,7 @@ class Rewriter {
     if (options_.is_ascend_c) rewrite_block_locals(source_);
     if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
     if (!options_.pto_headers.empty()) source_.mark_as_system_headers(options_.pto_headers);
-    return {source_.edited_text(), needs_, has_unstated_kernel_};
+    return {source_.edited_text() + host_stubs_, needs_, has_unstated_kernel_};
   }
 
  private:
@@ -98,27 +98,48 @@ class Rewriter {
 
   void rewrite_kernel(const KernelDeclaration& kernel) {
     const TokenRange body{*kernel.body, source_.partner(*kernel.body)};
-    std::string captures;
-    std::string uses;
     const std::vector<KernelParameter> parameters = named_parameters(source_, kernel.parameters);
-    for (const KernelParameter& parameter : parameters) {
-      captures += fmt::format("{}{}{}", captures.empty() ? "" : ", ", parameter.name, parameter.is_pack ? "..." : "");
-      // A parameter that the body ignores must not be reported as a capture that it ignores.
-      uses +=
-          fmt::format(fmt::runtime(parameter.is_pack ? "(static_cast<void>({}), ...); " : "static_cast<void>({}); "),
-                      parameter.name);
-    }
+    const auto each = [&parameters](const char* pattern) {
+      Arguments items;
+      for (const KernelParameter& one : parameters)
+        items.push_back(fmt::format(fmt::runtime(pattern), one.name, one.is_pack ? "..." : ""));
+      return fmt::format("{}", fmt::join(items, ", "));
+    };
+    std::string workspace;
     if (const int from_end = options_.workspace_from_end; from_end > 0 && from_end <= std::ssize(parameters))
-      uses += fmt::format("::tilepod::ascend_c::split_workspace({}); ", parameters.end()[-from_end].name);
-    const std::string head = fmt::format("{}{}::tilepod::entry::check_parameters({}); ", define_info(kernel),
-                                         keep_function_names(body), captures);
-    // Inlining lets the parameters live in registers. The two compilers want the attribute in different places.
+      workspace = fmt::format("::tilepod::ascend_c::split_workspace({}); ", parameters.end()[-from_end].name);
+    // Errors and debuggers show this name, which must not hide one that the body uses.
+    const std::string name = fmt::format("{}{}", kernel.name, count_of(kernel.name, body) > 0 ? "_body" : "");
+    // Inlining lets the parameters live in registers.
+    source_.insert_generated_after(body.begin,
+                                   fmt::format("{}{}::tilepod::entry::check_parameters({}); struct __kernel {{ "
+                                               "__attribute__((always_inline)) static void {}({}) {{ {}",
+                                               define_info(kernel), keep_function_names(body), each("{}{}"), name,
+                                               each("[[maybe_unused]] decltype({0}){1} {0}"), workspace));
+    // The two compilers want the attribute in different places.
     const char* specifiers =
         options_.for_clang ? "__attribute__((always_inline)) mutable" : "mutable __attribute__((always_inline))";
     source_.insert_generated_after(
-        body.begin, fmt::format("{}::tilepod::entry::kernel_stub<&__tilepod_kernel, {}, {}>([{}]() {} -> void {{ {}",
-                                head, options_.serves.vector, options_.serves.cube, captures, specifiers, uses));
-    source_.insert_after(body.end, "); }");
+        body.end, fmt::format("}}; ::tilepod::entry::kernel_stub<&__tilepod_kernel, {}, {}>([{}]() {} {{ "
+                              "__kernel::{}({}); }}); }}",
+                              options_.serves.vector, options_.serves.cube, each("{}{}"), specifiers, name,
+                              each("static_cast<decltype({0})&&>({0}){1}")));
+
+    // As the vendor's compiler does. A kernel that its own file never launches may be started from plain C++ so.
+    const bool has_only_names = source_.split_at_commas(kernel.parameters).size() == parameters.size();
+    if (kernel.is_plain_name && has_only_names && count_of(kernel.name, {0, source_.size()}) == 1) {
+      host_stubs_ += fmt::format(
+          "{4}__attribute__((weak, visibility(\"default\"))) void {0}(unsigned __blocks, void*, void* __stream{1}{2}) "
+          "{{ (::tilepod::entry::LaunchConfig(__blocks, nullptr, __stream), {0}({3})); }}\n",
+          kernel.name, parameters.empty() ? "" : ", ", source_.spelling(kernel.parameters), each("{}{}"),
+          source_.marker_for_generated(kernel.parameters.begin - 1));
+    }
+  }
+
+  int count_of(std::string_view word, TokenRange range) const {
+    int count = 0;
+    for (std::size_t at = range.begin; at < range.end; ++at) count += source_[at] == word ? 1 : 0;
+    return count;
   }
 
   std::string define_info(const KernelDeclaration& kernel) {
@@ -139,7 +160,7 @@ class Rewriter {
         options_.places_tiles);
   }
 
-  /// Inside the closure `__func__` would say "operator()". Returns definitions that stand outside it.
+  /// Inside the local struct they would name its member. Returns definitions that stand outside it.
   std::string keep_function_names(TokenRange body) {
     std::set<std::string_view> used;
     for (std::size_t at = body.begin; at < body.end; ++at) {
@@ -155,6 +176,7 @@ class Rewriter {
 
   SourceEditor source_;
   const RewriteOptions& options_;
+  std::string host_stubs_;
   ServedCores needs_;
   bool has_unstated_kernel_ = false;
 };

@@ -1,4 +1,4 @@
-// What `tilepod cc` turns the body of a `__global__` function into. The body becomes a closure over the parameters;
+// What `tilepod cc` turns the body of a `__global__` function into. A closure over the parameters calls the body;
 // the host's copy of the file sends the closure's bytes, and the device's copy supplies the code that runs on them.
 #pragma once
 

@@ -60,9 +60,11 @@ void check_bounds(const Call& call, const char* role, const fabric::Buffer& buff
     is_inside = part == nullptr || part->holds(address, bytes);
   }
   if (is_inside) return;
-  call.stop(
-      fmt::format("the {} is {} bytes from {}", role, bytes, runtime::describe_address(call.pod().memory(), address)),
-      buffer.is_freed ? events::Fault::UseAfterFree : events::Fault::OutOfBounds);
+  const events::Violation violation{
+      buffer.is_freed ? events::Fault::UseAfterFree : events::Fault::OutOfBounds,
+      fmt::format("the {} is {} bytes from {}", role, bytes, runtime::describe_address(call.pod().memory(), address))};
+  call.report_fault(violation);
+  throw CallError(ACL_ERROR_INVALID_PARAM, "{}", violation.message());
 }
 
 #pragma GCC visibility push(default)

@@ -2,7 +2,9 @@
 #include <execinfo.h>
 
 #include "host/acl/streams.hpp"
+#include "host/python/frames.hpp"
 #include "machine/blocks.hpp"
+#include "runtime/supervision.hpp"
 
 namespace tilepod::entry {
 namespace {
@@ -35,18 +37,21 @@ std::vector<const void*> stack_from(const void* site, const void* return_to_stub
   return stack;
 }
 
-void check_launch(const host::Call& call, const runtime::Launch& launch, const chip::Chip& chip) {
+void check_launch(const runtime::Launch& launch, const chip::Chip& chip) {
   if (launch.blocks < 1 || launch.blocks > runtime::kMaxBlocks) {
-    call.stop(fmt::format("{} is given {} blocks, but a launch takes 1 to {}", launch.name(), launch.blocks,
-                          runtime::kMaxBlocks));
+    throw host::CallError(ACL_ERROR_INVALID_PARAM, "{} is given {} blocks, but a launch takes 1 to {}", launch.name(),
+                          launch.blocks, runtime::kMaxBlocks);
   }
   const bool lacks_cube_code = launch.kernel.cube_cores > 0 && launch.cube_body == nullptr;
   if (lacks_cube_code || (launch.kernel.vector_cores > 0 && launch.vector_body == nullptr)) {
-    call.stop(fmt::format("{} has no code for {} cores: the device's view of its file does not instantiate it",
-                          launch.name(), lacks_cube_code ? "cube" : "vector"));
+    throw host::CallError(ACL_ERROR_INVALID_PARAM,
+                          "{} has no code for {} cores: the device's view of its file does not instantiate it",
+                          launch.name(), lacks_cube_code ? "cube" : "vector");
   }
   if (launch.kernel.architecture == Architecture::A5 && !chip.is_a5) {
-    call.stop(fmt::format("{} was built for the 950, but the chip is the {}", launch.name(), chip.name));
+    throw host::CallError(ACL_ERROR_INVALID_PARAM, "{} was built for the 950, but the chip is the {}{}", launch.name(),
+                          chip.name,
+                          host::python::is_running() ? "; choose it with --chip 950 or TILEPOD_CHIP=950" : "");
   }
 }
 
@@ -94,17 +99,21 @@ void launch(const KernelInfo& kernel, const char* identity, const void* argument
   launch->blocks = config != nullptr ? config->blocks : 1;
   launch->site = call.site();
   if (kernel.is_ascend_c && call.host().is_observed()) launch->stack = stack_from(call.site(), TILEPOD_CALLER);
+  if (host::python::is_running()) {
+    launch->script_calls = host::python::calling_lines();
+    runtime::reclaim_crashes();
+  }
   launch->is_plain_call = config == nullptr;
   try {
     // Programs that call kernels as functions know nothing of devices.
     if (launch->is_plain_call && call.host().device() == nullptr) call.host().set_device(&call.pod().device(0));
     const auto stream = host::stream_of(call, config != nullptr ? config->stream : nullptr);
     launch->window_layout = stream->device().window_parts().layout();
-    check_launch(call, *launch, stream->device().chip());
+    check_launch(*launch, stream->device().chip());
     const std::uint64_t task = stream->enqueue(call.host(), machine::kernel_task(stream->device(), grid));
     if (launch->is_plain_call) host::await_point(call, {stream, task});
   } catch (const host::CallError& error) {
-    call.stop(error.what());
+    call.report_fault({events::Fault::Misuse, error.what()});
   }
 }
 

@@ -87,6 +87,10 @@ struct Collective {
     }
     // A communicator's collectives share its window, so each follows the one before, on whatever stream.
     StreamPoint& last = group->last_collective();
+    if (last.stream && last.stream->was_cut_short(last.task)) {
+      throw CallError(HCCL_E_UNAVAIL,
+                      "a fault or a deadlock has cut its last collective short; make a new communicator");
+    }
     if (last.stream && last.stream != queue) hold_stream(call, *queue, last, "an earlier collective");
     const auto units = static_cast<std::int64_t>(reduces() ? count : count * facts_of(type).bytes);
     std::string refusal;
