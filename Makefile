@@ -2,12 +2,14 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
+TORCH ?= 2.13.0
+TORCH_HOME := $(BUILD)/torch-$(TORCH)
 TILEPOD := $(BUILD)/bin/tilepod
 BUILD_TARGETS = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-.PHONY: build examples demo deb build-tests test test-clang test-narrow-simd test-aarch64 test-sanitizers test-fetch \
-  soak fuzz lint bench clean
+.PHONY: build examples demo deb wheel build-tests test test-torch test-clang test-narrow-simd test-aarch64 \
+  test-sanitizers test-fetch soak fuzz lint bench clean
 
 build:
 	@scripts/install-packages build
@@ -27,6 +29,10 @@ deb: build
 	@scripts/install-packages deb
 	cd $(BUILD) && cpack
 
+wheel:
+	@scripts/install-packages wheel
+	cmake -DBUILD=$(abspath $(BUILD)) -P cmake/Wheel.cmake
+
 build-tests: build
 	@scripts/install-packages ascend-c test deb
 	@scripts/install-ml-dtypes $(BUILD)
@@ -35,6 +41,12 @@ build-tests: build
 
 test: build-tests
 	$(CTEST)
+
+test-torch: build wheel
+	@scripts/install-packages ascend-c deb
+	@scripts/install-torch $(TORCH_HOME) $(TORCH)
+	eval "$$($(TILEPOD) env)" && PATH=$(abspath $(TORCH_HOME))/bin:$$PATH TILEPOD=$(TILEPOD) PYTHONDONTWRITEBYTECODE=1 \
+	  XDG_CACHE_HOME=$(abspath $(BUILD))/cache pytest -q -p no:cacheprovider tests/torch
 
 # The tests' kernels, compiled by clang.
 test-clang:
@@ -78,6 +90,7 @@ fuzz:
 
 lint:
 	@scripts/install-packages build test bench lint
+	@scripts/install-torch $(TORCH_HOME) $(TORCH)
 	@cmake -S . -B $(BUILD) -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
 	python3 -B scripts/lint.py $(BUILD)
 

@@ -7,6 +7,7 @@ install(TARGETS tilepod tilepod_mpich tilepod_openmpi tilepod_ucx tilepod_loopba
 install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtilepod_collectives.so DESTINATION ${home}/lib)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tilepod DESTINATION ${home}/lib USE_SOURCE_PERMISSIONS)
 install(DIRECTORY include share DESTINATION ${home})
+install(DIRECTORY python/ DESTINATION ${home}/site-packages PATTERN __pycache__ EXCLUDE)
 install(CODE [[
   set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
   file(RPATH_SET FILE "${root}/lib/tilepod/lib/libtilepod_collectives.so" NEW_RPATH "$ORIGIN")
@@ -16,7 +17,7 @@ file(CREATE_LINK ../${home}/bin/tilepod ${PROJECT_BINARY_DIR}/link/tilepod SYMBO
 install(DIRECTORY ${PROJECT_BINARY_DIR}/link/ DESTINATION bin)
 
 install(FILES README.md README.zh-CN.md CHANGELOG.md DESTINATION share/doc/tilepod)
-install(DIRECTORY docs examples DESTINATION share/doc/tilepod PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs examples DESTINATION share/doc/tilepod PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tilepodConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

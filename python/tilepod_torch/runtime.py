@@ -5,6 +5,7 @@ import functools
 import os
 import shutil
 import subprocess
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -36,6 +37,9 @@ def installation() -> Path:
 @functools.cache
 def library() -> ctypes.CDLL:
     """From now on a kernel's fault waits to be raised. Extensions count on finding ACL without linking it."""
+    # conda's packages need its own, which is newer than the one that the runtime would bring.
+    if (own_cxx_library := Path(sys.base_prefix, "lib/libstdc++.so.6")).exists():
+        ctypes.CDLL(str(own_cxx_library))
     runtime = ctypes.CDLL(str(installation() / "lib/libtilepod.so"), ctypes.RTLD_GLOBAL)
     for name, result_type in RESULT_TYPES.items():
         getattr(runtime, name).restype = result_type

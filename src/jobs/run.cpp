@@ -35,7 +35,7 @@ void add_to_list(const char* variable, const std::string& folder) {
 void offer_to_python(const Installation& installation) {
   add_to_list("PYTHONPATH", installation.python_folder());
   add_to_list("PATH", installation.toolkit_folder() / "bin");
-  set_default("ASCEND_HOME_PATH", installation.toolkit_folder());
+  for (const char* name : {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"}) set_default(name, installation.toolkit_folder());
 }
 
 std::filesystem::path program_for(const Installation& installation, const std::string& name, const Arguments& flags) {

@@ -51,7 +51,7 @@ class KernelFile {
     if (cube_preprocessing_ && (host.needs.cube || host.has_unstated_kernel)) {
       if (const int status = finish_preprocessing_for_cube(); status != 0) return status;
     }
-    if (!host.needs.cube && !cube_text_.empty() && !is_ascend_c_) {
+    if (!cube_text_.empty() && !is_ascend_c_ && (!host.needs.cube || leaves_cube_code_to_others(host))) {
       target_.cores = deduce_cores(text_, cube_text_);
       host = rewrite(text_, options_for({}));
       if (!host.needs.cube) cube_text_.clear();
@@ -71,6 +71,11 @@ class KernelFile {
   }
 
  private:
+  /// Whether the cube's code can only belong to kernels that state no kind of core.
+  bool leaves_cube_code_to_others(const RewrittenSource& host) const {
+    return host.has_unstated_kernel && !rewrite(cube_text_, options_for({})).has_work_for_cube;
+  }
+
   /// Only the text tells whether the file is in Ascend C, and then it is read again, by clang and with all of the API.
   int preprocess(Stage stage) {
     const bool is_wanted = stage != Stage::Preprocess;

@@ -37,7 +37,7 @@ class Rewriter {
     if (options_.is_ascend_c) rewrite_block_locals(source_);
     if (!options_.own_headers.empty()) source_.mark_as_system_headers(options_.own_headers);
     if (!options_.pto_headers.empty()) source_.mark_as_system_headers(options_.pto_headers);
-    return {source_.edited_text() + host_stubs_, needs_, has_unstated_kernel_};
+    return {source_.edited_text() + host_stubs_, needs_, has_unstated_kernel_, has_work_for_cube_};
   }
 
  private:
@@ -148,6 +148,7 @@ class Rewriter {
     const bool is_inferred = options_.is_ascend_c && options_.target.cores == DefaultCores::Unstated;
     const CoreCounts cores = stated.value_or(counts_of(is_inferred ? DefaultCores::Mixed : options_.target.cores));
     needs_.cube = needs_.cube || cores.cube != "0";
+    has_work_for_cube_ = has_work_for_cube_ || (cores.cube != "0" && source_[*kernel.body + 1] != "}");
     needs_.vector = needs_.vector || cores.vector != "0";
     const bool is_stated = stated || options_.target.cores != DefaultCores::Unstated;
     has_unstated_kernel_ = has_unstated_kernel_ || !is_stated;
@@ -179,6 +180,7 @@ class Rewriter {
   std::string host_stubs_;
   ServedCores needs_;
   bool has_unstated_kernel_ = false;
+  bool has_work_for_cube_ = false;
 };
 
 }  // namespace

@@ -35,6 +35,7 @@ struct RewrittenSource {
   std::string text;
   ServedCores needs;  // the kinds of core that the kernels defined here may run on
   bool has_unstated_kernel = false;
+  bool has_work_for_cube;  // which an empty kernel, as for warming up, is not
 };
 
 /// Throws SourceError.

@@ -142,6 +142,11 @@ void SourceEditor::insert_generated_after(std::size_t at, std::string_view text)
   insert_generated(offset_of((*this)[at]) + (*this)[at].size(), locate(at), text);
 }
 
+std::string SourceEditor::marker_for_generated(std::size_t at) const {
+  const Location location = locate(at);
+  return fmt::format("\n# {} {} 3\n", location.line, location.quoted_file);
+}
+
 void SourceEditor::insert_generated(std::size_t offset, const Location& location, std::string_view text) {
   const std::string indent(offset - (text_.substr(0, offset).rfind('\n') + 1), ' ');
   const std::string marker = fmt::format("\n# {} {}", location.line, location.quoted_file);

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import signal
 import subprocess
 import time
@@ -107,3 +108,16 @@ def read_from(process, name):
 def processes_with(mark):
     """Those whose environment holds it."""
     return [process for process in os.listdir("/proc") if process.isdigit() and mark in read_from(process, "environ")]
+
+
+def follow_console(block, **variables):
+    """Runs the commands of a page's console block, and holds them to the lines that it shows. Returns their count."""
+    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M)
+    for command, shown in steps:
+        result = run("sh", "-c", command, **variables)
+        assert result.returncode == 0, command + result.stdout + result.stderr
+        printed = iter((result.stdout + result.stderr).splitlines())
+        for line in shown.splitlines():
+            pattern = ".*".join(map(re.escape, line.split("...")))
+            assert any(re.fullmatch(pattern, other) for other in printed), line + result.stdout + result.stderr
+    return len(steps)

@@ -6,13 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, run
+from harness import TILEPOD, follow_console
 
 ROOT = Path(__file__).resolve().parents[2]
-
-
-def pattern_of(line):
-    return ".*".join(map(re.escape, line.split("...")))
 
 
 @pytest.mark.parametrize(
@@ -28,13 +24,8 @@ def test_page(page, least_commands):
         if language != "console":
             Path(block.split()[1]).write_text(block)
             continue
-        for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
-            result = run("sh", "-c", command, PATH=f"{Path(TILEPOD).parent}:{os.environ['PATH']}")
-            assert result.returncode == 0, command + result.stdout + result.stderr
-            printed = iter((result.stdout + result.stderr).splitlines())
-            for line in shown.splitlines():
-                assert any(re.fullmatch(pattern_of(line), other) for other in printed), line + result.stderr
-            commands += 1
+        if "pytest" not in block:  # those are for tests/torch
+            commands += follow_console(block, PATH=f"{Path(TILEPOD).parent}:{os.environ['PATH']}")
     assert commands >= least_commands
 
 

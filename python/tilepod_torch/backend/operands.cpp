@@ -1,7 +1,7 @@
 #include "operands.hpp"
 
 #include <ATen/EmptyTensor.h>
-#include <ATen/ops/empty_like.h>
+#include <ATen/ops/empty.h>
 #include <c10/core/CPUAllocator.h>
 
 #include "formats.hpp"
@@ -111,7 +111,7 @@ at::Tensor Operands::on_device(const at::Tensor& result, c10::Device device) {
   for (const Operand& operand : operands_) {
     if (operand.on_cpu.is_same(result)) return operand.on_device;
   }
-  at::Tensor tensor = at::empty_like(result, result.options().device(device));
+  at::Tensor tensor = at::empty(result.sizes(), result.options().device(device));
   on_cpu(tensor, true).copy_(result);
   return tensor;
 }

@@ -18,7 +18,7 @@ class Operands {
   at::Tensor on_cpu(const at::Tensor& tensor, bool is_written);
   /// Passes on what the operator has done to copies, and to the sizes of its outputs.
   void write_back();
-  /// The operand for which `result` stands, or else a new tensor with its values.
+  /// The operand for which `result` stands, or else a new tensor with its values: contiguous, as on the chip.
   at::Tensor on_device(const at::Tensor& result, c10::Device device);
 
   std::vector<entry::Touched> touched() const;

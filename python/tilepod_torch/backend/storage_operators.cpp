@@ -1,6 +1,5 @@
 // The operators that only make or resize storage, and the registration of all others.
 #include <ATen/EmptyTensor.h>
-#include <ATen/ops/clone_compositeexplicitautograd_dispatch.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/resize_cpu_dispatch.h>
 #include <c10/core/DeviceGuard.h>
@@ -42,9 +41,20 @@ const at::Tensor& resize(const at::Tensor& tensor, c10::IntArrayRef sizes, std::
 
 at::Tensor& drop_storage(at::Tensor& tensor) { return tensor.set_(at::empty({0}, tensor.options())); }
 
+/// On the chip it keeps a tensor's format, but not its strides. Kernels count on both.
+at::Tensor empty_like(const at::Tensor& tensor, std::optional<at::ScalarType> type,
+                      std::optional<at::Layout> /*layout*/, std::optional<at::Device> device,
+                      std::optional<bool> is_pinned, std::optional<at::MemoryFormat> format) {
+  const at::TensorOptions options = at::TensorOptions(type.value_or(tensor.scalar_type()))
+                                        .device(device.value_or(tensor.device()))
+                                        .pinned_memory(is_pinned);
+  if (is_in_nz(tensor) && tensor.dim() >= 2 && options.device().type() == kNpu)
+    return empty_in_format(tensor.sizes(), options, ACL_FORMAT_FRACTAL_NZ);
+  return at::empty(tensor.sizes(), options, format == at::MemoryFormat::Preserve ? std::nullopt : format);
+}
+
 at::Tensor clone(const at::Tensor& tensor, std::optional<at::MemoryFormat> format) {
-  if (!is_in_nz(tensor) || tensor.dim() < 2) return at::compositeexplicitautograd::clone(tensor, format);
-  return empty_in_format(tensor.sizes(), tensor.options(), ACL_FORMAT_FRACTAL_NZ).copy_(tensor);
+  return empty_like(tensor, {}, {}, {}, {}, format).copy_(tensor);
 }
 
 void record_stream(at::Tensor& tensor, at::Stream stream) {
@@ -56,11 +66,12 @@ void run_as_on_cpu(const c10::OperatorHandle& op, c10::Stack* stack) {
   op.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
 }
 
-/// Some operators have a slow or a missing form for other backends, which would go before the fallback.
+/// Some operators have a form for all backends, which would go before the fallback. It may be slow, and keeps strides.
 bool prefers_cpu_kernel(const c10::OperatorName& name) {
   const std::optional<c10::OperatorHandle> op = c10::Dispatcher::singleton().findSchema(name);
   return op && name.name.starts_with("aten::") && op->hasKernelForDispatchKey(c10::DispatchKey::CPU) &&
-         op->hasKernelForDispatchKey(c10::DispatchKey::CompositeExplicitAutograd) &&
+         (op->hasKernelForDispatchKey(c10::DispatchKey::CompositeExplicitAutograd) ||
+          op->hasKernelForDispatchKey(c10::DispatchKey::CompositeExplicitAutogradNonFunctional)) &&
          !op->hasKernelForDispatchKey(c10::DispatchKey::PrivateUse1);
 }
 
@@ -79,6 +90,7 @@ void resize_storage(const c10::Storage& storage, std::size_t bytes) {
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, library) {
   library.impl("empty.memory_format", empty);
   library.impl("empty_strided", empty_strided);
+  library.impl("empty_like", empty_like);
   library.impl("resize_", resize);
   library.impl("set_", drop_storage);
   library.impl("clone", clone);

@@ -1,6 +1,6 @@
 #include "stream_order.hpp"
 
-#include <ATen/ops/empty_like.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/empty_strided.h>
 #include <c10/core/DeviceGuard.h>
 #include <c10/core/Event.h>
@@ -168,7 +168,7 @@ class OperatorCall {
         for (const auto& [output, shape] : outputs) {
           if (shape.is_same(result)) return output;
         }
-        at::Tensor output = at::empty_like(result, result.options().device(*device_));
+        at::Tensor output = at::empty(result.sizes(), result.options().device(*device_));
         call->outputs.push_back(operands_.on_cpu(output, true));
         return output;
       });
