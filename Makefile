@@ -36,6 +36,7 @@ wheel:
 build-tests: build
 	@scripts/install-packages ascend-c test deb
 	@scripts/install-ml-dtypes $(BUILD)
+	@scripts/install-sarif-schema $(BUILD)
 	@cmake -B $(BUILD) -DTILEPOD_TESTS=ON -DTILEPOD_TEST_COMPILER=$(TILEPOD_TEST_COMPILER) --log-level=WARNING
 	$(BUILD_TARGETS) all
 
@@ -69,6 +70,7 @@ test-aarch64:
 test-sanitizers:
 	@scripts/install-packages build ascend-c test
 	@scripts/install-ml-dtypes $(BUILD)/sanitized
+	@scripts/install-sarif-schema $(BUILD)/sanitized
 	@cmake -S . -B $(BUILD)/sanitized -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_SANITIZE=ON --log-level=WARNING
 	cmake --build $(BUILD)/sanitized --parallel $(JOBS)
 	ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1 \

@@ -16,6 +16,9 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/link)
 file(CREATE_LINK ../${home}/bin/tilepod ${PROJECT_BINARY_DIR}/link/tilepod SYMBOLIC)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/link/ DESTINATION bin)
 
+# gdb loads what lies there for a library under /usr without asking.
+install(FILES share/tilepod/gdb/tilepod.py DESTINATION share/gdb/auto-load/usr/${home}/lib RENAME libtilepod.so-gdb.py)
+
 install(FILES README.md README.zh-CN.md CHANGELOG.md DESTINATION share/doc/tilepod)
 install(DIRECTORY docs examples DESTINATION share/doc/tilepod PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 

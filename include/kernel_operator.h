@@ -1,6 +1,11 @@
 // Ascend C. A PTO file gets only the calls that such files borrow, since the two languages share many names.
 #pragma once
 
+// `tilepod cc` tells the languages apart by the whole text, which an editor cannot.
+#if defined(__TILEPOD_EDITOR__) && !defined(__TILEPOD_EDITS_PTO__) && !defined(TILEPOD_TILE_TAG)
+#define __TILEPOD_ASCEND_C__ 1
+#endif
+
 // Programs rely on the toolkit's header to bring these in.
 #include <algorithm>
 #include <cstring>

@@ -23,6 +23,19 @@ inline std::vector<std::string> program_of(const CLI::App& command) {
   return words;
 }
 
+/// For a program that is a source file.
+inline void add_build_options(CLI::App& command, std::vector<std::string>& flags) {
+  for (const auto& [flag, purpose] : {std::pair{"-D", "Define a macro when the source file is built"},
+                                      {"-I", "Search this folder for its headers"}}) {
+    const auto add = [&flags, flag = std::string(flag)](const std::vector<std::string>& values) {
+      for (const std::string& value : values) flags.push_back(flag + value);
+    };
+    command.add_option_function<std::vector<std::string>>(flag, add, purpose)->allow_extra_args(false);
+  }
+  command.add_flag_callback(
+      "--strict", [&flags] { flags.emplace_back("--strict"); }, "Refuse in it what would not build for an NPU");
+}
+
 class Commands {
  public:
   /// An action returns the exit status. What it throws is shown, and counts as bad usage.

@@ -1,6 +1,7 @@
 #include "cli/golden_commands.hpp"
 
 #include "cli/flag_values.hpp"
+#include "cli/report_file.hpp"
 #include "fabric/job.hpp"
 #include "jobs/sweep.hpp"
 #include "jobs/terminal.hpp"
@@ -34,6 +35,7 @@ struct CompareOptions {
   std::string expected;
   std::string type;
   std::string shape;
+  std::string json;
   testkit::ComparisonOptions comparison{};
 };
 
@@ -82,7 +84,7 @@ int write_golden_folder(const toolchain::Installation& /*installation*/, const G
   return fabric::kClean;
 }
 
-int compare_arrays(const toolchain::Installation& /*installation*/, const CompareOptions& options) {
+testkit::Comparison comparison_of(const CompareOptions& options) {
   testkit::ComparisonOptions chosen = options.comparison;
   chosen.progress = jobs::show_progress;
   if (!options.type.empty()) chosen.type = type_named("--dtype", options.type, types::kAllTypes);
@@ -95,9 +97,21 @@ int compare_arrays(const toolchain::Installation& /*installation*/, const Compar
     if (value && !(*value >= 0 && std::isfinite(*value)))
       throw toolchain::UsageError(fmt::format("{} is {}, but must be a number from 0", flag, *value));
   }
-  const testkit::Comparison result = testkit::compare(options.actual, options.expected, chosen);
+  return testkit::compare(options.actual, options.expected, chosen);
+}
+
+int compare_arrays(const toolchain::Installation& /*installation*/, const CompareOptions& options) {
+  const ReportFile json("--json", options.json, ReportKind::Comparison, {options.actual, options.expected});
+  testkit::Comparison result;
+  try {
+    result = comparison_of(options);
+  } catch (const std::exception& error) {
+    json.write(testkit::json_of_refusal(error.what()));  // so that no earlier pass stays
+    throw;
+  }
   jobs::show_progress("");
   fmt::print("{}", result.text);
+  json.write(result.json());
   return result.passes ? fabric::kClean : fabric::kProgramFailed;
 }
 
@@ -134,6 +148,7 @@ void add_golden_commands(Commands& commands) {
   command.add_option("EXPECTED", options.expected, "A file, or a golden folder")->required();
   command.add_option("-d,--dtype", options.type, listed(names_of(types::kAllTypes)) + "; needed for two raw files");
   command.add_option("--shape", options.shape, "RxC, for a map of the errors");
+  command.add_option("--json", options.json, "Also write the result to this file");
   command.add_option("--atol", options.comparison.absolute,
                      "By default a share of the median expected size; 0 for integers");
   command.add_option("--rtol", options.comparison.relative, "1e-4 for f32, 0.01 for f16 and bf16, 0 for integers");

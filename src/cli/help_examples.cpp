@@ -6,13 +6,19 @@ void add_help_examples(CLI::App& app) {
   static constexpr std::pair<const char*, const char*> kExamples[] = {
       {"env", R"sh(
   eval "$(tilepod env)" && cmake -S . -B build && cmake --build build)sh"},
+      {"clangd", R"(
+  tilepod clangd -I include --npu-arch=dav-3510 kernels/*.cpp > .clangd)"},
+      {"skill", R"(
+  tilepod skill > SKILL.md)"},
       {"run", R"(
   tilepod run -n 8 program.cpp
   tilepod run -n 16 --hosts a,b ./program 4096
-  tilepod run --timeout 60 ./test.sh)"},
+  tilepod run --timeout 60 ./test.sh
+  tilepod run -n 2 --gdb 1 --break kernel.cpp:20 --block 3 kernel.cpp)"},
       {"check", R"(
   tilepod check -n 8 program.cpp
-  tilepod check -n 2 --schedules 20 --json findings.json ./program)"},
+  tilepod check -n 2 --schedules 20 --json findings.json ./program
+  tilepod check --werror --sarif findings.sarif python test.py)"},
       {"profile", R"(
   tilepod profile -n 8 program.cpp
   tilepod profile -n 8 --chip 910b3 --no-data --html profile.html ./program)"},

@@ -14,8 +14,14 @@ using toolchain::Installation;
 
 constexpr int kMostSchedules = 10'000;
 
+struct RunArguments : jobs::RunOptions {
+  std::string json;
+};
+
 struct CheckArguments : jobs::CheckOptions {
   std::string json;
+  std::string sarif;
+  std::string junit;
 };
 
 struct ProfileArguments {
@@ -48,12 +54,25 @@ class ProfileFiles {
   ReportFile trace_;
 };
 
+int run_and_report(const Installation& installation, const RunArguments& options) {
+  const ReportFile json("--json", options.json, ReportKind::Run, jobs::inputs_of(options));
+  return jobs::run_program(installation, options,
+                           [&json](const report::RunReport& result) { json.write(result.json()); });
+}
+
 int check_and_print(const Installation& installation, const CheckArguments& options) {
-  const ReportFile json("--json", options.json, ReportKind::Check,
-                        toolchain::joined(jobs::inputs_of(options.run), options.suppressions));
-  const auto print = [&json](const report::CheckReport& result) {
+  const toolchain::Arguments inputs = toolchain::joined(jobs::inputs_of(options.run), options.suppressions);
+  const ReportFile json("--json", options.json, ReportKind::Check, inputs);
+  const ReportFile sarif("--sarif", options.sarif, ReportKind::Sarif, inputs);
+  const ReportFile junit("--junit", options.junit, ReportKind::CheckJunit, inputs);
+  json.refuse_same_as(sarif);
+  json.refuse_same_as(junit);
+  sarif.refuse_same_as(junit);
+  const auto print = [&](const report::CheckReport& result) {
     if (result.ending != report::Status::NotBuilt) jobs::print_report(result.text());
     if (json.is_wanted()) json.write(result.json());
+    if (sarif.is_wanted()) sarif.write(result.sarif(TILEPOD_VERSION));
+    if (junit.is_wanted()) junit.write(result.junit());
   };
   const jobs::CheckResult result = jobs::check_program(installation, options, print);
   print(result.report);
@@ -90,15 +109,29 @@ void add_job_options(CLI::App& command, jobs::RunOptions& options) {
   command.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
       ->check(CLI::Range(0.0, jobs::kLongestTimeoutSeconds));
   command.add_flag("--poison", options.poisons, "Fill fresh tiles and device memory with NaN patterns");
+  add_build_options(command, options.build_flags);
 }
 
 void add_run_command(Commands& commands) {
   auto [run, options] =
-      commands.add<jobs::RunOptions>("run", usage_of("run", "Run a program or a source file"), jobs::run_program);
+      commands.add<RunArguments>("run", usage_of("run", "Run a program or a source file"), run_and_report);
   add_job_options(run, options);
-  run.add_option("--gdb", options.debugged_rank,
-                 "When tilepod stops the job, open this rank's faulting or waiting block in gdb")
-      ->check(CLI::Range(0, fabric::kMaxMembers - 1));
+  run.add_option("--json", options.json, "Also write how the run has ended to this file");
+  jobs::Debugging& debugging = options.debugging;
+  CLI::Option* gdb =
+      run.add_option(
+             "--gdb", debugging.rank,
+             "Open this rank in gdb: at a breakpoint, or at its faulting or waiting block when tilepod stops the job")
+          ->check(CLI::Range(0, fabric::kMaxMembers - 1));
+  CLI::Option* breaks = run.add_option("--break", debugging.breakpoints, "Stop that rank at this FILE:LINE or function")
+                            ->allow_extra_args(false)
+                            ->needs(gdb);
+  run.add_option("--block", debugging.block, "Stop only this block there")
+      ->check(CLI::NonNegativeNumber)
+      ->needs(breaks);
+  run.add_option("--ex", debugging.commands, "Give gdb this command at the first stop")
+      ->allow_extra_args(false)
+      ->needs(gdb);
   CLI::Option* counts =
       run.add_flag("--count-events", options.counts_events, "Run in repeatable turns, and count what the pod reports");
   run.add_option("--seed", options.seed, "Choose the order of turns")->check(CLI::NonNegativeNumber)->needs(counts);
@@ -113,6 +146,9 @@ void add_check_command(Commands& commands) {
   check.add_option("--schedules", options.schedules, "Run this many times, with seeds from --seed up")
       ->check(CLI::Range(1, kMostSchedules));
   check.add_option("--json", options.json, "Also write the findings to this file");
+  check.add_option("--sarif", options.sarif, "Also write them as SARIF, for editors and code review");
+  check.add_option("--junit", options.junit, "Also write them as JUnit XML");
+  check.add_flag("--werror", options.takes_warnings_as_errors, "Make every warning an error");
   check
       .add_option("--suppress,--suppressions", options.suppressions,
                   "Accept the findings that this file lists, as KIND FILE[:LINE]")

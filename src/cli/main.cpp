@@ -16,7 +16,9 @@
 #include "jobs/rank_keeper.hpp"
 #include "jobs/terminal.hpp"
 #include "toolchain/driver.hpp"
+#include "toolchain/editor.hpp"
 #include "toolchain/environment.hpp"
+#include "toolchain/files.hpp"
 #include "toolchain/source_cache.hpp"
 
 namespace tilepod::cli {
@@ -27,7 +29,8 @@ using toolchain::Installation;
 /// `cc-on COMPILER ARGS`, which is how CMake calls a target's launcher.
 int compile_as_launcher(const Installation& installation, const toolchain::Arguments& arguments) {
   if (!installation.owns(arguments[1])) setenv("TILEPOD_CXX", arguments[1].c_str(), 1);
-  return toolchain::compile(installation, {arguments.begin() + 2, arguments.end()});
+  return toolchain::compile(installation,
+                            toolchain::without_flags_for_clangd({arguments.begin() + 2, arguments.end()}));
 }
 
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
@@ -46,6 +49,9 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   CLI::App& env = *app.add_subcommand("env", "Print shell exports with which a CMake project builds unchanged");
   std::string pto_headers;
   env.add_option("--pto-headers", pto_headers, "Build with the PTO headers in this include folder, for the 910");
+  CLI::App& clangd = *app.add_subcommand("clangd", "Print a .clangd for kernel files: tilepod clangd [FLAGS] [FILES]")
+                          ->prefix_command();
+  const CLI::App& skill = *app.add_subcommand("skill", "Print the instructions for coding agents");
   Commands commands(app, installation);
   add_job_commands(commands);
   BenchOptions bench_options;
@@ -61,10 +67,11 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
     return app.exit(error) == 0 ? fabric::kClean : fabric::kBadUsage;
   }
 
-  if (env.parsed()) {
-    fmt::print("{}", toolchain::shell_exports(installation, pto_headers));
-    return fabric::kClean;
-  }
+  if (env.parsed()) fmt::print("{}", toolchain::shell_exports(installation, pto_headers));
+  if (clangd.parsed())
+    fmt::print("{}", toolchain::clangd_configuration(installation, {arguments.begin() + 1, arguments.end()}));
+  if (skill.parsed()) fmt::print("{}", toolchain::read_file(installation.data_folder() / "skills/tilepod/SKILL.md"));
+  if (env.parsed() || clangd.parsed() || skill.parsed()) return fabric::kClean;
   if (bench.parsed() && bench_options.subject == "atomic")
     return run_atomic_benchmark(installation, bench, bench_options);
   if (const std::optional<int> status = commands.run()) return *status;

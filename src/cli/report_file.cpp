@@ -34,7 +34,17 @@ Signature signature_of(ReportKind kind) {
       return {"a page of tilepod profile", "content=\"width=device-width\"><title>tilepod profile</title>"};
     case ReportKind::Trace:
       return {"a trace of tilepod profile", R"({"displayTimeUnit":"ns","otherData":{"clock":"predicted")"};
-    case ReportKind::Junit:
+    case ReportKind::Run:
+      return {"a report of tilepod run", "", {"schema", "exit_status", "message"}};
+    case ReportKind::Sarif:
+      return {"a SARIF log of tilepod check", "\"name\": \"tilepod\""};
+    case ReportKind::CheckJunit:
+      return {"a JUnit report of tilepod check", "<testsuite name=\"tilepod check\""};
+    case ReportKind::Comparison:
+      return {"a report of tilepod compare", "", {"schema", "status", "arrays"}};
+    case ReportKind::Sweep:
+      return {"a JSON report of tilepod sweep", "", {"schema", "smallest_failure", "points"}};
+    case ReportKind::SweepJunit:
       return {"a report of tilepod sweep", "<testsuite name=\"tilepod sweep\""};
     case ReportKind::Tuning:
       return {"a report of tilepod tune", "", {"schema", "clock", "candidates"}};

@@ -8,7 +8,22 @@
 
 namespace tilepod::cli {
 
-enum class ReportKind : std::uint8_t { Check, Profile, Page, Trace, Junit, Tuning, Benchmark, Validation, Chip };
+enum class ReportKind : std::uint8_t {
+  Run,
+  Check,
+  Sarif,
+  CheckJunit,
+  Profile,
+  Page,
+  Trace,
+  Comparison,
+  Sweep,
+  SweepJunit,
+  Tuning,
+  Benchmark,
+  Validation,
+  Chip
+};
 
 /// It replaces nothing but an earlier report of its kind, and that in one step. Members throw UsageError.
 class ReportFile {

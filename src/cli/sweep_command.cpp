@@ -17,6 +17,7 @@ using toolchain::DeferredSignals;
 
 struct SweepArguments : jobs::SweepOptions {
   std::string junit;
+  std::string json;
 };
 
 /// Prints a line for each set of values, and a column for each rung.
@@ -24,8 +25,10 @@ class SweepTable {
  public:
   SweepTable(const toolchain::Installation& installation, const SweepArguments& options)
       : sweep_(installation, options),
-        junit_("--junit", options.junit, ReportKind::Junit,
-               jobs::inputs_of({.chip = options.chip, .command = sweep_.all_words()})) {}
+        junit_("--junit", options.junit, ReportKind::SweepJunit, inputs_of(options)),
+        json_("--json", options.json, ReportKind::Sweep, inputs_of(options)) {
+    json_.refuse_same_as(junit_);
+  }
 
   int run() {
     const DeferredSignals signals;
@@ -37,7 +40,7 @@ class SweepTable {
                           .status = fabric::kBadUsage,
                           .cause = std::string(name_of(status)),
                           .output = error.what()});
-      junit_.write(junit_of(results_));
+      write_files();
       jobs::show_progress("");
       fmt::print(stderr, "tilepod sweep: {} at point {} of {}\n", name_of(status), results_.size(), points_.size());
       throw;
@@ -46,6 +49,15 @@ class SweepTable {
   }
 
  private:
+  toolchain::Arguments inputs_of(const SweepArguments& options) const {
+    return jobs::inputs_of({.chip = options.chip, .command = sweep_.all_words()});
+  }
+
+  void write_files() const {
+    junit_.write(junit_of(results_));
+    json_.write(json_of(results_));
+  }
+
   void run_points() {
     std::size_t label_width = 0;
     for (const Point& point : points_) label_width = std::max(label_width, point.values_text().size());
@@ -71,7 +83,7 @@ class SweepTable {
   }
 
   int conclude() const {
-    junit_.write(junit_of(results_));
+    write_files();
     fmt::print("\n{} of {} points passed\n", std::ranges::count(results_, 0, &PointResult::status), results_.size());
     if (const PointResult* failure = smallest_failure(results_)) {
       fmt::print("The smallest that fails is {}:\n\n{}\nTo repeat it:\n  {}\n", failure->point.text(), failure->output,
@@ -85,6 +97,7 @@ class SweepTable {
   const std::vector<Point>& points_ = sweep_.points();
   std::vector<PointResult> results_;
   ReportFile junit_;
+  ReportFile json_;
 };
 
 int run_sweep(const toolchain::Installation& installation, const SweepArguments& options) {
@@ -119,6 +132,8 @@ void add_sweep_command(Commands& commands) {
   command.add_option("--timeout", options.timeout_seconds, "Seconds for each run; 600")
       ->check(CLI::Range(0.0, jobs::kLongestTimeoutSeconds));
   command.add_flag("--no-check", options.skips_checker, "Run without the checker");
+  add_build_options(command, options.build_flags);
+  command.add_option("--json", options.json, "Also write each point's result to this file");
   command.add_option("--junit", options.junit, "Also write JUnit XML to this file");
 }
 

@@ -87,6 +87,8 @@ struct JobPage {
   pid_t supervisor;
   int debugged_rank_plus_one;
   std::atomic<pid_t> debugged_process;  // set by that rank once it holds still
+  bool debugger_comes_first;            // then it holds still at its start
+  std::atomic<bool> debugger_has_left;
   bool is_observed;
   bool is_checked;  // faults are then reported as events
   bool is_timed;    // turns and clocks then follow the model

@@ -72,8 +72,10 @@ class CheckRun {
 
   std::span<report::Finding> keep(std::vector<report::Finding> found, std::uint64_t seed) {
     const std::size_t first = findings_.size();
-    for (report::Finding& finding : report::merged(std::move(found)))
+    for (report::Finding& finding : report::merged(std::move(found))) {
+      finding.is_error = finding.is_error || options_.takes_warnings_as_errors;
       findings_.emplace_back(std::move(finding)).seeds = {seed};
+    }
     return std::span(findings_).subspan(first);
   }
 

@@ -9,6 +9,7 @@ namespace tilepod::jobs {
 struct CheckOptions {
   RunOptions run;
   int schedules = 1;
+  bool takes_warnings_as_errors = false;
   std::vector<std::string> suppressions;
 };
 

@@ -52,7 +52,7 @@ std::filesystem::path program_for(const Installation& installation, const std::s
 std::string host_list(const RunOptions& options) {
   static const std::regex kHost(R"([\w.][\w.@-]{0,254}(:[1-9]\d{0,2})?)");
   if (options.ranks == 0) throw UsageError("--hosts needs -n");
-  if (options.debugged_rank || options.counts_events)
+  if (options.debugging.rank || options.counts_events)
     throw UsageError("--gdb and --count-events need all ranks on this host, and no --hosts");
   const auto count = static_cast<int>(options.hosts.size());
   Arguments entries;
@@ -118,13 +118,13 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   Arguments command = options.command;
   if (!command.empty() && command.front() == "--") command.erase(command.begin());
   if (command.empty()) throw UsageError("a program is needed: [OPTIONS] PROGRAM [ARGS]");
-  if (options.debugged_rank && !toolchain::find_program("gdb"))
-    throw UsageError("--gdb needs gdb in PATH; install the package gdb");
-  if (options.ranks > 0 && options.debugged_rank >= options.ranks) {
-    throw UsageError(fmt::format("--gdb {} names no rank; -n {} gives ranks 0 to {}", *options.debugged_rank,
-                                 options.ranks, options.ranks - 1));
+  options.debugging.check(options.ranks);
+  if (!options.build_flags.empty() && !toolchain::is_source_file(command.front())) {
+    throw UsageError(fmt::format("{} is for building a source file, but the program is '{}'",
+                                 options.build_flags.front(), command.front()));
   }
-  command.front() = program_for(installation, command.front(), chip_flags(options));
+  const Arguments flags = toolchain::joined(chip_flags(options), options.debugging.build_flags());
+  command.front() = program_for(installation, command.front(), toolchain::joined(flags, options.build_flags));
   const MpiFlavour flavour = toolchain::mpi_flavour_of(command.front());
   set_default("MPI_LIB_PATH", toolchain::usual_mpi_library(flavour));
   set_default("OMPI_MCA_odls_base_sigkill_timeout", "0");  // or Open MPI takes seconds to end its ranks
@@ -140,7 +140,7 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
   }
   if (options.ranks > 0) command = on_ranks(installation, flavour, options, command);
   const bool launcher_owns_files = options.ranks == 0 || flavour == MpiFlavour::OpenMpi;
-  return {command, options.ranks, launcher_owns_files, false, options.debugged_rank};
+  return {command, options.ranks, launcher_owns_files, false, options.debugging};
 }
 
 Arguments inputs_of(const RunOptions& options) {
@@ -164,15 +164,28 @@ report::Status ending_of(const fabric::Job& job, int exit_status) {
   return exit_status == fabric::kClean ? report::Status::Clean : report::Status::Failed;
 }
 
-int run_program(const Installation& installation, const RunOptions& options) {
-  const JobCommand command = job_command(installation, options);
+int run_program(const Installation& installation, const RunOptions& options,
+                const std::function<void(const report::RunReport&)>& conclude) {
+  using report::Status;
+  JobCommand command{};
+  prepare_or_conclude([&] { command = job_command(installation, options); },
+                      [&](Status ending) {
+                        conclude({ending, fabric::kBadUsage});
+                      });
   fabric::Job job;
   job->timeout_seconds = options.timeout_seconds;
   events::Counter counter;
   std::optional<events::Observer> observer;
   if (options.counts_events) observer.emplace(job, counter, options.seed);
+  const auto conclude_with = [&](Status ending, int status) {
+    const std::chrono::duration<double> spent = fabric::Clock::now() - job->started;
+    conclude({ending, status, spent.count(), job->stop_message.str()});
+  };
+  command.before_dying = [&] { conclude_with(Status::Interrupted, 0); };
   const int status = supervise(job, command, observer ? &*observer : nullptr);
   if (options.counts_events) fmt::print(stderr, "{}", counter.summary());
+  const Status ending = ending_of(job, status);
+  conclude_with(ending == Status::Failed && status == fabric::kFoundError ? Status::Findings : ending, status);
   return status;
 }
 

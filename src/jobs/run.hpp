@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "jobs/supervisor.hpp"
-#include "report/status.hpp"
+#include "report/run_report.hpp"
 #include "toolchain/installation.hpp"
 
 namespace tilepod::jobs {
@@ -17,10 +17,11 @@ struct RunOptions {
   std::string chip;
   double timeout_seconds = 0;
   bool poisons = false;
-  std::optional<int> debugged_rank{};
+  Debugging debugging{};
   bool skips_data = false;  // in modelled time
   bool counts_events = false;
   std::uint64_t seed = 0;
+  toolchain::Arguments build_flags{};  // for a source file
   toolchain::Arguments command;
 };
 
@@ -39,7 +40,9 @@ void prepare_or_conclude(const std::function<void()>& prepare, const std::functi
 /// For a job that `supervise` has ended with `exit_status`.
 report::Status ending_of(const fabric::Job& job, int exit_status);
 
-/// Returns the exit status. Throws if the program cannot be built or started.
-int run_program(const toolchain::Installation& installation, const RunOptions& options);
+/// Returns the exit status. Throws if the program cannot be built or started. `conclude` is called in any case.
+int run_program(
+    const toolchain::Installation& installation, const RunOptions& options,
+    const std::function<void(const report::RunReport&)>& conclude = [](const auto& /*report*/) {});
 
 }  // namespace tilepod::jobs

@@ -51,9 +51,10 @@ class Supervisor {
     catch_signals();
     job_.become_supervisor();
     job_->ranks_kept = command_.kept_ranks;
-    job_->launcher_stops_ranks = command_.kept_ranks > 0 || command_.debugged_rank;
+    job_->launcher_stops_ranks = command_.kept_ranks > 0 || command_.debugging.rank;
     job_->supervisor = getpid();
-    job_->debugged_rank_plus_one = command_.debugged_rank.value_or(-1) + 1;
+    job_->debugged_rank_plus_one = command_.debugging.rank.value_or(-1) + 1;
+    job_->debugger_comes_first = !command_.debugging.breakpoints.empty();
     job_->started = Clock::now();
     command_.spans_hosts ? unsetenv(fabric::kJobVariable)
                          : setenv(fabric::kJobVariable, job_.name().to_text().c_str(), 1);
@@ -85,8 +86,16 @@ class Supervisor {
 
   std::optional<int> verdict(bool has_ended) {
     if (interruption != 0) end_as_interrupted();
+    if (job_->debugger_comes_first && job_->debugged_process != 0 && !std::exchange(has_debugged_, true)) {
+      const Clock::time_point began = Clock::now();
+      command_.debugging.attach_to(job_->debugged_process);
+      job_->debugger_has_left = true;
+      job_->started += Clock::now() - began;
+      interruption = 0;  // Ctrl-C was meant for gdb
+      return std::nullopt;
+    }
     if (job_->launcher_stops_ranks && job_->stop_status != fabric::kClean) {
-      if (!command_.debugged_rank) return stop(job_->stop_status, job_->stop_message.str());
+      if (!command_.debugging.rank || has_debugged_) return stop(job_->stop_status, job_->stop_message.str());
       print_report(job_->stop_message.str());
       run_debugger();
       return stop(job_->stop_status, "");
@@ -148,6 +157,8 @@ class Supervisor {
     if (!child_status_) std::this_thread::sleep_for(kTimeToForwardOutput);
     end_everything();
     print_report(message);
+    if (!message.empty())
+      job_->stop_message.assign(job_->raised_faults > 0 ? job_->stop_message.str() + message : message);
     return status;
   }
 
@@ -155,16 +166,8 @@ class Supervisor {
     const Clock::time_point deadline = Clock::now() + kPatienceForDebuggedRank;
     while (job_->debugged_process == 0 && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
     if (job_->debugged_process == 0)
-      return fmt::print(stderr, "tilepod: rank {} has ended, so gdb has nothing to show\n", *command_.debugged_rank);
-    toolchain::Arguments gdb{"gdb",  "-q",
-                             "-iex", "set debuginfod enabled off",
-                             "-iex", "set print thread-events off",
-                             "-p",   std::to_string(job_->debugged_process),
-                             "-ex",  "continue",
-                             "-ex",  "backtrace"};
-    if (isatty(STDIN_FILENO) == 0) gdb.emplace_back("-batch");
-    const pid_t debugger = start_child(gdb, SIGKILL, CtrlC::Delivered);
-    while (waitpid(debugger, nullptr, 0) < 0 && errno == EINTR) continue;
+      return fmt::print(stderr, "tilepod: rank {} has ended, so gdb has nothing to show\n", *command_.debugging.rank);
+    command_.debugging.attach_to(job_->debugged_process);
   }
 
   void end_everything() {
@@ -190,6 +193,7 @@ class Supervisor {
   fabric::Job& job_;
   const JobCommand& command_;
   events::Observer* observer_;
+  bool has_debugged_ = false;
   pid_t child_ = 0;
   std::optional<int> child_status_;
   Clock::time_point failed_at_ = fabric::kNever;

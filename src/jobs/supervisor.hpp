@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "events/observer.hpp"
+#include "jobs/debugging.hpp"
 #include "toolchain/arguments.hpp"
 
 namespace tilepod::jobs {
@@ -15,7 +16,7 @@ struct JobCommand {
   /// It is asked to end before it is killed, since it may have files to remove.
   bool cleans_up;
   bool spans_hosts = false;  // its ranks then speak for themselves
-  std::optional<int> debugged_rank = {};
+  Debugging debugging = {};
   /// Called after Ctrl-C, once the job is gone.
   std::function<void()> before_dying = [] {};
 };

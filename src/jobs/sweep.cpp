@@ -56,19 +56,23 @@ Sweep::Sweep(const toolchain::Installation& installation, const SweepOptions& op
   }
 }
 
-Words Sweep::all_words() const { return toolchain::joined(toolchain::joined(before_, command_), after_); }
+Words Sweep::all_words() const {
+  return toolchain::joined(toolchain::joined(before_, command_), toolchain::joined(options_.build_flags, after_));
+}
 
 /// A program that links MPI needs a launcher. Any other that is told its ranks starts them itself.
 Words Sweep::main_step(const Point& point, int seed) const {
   const Words command = point.substituted(command_, seed);
-  const std::string program = job_command(installation_, {.chip = options_.chip, .command = command}).words.front();
+  const Words flags = point.substituted(options_.build_flags, seed);
+  const std::string program =
+      job_command(installation_, {.chip = options_.chip, .build_flags = flags, .command = command}).words.front();
   Words words{"tilepod", options_.skips_checker ? "run" : "check"};
   if (toolchain::linked_mpi(program) || !testkit::mentions(command_, "ranks"))
     toolchain::append(words, {"-n", std::to_string(point.rung.ranks)});
   if (!options_.skips_checker) toolchain::append(words, {"--seed", std::to_string(seed)});
   if (!options_.chip.empty()) toolchain::append(words, {"--chip", options_.chip});
   toolchain::append(words, {"--timeout", fmt::format("{}", options_.timeout_seconds)});
-  return toolchain::joined(words, command);
+  return toolchain::joined(toolchain::joined(words, flags), command);
 }
 
 std::array<Words, 3> Sweep::steps_of(const Point& point, int seed) const {

@@ -22,6 +22,7 @@ struct SweepOptions {
   std::string chip;
   double timeout_seconds = 600;
   bool skips_checker = false;
+  testkit::Words build_flags;
   testkit::Words command;
 };
 
@@ -30,7 +31,7 @@ class Sweep {
   /// Throws UsageError unless the commands and the values name each other.
   Sweep(const toolchain::Installation& installation, const SweepOptions& options);
 
-  /// Of all three commands.
+  /// Of all three commands, and the flags of the build.
   testkit::Words all_words() const;
   const std::vector<testkit::Rung>& rungs() const { return rungs_; }
   const std::vector<testkit::Point>& points() const { return points_; }

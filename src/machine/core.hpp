@@ -231,6 +231,7 @@ class Core : public runtime::Fiber {
   static Core& standing_in_on_host(const char* name, const void* site);
 
   void on_resume() override {
+    runtime::tilepod_running_block = &for_debugger_;
     slice_start_ = {};
     has_released_partners_ = false;
   }
@@ -242,6 +243,8 @@ class Core : public runtime::Fiber {
   Grid& grid_;
   const fabric::Memory& memory_;
   isa::Place place_;
+  runtime::BlockForDebugger for_debugger_{device_.rank(), place_.block, place_.is_cube ? 0 : place_.sub_block + 1,
+                                          &buffers_};
   unsigned spaces_;  // a bit for each
   std::array<std::uint32_t, static_cast<int>(Space::Global)> buffer_bytes_{};
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <fstream>
-#include <nlohmann/json.hpp>
+
+#include "report/json.hpp"
+#include "report/junit.hpp"
 
 namespace tilepod::report {
 namespace {
@@ -45,14 +47,14 @@ std::string quote(const SourceLine& source) {
   return line.size() > kLongestQuote ? "" : fmt::format("  {:>6} | {}\n", source.line, line);
 }
 
-nlohmann::ordered_json json_of(const std::vector<SourceLine>& lines) {
-  nlohmann::ordered_json list = nlohmann::ordered_json::array();
+Json json_of(const std::vector<SourceLine>& lines) {
+  Json list = Json::array();
   for (const SourceLine& line : lines) list.push_back({{"file", line.file}, {"line", line.line}});
   return list;
 }
 
-nlohmann::ordered_json json_of(const Finding& finding) {
-  nlohmann::ordered_json sites = nlohmann::ordered_json::array();
+Json json_of(const Finding& finding) {
+  Json sites = Json::array();
   for (const Site& site : finding.sites) {
     sites.push_back({{"file", site.source.file},
                      {"line", site.source.line},
@@ -139,12 +141,26 @@ std::string CheckReport::text() const {
 }
 
 std::string CheckReport::json() const {
-  nlohmann::ordered_json all = nlohmann::ordered_json::array();
+  Json all = Json::array();
   for (const Finding& finding : findings) all.push_back(json_of(finding));
-  const nlohmann::ordered_json report = {
+  const Json report = {
       {"schema", kSchema},      {"status", name_of(status())}, {"launches", launches}, {"seed", first_seed},
       {"schedules", schedules}, {"suppressed", suppressed},    {"notes", notes},       {"findings", all}};
-  return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  return text_of_json(report);
+}
+
+std::string CheckReport::junit() const {
+  std::vector<TestCase> cases;
+  for (const Finding& finding : findings) {
+    const std::string place = finding.sites.empty() ? "" : " at " + finding.sites.front().source.text();
+    cases.push_back({std::string(events::name_of(finding.kind)) + place,
+                     finding.is_error ? TestCase::Outcome::Failure : TestCase::Outcome::Pass,
+                     finding.message.substr(0, finding.message.find('\n')), text_of(finding, schedules > 1)});
+  }
+  const bool lacks_verdict = ending != Status::Clean && (!has_errors() || ending != Status::Failed);
+  cases.push_back({"the run", lacks_verdict ? TestCase::Outcome::Error : TestCase::Outcome::Pass,
+                   fmt::format("{}: {}", name_of(ending), explanation_of(ending))});
+  return junit_of("check", cases);
 }
 
 }  // namespace tilepod::report

@@ -1,4 +1,4 @@
-// The checker's findings as text and as JSON.
+// The checker's findings as text, and in the formats of other tools.
 #pragma once
 
 #include "report/finding.hpp"
@@ -22,6 +22,9 @@ struct CheckReport {
   /// Ends with the verdict.
   std::string text() const;
   std::string json() const;
+  /// A test for each finding, and one for the run itself.
+  std::string junit() const;
+  std::string sarif(std::string_view version_of_tilepod) const;
 };
 
 }  // namespace tilepod::report

@@ -41,6 +41,8 @@ struct PooledStack {
 
 }  // namespace
 
+thread_local constinit const BlockForDebugger* tilepod_running_block = nullptr;
+
 Fiber::State Fiber::run() {
   if (stack_ == nullptr) {
     own_context_ = {std::allocator_arg, PooledStack{scheduler_.stacks(), stack_},
@@ -62,6 +64,7 @@ Fiber::State Fiber::run() {
   own_context_ = std::move(own_context_).resume();
   end_switch(frames);
   current_ = nullptr;
+  tilepod_running_block = nullptr;
   return state_;
 }
 

@@ -7,6 +7,17 @@
 
 namespace tilepod::runtime {
 
+/// What share/tilepod/gdb/tilepod.py reads, so that it needs no debug information of the runtime.
+struct BlockForDebugger {
+  std::int64_t rank;
+  std::int64_t block;
+  std::int64_t core;  // 0 for the cube, and 1 more than a vector core's sub-block
+  std::byte* const* buffers;
+};
+
+/// Null outside blocks.
+extern "C" [[gnu::visibility("default")]] thread_local constinit const BlockForDebugger* tilepod_running_block;
+
 class Fiber : public Actor {
  public:
   static constexpr std::size_t kStackBytes = 1 << 20;

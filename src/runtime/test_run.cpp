@@ -21,7 +21,8 @@ void TestRun::abandon(const std::string& report) {
   const std::lock_guard guard(mutex_);
   if ((!is_running_ && !raises_faults_) || is_abandoned()) return;
   report_ = report;
-  if (raises_faults_ && !report.empty()) ++scheduler_.job()->raised_faults;
+  if (raises_faults_ && !report.empty() && scheduler_.job()->raised_faults++ == 0)
+    scheduler_.job()->stop_message.assign("tilepod: error: " + report);
   if (scheduler_.channel() != nullptr) scheduler_.emit(events::Abandonment{true});
   scheduler_.abandon_blocks(true);
 }

@@ -22,14 +22,32 @@ bool is_traced() {
   return status >> tracer && tracer != 0;
 }
 
+/// Negative unless this process is the one to debug.
+int debugged_rank(runtime::Pod& pod) {
+  const int rank = pod.scheduler().job()->debugged_rank_plus_one - 1;
+  return pod.settings().world_size > 1 && pod.settings().rank != rank ? -1 : rank;
+}
+
+void await_debugger(const fabric::Job& job) {
+  prctl(PR_SET_PTRACER, job->supervisor);
+  job->debugged_process = getpid();
+  while (!is_traced() && !job->debugger_has_left) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
 }  // namespace
+
+void let_debugger_come_first() {
+  runtime::Pod& pod = runtime::Pod::get();
+  const fabric::Job& job = pod.scheduler().job();
+  if (job->debugger_comes_first && debugged_rank(pod) >= 0 && job->debugged_process == 0) await_debugger(job);
+}
 
 void note_watchdog_thread() { is_watchdog = true; }
 
 void offer_to_debugger() {
   runtime::Pod& pod = runtime::Pod::get();
-  const int rank = pod.scheduler().job()->debugged_rank_plus_one - 1;
-  if (rank < 0 || (pod.settings().world_size > 1 && pod.settings().rank != rank)) return;
+  const int rank = debugged_rank(pod);
+  if (rank < 0) return;
   static std::atomic<bool> is_offered = false;
   if (!is_offered.exchange(true) && (!is_watchdog || !pod.scheduler().send_block_to_debugger(rank)))
     runtime::hold_for_debugger();
@@ -39,14 +57,11 @@ void offer_to_debugger() {
 }  // namespace tilepod::supervise
 
 void tilepod::runtime::hold_for_debugger() {
-  const fabric::Job& job = Pod::get().scheduler().job();
-  prctl(PR_SET_PTRACER, job->supervisor);
-  job->debugged_process = getpid();
-  while (!supervise::is_traced()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  supervise::await_debugger(Pod::get().scheduler().job());
   sigset_t trap;
   sigemptyset(&trap);
   sigaddset(&trap, SIGTRAP);
   pthread_sigmask(SIG_UNBLOCK, &trap, nullptr);
-  raise(SIGTRAP);
+  if (supervise::is_traced()) raise(SIGTRAP);
   while (true) pause();
 }

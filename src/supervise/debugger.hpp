@@ -9,5 +9,7 @@ void offer_to_debugger();
 
 /// Marks the calling thread as one whose own stack says nothing about the program.
 void note_watchdog_thread();
+/// Holds that rank at its start until gdb has attached, if there are breakpoints.
+void let_debugger_come_first();
 
 }  // namespace tilepod::supervise

@@ -6,6 +6,7 @@
 #include "runtime/host_thread.hpp"
 #include "runtime/pod.hpp"
 #include "runtime/stream.hpp"
+#include "supervise/debugger.hpp"
 #include "supervise/other_hosts.hpp"
 #include "supervise/stop.hpp"
 #include "supervise/watchdog.hpp"
@@ -59,5 +60,6 @@ void tilepod::runtime::start_supervision() {
   supervise::set_other_hosts(nullptr);  // a forked child has its parent's
   on_exit(supervise::note_exit, nullptr);
   catch_crashes_on_this_thread();
+  supervise::let_debugger_come_first();
   supervise::start_watchdog(Pod::get());
 }

@@ -55,7 +55,7 @@ void finish_stop(fabric::ExitStatus status, const std::string& message, std::opt
     wait_for_the_end();
   }
   runtime::print_to_stderr(message);
-  job.stop(status, {});
+  job.stop(status, message);
   OtherHosts* others = other_hosts();
   if (others != nullptr) {
     others->announce_stop(status);

@@ -77,6 +77,29 @@ class Pair {
     return shape_.empty() ? text : text + map_of(found);
   }
 
+  report::Json json(const Mismatches& found, const std::vector<Diagnosis>& diagnoses) const {
+    // JSON has no numbers for NaN and Inf.
+    const auto number = [](double value) {
+      return std::isfinite(value) ? report::Json(value) : report::Json(fmt::format("{}", value));
+    };
+    const auto element = [&](const Mismatch& wrong) -> report::Json {
+      return {{"index", wrong.index}, {"actual", number(wrong.actual)}, {"expected", number(wrong.expected)}};
+    };
+    report::Json pair = {{"actual", actual_.path().string()},
+                         {"expected", expected_.path().string()},
+                         {"dtype", name_of(found.type)},
+                         {"elements", expected_.count()},
+                         {"wrong", found.count},
+                         {"atol", tolerance_.absolute},
+                         {"rtol", tolerance_.relative},
+                         {"worst", found.count > 0 ? element(found.worst) : nullptr},
+                         {"first", report::Json::array()},
+                         {"diagnoses", report::Json::array()}};
+    for (const Mismatch& wrong : found.first) pair["first"].push_back(element(wrong));
+    for (const Diagnosis& one : diagnoses) pair["diagnoses"].push_back({{"name", one.name}, {"message", one.message}});
+    return pair;
+  }
+
  private:
   void settle_types() {
     ArrayFile& typed = expected_.header() ? expected_ : actual_;
@@ -196,10 +219,13 @@ Comparison compare_folders(const fs::path& actual, const fs::path& expected, con
     Pair pair(actual_file(actual, rank), file, options);
     const Mismatches found = pair.run();
     result.text += fmt::format("rank {}: {}", rank, pair.headline(found));
+    const std::vector<Diagnosis> diagnoses =
+        found.count == 0 ? std::vector<Diagnosis>{}
+                         : diagnose(found, recipe ? diagnose_shares(*recipe, expected, rank, found) : std::nullopt);
+    result.arrays.emplace_back(pair.json(found, diagnoses))["rank"] = rank;
     if (found.count == 0) continue;
     result.passes = false;
-    const std::string diagnosis =
-        text_of(diagnose(found, recipe ? diagnose_shares(*recipe, expected, rank, found) : std::nullopt));
+    const std::string diagnosis = text_of(diagnoses);
     // Ranks mostly go wrong alike.
     if (std::exchange(last_diagnosis, diagnosis) != diagnosis) result.text += pair.details(found) + diagnosis;
   }
@@ -231,8 +257,21 @@ Comparison compare(const fs::path& actual, const fs::path& expected, const Compa
   for_files.is_exact = is_exact_golden(expected);
   Pair pair(actual, expected, for_files);
   const Mismatches found = pair.run();
-  if (found.count == 0) return {true, pair.headline(found)};
-  return {false, pair.headline(found) + pair.details(found) + text_of(diagnose(found))};
+  const std::vector<Diagnosis> diagnoses = found.count == 0 ? std::vector<Diagnosis>{} : diagnose(found);
+  Comparison result{found.count == 0, pair.headline(found)};
+  result.arrays.push_back(pair.json(found, diagnoses));
+  if (!result.passes) result.text += pair.details(found) + text_of(diagnoses);
+  return result;
+}
+
+std::string Comparison::json() const {
+  return report::text_of_json(
+      {{"schema", 1}, {"status", passes ? "passed" : "failed"}, {"message", text}, {"arrays", arrays}});
+}
+
+std::string json_of_refusal(const std::string& cause) {
+  return report::text_of_json(
+      {{"schema", 1}, {"status", "not-compared"}, {"message", cause}, {"arrays", report::Json::array()}});
 }
 
 }  // namespace tilepod::testkit

@@ -1,6 +1,7 @@
 // Compares two files or two folders, and words the result.
 #pragma once
 
+#include "report/json.hpp"
 #include "testkit/mismatches.hpp"
 
 namespace tilepod::testkit {
@@ -19,7 +20,13 @@ struct ComparisonOptions {
 struct Comparison {
   bool passes = true;
   std::string text;
+  report::Json arrays = report::Json::array();  // each pair that was compared
+
+  std::string json() const;
 };
+
+/// In place of that, for what could not be compared.
+std::string json_of_refusal(const std::string& cause);
 
 /// Throws std::invalid_argument for what cannot be compared.
 Comparison compare(const std::filesystem::path& actual, const std::filesystem::path& expected,

@@ -7,7 +7,8 @@
 #include <regex>
 #include <set>
 
-#include "report/markup.hpp"
+#include "report/json.hpp"
+#include "report/junit.hpp"
 
 namespace tilepod::testkit {
 namespace {
@@ -122,26 +123,42 @@ const PointResult* smallest_failure(const std::vector<PointResult>& results) {
 }
 
 std::string junit_of(const std::vector<PointResult>& results) {
-  using report::escaped;
-  std::string cases;
-  double seconds = 0;
+  using enum report::TestCase::Outcome;
+  std::vector<report::TestCase> cases;
+  cases.reserve(results.size());
   for (const PointResult& result : results) {
-    seconds += result.seconds;
-    cases += fmt::format(R"(    <testcase classname="tilepod.sweep" name="{}" time="{:.3f}">)",
-                         escaped(result.point.text()), result.seconds);
-    if (result.status != 0) {
-      cases += fmt::format(R"(<{0} message="{1}">{2}</{0}>)", result.has_failed() ? "failure" : "error",
-                           escaped(result.cause), escaped(result.command + "\n" + result.output));
-    }
-    cases += "</testcase>\n";
+    cases.push_back({result.point.text(),
+                     result.has_failed()      ? Failure
+                     : result.lacks_verdict() ? Error
+                                              : Pass,
+                     result.cause, result.status != 0 ? result.command + "\n" + result.output : "", result.seconds});
   }
-  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", results.size(),
-                                         std::ranges::count_if(results, &PointResult::has_failed),
-                                         std::ranges::count_if(results, &PointResult::lacks_verdict), seconds);
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n  <testsuite name=\"tilepod sweep\" {0}>\n{1}  "
-      "</testsuite>\n</testsuites>\n",
-      counts, cases);
+  return report::junit_of("sweep", cases);
+}
+
+std::string json_of(const std::vector<PointResult>& results) {
+  const auto status_of = [](const PointResult* result) -> std::string {
+    return result == nullptr || result->status == 0 ? "passed" : result->has_failed() ? "failed" : result->cause;
+  };
+  report::Json points = report::Json::array();
+  for (const PointResult& result : results) {
+    const Point& point = result.point;
+    points.push_back({{"ranks", point.rung.ranks},
+                      {"blocks", point.rung.blocks > 0 ? report::Json(point.rung.blocks) : nullptr},
+                      {"values", std::map(point.values.begin(), point.values.end())},
+                      {"status", status_of(&result)},
+                      {"exit_status", result.status},
+                      {"cause", result.cause.substr(result.cause.starts_with("FAIL ") ? sizeof "FAIL" : 0)},
+                      {"command", result.command},
+                      {"output", result.output},
+                      {"seconds", result.seconds}});
+  }
+  const PointResult* smallest = smallest_failure(results);
+  return report::text_of_json(
+      {{"schema", 1},
+       {"status", status_of(smallest)},
+       {"smallest_failure", smallest != nullptr ? report::Json(smallest - results.data()) : nullptr},
+       {"points", points}});
 }
 
 }  // namespace tilepod::testkit

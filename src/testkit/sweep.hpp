@@ -1,4 +1,4 @@
-// The points of a sweep, and its results as a grid and as JUnit XML.
+// The points of a sweep, and its results as JUnit XML and JSON.
 #pragma once
 
 #include <map>
@@ -50,5 +50,6 @@ std::vector<Point> points_of(const std::vector<Rung>& rungs, const Words& settin
 /// By ranks, then blocks, then values; null if all have passed.
 const PointResult* smallest_failure(const std::vector<PointResult>& results);
 std::string junit_of(const std::vector<PointResult>& results);
+std::string json_of(const std::vector<PointResult>& results);
 
 }  // namespace tilepod::testkit

@@ -114,6 +114,8 @@ class Parser {
       line_.hooks = false;
     } else if (word() == "--strict") {
       line_.is_strict = true;
+    } else if (word() == "--all-errors") {
+      line_.shows_all_errors = true;
     } else if (word() == "--help" || word() == "-h") {
       line_.wants_help = true;
     } else if (const auto folder = value_of("--pto-headers")) {

@@ -56,6 +56,7 @@ struct CommandLine {
   bool is_strict = false;
   bool cleans_cache = false;
   bool keeps_cache_at_end = false;
+  bool shows_all_errors = false;
   bool wants_help = false;
   std::optional<bool> synchronises;  // by --cce-auto-sync
   std::string launch_headers;        // the folder for aclrtlaunch_<kernel>.h

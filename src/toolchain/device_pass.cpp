@@ -1,7 +1,6 @@
 #include "toolchain/device_pass.hpp"
 
-#include <fmt/core.h>
-
+#include "toolchain/diagnostics.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/unused_functions.hpp"
 
@@ -10,9 +9,9 @@ namespace tilepod::toolchain {
 QuietRun::QuietRun(const Arguments& command, ScratchFolder& scratch)
     : errors_(scratch.new_file("errors")), process_(joined(command, {"-w"}), {.errors = errors_}) {}
 
-int QuietRun::wait() {
+int QuietRun::wait(const Build& build, std::string_view preprocessed) {
   const int status = process_.wait();
-  if (status != 0) fmt::print(stderr, "{}", read_file(errors_));
+  if (status != 0) print_diagnostics(build, read_file(errors_), preprocessed);
   return status;
 }
 
@@ -29,7 +28,7 @@ DevicePass::DevicePass(Build& build, Arguments compiler, std::string_view prepro
 }
 
 int DevicePass::wait() {
-  if (const int status = compilation_->wait(); status != 0) return status;
+  if (const int status = compilation_->wait(build_, preprocessed_); status != 0) return status;
   variables_ = find_kernel_variables(object_);
   if (!options_.hides_main || (variables_.shared.empty() && variables_.file_local.empty())) return 0;
   // Few kernels use a variable. Those that do need a copy in which it has its real linkage.

@@ -13,7 +13,7 @@ namespace tilepod::toolchain {
 class QuietRun {
  public:
   QuietRun(const Arguments& command, ScratchFolder& scratch);
-  int wait();
+  int wait(const Build& build, std::string_view preprocessed);
 
  private:
   std::filesystem::path errors_;

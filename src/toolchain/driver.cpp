@@ -34,6 +34,7 @@ Compiles and links NPU kernel source for this CPU. It takes the usual flags of g
   --cce-pto-auto-enable      PTO's automatic mode: tilepod places the tiles and orders the pipes
   --cce-auto-sync=on|off     whether Ascend C's calls on tensors get the flags that the vendor's compiler inserts
   --launch-headers DIR       write aclrtlaunch_<kernel>.h there for each kernel, as ascendc_library() does
+  --all-errors               print the compiler's whole output, also from inside tilepod's headers
   --no-hooks                 do not show the runtime the plain loads and stores of kernels
 
 Accepted without effect: --cce-fatobj-link, --cce-pto-enable, --cce-enable-print, --cce-aicore-only,

@@ -6,12 +6,12 @@
 
 #include "toolchain/ascend_c.hpp"
 #include "toolchain/device_pass.hpp"
+#include "toolchain/diagnostics.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/foreign_headers.hpp"
 #include "toolchain/host_guards.hpp"
 #include "toolchain/kernel_kinds.hpp"
 #include "toolchain/launch_headers.hpp"
-#include "toolchain/refusals.hpp"
 #include "toolchain/source_editor.hpp"
 #include "toolchain/strict_kernels.hpp"
 #include "toolchain/strict_names.hpp"
@@ -98,9 +98,7 @@ class KernelFile {
     return is_wanted ? status : 0;
   }
 
-  /// If the file names a part that is refused, its errors are held back, since one line may say it all.
   std::unique_ptr<Process> start_host(const Arguments& command) {
-    if (!is_ascend_c_ && !may_hold_register_code(text_)) return std::make_unique<Process>(command);
     host_errors_ = build_.scratch.new_file("errors");
     return std::make_unique<Process>(is_on_terminal() ? joined(command, {"-fdiagnostics-color=always"}) : command,
                                      Redirection{.errors = host_errors_});
@@ -108,10 +106,7 @@ class KernelFile {
 
   int finish_host(const std::unique_ptr<Process>& compilation) const {
     const int status = compilation->wait();
-    if (host_errors_.empty()) return status;
-    const std::string errors = read_file(host_errors_);
-    const std::string refusal = status != 0 ? refusal_behind(errors, text_) : "";
-    fmt::print(stderr, "{}", refusal.empty() ? errors : refusal);
+    print_diagnostics(build_, read_file(host_errors_), text_);
     return status;
   }
 
@@ -177,7 +172,7 @@ class KernelFile {
     const int status = finish_host(start_host(joined(compile_host, {"-fsyntax-only"})));
     if (status != 0 || !needs.cube || cube_text_.empty()) return status;
     const path cube = write_rewritten(build_, rewrite(cube_text_, options_for({.cube = true})).text);
-    return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch).wait();
+    return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch).wait(build_, cube_text_);
   }
 
   void start_preprocessing_for_cube() {
@@ -189,7 +184,7 @@ class KernelFile {
   }
 
   int finish_preprocessing_for_cube() {
-    if (const int status = cube_preprocessing_->wait(); status != 0) return status;
+    if (const int status = cube_preprocessing_->wait(build_, {}); status != 0) return status;
     if (std::string text = read_preprocessed(cube_outputs_.file, source_); text != text_) cube_text_ = std::move(text);
     if (!cube_text_.empty() && !outputs_.dependency_file.empty()) {
       write_file(outputs_.dependency_file,

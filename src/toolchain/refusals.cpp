@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "toolchain/arguments.hpp"
 #include "toolchain/source_editor.hpp"
@@ -35,13 +34,6 @@ const char* refused_part_at(const SourceEditor& source, std::size_t at) {
 }
 
 }  // namespace
-
-bool may_hold_register_code(std::string_view preprocessed) {
-  // Several times as fast as `find`, and every kernel file pays for it.
-  return std::ranges::any_of(kRegisterWords, [&](std::string_view word) {
-    return memmem(preprocessed.data(), preprocessed.size(), word.data(), word.size()) != nullptr;
-  });
-}
 
 std::string refusal_behind(std::string_view errors, std::string_view preprocessed) {
   const SourceEditor source(preprocessed);

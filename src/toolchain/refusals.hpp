@@ -6,9 +6,6 @@
 
 namespace tilepod::toolchain {
 
-/// A quick look.
-bool may_hold_register_code(std::string_view preprocessed);
-
 /// One line, if the compiler's `errors` are about a line that uses a part which tilepod refuses. Else empty.
 std::string refusal_behind(std::string_view errors, std::string_view preprocessed);
 

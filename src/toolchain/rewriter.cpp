@@ -110,13 +110,12 @@ class Rewriter {
       workspace = fmt::format("::tilepod::ascend_c::split_workspace({}); ", parameters.end()[-from_end].name);
     // Errors and debuggers show this name, which must not hide one that the body uses.
     const std::string name = fmt::format("{}{}", kernel.name, count_of(kernel.name, body) > 0 ? "_body" : "");
-    // Inlining lets the parameters live in registers.
     source_.insert_generated_after(body.begin,
                                    fmt::format("{}{}::tilepod::entry::check_parameters({}); struct __kernel {{ "
-                                               "__attribute__((always_inline)) static void {}({}) {{ {}",
+                                               "static void {}({}) {{ {}",
                                                define_info(kernel), keep_function_names(body), each("{}{}"), name,
                                                each("[[maybe_unused]] decltype({0}){1} {0}"), workspace));
-    // The two compilers want the attribute in different places.
+    // Inlining keeps the closure from the hooks. The two compilers want the attribute in different places.
     const char* specifiers =
         options_.for_clang ? "__attribute__((always_inline)) mutable" : "mutable __attribute__((always_inline))";
     source_.insert_generated_after(

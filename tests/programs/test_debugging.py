@@ -1,10 +1,12 @@
 """--poison and --gdb."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
+from harness import SAMPLES, place
 
 SOURCE = Path(__file__).parent / "samples/debugging.cpp"
 
@@ -39,3 +41,36 @@ def test_gdb_leaves_a_correct_program_alone():
 def test_gdb_needs_a_rank_of_the_job():
     done = run("-n", 2, "--gdb", 2, SOURCE, "fresh")
     assert (done.returncode, done.stderr) == (2, "tilepod: --gdb 2 names no rank; -n 2 gives ranks 0 to 1\n")
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_gdb_breaks_on_one_block_and_prints_its_values(compiler, monkeypatch):
+    monkeypatch.setenv("TILEPOD_CXX", compiler)
+    commands = ["p corner", "p tile", "p wide", "p fractals", "set print elements 0", "p fractals", "continue"]
+    stop = ["--gdb", 1, "--break", place("printing.cpp", "loaded"), "--block", 2]
+    done = run("-n", 2, *stop, *(f"--ex={command}" for command in commands), SAMPLES / "printing.cpp")
+    assert (done.returncode, done.stdout.count("hit Breakpoint")) == (0, 1), done.stderr
+    (frame,) = [line for line in done.stdout.splitlines() if line.startswith("#")]
+    assert re.match(r"#0 +show<.*> \[rank 1, block 2, vector 0] \(values=0x\w+, rows=2, scale=1.25\)", frame)
+    corner, tile, wide, corners, whole = (
+        [line.split() for line in value.split("[Inferior")[0].splitlines() if not line.startswith("[")]
+        for value in re.split(r"^\$\d = ", done.stdout, flags=re.M)[1:]
+    )
+    assert corner[1:] == tile[1:] == [["2.5", "3.5", "4.5"], ["34.5", "35.5", "36.5"]]
+    assert (wide, corners[-1][-2:]) == ([["-2.5"]], ["...", "1023.5"])
+    assert [float(text) for row in whole[1:33] for text in row] == [at + 0.5 for at in range(32 * 32)]
+
+
+def test_gdb_prints_a_tensor_of_ascend_c():
+    source = Path(__file__).parents[2] / "examples/9_ascend_c.asc"
+    line = next(number for number, line in enumerate(source.read_text().splitlines(), 1) if "SwiGLU(" in line)
+    done = run(
+        "--gdb", 0, "--break", f"{source.name}:{line}", "--block", 0, "--ex", "p both", "--ex", "p gates", source
+    )
+    assert re.search(r"LocalTensor of 512x8 float\n( +2){8}\n", done.stdout), done.stdout + done.stderr
+    assert re.search(r"1x8 float\n +-5 +-4.9 ", done.stdout)
+
+
+def test_a_fault_behind_a_breakpoint_still_fails_the_run():
+    done = run("-n", 2, "--gdb", 1, "--break", f"debugging.cpp:{line_marked('stores')}", SOURCE, "overrun")
+    assert (done.returncode, "out of bounds" in done.stderr) == (3, True)

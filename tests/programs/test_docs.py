@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, follow_console
+from harness import TILEPOD, follow_console, output_of
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -27,6 +27,14 @@ def test_page(page, least_commands):
         if "pytest" not in block:  # those are for tests/torch
             commands += follow_console(block, PATH=f"{Path(TILEPOD).parent}:{os.environ['PATH']}")
     assert commands >= least_commands
+
+
+def test_the_skill_for_agents():
+    Path("common").symlink_to(ROOT / "examples/common")
+    Path("kernel.cpp").write_text(re.sub(r".*pipe_barrier.*\n", "", (ROOT / "examples/2_signal.cpp").read_text()))
+    blocks = re.findall(r"^```console\n(.*?)^```", output_of(TILEPOD, "skill"), re.M | re.S)
+    path = f"{Path(TILEPOD).parent}:{os.environ['PATH']}"
+    assert sum(follow_console(block, PATH=path) for block in blocks) == 10
 
 
 def test_links_lead_somewhere():

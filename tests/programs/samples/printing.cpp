@@ -1,0 +1,30 @@
+// Tiles and tensors for gdb to print.
+#include <pto/pto-inst.hpp>
+#include <tilepod/ops/mpi_world.hpp>
+
+using namespace pto;
+
+template <typename T>
+__global__ AICORE void show(__gm__ T* values, int rows, half scale) {
+  GlobalTensor<T, Shape<1, 1, 1, DYNAMIC, 3>, Stride<1, 1, 1, 32, 1>> corner(values + get_block_idx(), {rows});
+  GlobalTensor<T, Shape<1, 1, 1, 32, 32>, Stride<1, 1, 1, 32, 1>> whole(values);
+  Tile<TileType::Vec, T, 4, 16, BLayout::RowMajor, DYNAMIC, 3> tile(rows);
+  Tile<TileType::Mat, T, 32, 32, BLayout::ColMajor, 32, 32, SLayout::RowMajor> fractals;
+  TASSIGN(tile, 256);
+  TASSIGN(fractals, 0);
+  TLOAD(tile, corner);
+  TLOAD(fractals, whole);
+  [[maybe_unused]] const bfloat16_t wide = scale * -2;
+  pipe_barrier(PIPE_ALL);  // @loaded
+}
+
+int main(int argc, char** argv) {
+  return tilepod::ops::run_in_world(argc, argv, [](tilepod::ops::Team& team) {
+    std::vector<half> values(32 * 32);
+    for (size_t at = 0; at < values.size(); ++at) values[at] = at + 0.5 * team.rank();
+    const tilepod::ops::DeviceArray<half> array(values);
+    show<<<4, nullptr, team.stream()>>>(array.data(), 2, 1.25);
+    team.synchronize();
+    return 0;
+  });
+}
