@@ -94,13 +94,14 @@ lint:
 	@scripts/install-packages build test bench lint
 	@scripts/install-torch $(TORCH_HOME) $(TORCH)
 	@cmake -S . -B $(BUILD) -G Ninja -DTILEPOD_TESTS=ON -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
-	python3 -B scripts/lint.py $(BUILD)
+	python3 -B scripts/lint.py $(BUILD) $(TORCH_HOME)
 
 bench: build
 	@scripts/install-packages ascend-c bench
+	@scripts/install-torch $(TORCH_HOME) $(TORCH)
 	@cmake -B $(BUILD) -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
 	$(BUILD_TARGETS) benchmarks gemm_allreduce_program
-	python3 -B bench/run.py $(BUILD) $(ONLY)
+	python3 -B bench/run.py $(BUILD) $(TORCH_HOME) $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -5,6 +5,7 @@ add_tilepod_program(between_ranks VECTOR between_ranks.cpp)
 add_tilepod_program(across_hosts KERNELS across_hosts.cpp)
 add_tilepod_program(growth KERNELS growth.cpp LIBRARIES -lgtest)
 add_tilepod_program(launches VECTOR launches.cpp)
+add_tilepod_program(from_python VECTOR from_python.cpp FLAGS -fPIC LIBRARIES -shared)
 add_tilepod_program(elementwise VECTOR elementwise_kernel.cpp HOST elementwise.cpp
   FLAGS -O3 -march=native -fno-math-errno)
 
@@ -18,7 +19,7 @@ set(mpich_library mpich)
 
 add_custom_target(benchmarks DEPENDS
   across_hosts_program gemm_program between_ranks_program growth_program launches_program
-  ascend_c_program elementwise_program flash_attention_program sgemm)
+  ascend_c_program elementwise_program flash_attention_program from_python_program sgemm)
 
 function(add_mpi_peer name mpi)
   add_executable(${name}.${mpi} ${name}.cpp)

@@ -16,6 +16,7 @@ CPUS = len(os.sched_getaffinity(0))
 @dataclass(frozen=True)
 class Build:
     folder: Path
+    torch_home: Path
 
     @property
     def tilepod(self) -> Path:

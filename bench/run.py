@@ -201,6 +201,18 @@ def ascend_c(build: Build) -> Iterator[Row]:
         yield next(cost_rows(f"check of the Ascend C {kernel}", check, run, "run"))
 
 
+def python(build: Build) -> Iterator[Row]:
+    script = Path(__file__).with_name("from_python.py")
+    run: list[object] = [build.tilepod, "run", build.torch_home / "bin/python", "-B"]
+    output_of([*run, "-c", "import torch"])  # builds the device once
+    seconds = timings_of([*run, script, build.folder / "bench/from_python"])
+    for work, ours, theirs, peer in (
+        ("launch and synchronisation from Python", seconds["python"], seconds["c++"], "from C++"),
+        ("PyTorch's sum of 64 floats", seconds["npu"], seconds["cpu"], "on the CPU device"),
+    ):
+        yield Row(work, f"{ours * 1e6:.1f} us", f"{theirs * 1e6:.1f} us, {peer}", f"{ours / theirs:.1f}x the time")
+
+
 def profiler(build: Build) -> Iterator[Row]:
     run = demo_command(build)
     yield from cost_rows("profile of the demo", [run[0], "profile", *run[2:]], run, "run")
@@ -295,6 +307,7 @@ BENCHMARKS = {
         turns,
         checker,
         ascend_c,
+        python,
         profiler,
         growth,
         tuner,
@@ -306,13 +319,14 @@ BENCHMARKS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
+    parser.add_argument("torch_home", type=Path, help="an environment with PyTorch")
     parser.add_argument("only", nargs="*", help=f"some of {', '.join(BENCHMARKS)}")
     arguments = parser.parse_args()
     if unknown := set(arguments.only) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
     print(f"| Work, on {CPUS} threads | tilepod | Peer | Ratio |\n|---|---|---|---|")
     for name in arguments.only or BENCHMARKS:
-        for row in BENCHMARKS[name](Build(arguments.build.resolve())):
+        for row in BENCHMARKS[name](Build(arguments.build.resolve(), arguments.torch_home.resolve())):
             print(f"| {row.work} | {row.tilepod} | {row.peer} | {row.result} |", flush=True)
 
 

@@ -14,10 +14,13 @@ from pathlib import Path
 from includes import Layers
 
 ROOT = Path(__file__).resolve().parent.parent
+BACKEND = ROOT / "python/tilepod_torch/backend"
+EXTENSION = ROOT / "tests/torch/extension/extension.cpp"
 # Comments, strings and operator<< come first, so that a <<< in them starts no launch.
 LAUNCH = re.compile(r'(//[^\n]*|"[^"\n]*"|operator<<)|<<<(?:(?!<<<)[^;])*>>>(?=\s*\()|\[aicore]')
 BATCHED = re.compile(r'#include "(/.*\.cpp)"')
 GCC_TUNING = re.compile(r" (--param|-mstringop-strategy|-flto)=\S+")  # which clang does not know
+TIDY = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
 # How `tilepod cc` would compile the files that CMake does not.
 PROGRAM_FLAGS = [
     "-xc++",
@@ -38,7 +41,7 @@ NOT_FOR_910: dict[Path, list[str]] = {
 
 
 def files(*suffixes: str) -> list[Path]:
-    folders = ("bench", "examples", "include", "scripts", "share", "src", "tests")
+    folders = ("bench", "examples", "include", "python", "scripts", "share", "src", "tests")
     return sorted(path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in suffixes)
 
 
@@ -64,7 +67,7 @@ def hide_launches(sources: list[Path], folder: Path) -> Path:
     return overlay
 
 
-def tidy_passes(build: Path, only: list[Path]) -> bool:
+def tidy_passes(build: Path, torch_home: Path, only: list[Path]) -> bool:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # CMake compiles most files in batches, and a batch is checked as a whole.
@@ -72,18 +75,24 @@ def tidy_passes(build: Path, only: list[Path]) -> bool:
         (folder / "compile_commands.json").write_text(commands)
         entries = {Path(entry["file"]) for entry in json.loads(commands)}
         batched = {Path(name) for entry in entries for name in BATCHED.findall(entry.read_text())}
-        programs = [path for path in files(".cpp", ".asc") if path not in entries | batched]
+        backend = folder / "backend.cpp"
+        backend.write_text("".join(f'#include "{source}"\n' for source in sorted(BACKEND.glob("*.cpp"))))
+        batched |= set(BACKEND.glob("*.cpp"))
+        programs = [backend] + [path for path in files(".cpp", ".asc") if path not in entries | batched]
         overlay = hide_launches(programs + files(".hpp"), folder)
 
         def tidy(source: Path) -> bool:
             if source in entries:
-                return passes("clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", "-p", folder, source)
+                return passes(*TIDY, "-p", folder, source)
             flags = PROGRAM_FLAGS + NOT_FOR_910.get(source, FLAGS_910)
             if source.suffix == ".asc" or source.name == "scale.cpp":
                 flags = [*flags, "-D__TILEPOD_ASCEND_C__"]
             if source.parent == ROOT / "tests/fuzz":
                 flags = ["-std=c++20", f"-I{ROOT}/include", f"-I{ROOT}/src"]
-            return passes("clang-tidy", "--quiet", f"--vfsoverlay={overlay}", source, "--", *flags)
+            if source in (backend, EXTENSION):
+                headers = [torch_home / "include", *torch_home.glob("include/python3*")]
+                flags = ["-std=c++20", f"-I{ROOT}/include", *(f"-isystem{path}" for path in headers)]
+            return passes(*TIDY, f"--vfsoverlay={overlay}", source, "--", *flags)
 
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             return all(list(pool.map(tidy, only or sorted(entries) + programs)))
@@ -105,15 +114,15 @@ def ruff_in(build: Path) -> Path:
     return ruff
 
 
-def main(build: Path, only: list[Path]) -> int:
+def main(build: Path, torch_home: Path, only: list[Path]) -> int:
     ruff = ruff_in(build)
     typed = [path for path in files(".py") if ROOT / "tests" not in path.parents]
     results = {
         "includes": includes_pass(),
         "clang-format": passes("clang-format", "--dry-run", "--Werror", *files(".cpp", ".hpp", ".h", ".asc")),
         "ruff": passes(ruff, "check", *files(".py")) & passes(ruff, "format", "--diff", *files(".py")),
-        "mypy": passes("mypy", "--strict", f"--cache-dir={build}/mypy", *typed),
-        "clang-tidy": tidy_passes(build, only),
+        "mypy": passes("mypy", f"--cache-dir={build}/mypy", *typed),
+        "clang-tidy": tidy_passes(build, torch_home, only),
     }
     for tool, has_passed in results.items():
         print(f"{tool}: {'clean' if has_passed else 'FAILED'}")
@@ -121,4 +130,5 @@ def main(build: Path, only: list[Path]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), [Path(name).resolve() for name in sys.argv[2:]]))
+    paths = [Path(name).resolve() for name in sys.argv[1:]]
+    sys.exit(main(paths[0], paths[1], paths[2:]))

@@ -3,8 +3,6 @@
 
 #define __TILEPOD_EDITOR__
 #define __TILEPOD__ 1
-#define __CCE__ 1
-#define __global__ __attribute__((global))
 
 #ifndef __NPU_ARCH__
 #define __NPU_ARCH__ 2201
@@ -29,8 +27,22 @@
 #endif
 #endif
 
-// Kernels and hosts may call any function.
+// CUDA launches only `global` functions, which call only `device` ones. A `.clangd` can hide the first complaint, and
+// then all are plain. Otherwise every function is made to fit both sides, which clang refuses for <new>.
+#ifdef __TILEPOD_PLAIN_KERNELS__
+#include <new>
+#else
+#define __global__ __attribute__((global))
 #pragma clang force_cuda_host_device begin
+#include <bits/exception.h>
+#pragma clang force_cuda_host_device end
+#include <new>
+#pragma clang force_cuda_host_device begin
+#endif
+
+// For clang's additions to the standard headers.
+#define __CLANG_CUDA_WRAPPERS_NEW
+#define __device__
 
 namespace tilepod {
 
@@ -46,3 +58,9 @@ extern "C" int cudaConfigureCall(long blocks, tilepod::LaunchValue l2_control = 
 extern "C" int __cudaPushCallConfiguration(long blocks, tilepod::LaunchValue l2_control = 0, void* stream = nullptr);
 
 #include "tilepod/prelude.hpp"
+
+// Under __CCE__ that header would write `[host, aicore]`, which no macro can hide.
+#if __has_include(<catlass/detail/macros.hpp>)
+#include <catlass/detail/macros.hpp>
+#endif
+#define __CCE__ 1

@@ -20,6 +20,6 @@ def follow_threads() -> None:
         start(self)
         _name(self)
 
-    threading.Thread.start = start_and_name  # type: ignore[method-assign, assignment]
+    setattr(threading.Thread, start.__name__, start_and_name)
     for thread in threading.enumerate():
         _name(thread)

@@ -47,12 +47,12 @@ std::string clangd_configuration(const Installation& installation, const Argumen
   Arguments flags = flags_for_clangd(build);
   Arguments dropped{"--cce-*", "--npu-*", "--asc-*",  "--run-mode*", "-Xhost-*", "-Xaicore-*",
                     "-mllvm",  "-x",      "--strict", "--no-hooks",  "--mpi*"};
-  // A project's own choice of standard stands, unless one is given here.
-  if (build.line.cxx_standard != CommandLine().cxx_standard) flags.push_back(build.line.cxx_standard);
+  append(flags, {build.line.cxx_standard, "-D__TILEPOD_PLAIN_KERNELS__"});
   std::string text = fmt::format(
       "# From `tilepod clangd`.\nIf:\n  PathMatch: '.*\\.(asc|cce|cpp|cc|cxx|h|hh|hpp)'\nCompileFlags:\n  Compiler: "
       "clang++\n"
-      "  Remove: {}\n  Add: {}\n",
+      "  Remove: {}\n  Add: {}\n"
+      "Diagnostics:\n  Suppress: [kern_call_not_global_function]\n",
       yaml_of(dropped), yaml_of(flags));
   for (const Source& source : build.line.sources) {
     if (!std::filesystem::is_regular_file(source.path))

@@ -57,10 +57,12 @@ def test_clangd_with_the_cmake_helper():
 
 
 def test_clangd_without_a_build_system():
+    Path("declared.cpp").write_text(f"__global__ void square(float* out, float* in);\n{SQUARE}")
     Path(".clangd").write_text(output_of(TILEPOD, "clangd"))
-    for file in "2_signal.cpp", "9_ascend_c.asc", "common/row.hpp":
+    for file in "2_signal.cpp", "9_ascend_c.asc", "common/row.hpp", "declared.cpp":
         assert clangd_errors(file) == []
-    assert len(clangd_errors("wrong.cpp")) == 1
+    Path("misspelt.cpp").write_text(SQUARE.replace("pto::TMUL", "pto::TMULL"))
+    assert len(clangd_errors("misspelt.cpp")) == 1
 
 
 def test_clangd_with_commands_for_bisheng():

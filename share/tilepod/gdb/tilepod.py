@@ -25,7 +25,7 @@ def running_block() -> tuple[int, ...]:
 
 
 class BlockFunction(gdb.Function):
-    """A fact of the running block, or -1 outside kernels: $rank(), $block() or $core() (0 is the cube, then 1 and 2)."""
+    """Of the running block, or -1 outside kernels: $rank(), $block() or $core() (0 is the cube, then 1 and 2)."""
 
     def __init__(self, name: str, index: int) -> None:
         super().__init__(name)
