@@ -49,8 +49,9 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   CLI::App& env = *app.add_subcommand("env", "Print shell exports with which a CMake project builds unchanged");
   std::string pto_headers;
   env.add_option("--pto-headers", pto_headers, "Build with the PTO headers in this include folder, for the 910");
-  CLI::App& clangd = *app.add_subcommand("clangd", "Print a .clangd for kernel files: tilepod clangd [FLAGS] [FILES]")
-                          ->prefix_command();
+  CLI::App& clangd =
+      *app.add_subcommand("clangd", "Print a .clangd: tilepod clangd [-I, -D, --npu-arch and cc's other flags] [FILES]")
+           ->prefix_command();
   const CLI::App& skill = *app.add_subcommand("skill", "Print the instructions for coding agents");
   Commands commands(app, installation);
   add_job_commands(commands);

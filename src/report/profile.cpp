@@ -27,6 +27,7 @@ std::string text_of_group(const Profile& profile, const Profile::Group& group) {
     if (share >= 0.005) text += fmt::format(" {} {:.0f}% ", pipe, 100 * share);
   }
   text.erase(text.find_last_not_of(' ') + 1);
+  if (!text.ends_with('%')) text += "           under 1% on every pipe";
   text += fmt::format("\n  blocks         balance {:.0f}%, waiting {}\n", 100 * run.balance, time_text(run.waiting));
   if (run.remote_bytes > 0) {
     text +=

@@ -291,7 +291,11 @@ void Scheduler::reconsider() {
 }
 
 void Scheduler::abandon_blocks(bool abandons) {
-  abandons_blocks_ = abandons;
+  {
+    const std::lock_guard guard(mutex_);
+    abandons_blocks_ = abandons;
+    has_acted_ = true;  // turns are asked for once in an epoch, and these blocks now want theirs
+  }
   poke();
 }
 

@@ -7,6 +7,7 @@ from checking import HERE, check
 from mutation import Mutated, compile_mutated
 
 EXAMPLES = Mutated(HERE.parent.parent / "examples", "*.?pp")
+IN_MAIN = [mutant for mutant in EXAMPLES.mutants if "pytorch" not in mutant.file]  # tests/torch has the others
 BY_HAND = "7_overlap_by_hand"
 # More blocks than cores, three panels, and a corner block that is small enough to need the cube's barrier.
 SHAPE = "1552x272x768"
@@ -44,13 +45,13 @@ def step_of(mutant):
     return mutant.file.split("/")[0]
 
 
-@pytest.mark.parametrize("step", sorted(set(map(step_of, EXAMPLES.mutants))))
+@pytest.mark.parametrize("step", sorted(set(map(step_of, IN_MAIN))))
 def test_the_example_itself_is_clean(check_step, step):
     checked = check_step(step, -1)
     assert (checked.status, checked.findings) == (0, []), checked.text
 
 
-@pytest.mark.parametrize("mutant", EXAMPLES.mutants, ids=str)
+@pytest.mark.parametrize("mutant", IN_MAIN, ids=str)
 def test_the_mutant_is_flagged(check_step, mutant):
     checked = check_step(step_of(mutant), mutant.number)
     assert bool(checked.findings) != (str(mutant) in REDUNDANT), checked.text

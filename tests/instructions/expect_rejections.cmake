@@ -6,7 +6,7 @@ set(compile ${TILEPOD} cc -std=c++17 -xcce --cce-aicore-arch=${ARCH}-vec -ferror
 
 execute_process(COMMAND ${compile} COMMAND_ERROR_IS_FATAL ANY)
 execute_process(COMMAND ${compile} -DWRONG ERROR_VARIABLE errors)
-string(REGEX MATCHALL "error: static.assert[^\n]*" failed_assertions "${errors}")
+string(REGEX MATCHALL "error: [^\n]*" failed_assertions "${errors}")
 
 file(STRINGS ${source} lines)
 set(next_line 1)

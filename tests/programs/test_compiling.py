@@ -119,6 +119,30 @@ def test_a_cmake_project_builds_unchanged_and_keeps_its_lines_despite_stripping(
     assert result.stderr.count(f"{place('project/kernel.cpp', 'wait')}: waits in TWAIT: expected == 12, actual 11") == 2
 
 
+def test_an_empty_cube_kernel_leaves_its_neighbour_mixed():
+    Path("warm.cpp").write_text("""\
+#include <acl/acl.h>
+#include <pto/pto-inst.hpp>
+__global__ __cube__ void warm_up() {}
+__global__ AICORE void work() {
+#if defined(__DAV_CUBE__)
+  printf("cube\\n");
+#else
+  printf("vector\\n");
+#endif
+}
+int main() { aclrtSetDevice(0); warm_up<<<1>>>(); work<<<1>>>(); return aclrtSynchronizeDevice(); }
+""")
+    cores = sorted(line.split()[-1] for line in output_of(TILEPOD, "run", "warm.cpp").splitlines())
+    assert cores == ["cube", "vector", "vector"]
+
+
+@pytest.mark.parametrize("script", ["set_env.sh", "bin/setenv.bash"])
+def test_the_toolkit_has_the_scripts_that_projects_source(script):
+    commands = f'eval "$("$0" env)" && source "$ASCEND_TOOLKIT_HOME/{script}" && command -v bisheng'
+    assert output_of("bash", "-c", commands, TILEPOD).endswith("/toolkit/bin/bisheng\n")
+
+
 def test_env_offers_mpich():
     script = 'eval "$("$0" env)" && mpirun --version && ls "$MPI_LIB_PATH"'
     output = output_of("sh", "-c", script, TILEPOD)

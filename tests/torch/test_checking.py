@@ -133,6 +133,16 @@ def failures_in(result):
     return [int(line.split("test_")[2][0]) for line in result.stdout.splitlines() if line.startswith("FAILED")]
 
 
+@pytest.mark.parametrize("command", ["check", "profile"])
+def test_a_deadlock_is_raised_while_blocks_take_turns(command):
+    text = """
+    try: launch("wait_for", 1, flag()); torch.npu.synchronize()
+    except RuntimeError as error: print("deadlock" in str(error), torch.ones(2, device="npu").sum().item())
+    """
+    result, _ = report_of(command, text)
+    assert (result.returncode, result.stdout.splitlines()[0]) == (3, "True 2.0"), result.stderr
+
+
 def test_pytest_fails_the_test_with_the_fault():
     result = python("-m", "pytest", write(SUITE, "test_suite.py"))
     assert (result.returncode, failures_in(result)) == (1, [4, 5]), result.stdout + result.stderr

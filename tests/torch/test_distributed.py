@@ -1,6 +1,7 @@
 """torch.distributed with the backend hccl."""
 
 import sys
+from pathlib import Path
 
 import pytest
 from harness import TILEPOD
@@ -56,3 +57,19 @@ if rank == 0: dist.all_reduce(x)
     result = with_helpers(TILEPOD, "run", "-n", 2, sys.executable, write(JOIN + text))
     assert (result.returncode, result.stdout) == (3, "True\nTrue\n"), result.stderr
     assert "make a new communicator" in result.stderr
+
+
+@pytest.mark.parametrize("command", [[], [TILEPOD, "check"]])
+def test_ranks_that_the_script_spawns(command):
+    text = """
+import torch.distributed as dist
+def work(rank):
+    dist.init_process_group("hccl", init_method="file://meeting", rank=rank, world_size=2)
+    torch.npu.set_device(rank)
+    x = torch.full((64,), rank + 1.0, device="npu")
+    dist.all_reduce(x)
+    print(f"{x.mean()}\\n", end="")
+if __name__ == "__main__": torch.multiprocessing.spawn(work, nprocs=2)
+""".replace("meeting", f"{Path.cwd()}/meeting")
+    result = with_helpers(*command, sys.executable, write(text))
+    assert (result.returncode, result.stdout) == (0, "3.0\n3.0\n"), result.stderr
