@@ -122,9 +122,8 @@ std::string CheckReport::text() const {
   }
   if (untold > kMostFindingsShown)
     text += fmt::format("tilepod: note: {} of {} findings are shown; --json holds all\n", kMostFindingsShown, untold);
-  if (untold < findings.size())
-    text +=
-        fmt::format("tilepod: note: pytest has shown {} with its tests\n", counted(findings.size() - untold, "error"));
+  if (const std::size_t told = findings.size() - untold; told > 0)
+    text += fmt::format("tilepod: note: pytest has shown {} with its tests\n", counted(told, "error"));
   for (const std::string& note : notes) text += fmt::format("tilepod: note: {}\n", note);
   const std::size_t errors = std::ranges::count_if(findings, &Finding::is_error);
   std::string verdict = fmt::format("{}, {}", counted(errors, "error"), counted(findings.size() - errors, "warning"));

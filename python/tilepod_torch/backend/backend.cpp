@@ -21,7 +21,13 @@ struct Backend final : c10_npu::internal::Backend {
   }
   c10::Device getDevice() const override { return current_device(); }
   void setDevice(c10::Device device) const override { set_device(device); }
-  void uncheckedSetDevice(c10::Device device) const noexcept override { set_device(device); }
+  void uncheckedSetDevice(c10::Device device) const noexcept override {
+    try {
+      set_device(device);
+    } catch (const c10::Error& error) {
+      TORCH_WARN(error.what_without_backtrace());
+    }
+  }
   c10::Device exchangeDevice(c10::Device device) const override {
     const c10::Device before = current_device();
     set_device(device);

@@ -41,7 +41,8 @@ c10::DeviceIndex checked_index(c10::Device device) {
 }  // namespace
 
 void raise_fault() {
-  if (const char* report = entry::tilepod_take_fault()) TORCH_CHECK(false, "tilepod: ", report);
+  const char* report = entry::tilepod_take_fault();
+  TORCH_CHECK(report == nullptr, "tilepod: ", report);
 }
 
 void check(int result) {

@@ -50,7 +50,9 @@ bool asks_for_nz(c10::IntArrayRef sizes, int64_t format) {
                               "tilepod has the formats ND (2), NCHW (0), NCDHW (30) and FRACTAL_NZ (29), but not ",
                               format);
   TORCH_CHECK(sizes.size() >= 2, "FRACTAL_NZ needs at least two axes, but the sizes are ", sizes);
-  if (!is_nz_allowed) TORCH_WARN_ONCE("allow_internal_format is False, so the tensor stays in ND");
+  if (!is_nz_allowed) {
+    TORCH_WARN_ONCE("allow_internal_format is False, so the tensor stays in ND");
+  }
   return is_nz_allowed && c10::multiply_integers(sizes) > 0;
 }
 

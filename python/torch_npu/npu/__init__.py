@@ -101,3 +101,7 @@ def get_amp_supported_dtype() -> list[torch.dtype]:
 
 def _is_in_bad_fork() -> bool:
     return False
+
+
+def _lazy_init() -> None:
+    """Without it, PyTorch 2.10 takes the device for unused, and skips synchronisations."""
