@@ -8,7 +8,7 @@ set(hidden ${stage}/tilepod_torch/site)
 
 file(REMOVE_RECURSE ${stage})
 file(COPY ${root}/python/tilepod_torch DESTINATION ${stage} PATTERN __pycache__ EXCLUDE)
-file(COPY ${root}/python/torch_npu DESTINATION ${hidden} PATTERN __pycache__ EXCLUDE PATTERN include EXCLUDE)
+file(COPY ${root}/python/torch_npu ${root}/python/acl.py DESTINATION ${hidden} PATTERN __pycache__ EXCLUDE PATTERN include EXCLUDE)
 file(COPY ${root}/include/acl ${root}/include/torch_npu DESTINATION ${hidden}/torch_npu/include)
 file(COPY ${root}/python/tilepod_torch.dist-info/ DESTINATION ${stage}/tilepod_torch-${version}.dist-info)
 file(WRITE ${stage}/tilepod_torch.pth "tilepod_torch/site\n")

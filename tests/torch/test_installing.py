@@ -47,6 +47,7 @@ def test_the_wheel(stranger):
     where = Path(output_of(in_venv, "-c", "import torch, sys; print(sys.modules['torch_npu'].__path__[0], end='')"))
     assert where.is_relative_to(stranger / "venv")
     assert all((where / name).exists() for name in ("include/torch_npu", "include/acl", "lib/libtorch_npu.so"))
+    assert output_of(in_venv, "-c", "import acl; print(acl.get_soc_name())", TILEPOD_CHIP="910b3") == "Ascend910B3\n"
     assert not list(stranger.glob("venv/lib/*/site-packages/torch_npu"))
     result = run(in_venv, "-m", "pytest", "--tilepod-check", "examples/10_pytorch")
     assert (result.returncode, "1 passed" in result.stdout) == (0, True), result.stdout + result.stderr

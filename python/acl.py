@@ -1,0 +1,11 @@
+"""Of pyACL, the one call by which tests choose their chip."""
+
+from tilepod_torch import runtime
+
+
+def get_soc_name() -> str:
+    return str(runtime.library().aclrtGetSocName().decode())
+
+
+def __getattr__(name: str) -> None:
+    raise AttributeError(f"tilepod's acl has no '{name}'; it has get_soc_name")
