@@ -100,6 +100,7 @@ struct Channel {
   TurnBoard turns;
   SiteTable sites;
   std::array<Answer, fabric::kMaxMembers> answers;
+  std::array<std::atomic<bool>, 4093> has_unread_store;  // by a word's offset
 };
 
 }  // namespace tilepod::events

@@ -21,7 +21,13 @@ Actor::Actor(Scheduler& scheduler, events::ActorId id)
       is_timed_(scheduler.job()->is_timed) {}
 
 void Actor::log(const events::Event& event) {
-  read_stored_value();
+  if (unread_store_ != nullptr) {
+    // For a copy of a struct, g++ calls the store's hook and then the load's, and only then copies.
+    const auto* load = std::get_if<events::ScalarAccess>(&event);
+    if (load != nullptr && load->use == events::Use::Read && unread_store_at_ + 1 == log_.size())
+      return log_.push_back(event);
+    read_stored_value();
+  }
   // A step stays with its operands, for emit_before_step.
   constexpr std::size_t kFull = events::EventRing::kMaxBatch - 16;
   if (log_.size() >= kFull && !std::holds_alternative<events::Access>(event)) flush_events();
@@ -29,6 +35,7 @@ void Actor::log(const events::Event& event) {
 }
 
 void Actor::emit_before_step(const events::Event& event) {
+  read_stored_value();
   const auto step = std::find_if(log_.rbegin(), log_.rend(),
                                  [](const events::Event& one) { return std::holds_alternative<events::Step>(one); });
   log_.insert(step == log_.rend() ? log_.end() : std::prev(step.base()), event);
@@ -48,15 +55,26 @@ void Actor::emit_problem(const events::Call& call, const events::Violation& viol
 
 void Actor::emit_store(const events::ScalarAccess& store, const void* address) {
   log(store);
-  if (store.bytes <= std::int64_t{sizeof store.digest}) unread_store_ = address;
+  if (!is_checked_ || store.bytes > std::int64_t{sizeof store.digest}) return;
+  unread_store_at_ = log_.size() - 1;
+  // The value is read back later, so no other store may come in between. After a long wait it stays unknown.
+  std::atomic<bool>& is_taken = claim_on_word_of(store);
+  const auto take = [&is_taken] { return !is_taken.exchange(true, std::memory_order_acquire); };
+  if (take() || fabric::yield_until(fabric::Clock::now() + std::chrono::seconds(1), take)) unread_store_ = address;
+}
+
+std::atomic<bool>& Actor::claim_on_word_of(const events::ScalarAccess& store) const {
+  auto& claims = scheduler_.channel()->has_unread_store;
+  return claims[static_cast<std::size_t>(store.offset) / sizeof store.digest % claims.size()];
 }
 
 void Actor::read_stored_value() {
   if (unread_store_ == nullptr) return;
-  auto& store = std::get<events::ScalarAccess>(log_.back());
+  auto& store = std::get<events::ScalarAccess>(log_[unread_store_at_]);
   std::uint64_t value = 0;
   std::memcpy(&value, std::exchange(unread_store_, nullptr), store.bytes);
   store.digest = events::key_of(value);
+  claim_on_word_of(store).store(false, std::memory_order_release);
 }
 
 void Actor::flush_events() {

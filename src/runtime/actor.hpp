@@ -107,6 +107,8 @@ class Actor {
   void forget_stores() { has_stored_since_turn_ = false; }
   void stop_reporting() { is_observed_ = false; }
 
+  void read_stored_value();
+
   Scheduler& scheduler_;
   events::ActorId id_;
 
@@ -117,7 +119,7 @@ class Actor {
   template <typename Read>
   auto ask(const events::Event& question, Read read);
   void log(const events::Event& event);
-  void read_stored_value();
+  std::atomic<bool>& claim_on_word_of(const events::ScalarAccess& store) const;
   void park(const Wait& wait, bool wants_turn);
   void pass_turn();
 
@@ -127,6 +129,7 @@ class Actor {
   bool has_turn_ = false;
   bool has_stored_since_turn_ = false;
   const void* unread_store_ = nullptr;
+  std::size_t unread_store_at_ = 0;  // in the log
   std::vector<events::Event> log_;
 
   // Set while parked.

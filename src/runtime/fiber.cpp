@@ -80,7 +80,10 @@ void Fiber::leave(State state) {
   end_switch(frames, &worker_stack_, &worker_stack_bytes_);
 }
 
-void Fiber::yield() { leave(State::Runnable); }
+void Fiber::yield() {
+  read_stored_value();
+  leave(State::Runnable);
+}
 
 void Fiber::suspend() { leave(State::Parked); }
 

@@ -92,3 +92,10 @@ def test_check_says_when_it_has_not_seen_plain_accesses(flags, is_told):
 def test_a_profile_without_data_says_so():
     assert "results are wrong" in observed("profile", "--no-data", build("small.cpp")).stderr
     assert report()["data"] is False
+
+
+@pytest.mark.parametrize("copies", [0, 1])
+@pytest.mark.parametrize(("step", "status"), [(1, 3), (0, 0)])
+def test_racing_stores_keep_their_own_values(step, status, copies):
+    result = run(TILEPOD, "check", build("two_stores.cpp"), step, copies)
+    assert (result.returncode, "both write the same values" in result.stderr) == (status, step == 0), result.stderr
