@@ -4,7 +4,7 @@ from tilepod_torch import runtime
 
 
 def get_soc_name() -> str:
-    return str(runtime.library().aclrtGetSocName().decode())
+    return runtime.soc_name()
 
 
 def __getattr__(name: str) -> None:

@@ -51,6 +51,10 @@ def is_loaded() -> bool:
     return library.cache_info().currsize > 0
 
 
+def soc_name() -> str:
+    return str(library().aclrtGetSocName().decode())
+
+
 def take_fault() -> str:
     report: bytes | None = library().tilepod_take_fault()
     return "" if report is None else "tilepod: " + report.decode(errors="replace")

@@ -61,7 +61,7 @@ def device(chosen: Device) -> Iterator[None]:
 
 def get_device_name(device: Device = None) -> str:
     index_of(device)
-    return str(runtime.library().aclrtGetSocName().decode())
+    return runtime.soc_name()
 
 
 def get_device_properties(device: Device = None) -> DeviceProperties:
