@@ -18,6 +18,7 @@
 #include "ascend_c/copies.hpp"
 #include "ascend_c/cube.hpp"
 #include "ascend_c/dumps.hpp"
+#include "ascend_c/hccl.hpp"
 #include "ascend_c/library/mathematics.hpp"
 #include "ascend_c/library/shapes.hpp"
 #include "ascend_c/library/softmax.hpp"

@@ -34,12 +34,13 @@ add_part(machine OBJECT tilepod_runtime)
 add_part(front/intrinsics OBJECT)
 add_part(front/pto OBJECT tilepod_machine)
 add_part(front/ascend_c OBJECT tilepod_machine)
+add_part(front/shmem OBJECT tilepod_machine)
 add_part(supervise OBJECT tilepod_machine)
 add_part(host OBJECT tilepod_machine)
 
 add_library(tilepod SHARED)
 target_link_libraries(tilepod PRIVATE tilepod_runtime tilepod_machine tilepod_intrinsics tilepod_pto tilepod_ascend_c
-  tilepod_supervise tilepod_host)
+  tilepod_shmem tilepod_supervise tilepod_host)
 target_link_options(tilepod PRIVATE -Wl,--no-undefined -Wl,-z,nodelete -Wl,--exclude-libs,ALL)
 
 # A small instruction passes through many small functions of several folders, so they are inlined across files. g++
@@ -48,7 +49,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT TILEPOD_SANITIZE)
   set(inlining -flto=auto --param=max-inline-insns-auto=60 --param=max-inline-insns-single=200
     --param=inline-unit-growth=100 -ftls-model=initial-exec
     $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mstringop-strategy=libcall>)
-  foreach(part runtime machine intrinsics pto ascend_c)
+  foreach(part runtime machine intrinsics pto ascend_c shmem)
     target_compile_options(tilepod_${part} PRIVATE ${inlining})
   endforeach()
   target_link_options(tilepod PRIVATE ${inlining})

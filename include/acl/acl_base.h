@@ -10,6 +10,7 @@ typedef uint16_t aclFloat16;
 typedef void* aclrtStream;
 typedef void* aclrtEvent;
 typedef void* aclrtContext;
+typedef void* aclrtNotify;
 
 static const int ACL_SUCCESS = 0;
 static const int ACL_ERROR_NONE = 0;

@@ -123,6 +123,8 @@ aclError aclrtStreamGetId(aclrtStream stream, int32_t* id);
 /* A kernel's fault stops the whole job, so a stream cannot be told to go on after one. */
 aclError aclrtSetStreamAttribute(aclrtStream stream, aclrtStreamAttr attribute, aclrtStreamAttrValue* value);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+/* For the notifies that SHMEM's kernels record. There is no time limit: a wait that cannot end is a deadlock. */
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t timeout);
 
 aclError aclrtCreateEvent(aclrtEvent* event);
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags);

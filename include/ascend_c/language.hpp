@@ -16,6 +16,7 @@ inline constexpr uint16_t DEFAULT_C0_SIZE = 32;
 inline constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
 inline constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
 inline constexpr int32_t BYTE_PER_FRACTAL = 512;
+inline constexpr uint32_t CACHE_LINE_SIZE = 64;
 inline constexpr int32_t BLOCK_CUBE = 16;
 inline constexpr int32_t CUBE_MAX_SIZE = 256;
 inline constexpr int32_t ONE_BYTE_BIT_SIZE = 8;

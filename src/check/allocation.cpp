@@ -15,14 +15,15 @@ std::string Allocation::text(const Findings& findings, std::int64_t offset) cons
     return fmt::format("the {}-byte {}allocation made at {}", facts.bytes,
                        facts.kind == fabric::BufferKind::PinnedHost ? "host " : "", place);
   }
+  const char* noun = facts.is_heap ? "symmetric heap" : "window";
   if (const auto after = parts.upper_bound(offset); after != parts.begin()) {
     const auto& [begin, part] = *std::prev(after);
     if (offset < begin + part.bytes) {
-      return fmt::format("the window of rank {} (byte {} of the {}-byte buffer made at {})", facts.rank, offset - begin,
-                         part.bytes, findings.place_of(part.site));
+      return fmt::format("the {} of rank {} (byte {} of the {}-byte buffer made at {})", noun, facts.rank,
+                         offset - begin, part.bytes, findings.place_of(part.site));
     }
   }
-  return fmt::format("the window of rank {} (made at {})", facts.rank, place);
+  return fmt::format("the {} of rank {} (made at {})", noun, facts.rank, place);
 }
 
 }  // namespace tilepod::check

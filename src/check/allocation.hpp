@@ -13,7 +13,7 @@ namespace tilepod::check {
 inline constexpr std::int64_t kLineBytes = 64;
 
 struct Allocation {
-  /// A team's buffer in a window.
+  /// A team's buffer in a window, or an allocation in a symmetric heap.
   struct Part {
     std::int64_t bytes;
     std::uint64_t site;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/cures.hpp"
 #include "check/stopped_job.hpp"
 #include "events/mix.hpp"
 
@@ -50,6 +51,12 @@ void Checker::handle(ActorId actor, const Event& event) {
   } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
     if (std::exchange(program_number_, start->program) != start->program)
       program_ = std::make_unique<Program>(findings_);
+  } else if (const auto* named = std::get_if<events::ProcessRank>(&event)) {
+    Process& process = program_->processes[actor.rank];
+    process.rank = named->rank;
+    for (const std::weak_ptr<Identity>& actor_of_process : process.actors) {
+      if (const auto who = actor_of_process.lock()) who->rank = named->rank;
+    }
   } else if (const auto* abandonment = std::get_if<events::Abandonment>(&event)) {
     findings_.mute(abandonment->begins);
   } else if (const auto* end = std::get_if<events::ActorEnd>(&event)) {
@@ -61,17 +68,24 @@ void Checker::handle(ActorId actor, const Event& event) {
   }
 }
 
+std::shared_ptr<const Identity> Checker::identify(ActorId actor, std::string name) {
+  Process& process = program_->processes[actor.rank];
+  auto who = std::make_shared<Identity>(Identity{process.rank, -1, std::move(name), actor.kind});
+  std::erase_if(process.actors, [](const std::weak_ptr<Identity>& old) { return old.expired(); });
+  process.actors.push_back(who);
+  return who;
+}
+
 Checker::Host& Checker::host_of(ActorId actor) {
   if (const auto found = program_->hosts.find(actor.rank); found != program_->hosts.end()) return found->second;
-  const auto who = std::make_shared<Identity>(Identity{actor.rank, -1, "host"});
+  const auto who = identify({actor.rank, 0, ActorKind::Host, 0}, "host");
   return program_->hosts.emplace(actor.rank, Host{{program_->world.slots.take(-1, nullptr), who, nullptr}})
       .first->second;
 }
 
 Checker::Stream& Checker::stream_of(ActorId actor) {
   if (const auto found = program_->streams.find(actor); found != program_->streams.end()) return found->second;
-  const auto who =
-      std::make_shared<Identity>(Identity{actor.rank, -1, fmt::format("stream {}", actor.index), ActorKind::Stream});
+  const auto who = identify(actor, fmt::format("stream {}", actor.index));
   const Past known = host_of(actor).timeline.past_of(kScalar);  // its first task comes after that
   return program_->streams
       .emplace(actor, Stream{{program_->world.slots.take(stream_pool_of(actor), &known), who, nullptr}})
@@ -98,7 +112,7 @@ void Checker::handle_on_host(Host& host, const Event& event) {
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
     program_->world.allocate(*allocation, host.timeline);
   } else if (const auto* part = std::get_if<events::WindowPart>(&event)) {
-    if (Allocation* window = program_->world.find(part->buffer)) window->add_part(*part, host.timeline.call().site);
+    program_->world.carve(*part, host.timeline);
   } else if (const auto* task = std::get_if<events::Task>(&event);
              task != nullptr && task->phase == TaskPhase::Queued) {
     stream_of(task->stream).queued.push_back(host.timeline.act(kScalar));
@@ -178,7 +192,7 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
                                           core.kind,
                                           false,
                                           stream.launch.is_on_a5,
-                                          {stream.launch.is_ascend_c},
+                                          {stream.launch.is_ascend_c, stream.launch.has_shmem},
                                           stream.launch_sites});
   program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, block, stream.kernel_start);
 }

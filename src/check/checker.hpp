@@ -37,11 +37,16 @@ class Checker : public events::Listener {
     Past kernel_start = {};
     Clock blocks_ended = {};
   };
+  struct Process {
+    int rank = 0;
+    std::vector<std::weak_ptr<Identity>> actors;  // its host and streams, which may act before its rank is known
+  };
   /// A command may run several programs, one after the other.
   struct Program {
     explicit Program(Findings& findings) : world(findings) {}
 
     World world;
+    std::map<int, Process> processes;
     std::map<int, Host> hosts;
     std::map<events::ActorId, Stream> streams;
     std::map<events::ActorId, CoreChecker> cores;
@@ -54,6 +59,7 @@ class Checker : public events::Listener {
   void start_or_end(events::ActorId core, const events::Block& block);
   void report(events::ActorId actor, const events::Problem& problem);
   void forget(events::ActorId actor);
+  std::shared_ptr<const Identity> identify(events::ActorId actor, std::string name);
   Host& host_of(events::ActorId actor);
   Stream& stream_of(events::ActorId actor);
   Timeline& timeline_of(events::ActorId actor);

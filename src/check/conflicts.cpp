@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "check/cures.hpp"
+
 namespace tilepod::check {
 namespace {
 
@@ -21,28 +23,10 @@ bool goes_through_cache(const Record& record) {
   return record.use == Use::Write && (record.route == Route::Cached || record.route == Route::Signal);
 }
 
-std::string hint_for_race(const Action& writer, const Action& other) {
-  if (writer.who->is_dma || other.who->is_dma) {
-    return "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
-  }
-  if (!writer.who->is_core() || !other.who->is_core()) {
-    return writer.who->rank == other.who->rank
-               ? "synchronise the stream first, or order the two streams with an event"
-               : "put a barrier between the ranks, with their streams synchronised before it";
-  }
-  // The other side may have had a signal from the scalar unit while the pipe was still at work.
-  for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
-    if (first->stamp.lane == kScalar || !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
-    const events::Spelling& spelling = first->who->spelling;
-    return fmt::format("the signal can overtake the {}: put {}{} between it and the signal", op_of(*first),
-                       spelling.barrier(Pipe::All), first == &writer ? fmt::format(" and {}", spelling.fence()) : "");
-  }
-  if (writer.who->spelling.is_ascend_c) {
-    return "give each block its own range, or order the two: SyncAll between them, or CrossCoreSetFlag on the first's "
-           "pipe after it and CrossCoreWaitFlag before the second";
-  }
-  return "order the two: pipe_barrier(PIPE_ALL), dsb(DSB_DDR) and TNOTIFY after the first, and a TWAIT that only this "
-         "signal can satisfy before the second";
+/// Of SHMEM's, and no sum. It is stored and written back as a whole line.
+bool is_whole_line_signal(const Record& write) {
+  return write.use == Use::Write && write.action->call.purpose != events::Purpose::Other &&
+         write.route != Route::Direct;
 }
 
 }  // namespace
@@ -66,7 +50,7 @@ struct Conflicts::Pair {
 };
 
 void Conflicts::access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line) {
-  if (allocation.freed) return report_use_after_free(allocation, {record.action, extent, record.use});
+  if (allocation.freed) return report_use_after_free(allocation, {record.action, extent, record.use}, allocation.freed);
   const auto visit = [&](const Extent& old_extent, const Record& old) {
     if (record.action->is_in_call_of(*old.action)) return;
     const Pair pair{allocation, old_extent, old, extent, record};
@@ -162,11 +146,12 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
 
 void Conflicts::report_stale_read(const Pair& pair) {
   findings_.add({Fault::StaleRead}, *pair.record.action, pair.old.action.get(), [&] {
-    return Wording{fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them",
-                               pair.place(findings_), op_of(*pair.old.action)),
-                   fmt::format("put {} before the load, behind any wait; volatile does not bypass the cache",
-                               pair.record.action->who->spelling.clean_line()),
-                   {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}}};
+    return Wording{
+        fmt::format("a load of {} may hit a cache line that was fetched before {} wrote them", pair.place(findings_),
+                    op_of(*pair.old.action)),
+        fmt::format("put {}{} before the load, behind any wait; volatile does not bypass the cache",
+                    pair.record.action->who->spelling.clean_line(), pair.record.action->who->spelling.or_quiet()),
+        {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}}};
   });
 }
 
@@ -174,8 +159,9 @@ void Conflicts::report_unflushed_write(const Pair& pair) {
   findings_.add({Fault::UnflushedWrite}, *pair.record.action, pair.old.action.get(), [&] {
     return Wording{fmt::format("a store to {} may still be in its core's cache when {} {} them", pair.place(findings_),
                                op_of(*pair.record.action), verb_of(pair.record.use)),
-                   fmt::format("put {} and {} after the store; barriers and signals do not flush it",
-                               pair.old.action->who->spelling.clean_line(), pair.old.action->who->spelling.fence()),
+                   fmt::format("put {} and {}{} after the store; barriers and signals do not flush it",
+                               pair.old.action->who->spelling.clean_line(), pair.old.action->who->spelling.fence(),
+                               pair.old.action->who->spelling.or_quiet()),
                    {{pair.old.action, pair.earlier().describe()}, {pair.record.action, pair.later().describe()}}};
   });
 }
@@ -201,7 +187,8 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
   if (shares_cache || (!new_one_clobbers && !old_one_clobbers)) return;
   // A signal's line is dirty for a few cycles only.
   const auto is_brief = [](const Record& write) { return write.route == Route::Signal; };
-  const bool is_error = !is_brief(old) || !is_brief(record);
+  const bool has_shmem_signal = is_whole_line_signal(old) || is_whole_line_signal(record);
+  const bool is_error = !is_brief(old) || !is_brief(record) || has_shmem_signal;
   findings_.add({Fault::FalseSharing, is_error}, *record.action, old.action.get(), [&] {
     const Extent cache_line = lines_of(new_one_clobbers ? pair.extent : pair.old_extent);
     std::vector<Side> sides{{record.action, pair.later().describe()}, {old.action, pair.earlier().describe()}};
@@ -212,22 +199,34 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
     return Wording{
         fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
                     cache_line.text(), pair.allocation.text(findings_, cache_line.span().begin)),
-        record.action->who->spelling.either(
-            "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE",
-            "keep the words of different writers 64 bytes apart, or write them with DataCopyPad"),
+        has_shmem_signal
+            ? "give each signal a line of its own, 64 bytes as in aclshmemx_sync_bit: ACLSHMEM_SIGNAL_SET "
+              "and the single puts write back a whole line"
+            : record.action->who->spelling.either(
+                  "keep the words of different writers 64 bytes apart, or write them with atomic adds or TSTORE",
+                  "keep the words of different writers 64 bytes apart, or write them with DataCopyPad"),
         sides};
   });
 }
 
+void Conflicts::report_unfinished(Allocation& allocation, Range bytes, const ActionPtr& release) {
+  const auto visit = [&](const Extent& extent, const Record& record) {
+    if (!release->past.knows(record.action->stamp) && extent.overlap(Extent(bytes)))
+      report_use_after_free(allocation, {record.action, extent, record.use}, release);
+  };
+  allocation.shadow.for_each_write(Extent(bytes), visit);
+  allocation.shadow.for_each_read(Extent(bytes), visit);
+}
+
+void Conflicts::free_part(Allocation& heap, Range part, const ActionPtr& action) {
+  report_unfinished(heap, part, action);
+  heap.written.remove(part);
+}
+
 void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
   allocation.freed = action;
-  const auto visit = [&](const Extent& extent, const Record& record) {
-    if (!action->past.knows(record.action->stamp))
-      report_use_after_free(allocation, {record.action, extent, record.use});
-  };
   const Range all{0, static_cast<std::int64_t>(allocation.facts.bytes)};
-  allocation.shadow.for_each_write(Extent(all), visit);
-  allocation.shadow.for_each_read(Extent(all), visit);
+  report_unfinished(allocation, all, action);
   allocation.shadow = {};
   allocation.written = {};
   allocation.written.add(all);
@@ -235,17 +234,14 @@ void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
   allocation.parts.clear();
 }
 
-void Conflicts::report_use_after_free(const Allocation& allocation, const Touch& touch) {
+void Conflicts::report_use_after_free(const Allocation& allocation, const Touch& touch, const ActionPtr& release) {
   // A peer has a mapping of its own, which holds the window until it destroys its own communicator.
-  if (allocation.is_window() && touch.action->who->rank != allocation.facts.rank) return;
-  findings_.add({Fault::UseAfterFree}, *touch.action, allocation.freed.get(), [&] {
-    return Wording{
-        fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
-                    allocation.text(findings_, touch.extent.span().begin), op_of(*allocation.freed)),
-        allocation.freed->who->kind == events::ActorKind::Stream
-            ? "keep the tensor until its own stream has waited for this one, or tell PyTorch with record_stream"
-            : "synchronise the stream first: freeing does not wait for kernels",
-        {{touch.action, touch.describe()}, {allocation.freed, "frees it"}}};
+  if (allocation.is_window() && !allocation.facts.is_heap && touch.action->who->rank != allocation.facts.rank) return;
+  findings_.add({Fault::UseAfterFree}, *touch.action, release.get(), [&] {
+    return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
+                               allocation.text(findings_, touch.extent.span().begin), op_of(*release)),
+                   hint_for_release(allocation, *release),
+                   {{touch.action, touch.describe()}, {release, "frees it"}}};
   });
 }
 

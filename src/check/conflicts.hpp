@@ -32,6 +32,8 @@ class Conflicts {
   void access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line = nullptr);
   /// Reports the accesses that may come after the allocation is freed.
   void free(Allocation& allocation, const ActionPtr& action);
+  /// The same for an allocation in a symmetric heap, whose bytes stay.
+  void free_part(Allocation& heap, Range part, const ActionPtr& action);
   /// Reports a store that a poll saw in the cache, if the poller had to go on before the line was written back.
   void write_back(const WriteBack& write_back, const ActionPtr& store);
 
@@ -47,7 +49,8 @@ class Conflicts {
   void report_race(const Pair& pair, Verdict verdict);
   void report_stale_read(const Pair& pair);
   void report_unflushed_write(const Pair& pair);
-  void report_use_after_free(const Allocation& allocation, const Touch& touch);
+  void report_unfinished(Allocation& allocation, Range bytes, const ActionPtr& release);
+  void report_use_after_free(const Allocation& allocation, const Touch& touch, const ActionPtr& release);
 
   Findings& findings_;
   std::uint64_t order_ = 0;

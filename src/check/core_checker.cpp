@@ -54,8 +54,9 @@ void CoreChecker::on(const events::Access& access) {
     if (shared_ != nullptr) shared_->access(owner, false, {step_, extent, access.use}, world_.findings);
     return;
   }
-  if (access.role == events::Role::Overrun) {
-    if (garbage_.holds_data(access.space, extent)) overruns_.note(step_, extent);
+  if (access.role == events::Role::Overrun || access.role == events::Role::Borrowed) {
+    if (garbage_.holds_data(access.space, extent))
+      overruns_.note({step_, extent, access.role == events::Role::Borrowed});
     return;
   }
   if (access.space == Space::Ub) overruns_.access({step_, extent, access.use}, world_.findings);

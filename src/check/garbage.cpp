@@ -111,13 +111,15 @@ void GarbageTracker::scalar_access(Space space, Allocation* allocation, const To
 
 void GarbageTracker::report(const Touch& use, const Origin& origin, const std::string& message) {
   findings_.add({Fault::Uninitialized}, *use.action, origin.action.get(), [&] {
-    Wording wording{message,
-                    origin.is_in_tile
-                        ? use.action->who->spelling.either(
-                              "load or fill the tile first, or shrink its valid region to what was loaded",
-                              "copy into the tensor or Duplicate it first, or shrink the count to what was written")
-                        : "write or clear it first: neither aclrtMalloc nor a new window gives zeros on the chip",
-                    {{use.action, use.describe()}}};
+    Wording wording{
+        message,
+        origin.is_in_tile ? use.action->who->spelling.either(
+                                "load or fill the tile first, or shrink its valid region to what was loaded",
+                                "copy into the tensor or Duplicate it first, or shrink the count to what was written")
+        : use.action->who->spelling.has_shmem
+            ? "write or clear it first, or use aclshmem_calloc: neither aclrtMalloc nor aclshmem_malloc gives zeros"
+            : "write or clear it first: neither aclrtMalloc nor a new window gives zeros on the chip",
+        {{use.action, use.describe()}}};
     if (origin.action != use.action) wording.sides.push_back({origin.action, "reads " + origin.place});
     return wording;
   });

@@ -1,4 +1,4 @@
-// Tiles for scratch that are too small. That is a bug only if the kernel still needs what lay behind them.
+// Bytes of UB that an instruction overwrites unasked. That is a bug only if the kernel still needs them.
 #pragma once
 
 #include "check/pipe_rules.hpp"
@@ -7,13 +7,18 @@ namespace tilepod::check {
 
 class Overruns {
  public:
-  /// `lost` held data.
-  void note(const ActionPtr& action, const Extent& lost);
+  struct Loss {
+    ActionPtr cause;
+    Extent bytes;      // they held data
+    bool is_borrowed;  // by SHMEM; else they lie behind a tile for scratch that is too small
+  };
+
+  void note(const Loss& loss);
   /// For every later access to UB.
   void access(const Touch& touch, Findings& findings);
 
  private:
-  std::vector<std::pair<ActionPtr, Extent>> losses_;
+  std::vector<Loss> losses_;
 };
 
 }  // namespace tilepod::check

@@ -23,6 +23,20 @@ std::string cure_by_queue(Lane from, Lane to) {
   return {};
 }
 
+/// Empty unless one of the two is SHMEM's use of a staging buffer.
+std::string cure_for_staging(const Action& earlier, const Action& later) {
+  using enum events::Purpose;
+  const auto is_staged = [](const Action& action) {
+    return action.call.purpose == ShmemStaged || action.call.purpose == ShmemStagedByDefault;
+  };
+  if (is_staged(earlier) && is_staged(later)) return "the two calls share a staging buffer: give each its own, or ";
+  if (!is_staged(earlier) && !is_staged(later)) return {};
+  const Action& staged = is_staged(earlier) ? earlier : later;
+  return fmt::format("{} stages its data there: {}, or ", op_of(staged),
+                     staged.call.purpose == ShmemStaged ? "give it a buffer that the kernel does not use"
+                                                        : "move its buffer with aclshmemx_set_mte_config");
+}
+
 }  // namespace
 
 const char* verb_of(Use use) { return use == Use::Read ? "reads" : use == Use::Write ? "writes" : "adds to"; }
@@ -70,7 +84,13 @@ Wording word_hazard(const Touch& earlier, const Touch& later, const std::string&
   }
   if (from == kScalarToUb)
     hint += spelling.either(", or dsb(DSB_UB) between the two", ", or DataSyncBarrier<MemDsbT::UB>() between the two");
-  if (spelling.is_ascend_c) hint += cure_by_queue(from, to);
+  if (earlier.action->call.purpose != events::Purpose::Other || later.action->call.purpose != events::Purpose::Other) {
+    hint =
+        fmt::format("{}{}, or aclshmem_quiet() between the two",
+                    place == name_of(events::Space::Ub) ? cure_for_staging(*earlier.action, *later.action) : "", hint);
+  } else if (spelling.is_ascend_c) {
+    hint += cure_by_queue(from, to);
+  }
   return {fmt::format("{} {} {} of {} while the {} before it may still be {} them", op_of(*later.action),
                       verb_of(later.use), Extent(*later.extent.overlap(earlier.extent)).text(), place,
                       op_of(*earlier.action), earlier.use == Use::Read ? "reading" : "writing"),

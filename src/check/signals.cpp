@@ -52,7 +52,7 @@ SignalWord& Signals::word_at(Allocation& allocation, std::int64_t offset, std::i
 
 void Signals::send(Allocation& allocation, const events::Signal& signal) {
   const ActionPtr action = parts_.core.act(kScalar);
-  if (is_remote(allocation) && unfenced_store_ && parts_.core.knows(unfenced_store_->stamp)) {
+  if (is_remote(allocation) && !is_by_shmem() && unfenced_store_ && parts_.core.knows(unfenced_store_->stamp)) {
     parts_.findings.add({Fault::MissingFence, false}, *action, unfenced_store_.get(), [&] {
       return Wording{fmt::format("TNOTIFY signals rank {} with no dsb after the {}; its pipe has drained, but another "
                                  "chip may not see the data yet",
@@ -76,7 +76,7 @@ void Signals::send(Allocation& allocation, const events::Signal& signal) {
 
 void Signals::compare(Allocation& allocation, const events::Signal& signal) {
   Timeline& core = parts_.core;
-  if (is_remote(allocation)) {
+  if (is_remote(allocation) && !is_by_shmem()) {
     const ActionPtr action = core.act_at(core.call(), kScalar);
     parts_.findings.add({Fault::Misuse}, *action, nullptr, [&] {
       return Wording{fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action),

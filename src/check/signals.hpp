@@ -18,6 +18,8 @@ class Signals {
   SignalWord& word_at(Allocation& allocation, std::int64_t offset, std::int32_t value);
   void send(Allocation& allocation, const events::Signal& signal);
   void compare(Allocation& allocation, const events::Signal& signal);
+  /// It needs no fence, and may wait on a peer's word.
+  bool is_by_shmem() const { return parts_.core.call().purpose != events::Purpose::Other; }
   bool is_remote(const Allocation& allocation) const;
 
   ScalarCache::Parts parts_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "check/cures.hpp"
+
 namespace tilepod::check {
 namespace {
 
@@ -52,34 +54,16 @@ Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuc
   std::set<std::pair<std::uint32_t, std::int64_t>> words;
   for (const Stuck& actor : stuck) {
     wording.sides.push_back({actor.call, ""});
-    if (actor.signal && words.size() < kMostHistories &&
-        words.emplace(actor.signal->buffer, actor.signal->offset).second) {
+    if (actor.call->call.purpose == events::Purpose::ShmemBarrier) {
+      wording.hint =
+          "every core must call a barrier, as often as the others and on every rank of its team: all vector cores for "
+          "aclshmemx_barrier_all_vec, and the cube cores too for aclshmem_barrier_all";
+    } else if (actor.signal && words.size() < kMostHistories &&
+               words.emplace(actor.signal->buffer, actor.signal->offset).second) {
       wording.message += history_of(*actor.signal, world);
     }
   }
   return wording;
-}
-
-const char* hint_for(Fault fault, events::Spelling spelling) {
-  switch (fault) {
-    case Fault::Deadlock:
-      return "match each wait with its signal: the rank that it goes to, the count, and the blocks that take part";
-    case Fault::OutOfBounds:
-      return "check the offset, the shape and the strides against the buffer's size, above all in the last tile";
-    case Fault::UseAfterFree:
-      return "free the memory only after the streams that use it have been synchronised";
-    case Fault::Misaligned:
-      return spelling.either(
-          "give TASSIGN a multiple of 32 bytes, and a tensor a multiple of its element's size",
-          "start a LocalTensor at a multiple of 32 bytes, and a GlobalTensor at a multiple of its element's size");
-    case Fault::PipeHazard:
-      return "give each tile its own range of UB with TASSIGN";
-    case Fault::Overflow:
-      return "accumulate in float, or scale the values down first";
-    default:
-      return spelling.either("see the instruction's rules in docs/instructions.md",
-                             "see the call's page in the manual of Ascend C, and docs/ascend-c.md");
-  }
 }
 
 }  // namespace tilepod::check

@@ -14,6 +14,4 @@ struct Stuck {
 /// `waiters` is the runtime's list of who waits for what.
 Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuck, World& world);
 
-const char* hint_for(Fault fault, events::Spelling spelling = {});
-
 }  // namespace tilepod::check

@@ -22,6 +22,13 @@ Allocation* World::find(std::uint32_t buffer) {
   return found != allocations_.end() ? &found->second : nullptr;
 }
 
+void World::carve(const events::WindowPart& part, Timeline& host) {
+  Allocation* window = find(part.buffer);
+  if (window == nullptr) return;
+  part.is_release ? conflicts.free_part(*window, {part.offset, part.offset + part.bytes}, host.act(kScalar))
+                  : window->add_part(part, host.call().site);
+}
+
 void World::allocate(const events::Allocation& facts, Timeline& host) {
   if (!facts.is_release) {
     allocations_.insert_or_assign(facts.buffer, Allocation{facts, host.act(kScalar)});

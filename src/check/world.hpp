@@ -27,6 +27,7 @@ class World {
   /// Null for memory that tilepod did not allocate.
   Allocation* find(std::uint32_t buffer);
   void allocate(const events::Allocation& facts, Timeline& host);
+  void carve(const events::WindowPart& part, Timeline& host);
   const std::unordered_map<std::uint32_t, Allocation>& allocations() const { return allocations_; }
 
   Findings& findings;

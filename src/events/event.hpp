@@ -21,7 +21,7 @@ enum class ActorKind : std::uint8_t { Host, Stream, Cube, Vector };
 
 /// A host thread, a stream or a core. It is the same from run to run.
 struct ActorId {
-  std::uint16_t rank;
+  std::uint16_t rank;  // of its process; for one that no launcher started, a number that may differ between runs
   std::uint8_t device;
   ActorKind kind;
   std::uint32_t index;
@@ -29,10 +29,20 @@ struct ActorId {
   auto operator<=>(const ActorId&) const = default;
 };
 
+/// What tells the checker which rules and cures go with a call.
+enum class Purpose : std::uint8_t {
+  Other,
+  Shmem,
+  ShmemStaged,           // it passes through a buffer in UB that the kernel has given
+  ShmemStagedByDefault,  // or through the one that the library takes
+  ShmemBarrier,
+};
+
 /// An instruction or a host call begins. The events up to the next Call are its internal steps.
 struct Call {
   std::uintptr_t site;  // a return address, which listeners get as a site of the job's SiteTable
-  std::array<char, 32> name;
+  std::array<char, 39> name;
+  Purpose purpose = Purpose::Other;
 
   Call(std::string_view called, const void* from) : site(reinterpret_cast<std::uintptr_t>(from)), name{} {
     called.copy(name.data(), name.size() - 1);
@@ -63,9 +73,10 @@ enum class Use : std::uint8_t { Read, Write, AtomicAdd };
 
 enum class Role : std::uint8_t {
   Operand,
-  Padding,  // a constant beside the step's result
-  MayPoll,  // the source of a load whose words the scalar unit may read at once
-  Overrun,  // a note, before the writes: these bytes of them lie behind a tile for scratch
+  Padding,   // a constant beside the step's result
+  MayPoll,   // the source of a load whose words the scalar unit may read at once
+  Overrun,   // a note, before the writes: these bytes of them lie behind a tile for scratch
+  Borrowed,  // the same, for bytes that a library uses unasked
 };
 
 /// `runs` stretches of `run_bytes`, `pitch` apart, in a tile buffer or in an allocation of global memory.
@@ -181,13 +192,15 @@ struct Allocation {
   fabric::BufferKind kind;
   int rank;
   int device;
+  bool is_heap = false;
 };
 
-/// The host's current call has made a buffer in a window.
+/// The host's current call has made a buffer in a window, or has freed it.
 struct WindowPart {
   std::uint32_t buffer;
   std::int64_t offset;
   std::int64_t bytes;
+  bool is_release = false;
 };
 
 /// No later event names this host or stream.
@@ -231,6 +244,7 @@ struct Launch {
   bool places_tiles = false;
   std::uint8_t cores_in_block = 1;
   std::uint64_t identity = 0;  // tells apart kernels of one name, and is the same on all ranks
+  bool has_shmem = false;
 };
 
 enum class Severity : std::uint8_t { Warning, Error, Fatal };
@@ -247,6 +261,11 @@ struct Problem {
 /// The number differs between the programs that one command runs in a row.
 struct ProcessStart {
   std::uint32_t program;
+};
+
+/// What reports call the process from now on.
+struct ProcessRank {
+  int rank;
 };
 
 /// A test has given up, so the process's blocks end wherever they are; or the last of them has ended.
@@ -286,9 +305,10 @@ struct FindingsRequest {
   int slot;
 };
 
-using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
-                           Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest>;
+using Event =
+    std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
+                 Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead, Sleep,
+                 CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest, ProcessRank>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

@@ -45,6 +45,8 @@ struct Violation {
     if (kind == Fault::UseAfterFree) return "use after free: " + cause;
     return kind == Fault::Misaligned ? "misaligned: " + cause : cause;
   }
+  /// With the cure, for a job that is not checked.
+  std::string text() const { return cure.empty() ? message() : message() + "; " + cure; }
 };
 
 }  // namespace tilepod::events

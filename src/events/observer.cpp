@@ -54,7 +54,8 @@ std::size_t Observer::hold_back(std::span<TurnBoard::Grant> grants) {
 
 std::size_t Observer::order_by_seed(std::span<TurnBoard::Grant> grants) {
   const std::uint64_t salt = mix(mix(seed_ + 1) + channel_->turns.granted);
-  std::ranges::sort(grants, {}, [salt](const TurnBoard::Grant& grant) {
+  std::ranges::sort(grants, {}, [&](TurnBoard::Grant grant) {
+    grant.actor.rank = job_->members[grant.slot].rank_in_turns;
     return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor));
   });
   return job_->is_checked ? hold_back(grants) : grants.size();

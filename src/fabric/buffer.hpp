@@ -43,6 +43,7 @@ struct Buffer {
   std::size_t mapped_bytes = 0;
   BufferKind kind = BufferKind::Device;
   bool has_huge_pages = false;  // on the chip
+  bool is_heap = false;         // a window of SHMEM's, whose bytes are the program's only within its parts
   int rank = 0;
   const void* site = nullptr;  // the call that made it
   int holders = 1;             // the devices of this process that must release it

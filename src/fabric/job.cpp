@@ -73,7 +73,7 @@ int Job::join(int rank, int world_size) {
   lock_slot(slot);
   Member& member = *new (&page_->members[slot]) Member{};
   member.process = getpid();
-  member.rank = rank;
+  member.rank_in_turns = member.rank = rank;
   member.presence = Presence::Live;
   page_->slots_used = std::max(page_->slots_used.load(), slot + 1);
   page_->world_size = std::max(page_->world_size.load(), world_size);
@@ -87,6 +87,12 @@ void Job::leave(int slot) {
   ++page_->epoch;
   wake_all();
   page_->mpi_epoch.ring();
+}
+
+void Job::note_ended(int rank) const {
+  if (std::ranges::count(members(), rank, &Member::rank) > 0) return;
+  ++page_->joined;
+  wake_all();
 }
 
 void Job::notice_vanished(int own_slot) {

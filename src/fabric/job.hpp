@@ -66,6 +66,7 @@ struct alignas(64) Member {
   alignas(64) std::atomic<Presence> presence;
   pid_t process;
   int rank;
+  std::atomic<int> rank_in_turns;  // the same from run to run, which its slot is not
   std::atomic<bool> has_pollers;
   std::atomic<bool> may_wake_itself;  // a timed wait, a turn to come, or a host blocked where tilepod cannot see
   std::atomic<bool> hosts_wait;
@@ -151,6 +152,8 @@ class Job {
   /// Takes a slot until this process ends. Throws std::runtime_error if none is left.
   int join(int rank, int world_size);
   void leave(int slot);
+  /// A rank of the launcher's has ended. If it never joined, the others no longer wait for it to start.
+  void note_ended(int rank) const;
   /// Finds members that ended without leaving. Their slots' locks went with them.
   void notice_vanished(int own_slot);
 

@@ -1,17 +1,24 @@
 #include "fabric/window_parts.hpp"
 
 namespace tilepod::fabric {
-namespace {
-
-/// As ops::Team leaves it after the end of a part, rounded up to the same.
-constexpr std::size_t kGapBytes = 512;
-
-}  // namespace
 
 const WindowPart* WindowLayout::find(const volatile void* address) const {
   const auto at = reinterpret_cast<std::uintptr_t>(address);
   const auto next = parts_.upper_bound(at);
   return next != parts_.end() && next->second.begin <= at + kGapBytes / 2 ? &next->second : nullptr;
+}
+
+const WindowPart* WindowLayout::before(const volatile void* address) const {
+  const auto next = parts_.upper_bound(reinterpret_cast<std::uintptr_t>(address));
+  return next != parts_.begin() ? &std::prev(next)->second : nullptr;
+}
+
+bool WindowLayout::has_other_part(const WindowPart* own, const volatile void* address, std::size_t bytes) const {
+  const auto begin = reinterpret_cast<std::uintptr_t>(address);
+  for (auto next = parts_.upper_bound(begin); next != parts_.end() && next->second.begin < begin + bytes; ++next) {
+    if (&next->second != own && !next->second.is_freed) return true;
+  }
+  return false;
 }
 
 void WindowLayout::add(const WindowPart& part) {

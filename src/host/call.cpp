@@ -107,10 +107,15 @@ int Call::report_failure(int code, const char* cause) const {
   return code;
 }
 
+void Call::complain(const events::Violation& violation) const {
+  if (!host_.is_checked()) return warn(violation.text());
+  host_.emit_problem({name(), site()}, violation, events::Severity::Error);
+}
+
 void Call::report_fault(const events::Violation& violation) const {
   if (host_.is_checked()) host_.emit_problem({name(), site()}, violation, events::Severity::Fatal);
-  const std::string text = fmt::format("rank {}, host, {}: {}: {}\n", host_.rank(), report::line_of_call(site()),
-                                       name(), violation.message());
+  const std::string text =
+      fmt::format("rank {}, host, {}: {}: {}\n", host_.rank(), report::line_of_call(site()), name(), violation.text());
   if (runtime::TestRun::raises_faults()) return pod().test_run().abandon(text);
   runtime::stop_job(fabric::kFoundError, host_.is_checked() ? "" : "tilepod: error: " + text);
 }

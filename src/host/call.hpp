@@ -56,6 +56,8 @@ class Call {
   /// Prints once for each line of the program, since few programs look at every result.
   void warn(const std::string& text) const;
   int report_failure(int code, const char* cause) const;
+  /// For a mistake that the chip may get away with: an error to the checker, and else a warning.
+  void complain(const events::Violation& violation) const;
   /// For what no result can make good. It stops the job, unless a script raises faults.
   void report_fault(const events::Violation& violation) const;
 

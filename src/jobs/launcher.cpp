@@ -40,7 +40,7 @@ class Launcher {
     // Where torch.distributed's ranks meet, since its usual store listens on every address.
     setenv("TILEPOD_TORCH_STORE",
            fmt::format("/proc/{}/fd/{}", getpid(), memfd_create("tilepod-store", MFD_CLOEXEC)).c_str(), 1);
-    for (int rank = 0; rank < ranks_; ++rank) start(rank, command);
+    for (int rank = 0; rank < ranks_; ++rank) start(rank, job_ ? command_of_rank(command, rank, ranks_) : command);
     while (true) {
       server_.serve(signals_);
       for (signalfd_siginfo signal{}; read(signals_, &signal, sizeof signal) > 0;) {

@@ -17,4 +17,7 @@ void tell_of_ending(const fabric::Job& job, int rank, int wait_status);
 /// Runs the rank, tells the job how it ended, and returns once all ranks have.
 int keep_rank(const toolchain::Arguments& arguments);
 
+/// Replaces {rank} and {ranks} in the program's arguments. A shell's ${rank} stays, and {{rank}} gives {rank}.
+toolchain::Arguments command_of_rank(toolchain::Arguments command, int rank, int ranks);
+
 }  // namespace tilepod::jobs

@@ -35,7 +35,8 @@ void add_to_list(const char* variable, const std::string& folder) {
 void offer_to_python(const Installation& installation) {
   add_to_list("PYTHONPATH", installation.python_folder());
   add_to_list("PATH", installation.toolkit_folder() / "bin");
-  for (const char* name : {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"}) set_default(name, installation.toolkit_folder());
+  for (const char* name : {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "SHMEM_HOME_PATH"})
+    set_default(name, installation.toolkit_folder());
 }
 
 std::filesystem::path program_for(const Installation& installation, const std::string& name, const Arguments& flags) {
@@ -74,7 +75,7 @@ std::string host_list(const RunOptions& options) {
 void export_settings(Arguments& launcher) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string name(*entry, std::strcspn(*entry, "="));
-    if (toolchain::starts_with_one_of(name, {"TILEPOD_", "HCCL_", "UCX_", "MPI_LIB_PATH"}))
+    if (toolchain::starts_with_one_of(name, {"TILEPOD_", "HCCL_", "SHMEM_", "UCX_", "MPI_LIB_PATH"}))
       toolchain::append(launcher, {"-x", name});
   }
 }

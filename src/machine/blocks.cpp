@@ -153,7 +153,7 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
                                launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,
                                kernel.keeps_cache_at_end, kernel.is_ascend_c, kernel.places_tiles,
                                static_cast<std::uint8_t>(kernel.cube_cores + kernel.vector_cores),
-                               runner.is_timed() ? identity_of(launch) : 0});
+                               runner.is_timed() ? identity_of(launch) : 0, launch.has_shmem()});
     runner.flush_events();
     start_blocks(device, grid, runner);
     runner.await({[&] { return grid->blocks_finished == launch.blocks; }});

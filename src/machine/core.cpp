@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <set>
+#include "machine/cross_core.hpp"
 #include "report/source_lines.hpp"
 #include "runtime/supervision.hpp"
 
@@ -53,10 +54,7 @@ Core::Core(runtime::Device& device, Grid& grid, const isa::Place& place)
 }
 
 std::string Core::name() const {
-  std::string part;
-  if (launch().kernel.cube_cores + launch().kernel.vector_cores > 1)
-    part = place_.is_cube ? " (cube)" : fmt::format(" (vector {})", place_.sub_block);
-  return fmt::format("block {}{} of {}", place_.block, part, launch().name());
+  return fmt::format("{} of {}", name_of_place(launch(), place_in_launch(*this)), launch().name());
 }
 
 std::string Core::describe_running() const {
@@ -127,9 +125,8 @@ void Core::report(const Violation& violation, Severity severity) {
 std::string Core::text_of(const Violation& violation) const {
   const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
-  const std::string cure = violation.cure.empty() ? "" : "; " + violation.cure;
   std::string text =
-      fmt::format("{}{}{}{}\n{}  in rank {}, {}\n", place, what, violation.message(), cure,
+      fmt::format("{}{}{}\n{}  in rank {}, {}\n", place, what, violation.text(),
                   site_ != nullptr ? tilepod::report::callers_of_call(site_, launch().stack) : "", rank(), name());
   for (const void* call : launch().script_calls)
     text += fmt::format("    launched from {}\n", tilepod::report::line_of_call(call));

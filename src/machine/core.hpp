@@ -39,7 +39,7 @@ struct Grid {
 
 std::size_t bytes_on_chip(const chip::Chip& chip, Space space);
 
-enum class Language : std::uint8_t { AscendC, PtoPipes, PtoAutomatic, PtoPlacement };
+enum class Language : std::uint8_t { AscendC, PtoPipes, PtoAutomatic, PtoPlacement, Shmem };
 
 /// What a language keeps for each core. In an observed job it hears of each step before the listeners do.
 class LanguageState {
@@ -91,7 +91,7 @@ class Core : public runtime::Fiber {
   const chip::Chip& chip() const { return device_.chip(); }
   Grid& grid() const { return grid_; }
   const runtime::Launch& launch() const { return grid_.launch; }
-  events::Spelling spelling() const { return {launch().kernel.is_ascend_c}; }
+  events::Spelling spelling() const { return {launch().kernel.is_ascend_c, launch().has_shmem()}; }
   const isa::Place& place() const { return place_; }
   const char* instruction() const { return instruction_; }
   std::uint64_t instructions_begun() const { return instructions_; }
@@ -203,7 +203,7 @@ class Core : public runtime::Fiber {
   DmaQueue dma;
   runtime::PollSet polls;
   simd::Lookahead lookahead;
-  std::array<std::unique_ptr<LanguageState>, 4> languages;  // by Language; a kernel may mix them
+  std::array<std::unique_ptr<LanguageState>, 5> languages;  // by Language; a kernel may mix them
   /// Where its last access to a window lay, and the next most likely will.
   const fabric::WindowPart* last_window_part = nullptr;
   /// For each cross-core flag.

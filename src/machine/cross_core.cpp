@@ -158,14 +158,16 @@ FlagGroup first_of_launch(const Core& core, CoreSet set, std::int64_t cores) {
 void meet_by_flags(Core& core, CoreSet set, const isa::CoreBarrier& barrier) {
   const FlagGroup group = first_of_launch(core, set, barrier.is_polled ? barrier.cores : 0);
   if (barrier.is_polled && place_in_launch(core) > group.receivers().back()) return;
-  const int id = kFirstBarrierId + static_cast<int>(set);
+  const int id = kFirstBarrierId + 2 * static_cast<int>(set) + (barrier.is_polled ? 1 : 0);
   core.take_turn();
   // Only the last to come can tell that no other core is about to take such a signal.
   if (!barrier.is_polled && core.grid().flags.arrivals(group.name, id) == group.senders - 1)
     refuse_barrier_ids(core, set);
   send(core, Pipe::S, group, id);
   receive(core, Pipe::S, id, [&] {
-    return fmt::format("{} cores, of which {} have come", group.senders, core.grid().flags.arrivals(group.name, id));
+    CrossCoreFlags& flags = core.grid().flags;
+    return fmt::format("{} cores, of which {} have come; {} has not", group.senders, flags.arrivals(group.name, id),
+                       name_of_place(core.launch(), flags.furthest_behind(group, id)));
   });
 }
 
@@ -205,6 +207,12 @@ void store_to_flag_register(Core& core, std::uint64_t message) {
 
 Place place_in_launch(const Core& core) {
   return core.place().block * kPlacesInBlock + (is_cube(core) ? 0 : 1 + core.place().sub_block);
+}
+
+std::string name_of_place(const Launch& launch, Place place) {
+  std::string name = fmt::format("block {}", place / kPlacesInBlock);
+  if (launch.kernel.cube_cores + launch.kernel.vector_cores <= 1) return name;
+  return name + (place % kPlacesInBlock == 0 ? " (cube)" : fmt::format(" (vector {})", place % kPlacesInBlock - 1));
 }
 
 std::int64_t seat_of(const Launch& launch, const chip::Chip& chip, Place place) {
@@ -264,7 +272,7 @@ void issue(Core& core, const WaitCrossCoreFlag& wait) {
 }
 
 void issue(Core& core, const CoreBarrier& barrier) {
-  issue(core, Barrier{Pipe::All});
+  if (barrier.drains) issue(core, Barrier{Pipe::All});
   const std::optional<CoreSet> set = barrier_set(core, barrier.set);
   if (!set) return;
   if (barrier.cores < 0) core.fail("the number of cores is {}", barrier.cores);

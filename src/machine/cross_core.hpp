@@ -10,6 +10,8 @@ inline std::uint64_t flag_register = 0;
 void store_to_flag_register(Core& core, std::uint64_t message);
 
 CrossCoreFlags::Place place_in_launch(const Core& core);
+/// "block 3 (vector 1)".
+std::string name_of_place(const runtime::Launch& launch, CrossCoreFlags::Place place);
 /// The core of the chip that a place stands for, from launch to launch.
 std::int64_t seat_of(const runtime::Launch& launch, const chip::Chip& chip, CrossCoreFlags::Place place);
 

@@ -1,5 +1,7 @@
 #include "machine/cross_core_flags.hpp"
 
+#include <algorithm>
+
 #include "events/mix.hpp"
 
 namespace tilepod::machine {
@@ -46,6 +48,11 @@ std::vector<CrossCoreFlags::Raised> CrossCoreFlags::raised(int first, int last) 
     if (!counts.empty()) all.push_back({name.second, name.first, static_cast<int>(counts.size()), counts.back().site});
   }
   return all;
+}
+
+CrossCoreFlags::Place CrossCoreFlags::furthest_behind(const FlagGroup& group, int id) {
+  const std::lock_guard guard(mutex_);
+  return std::ranges::min(group.receivers(), {}, [&](Place sender) { return sent_[{sender, group.name, id}]; });
 }
 
 std::int64_t CrossCoreFlags::arrivals(std::int64_t group, int id) {

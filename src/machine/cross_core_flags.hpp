@@ -50,6 +50,8 @@ class CrossCoreFlags {
   Count take(Place receiver, int id);
   /// The signals that the group's oldest open round has had.
   std::int64_t arrivals(std::int64_t group, int id);
+  /// For a group whose receivers are its senders: the first of those that have signalled least often.
+  Place furthest_behind(const FlagGroup& group, int id);
   /// The flags with ids from `first` to `last` that have counts which nobody has taken.
   std::vector<Raised> raised(int first, int last);
 

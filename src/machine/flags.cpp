@@ -27,7 +27,7 @@ void refuse_clash(const Core& core, const PipeFlags::Name& flag) {
   }
   core.fail({Fault::UnbalancedFlag,
              fmt::format("it uses the flag {} inside, and the kernel has left that set", flag_text(core, flag)),
-             "wait for your flag first, or give it another id"});
+             core.spelling().has_shmem ? events::kCureForSyncId : "wait for your flag first, or give it another id"});
 }
 
 }  // namespace

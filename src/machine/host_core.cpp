@@ -10,7 +10,7 @@ struct PlainGrid : Grid {
     launch.kernel = {"", "void kernel()", 0, 1, false, entry::Architecture::A2A3};
     launch.blocks = 1;
     launch.is_plain_call = true;
-    launch.window_layout = std::make_shared<fabric::WindowLayout>();
+    launch.connections = std::make_shared<runtime::Connections>();
   }
 };
 

@@ -107,9 +107,14 @@ Region resolve(Core& core, const isa::Operand& operand, std::int64_t rows, std::
 
 void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use) {
   if (core.last_window_part != nullptr && core.last_window_part->holds(address, bytes)) return;
-  const fabric::WindowPart* part = core.last_window_part = core.launch().window_layout->find(address);
-  if (part == nullptr || part->holds(address, bytes)) [[likely]]
+  const fabric::WindowLayout& layout = core.launch().connections->windows;
+  const fabric::WindowPart* part = core.last_window_part = layout.find(address);
+  if (part != nullptr ? part->holds(address, bytes) : !window.is_heap) [[likely]]
     return;
+  if (window.is_heap) {
+    const runtime::StrayAccess stray = runtime::judge_stray_access(layout, window, address, bytes, use != Use::Read);
+    return stray.meets_other_data ? core.fail(stray.violation) : core.warn(stray.violation, Severity::Error);
+  }
   const std::int64_t first = part->offset_of(address);
   core.fail(Fault::OutOfBounds, "{} {} bytes, from byte {} to {}, of {}, on rank {}",
             use == Use::Read ? "reads" : "writes", bytes, first, first + static_cast<std::int64_t>(bytes),

@@ -23,7 +23,7 @@ inline const fabric::Buffer* check_global(Core& core, const volatile void* addre
   return check_global(core, {begin, begin + bytes}, use);
 }
 
-/// Stops the job if the bytes run out of a team's buffer.
+/// Stops the job if the bytes run out of a team's buffer, or out of a heap's allocation into another.
 void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use);
 
 /// A step's footprint is some reads, and then the writes that they feed. It may have several such groups.

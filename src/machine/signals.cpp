@@ -15,24 +15,6 @@ using isa::Comparison;
 /// Longer than a peer on another CPU takes to answer, and about what going to sleep and waking would cost.
 constexpr auto kSpinBeforeParking = 20us;
 
-bool compares(std::int32_t actual, Comparison comparison, std::int32_t expected) {
-  switch (comparison) {
-    case Comparison::Eq:
-      return actual == expected;
-    case Comparison::Ne:
-      return actual != expected;
-    case Comparison::Gt:
-      return actual > expected;
-    case Comparison::Ge:
-      return actual >= expected;
-    case Comparison::Lt:
-      return actual < expected;
-    case Comparison::Le:
-      return actual <= expected;
-  }
-  return false;
-}
-
 void check_alignment(Core& core, const void* signal) {
   if (reinterpret_cast<std::uintptr_t>(signal) % sizeof(std::int32_t) == 0) [[likely]]
     return;
@@ -100,6 +82,8 @@ class Sweep {
   }
 
   std::string describe() const {
+    if (signals_.awaited_rank >= 0)
+      return fmt::format("waits in {} for rank {}", core_.instruction(), signals_.awaited_rank);
     const Reading reading = run();
     return std::string("waits in ") + core_.instruction() + ": " +
            runtime::describe_signal(core_.memory(), reading.word, comparison_, expected_, reading.value);
@@ -114,7 +98,7 @@ class Sweep {
     } else {
       value = __atomic_load_n(word, __ATOMIC_ACQUIRE);
     }
-    const bool passes = compares(value, comparison_, expected_);
+    const bool passes = isa::compares(value, comparison_, expected_);
     if (reports) {
       core_.emit(events::CacheClean{false, id_of(buffer_), offset_in(buffer_, word)});
       core_.emit(events::Signal{passes ? events::SignalOp::Satisfied : events::SignalOp::Unsatisfied, id_of(buffer_),
@@ -176,8 +160,8 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const Notify& notify) {
-  auto [signal, value, add] = notify;
-  if (add) core.registers.set(Register::ScalarAtomic, static_cast<int>(AtomicType::I32));
+  auto [signal, value, add, is_bare] = notify;
+  if (add && !is_bare) core.registers.set(Register::ScalarAtomic, static_cast<int>(AtomicType::I32));
   check_alignment(core, signal);
   const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
   core.take_turn(events::Precedence::Write);
@@ -194,13 +178,13 @@ void issue(Core& core, const Notify& notify) {
   core.note_scalar_work();
   if (core.is_observed()) {
     const events::CacheClean clean{false, id_of(buffer), offset_in(buffer, signal)};
-    core.emit(clean);
+    if (!is_bare) core.emit(clean);
     core.emit(events::Signal{add ? events::SignalOp::Add : events::SignalOp::Set, clean.buffer, clean.offset, value,
                              *signal, before});
-    core.emit(clean);
-    core.emit(events::Fence{});
+    if (!is_bare || !add) core.emit(clean);
+    if (!is_bare) core.emit(events::Fence{});
   }
-  issue(core, Barrier{Pipe::All});
+  if (!is_bare) issue(core, Barrier{Pipe::All});
   core.end_turn();
 }
 

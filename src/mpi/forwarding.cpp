@@ -10,7 +10,15 @@
 namespace tilepod::mpi {
 namespace {
 
-/// Handles differ between ranks, but the members do not.
+std::uint64_t next_in_series(std::uint64_t series, bool is_send) {
+  static std::mutex mutex;
+  static auto& counts = *new std::map<std::pair<std::uint64_t, bool>, std::uint64_t>;
+  const std::lock_guard guard(mutex);
+  return events::key_of(series, ++counts[{series, is_send}]);
+}
+
+}  // namespace
+
 std::uint64_t identity_of(MPI_Comm comm) {
   MPI_Group group{};
   MPI_Group world{};
@@ -24,15 +32,6 @@ std::uint64_t identity_of(MPI_Comm comm) {
   PMPI_Group_free(&world);
   return std::accumulate(world_ranks.begin(), world_ranks.end(), std::uint64_t{0}, events::key_of<std::uint64_t, int>);
 }
-
-std::uint64_t next_in_series(std::uint64_t series, bool is_send) {
-  static std::mutex mutex;
-  static auto& counts = *new std::map<std::pair<std::uint64_t, bool>, std::uint64_t>;
-  const std::lock_guard guard(mutex);
-  return events::key_of(series, ++counts[{series, is_send}]);
-}
-
-}  // namespace
 
 int rank_in(MPI_Comm comm) {
   int rank = 0;

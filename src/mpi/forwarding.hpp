@@ -18,6 +18,8 @@ inline constexpr std::size_t kUnknownBytes = 64 << 20;
 
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);
+/// Handles differ between ranks, but the members do not.
+std::uint64_t identity_of(MPI_Comm comm);
 std::size_t bytes_of(int count, MPI_Datatype type);
 
 /// Equal on both sides: for the nth message between two ranks with one tag, or a group's nth collective call.

@@ -27,10 +27,9 @@ void gather_before_job(const void* own, int bytes, void* all) {
   complete_before_job(request);
 }
 
-void barrier_before_job() {
-  MPI_Request request{};
-  PMPI_Ibarrier(MPI_COMM_WORLD, &request);
-  complete_before_job(request);
+host::MpiGroup describe_group(const void* communicator) {
+  MPI_Comm comm = communicator != nullptr ? *static_cast<const MPI_Comm*>(communicator) : MPI_COMM_WORLD;
+  return {identity_of(comm), rank_in(comm), size_of(comm)};
 }
 
 /// tilepod has given the cause, and MPI's own words would blame a call of MPI_Abort that the program never made.
@@ -83,8 +82,8 @@ int start(const std::function<int()>& initialise) {
   // MPICH has turned buffering off, so the ranks' lines would run into each other.
   std::setvbuf(stdout, new char[BUFSIZ], _IOLBF, BUFSIZ);
 #endif
-  host::enter_mpi_world(
-      {rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD), gather_before_job, barrier_before_job, abort_quietly});
+  host::enter_mpi_world({rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD), gather_before_job, abort_quietly},
+                        describe_group);
   return result;
 }
 

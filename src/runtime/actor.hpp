@@ -51,6 +51,11 @@ class Actor {
     if (is_observed_) [[unlikely]]
       log(events::Call(name, site));
   }
+  /// Right after `emit_call`.
+  void note_purpose(events::Purpose purpose) {
+    if (is_observed_) [[unlikely]]
+      std::get<events::Call>(log_.back()).purpose = purpose;
+  }
   /// Puts it in front of the latest Step, whose Accesses are still coming.
   void emit_before_step(const events::Event& event);
   void emit_text(std::string_view text);

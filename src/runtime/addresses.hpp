@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "events/fault.hpp"
 #include "fabric/memory.hpp"
 #include "fabric/window_parts.hpp"
 #include "tilepod/isa/units.hpp"
@@ -17,5 +18,13 @@ std::string describe_address(const fabric::Memory& memory, const void* address);
 /// "expected >= 3, actual 2", with where the word lies.
 std::string describe_signal(const fabric::Memory& memory, const void* word, isa::Comparison comparison,
                             std::int32_t expected, std::int32_t actual);
+
+/// An access to a symmetric heap that no live allocation holds.
+struct StrayAccess {
+  events::Violation violation;
+  bool meets_other_data;  // else the chip gets away with it
+};
+StrayAccess judge_stray_access(const fabric::WindowLayout& layout, const fabric::Buffer& heap, const void* address,
+                               std::size_t bytes, bool writes);
 
 }  // namespace tilepod::runtime

@@ -41,7 +41,7 @@ void Device::suggest_rank(int rank) {
 }
 
 events::ActorId Device::actor(events::ActorKind kind, std::uint32_t index) const {
-  return {static_cast<std::uint16_t>(pod_.settings().rank), static_cast<std::uint8_t>(id_), kind, index};
+  return {pod_.scheduler().process(), static_cast<std::uint8_t>(id_), kind, index};
 }
 
 events::ActorId Device::next_actor(events::ActorKind kind) {

@@ -12,7 +12,7 @@
 #include "chip/chip.hpp"
 #include "events/event.hpp"
 #include "fabric/buffer.hpp"
-#include "fabric/window_parts.hpp"
+#include "runtime/connections.hpp"
 #include "runtime/leftovers.hpp"
 
 namespace tilepod::runtime {
@@ -60,7 +60,7 @@ class Device {
   void reset();
   std::size_t bytes_in_use() const { return bytes_in_use_; }
 
-  fabric::WindowParts& window_parts() { return window_parts_; }
+  CurrentConnections& connections() { return connections_; }
 
   Leftovers<LeftRegisters>& left_registers() { return left_registers_; }
   Leftovers<LeftFlags>& left_flags() { return left_flags_; }
@@ -88,7 +88,7 @@ class Device {
   std::atomic<int> free_cube_count_;
   std::atomic<int> free_vector_count_;
 
-  fabric::WindowParts window_parts_;
+  CurrentConnections connections_;
   Leftovers<LeftRegisters> left_registers_;
   Leftovers<LeftFlags> left_flags_;
 

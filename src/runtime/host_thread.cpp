@@ -21,8 +21,7 @@ struct Life {
 }  // namespace
 
 HostThread::HostThread()
-    : Actor(Pod::get().scheduler(),
-            {static_cast<std::uint16_t>(Pod::get().settings().rank), 0, events::ActorKind::Host, 0}),
+    : Actor(Pod::get().scheduler(), {Pod::get().scheduler().process(), 0, events::ActorKind::Host, 0}),
       thread_(gettid()) {
   static thread_local const Life life;
   if (surveys_only_named_threads()) name_launching_thread(thread_);
@@ -49,7 +48,7 @@ void HostThread::end(void* /*host*/) {
   host->flush_events();
 }
 
-int HostThread::rank() const { return device_ != nullptr ? device_->rank() : id_.rank; }
+int HostThread::rank() const { return device_ != nullptr ? device_->rank() : Pod::get().settings().rank; }
 
 void HostThread::set_device(Device* device) {
   if (device == device_) return;

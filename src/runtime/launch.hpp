@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fabric/window_parts.hpp"
+#include "runtime/connections.hpp"
 #include "tilepod/entry/launch.hpp"
 
 namespace tilepod::runtime {
@@ -26,9 +26,10 @@ struct Launch {
   std::vector<const void*> script_calls;
   /// Called as a function, as for a CPU simulator: it may use any core's buffers, and the host's memory.
   bool is_plain_call;
-  std::shared_ptr<const fabric::WindowLayout> window_layout;
+  std::shared_ptr<const Connections> connections;
 
   std::string name() const;
+  bool has_shmem() const { return !connections->shmem_instances.empty(); }
 };
 
 struct KernelCode {

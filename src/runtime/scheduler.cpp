@@ -43,11 +43,20 @@ Scheduler::Scheduler(const Settings& settings, std::unique_ptr<fabric::Job> job)
   if (!this->job()->is_observed) return;
   channel_.emplace(this->job()->observation);
   emit(events::ProcessStart{this->job()->program});
+  emit(events::ProcessRank{settings.rank});
+}
+
+void Scheduler::become_rank(int rank, int ranks) {
+  const std::lock_guard guard(mutex_);
+  const CpuShare share = CpuShare::among(ranks);
+  most_workers_ = share.workers;
+  has_spare_cpus_ = share.has_spare_cpus;
+  member().rank_in_turns = rank;
+  if (channel_) emit(events::ProcessRank{rank});
 }
 
 void Scheduler::emit(const events::Event& event) const {
-  channel()->ring.write({static_cast<std::uint16_t>(settings_.rank), 0, events::ActorKind::Host, 0}, {&event, 1},
-                        job()->launcher_bell);
+  channel()->ring.write({process_, 0, events::ActorKind::Host, 0}, {&event, 1}, job()->launcher_bell);
 }
 
 bool Scheduler::join(const fabric::SharedName& name, int world_size) {
@@ -118,7 +127,7 @@ void Scheduler::make_runnable(Fiber& fiber) {
 
 int Scheduler::busy_workers() const { return static_cast<int>(running_.size()) - (helpers_fiber_ != nullptr ? 1 : 0); }
 
-bool Scheduler::has_room_for_worker() const { return busy_workers() + (has_helper_ ? 1 : 0) < settings_.workers; }
+bool Scheduler::has_room_for_worker() const { return busy_workers() + (has_helper_ ? 1 : 0) < most_workers_; }
 
 void Scheduler::summon_worker() {
   const Fiber* helped = helpers_fiber_;
@@ -127,7 +136,7 @@ void Scheduler::summon_worker() {
   if (static_cast<int>(runnable_.size()) <= awake_and_free || !has_room_for_worker()) return;
   if (idle_workers_ > 0) {
     member().doorbell.ring(1);
-  } else if (workers_ < settings_.workers) {
+  } else if (workers_ < most_workers_) {
     start_worker();
   }
 }
@@ -186,7 +195,7 @@ void Scheduler::help(HostThread& host, events::ActorId stream, std::unique_lock<
       continue;
     }
     gives_up = fabric::kNever;
-    if (settings_.workers > 1) doorbell.attend(false);  // a worker could use what a ring brings meanwhile
+    if (most_workers_ > 1) doorbell.attend(false);  // a worker could use what a ring brings meanwhile
     run_next(lock, true);
     doorbell.attend(true);
   }
@@ -230,7 +239,7 @@ void Scheduler::wake_team(const void* team) {
     remove_parked(index);
     enqueue(member);
   }
-  if (running_count_ + 1 < settings_.workers) summon_worker();  // this thread takes one itself
+  if (running_count_ + 1 < most_workers_) summon_worker();  // this thread takes one itself
   if (++handovers_ % kMostHandovers == 0) return;
   const auto first_block = std::ranges::find_if_not(runnable_, &Fiber::is_urgent);
   const auto member = std::ranges::find(first_block, runnable_.end(), team, &Fiber::team);

@@ -32,6 +32,8 @@ class Scheduler {
 
   fabric::Job& job() const { return *job_.load(); }
   int slot() const { return slot_; }
+  /// As in an events::ActorId.
+  std::uint16_t process() const { return process_; }
   fabric::Member& member() const { return job()->members[slot_]; }
   /// Null unless the job is observed.
   events::Channel* channel() const { return channel_ ? &**channel_ : nullptr; }
@@ -41,6 +43,9 @@ class Scheduler {
 
   /// Leaves a job of one for the job of a peer. False if this process already has company elsewhere.
   bool join(const fabric::SharedName& name, int world_size);
+
+  /// For one of `ranks` processes on this host that no launcher started, once they have met.
+  void become_rank(int rank, int ranks);
 
   void spawn(std::unique_ptr<Fiber> fiber);
   /// Call after a change that may end a wait in this process.
@@ -55,10 +60,10 @@ class Scheduler {
   bool has_runnable_fibers() const { return runnable_count_.load(std::memory_order_relaxed) > 0; }
   /// Whether another fiber can run, or a parked one may be able to.
   bool has_other_work() const { return has_runnable_fibers() || member().doorbell.rings() != scanned_rings_; }
-  bool has_free_worker() const { return running_count_.load(std::memory_order_relaxed) < settings_.workers; }
-  bool has_spare_cpus() const { return settings_.has_spare_cpus; }
+  bool has_free_worker() const { return running_count_.load(std::memory_order_relaxed) < most_workers_; }
+  bool has_spare_cpus() const { return has_spare_cpus_; }
   /// Whether a waiter may spin briefly without taking the CPU from the one it waits for.
-  bool may_spin() const { return settings_.has_spare_cpus && !channel_ && !job()->is_networked; }
+  bool may_spin() const { return has_spare_cpus_ && !channel_ && !job()->is_networked; }
 
   /// These threads never launch work, so they do not keep the process from being idle.
   void ignore_threads(const std::set<pid_t>& threads);
@@ -110,6 +115,9 @@ class Scheduler {
   const Settings& settings_;
   std::atomic<fabric::Job*> job_;
   std::atomic<int> slot_;
+  std::uint16_t process_ = settings_.world_size > 1 ? settings_.rank : slot_.load();
+  std::atomic<int> most_workers_ = settings_.cpu_share.workers;
+  std::atomic<bool> has_spare_cpus_ = settings_.cpu_share.has_spare_cpus;
   std::optional<fabric::Shared<events::Channel>> channel_;
   PagePool stacks_{Fiber::kStackBytes};
 

@@ -54,6 +54,17 @@ std::optional<fabric::SharedName> supervised_job() {
   return fabric::SharedName::from_text(job);
 }
 
+CpuShare CpuShare::among(int local_ranks) {
+  const int cpus = usable_cpus();
+  // A launcher that binds ranks has shared the CPUs out already.
+  const bool is_bound = text_of("OMPI_MCA_orte_bound_at_launch") != nullptr && local_ranks > 1 &&
+                        cpus * local_ranks <= sysconf(_SC_NPROCESSORS_ONLN);
+  const int sharers = is_bound ? 1 : local_ranks;
+  const int fair_share = (cpus + sharers - 1) / sharers;
+  const int workers = static_cast<int>(number_from_environment("TILEPOD_THREADS", 1, kMaxWorkers).value_or(fair_share));
+  return {workers, (cpus > 1 || is_bound) && workers * sharers <= cpus};
+}
+
 Settings Settings::from_environment() {
   Settings settings;
   if (const char* chip = text_of(fabric::kChipVariable)) settings.chip = &chip::chip_named(chip);
@@ -65,19 +76,13 @@ Settings Settings::from_environment() {
   const std::string transport =
       text_of(fabric::kTransportVariable) != nullptr ? text_of(fabric::kTransportVariable) : "auto";
   settings.wants_tcp = transport == "tcp";
-  if (!settings.wants_tcp && transport != "auto") {
+  settings.may_span_hosts = transport == "hosts";
+  if (!settings.wants_tcp && !settings.may_span_hosts && transport != "auto") {
     throw std::invalid_argument(
-        fmt::format("{} is '{}', but must be auto or tcp", fabric::kTransportVariable, transport));
+        fmt::format("{} is '{}', but must be auto, tcp or hosts", fabric::kTransportVariable, transport));
   }
-  const int local_ranks = from_launcher("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE", "LOCAL_WORLD_SIZE", 1);
-  const int cpus = usable_cpus();
-  // A launcher that binds ranks has shared the CPUs out already.
-  const bool is_bound = text_of("OMPI_MCA_orte_bound_at_launch") != nullptr && local_ranks > 1 &&
-                        cpus * local_ranks <= sysconf(_SC_NPROCESSORS_ONLN);
-  const int sharers = is_bound ? 1 : local_ranks;
-  const int fair_share = (cpus + sharers - 1) / sharers;
-  settings.workers = static_cast<int>(number_from_environment("TILEPOD_THREADS", 1, kMaxWorkers).value_or(fair_share));
-  settings.has_spare_cpus = (cpus > 1 || is_bound) && settings.workers * sharers <= cpus;
+  settings.ranks_on_host = from_launcher("MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE", "LOCAL_WORLD_SIZE", 0);
+  settings.cpu_share = CpuShare::among(std::max(settings.ranks_on_host, 1));
   settings.timeout_seconds = number_from_environment(fabric::kTimeoutVariable, 0, kMaxCount).value_or(0);
   settings.poisons = number_from_environment(fabric::kPoisonVariable, 0, 1).value_or(0) != 0;
   return settings;

@@ -48,8 +48,10 @@ std::string Point::values_text() const {
 
 Words Point::substituted(const Words& words, int seed) const {
   std::map<std::string, std::string> known(values.begin(), values.end());
-  known.insert(
-      {{"ranks", std::to_string(rung.ranks)}, {"blocks", std::to_string(rung.blocks)}, {"seed", std::to_string(seed)}});
+  known.insert({{"ranks", std::to_string(rung.ranks)},
+                {"blocks", std::to_string(rung.blocks)},
+                {"seed", std::to_string(seed)},
+                {"rank", "{rank}"}});  // which the launcher replaces
   Words result;
   for (const std::string& word : words) {
     std::string& text = result.emplace_back();

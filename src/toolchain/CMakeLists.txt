@@ -5,7 +5,8 @@ add_library(tilepod_toolchain STATIC ${sources})
 target_link_libraries(tilepod_toolchain PRIVATE fmt::fmt ${ELF_LIBRARY})
 
 set(toolkit_libraries ascendcl runtime runtime_camodel hcomm hccl nnopbase tiling_api platform c_sec register
-  ascendc_runtime profapi mmpa ascend_dump error_manager ascend_hal graph_base ascendalog unified_dlog torch_npu)
+  ascendc_runtime profapi mmpa ascend_dump error_manager ascend_hal graph_base ascendalog unified_dlog torch_npu
+  shmem shmem_utils)
 list(JOIN toolkit_libraries "\",\"-l" toolkit_library_flags)
 target_compile_definitions(tilepod_toolchain PRIVATE
   TILEPOD_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}"
@@ -32,6 +33,11 @@ file(CREATE_LINK ../lib64 ${platform}/lib64 SYMBOLIC)
 foreach(library ${toolkit_libraries})
   file(CREATE_LINK ../../../libtilepod.so ${toolkit}/lib64/lib${library}.so SYMBOLIC)
 endforeach()
+file(MAKE_DIRECTORY ${toolkit}/tools/bisheng_compiler ${toolkit}/shmem)
+file(CREATE_LINK ../../bin ${toolkit}/tools/bisheng_compiler/bin SYMBOLIC)
+# It is SHMEM_HOME_PATH too.
+file(CREATE_LINK ../include ${toolkit}/shmem/include SYMBOLIC)
+file(CREATE_LINK ../lib64 ${toolkit}/shmem/lib SYMBOLIC)
 foreach(launcher mpirun mpiexec)
   file(CREATE_LINK ../../../../bin/tilepod ${toolkit}/bin/${launcher} SYMBOLIC)
 endforeach()
@@ -60,6 +66,23 @@ foreach(chip a2a3 a5)
 endforeach()
 foreach(part ${parts})
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/tilepod/aliases/pto/${part}.hpp CONTENT "#include <pto/pto-inst.hpp>\n")
+endforeach()
+
+# The same for SHMEM.
+set(parts host_device/shmem_common_macros host/shmem_host_def host/init/shmem_host_init host/mem/shmem_host_heap
+  host/team/shmem_host_team host/utils/shmem_log device/shmem_def device/team/shmem_device_team
+  device/ub2gm/shmem_device_rma device/ub2gm/engine/shmem_device_mte)
+foreach(part rma so p2p_sync cc)
+  list(APPEND parts host/data_plane/shmem_host_${part} device/gm2gm/shmem_device_${part})
+endforeach()
+foreach(part amo mo)
+  list(APPEND parts device/gm2gm/shmem_device_${part})
+endforeach()
+foreach(part mte sdma rdma udma)
+  list(APPEND parts device/gm2gm/engine/shmem_device_${part})
+endforeach()
+foreach(part ${parts} shmem_api shmemi_host_common shmemi_device_common)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/tilepod/aliases/${part}.h CONTENT "#include <shmem.h>\n")
 endforeach()
 
 # The same for Ascend C. Projects have files of such names too, so these come last.

@@ -20,9 +20,11 @@ bool is_ascend_c(std::string_view preprocessed, const std::string& own_headers) 
     for (std::size_t at = own.begin; at < own.end; ++at) borrowed.insert(source[at]);
   }
   const bool has_pto = preprocessed.find("/pto/") != std::string_view::npos;
+  const bool has_shmem = preprocessed.find(own_headers + "shmem.h\"") != std::string_view::npos;
   const auto needs_the_whole = [&](std::size_t at) {
     if (source[at] == "AscendC" && source[at + 1] == "::") return !borrowed.contains(source[at + 2]);
     if (source[at] == "AscendC") return !has_pto;
+    if (source[at] == "__global__") return has_shmem && !has_pto;
     if (source[at] == "TPipe") return !has_pto || source[at + 1] != "<";  // PTO's is a template
     return is_one_of(source[at], {"LocalTensor", "SetGlobalBuffer", "HardEvent", "g_coreType", "__BLOCK_LOCAL__",
                                   "KERNEL_TASK_TYPE_DEFAULT", "GET_TILING_DATA"});

@@ -54,8 +54,8 @@ Arguments with_device_flags(const Build& build, Arguments compiler) {
 std::filesystem::path write_rewritten(Build& build, std::string_view text) {
   std::filesystem::path file = build.scratch.new_file("rewritten.ii");
   const std::filesystem::path headers = build.installation.include_folder();
-  write_file(
-      file, without_unused_functions(text, {headers / "pto/", headers / "tilepod/intrinsics/", headers / "ascend_c/"}));
+  write_file(file, without_unused_functions(text, {headers / "pto/", headers / "tilepod/intrinsics/",
+                                                   headers / "ascend_c/", headers / "shmem/calls/"}));
   return file;
 }
 

@@ -36,6 +36,7 @@ std::string shell_exports(const Installation& installation, const std::string& p
       "export PATH={}\"${{PATH:+:$PATH}}\"\n"
       "export ASCEND_HOME_PATH={}\n"
       "export ASCEND_TOOLKIT_HOME=\"$ASCEND_HOME_PATH\"\n"
+      "export SHMEM_HOME_PATH=\"$ASCEND_HOME_PATH\"\n"
       "export LD_LIBRARY_PATH={}\"${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\"\n"
       "export PYTHONPATH=\"${{PYTHONPATH:+$PYTHONPATH:}}\"{}\n"
       "export MPI_LIB_PATH={}\n"

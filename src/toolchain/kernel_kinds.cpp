@@ -16,7 +16,7 @@ unsigned cores_behind(const std::string& symbol, ServedCores served) {
   std::string name = demangled(symbol);
   name.erase(std::min(name.find('('), name.size()));
   const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
-  if (name.starts_with("tilepod::ascend_c::")) {
+  if (name.starts_with("tilepod::ascend_c::") || name.starts_with("tilepod::shmem::")) {
     return has("::on_both::")     ? kBusyVector | kBusyCube
            : has("::on_cube::")   ? kBusyCube
            : has("::on_vector::") ? kBusyVector

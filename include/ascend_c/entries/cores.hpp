@@ -25,6 +25,13 @@ void sync_all(bool vector_cores_only);
 void signal_cores(int mode, pipe_t pipe, int id);
 void await_cores(int mode, pipe_t pipe, int id);
 
+void* hccl_context(uint32_t group);
+void set_hccl_context(uint32_t group, void* context);
+/// The same communicator's record in the layout of a mesh.
+const void* mesh_behind(const void* context);
+/// Stops the job.
+[[noreturn]] void refuse_call(const char* name, const char* cause);
+
 /// An argument of `printf`, in all the forms that a conversion may ask for.
 struct Printed {
   template <typename Value>

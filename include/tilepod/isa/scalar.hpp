@@ -46,7 +46,27 @@ struct Notify {
   std::int32_t* signal;
   std::int32_t value;
   bool adds;
+  bool is_bare = false;  // it only writes, and a set writes its line back
 };
+
+template <typename Value>
+constexpr bool compares(Value actual, Comparison comparison, Value expected) {
+  switch (comparison) {
+    case Comparison::Eq:
+      return actual == expected;
+    case Comparison::Ne:
+      return actual != expected;
+    case Comparison::Gt:
+      return actual > expected;
+    case Comparison::Ge:
+      return actual >= expected;
+    case Comparison::Lt:
+      return actual < expected;
+    case Comparison::Le:
+      return actual <= expected;
+  }
+  return false;
+}
 
 /// Compares every word of a tensor with a value, and gives whether all pass. Later work comes after their writers.
 struct TestSignals {
@@ -56,6 +76,7 @@ struct TestSignals {
   Comparison comparison;
   std::int32_t value;
   bool waits;
+  int awaited_rank = -1;  // what a deadlock names in place of a word of the library's own
 };
 
 /// Hands bytes of global memory to a DMA engine. Only AwaitDma orders the copy before anything.

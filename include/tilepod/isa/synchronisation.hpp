@@ -53,6 +53,7 @@ struct CoreBarrier {
   std::int32_t* counter = nullptr;  // in global memory; without one the cross-core flags 11 to 14 serve
   std::int32_t cores = 0;           // that take part; 0 for all of the set
   bool is_polled = false;           // through words that only it looks at, in place of those flags
+  bool drains = true;
 };
 
 }  // namespace tilepod::isa

@@ -47,6 +47,11 @@ constexpr const char* name_of(Space space) {
   return kNames[static_cast<int>(space)];
 }
 
+constexpr const char* name_of(Comparison comparison) {
+  constexpr const char* kNames[] = {"==", "!=", ">", ">=", "<", "<="};
+  return kNames[static_cast<int>(comparison)];
+}
+
 constexpr const char* name_of(Pipe pipe) {
   constexpr const char* kNames[] = {"PIPE_S", "PIPE_V", "PIPE_M", "PIPE_MTE1", "PIPE_MTE2", "PIPE_MTE3", "PIPE_ALL"};
   if (pipe == Pipe::Fix) return "PIPE_FIX";

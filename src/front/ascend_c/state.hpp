@@ -76,6 +76,7 @@ class State : public machine::LanguageState {
   std::vector<AscendC::ShapeInfo> shapes;
   std::map<const void*, std::vector<std::max_align_t>> variables;
   Workspaces workspaces;
+  std::array<void*, 2> hccl_contexts{};  // those that the kernel has set
   std::int32_t tag_of_others = 0;
   std::uint64_t nowhere = 0;  // where a cube core finds the elements of UB
 

@@ -25,10 +25,22 @@ aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, 
 
 }  // namespace
 
-fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, BufferKind kind) {
+fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, BufferKind kind, bool is_heap) {
   fabric::Buffer& buffer = device.allocate(bytes, kind, call.site());
-  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank, device.id()});
+  buffer.is_heap = is_heap;
+  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank, device.id(), is_heap});
   return buffer;
+}
+
+fabric::Buffer& allocate_cleared_window(const Call& call, runtime::Device& device, std::size_t bytes) {
+  fabric::Buffer& window = allocate(call, device, bytes, BufferKind::Window);
+  note_written(call, window, 0, bytes);
+  return window;
+}
+
+void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes) {
+  call.host().emit(events::Access{events::Use::Write, events::Space::Global, buffer.control->id,
+                                  static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes), 1, 0});
 }
 
 void release(const Call& call, runtime::Device& device, fabric::Buffer& buffer) {
@@ -55,9 +67,14 @@ void check_bounds(const Call& call, const char* role, const fabric::Buffer& buff
                   std::size_t bytes) {
   bool is_inside = buffer.holds(address, bytes);
   if (is_inside && buffer.kind == BufferKind::Window && call.host().device() != nullptr) {
-    const auto layout = call.host().device()->window_parts().layout();
-    const fabric::WindowPart* part = layout->find(address);
-    is_inside = part == nullptr || part->holds(address, bytes);
+    const auto connections = call.host().device()->connections().get();
+    const fabric::WindowPart* part = connections->windows.find(address);
+    is_inside = part != nullptr ? part->holds(address, bytes) : !buffer.is_heap;
+    if (!is_inside && buffer.is_heap) {
+      const auto stray = runtime::judge_stray_access(connections->windows, buffer, address, bytes,
+                                                     role == std::string_view("destination"));
+      if (!stray.meets_other_data) return call.complain(stray.violation);
+    }
   }
   if (is_inside) return;
   const events::Violation violation{

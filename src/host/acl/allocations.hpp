@@ -5,7 +5,12 @@
 
 namespace tilepod::host {
 
-fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, fabric::BufferKind kind);
+fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, fabric::BufferKind kind,
+                         bool is_heap = false);
+/// For signals that rely on the zeros that it starts with.
+fabric::Buffer& allocate_cleared_window(const Call& call, runtime::Device& device, std::size_t bytes);
+/// Tells listeners that the call has written these bytes.
+void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes);
 void release(const Call& call, runtime::Device& device, fabric::Buffer& buffer);
 /// Frees the allocation that starts at `address`, on whichever device. Throws CallError if there is none of that kind.
 void release_at(const Call& call, const void* address, fabric::BufferKind kind);

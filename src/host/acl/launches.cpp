@@ -108,7 +108,7 @@ void launch(const KernelInfo& kernel, const char* identity, const void* argument
     // Programs that call kernels as functions know nothing of devices.
     if (launch->is_plain_call && call.host().device() == nullptr) call.host().set_device(&call.pod().device(0));
     const auto stream = host::stream_of(call, config != nullptr ? config->stream : nullptr);
-    launch->window_layout = stream->device().window_parts().layout();
+    launch->connections = stream->device().connections().get();
     check_launch(*launch, stream->device().chip());
     const std::uint64_t task = stream->enqueue(call.host(), machine::kernel_task(stream->device(), grid));
     if (launch->is_plain_call) host::await_point(call, {stream, task});

@@ -14,7 +14,7 @@ Handles<runtime::Stream>& streams() {
 aclError create_stream(CallSite site, void** stream) {
   return acl_call(site, [&](Call& call) {
     void*& handle = non_null(stream, "stream");
-    handle = streams().add(call.device().create_stream());
+    handle = open_stream(call);
   });
 }
 
@@ -25,7 +25,7 @@ void finish_stream(const Call& call, const StreamPoint& end) {
 }
 
 aclError destroy_stream(CallSite site, void* handle) {
-  return acl_call(site, [&](Call& call) { finish_stream(call, StreamPoint::end_of(streams().take(handle))); });
+  return acl_call(site, [&](Call& call) { close_stream(call, handle); });
 }
 
 aclError synchronize_stream(CallSite site, void* handle, int milliseconds) {
@@ -40,6 +40,10 @@ aclError synchronize_stream(CallSite site, void* handle, int milliseconds) {
 std::shared_ptr<runtime::Stream> stream_of(const Call& call, const void* handle) {
   return handle != nullptr ? streams().at(handle) : call.device().default_stream();
 }
+
+void* open_stream(const Call& call) { return streams().add(call.device().create_stream()); }
+
+void close_stream(const Call& call, void* handle) { finish_stream(call, StreamPoint::end_of(streams().take(handle))); }
 
 void await_point(const Call& call, const StreamPoint& point, int milliseconds, int timeout_code) {
   const auto is_reached = [&] { return point.is_reached(); };

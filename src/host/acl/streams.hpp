@@ -20,6 +20,11 @@ struct StreamPoint {
 /// A null handle stands for the default stream of the caller's device.
 std::shared_ptr<runtime::Stream> stream_of(const Call& call, const void* handle);
 
+/// For a stream that a library makes for itself.
+void* open_stream(const Call& call);
+/// Waits for its work first.
+void close_stream(const Call& call, void* handle);
+
 /// Throws CallError with `timeout_code` if `milliseconds` pass first. A negative number sets no limit.
 void await_point(const Call& call, const StreamPoint& point, int milliseconds = -1, int timeout_code = 0);
 /// Makes a stream wait for a point of another, which reports call `what`.

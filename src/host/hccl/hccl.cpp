@@ -148,7 +148,7 @@ HcclResult HcclGetRankId(HcclComm comm, uint32_t* rank) {
 
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream) {
   return hccl_call(TILEPOD_THIS_CALL, [&](Call& call) {
-    stream_of(call, stream)->enqueue(call.host(), communicators().at(comm)->barrier_task(call.site()));
+    stream_of(call, stream)->enqueue(call.host(), communicators().at(comm)->barrier_task(call.name(), call.site()));
   });
 }
 
@@ -181,7 +181,7 @@ HcclResult HcomGetL0TopoTypeEx(const char* group, uint32_t* topology, uint32_t /
 
 HcclResult HcclAllocComResourceByTiling(HcclComm comm, void* /*stream*/, void* /*tiling*/, void** context) {
   return hccl_call(TILEPOD_THIS_CALL,
-                   [&](Call& call) { non_null(context, "context") = communicators().at(comm)->context(call); });
+                   [&](Call&) { non_null(context, "context") = communicators().at(comm)->ask_for_context(); });
 }
 
 }  // extern "C"

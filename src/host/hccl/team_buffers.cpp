@@ -14,8 +14,8 @@ void change_each_window(const ops::Peers& peers, Change change) {
   fabric::Buffer* own = pod.memory().find(reinterpret_cast<void*>(peers.windows[peers.rank]));
   runtime::Device* device = own != nullptr ? pod.owner_of(*own) : nullptr;
   if (device == nullptr) return;
-  device->window_parts().change([&](fabric::WindowLayout& layout) {
-    for (const std::uint64_t window : std::span(peers.windows, peers.ranks)) change(layout, window);
+  device->connections().change([&](runtime::Connections& connections) {
+    for (const std::uint64_t window : std::span(peers.windows, peers.ranks)) change(connections.windows, window);
   });
 }
 

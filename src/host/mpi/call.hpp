@@ -5,6 +5,8 @@
 #include <functional>
 #include <string>
 
+#include "host/group/world.hpp"
+
 #pragma GCC visibility push(default)
 namespace tilepod::host {
 
@@ -39,17 +41,17 @@ class MpiCall {
 /// Runs MPI's initialisation, whose threads never launch kernels.
 int initialise_mpi(const std::function<int()>& initialise);
 
-struct MpiWorld {
+struct MpiGroup {
+  std::uint64_t identity;  // the same for all of its ranks
   int rank;
   int size;
-  /// Gives every rank the bytes of all.
-  void (*gather)(const void* own, int bytes, void* all);
-  void (*barrier)();
-  void (*abort)(int status);
 };
-/// Makes the ranks one job.
-void enter_mpi_world(const MpiWorld& world);
-bool spans_hosts();
+/// Takes the address of an MPI_Comm, or null for the world.
+using DescribeMpiGroup = MpiGroup (*)(const void* communicator);
+
+void enter_mpi_world(const World& world, DescribeMpiGroup describe);
+/// Null outside MPI_Init and MPI_Finalize.
+DescribeMpiGroup mpi_group_describer();
 /// `meet` is a barrier.
 int finalise_mpi(const std::function<void()>& meet, int (*finalise)());
 

@@ -1,4 +1,4 @@
-#include "host/hccl/meeting.hpp"
+#include "host/group/meeting.hpp"
 
 #include "runtime/pod.hpp"
 #include "supervise/other_hosts.hpp"

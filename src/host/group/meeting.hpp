@@ -1,4 +1,4 @@
-// What the ranks of a communicator share. On one host it is one page. Over the network each process has a copy.
+// What the ranks of a group share. On one host it is one page. Over the network each process has a copy.
 #pragma once
 
 #include <memory>
@@ -10,10 +10,11 @@ namespace tilepod::host {
 
 /// A buffer that a rank lets its peers reach. No bytes means that the rank has none to give.
 struct Offer {
-  fabric::SharedName name;
-  std::uint32_t window;  // its id, for peers that cannot map it
-  std::uint64_t bytes;
-  std::int64_t offset;  // of the place that the rank means
+  fabric::SharedName name = {};
+  std::uint32_t window = 0;  // its id, for peers that cannot map it
+  std::uint64_t bytes = 0;
+  std::int64_t offset = 0;                  // of the place that the rank means
+  std::array<std::uint64_t, 4> terms = {};  // of a call that all ranks must make alike
 };
 
 struct Meeting {
@@ -25,6 +26,7 @@ struct Meeting {
     std::atomic<std::uint64_t> barriers;
   };
 
+  fabric::SharedName job;  // of its maker, where ranks find it by a name
   std::atomic<std::uint32_t> ranks;
   std::array<Seat, fabric::kMaxRanksInCommunicator> seats;
 };

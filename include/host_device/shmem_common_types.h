@@ -1,0 +1,4 @@
+// SHMEM's types, under the name by which programs include them.
+#pragma once
+
+#include "shmem/types.hpp"

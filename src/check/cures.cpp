@@ -1,0 +1,73 @@
+#include "check/cures.hpp"
+
+#include "check/pipe_rules.hpp"
+
+namespace tilepod::check {
+
+const char* hint_for(Fault fault, events::Spelling spelling) {
+  switch (fault) {
+    case Fault::Deadlock:
+      return "match each wait with its signal: the rank that it goes to, the count, and the blocks that take part";
+    case Fault::OutOfBounds:
+      return "check the offset, the shape and the strides against the buffer's size, above all in the last tile";
+    case Fault::UseAfterFree:
+      return "free the memory only after the streams that use it have been synchronised";
+    case Fault::Misaligned:
+      return spelling.either(
+          "give TASSIGN a multiple of 32 bytes, and a tensor a multiple of its element's size",
+          "start a LocalTensor at a multiple of 32 bytes, and a GlobalTensor at a multiple of its element's size");
+    case Fault::PipeHazard:
+      return "give each tile its own range of UB with TASSIGN";
+    case Fault::Overflow:
+      return "accumulate in float, or scale the values down first";
+    default:
+      return spelling.either("see the instruction's rules in docs/instructions.md",
+                             "see the call's page in the manual of Ascend C, and docs/ascend-c.md");
+  }
+}
+
+std::string hint_for_race(const Action& writer, const Action& other) {
+  const bool has_shmem = writer.who->spelling.has_shmem || other.who->spelling.has_shmem;
+  if (writer.who->is_dma || other.who->is_dma) {
+    if ((writer.who->is_dma ? writer : other).call.purpose != events::Purpose::Other)
+      return "call aclshmemx_sdma_quiet before the transfer's buffers are used, signalled or left by the kernel";
+    return "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
+  }
+  if (!writer.who->is_core() || !other.who->is_core()) {
+    if (writer.who->rank == other.who->rank)
+      return "synchronise the stream first, or order the two streams with an event";
+    return fmt::format("put {} between the ranks, with their streams synchronised before it",
+                       has_shmem ? "aclshmem_barrier_all" : "a barrier");
+  }
+  // The other side may have had a signal from the scalar unit while the pipe was still at work.
+  for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
+    if (first->stamp.lane == kScalar || !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
+    const events::Spelling& spelling = first->who->spelling;
+    if (spelling.has_shmem) {
+      return fmt::format("a signal or a barrier can overtake the {}: put aclshmem_quiet() between the two{}",
+                         op_of(*first), first == &writer ? ", or send both with aclshmem_putmem_signal" : "");
+    }
+    return fmt::format("the signal can overtake the {}: put {}{} between it and the signal", op_of(*first),
+                       spelling.barrier(Pipe::All), first == &writer ? fmt::format(" and {}", spelling.fence()) : "");
+  }
+  if (has_shmem && writer.who->rank != other.who->rank) {
+    return "order the two: aclshmem_quiet() after the first, and then aclshmem_barrier_all(), or aclshmemx_signal_op "
+           "with an aclshmem_signal_wait_until before the second";
+  }
+  if (writer.who->spelling.is_ascend_c) {
+    return "give each block its own range, or order the two: SyncAll between them, or CrossCoreSetFlag on the first's "
+           "pipe after it and CrossCoreWaitFlag before the second";
+  }
+  return "order the two: pipe_barrier(PIPE_ALL), dsb(DSB_DDR) and TNOTIFY after the first, and a TWAIT that only this "
+         "signal can satisfy before the second";
+}
+
+const char* hint_for_release(const Allocation& allocation, const Action& release) {
+  if (allocation.facts.is_heap)
+    return "synchronise the streams of all ranks first: SHMEM waits for their hosts, not their kernels";
+  return release.who->kind == events::ActorKind::Stream
+             ? "keep the tensor until its own stream has waited for this one, or tell PyTorch with record_stream"
+             : "synchronise the stream first: freeing does not wait for kernels";
+}
+
+}  // namespace tilepod::check
