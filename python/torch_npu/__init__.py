@@ -7,8 +7,11 @@ import torch
 from torch_npu import _distributed, npu
 from torch_npu._references import (
     npu_fused_infer_attention_score,
+    npu_grouped_matmul,
+    npu_moe_init_routing_v2,
     npu_moe_token_permute,
     npu_moe_token_unpermute,
+    npu_quant_matmul,
     npu_quantize,
     npu_swiglu,
 )
@@ -20,8 +23,11 @@ __all__ = [
     "npu_format_cast",
     "npu_format_cast_",
     "npu_fused_infer_attention_score",
+    "npu_grouped_matmul",
+    "npu_moe_init_routing_v2",
     "npu_moe_token_permute",
     "npu_moe_token_unpermute",
+    "npu_quant_matmul",
     "npu_quantize",
     "npu_swiglu",
 ]

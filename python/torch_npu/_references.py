@@ -1,5 +1,7 @@
 """Those of the vendor's operators that tests compare kernels with. They compute in float, by the manual's formulas."""
 
+from collections.abc import Sequence
+
 import torch
 
 ALL_TOKENS = 2**31 - 1
@@ -61,6 +63,102 @@ def npu_moe_token_unpermute(
     if probs is None:
         return rows
     return (rows.float().unflatten(0, probs.shape) * probs.float().unsqueeze(-1)).sum(1).to(rows.dtype)
+
+
+def npu_moe_init_routing_v2(
+    x: torch.Tensor,
+    expert_idx: torch.Tensor,
+    *,
+    scale: torch.Tensor | None = None,
+    offset: torch.Tensor | None = None,
+    active_num: int = -1,
+    expert_capacity: int = -1,
+    expert_num: int = -1,
+    drop_pad_mode: int = 0,
+    expert_tokens_num_type: int = 0,
+    expert_tokens_num_flag: bool = False,
+    quant_mode: int = -1,
+    active_expert_range: Sequence[int] = (),
+    row_idx_type: int = 0,
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
+    _refuse("npu_moe_init_routing_v2", offset=offset, drop_pad_mode=drop_pad_mode)
+    if quant_mode not in (-1, 1) or expert_tokens_num_type not in (0, 1):
+        raise NotImplementedError(
+            "tilepod's npu_moe_init_routing_v2 has quant_mode -1 and 1, and expert_tokens_num_type 0 and 1, "
+            f"but got {quant_mode} and {expert_tokens_num_type}"
+        )
+    experts = expert_idx.flatten().long()
+    first, end = active_expert_range or (0, expert_num if expert_num > 0 else int(experts.max()) + 1)
+    is_active = (experts >= first) & (experts < end)
+    order = experts.where(is_active, end).argsort(stable=True)
+    row_idx = order.where(is_active[order], -1) if row_idx_type == 1 else order.argsort().where(is_active, -1)
+    counts = (experts[is_active] - first).bincount(minlength=end - first)
+    kept = order[: active_num if active_num > 0 else None]
+    rows = x[kept // expert_idx.size(1)]
+    if quant_mode == 1:  # `scale` smooths the rows, for all experts or for each
+        smooth = 1 if scale is None else scale[(experts[kept] - first).clamp(0, len(scale) - 1)]
+        rows, scales = _quantize_rows(rows.float() * smooth)
+    else:
+        scales = rows.new_zeros(len(rows)).float() if scale is None else scale[kept // expert_idx.size(1)]
+    return rows, row_idx.int(), counts if expert_tokens_num_type == 1 else counts.cumsum(0), scales
+
+
+def _quantize_rows(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    scales = rows.abs().amax(-1) / 127
+    return (rows / scales.unsqueeze(-1)).nan_to_num(0).round().to(torch.int8), scales
+
+
+def npu_grouped_matmul(
+    x: Sequence[torch.Tensor],
+    weight: Sequence[torch.Tensor],
+    *,
+    bias: Sequence[torch.Tensor] | None = None,
+    group_list: Sequence[int] | torch.Tensor | None = None,
+    split_item: int = 0,
+    group_type: int | None = None,
+    group_list_type: int = 0,
+    output_dtype: torch.dtype | None = None,
+    **others: object,
+) -> list[torch.Tensor]:
+    _refuse("npu_grouped_matmul", **others)
+    if group_type not in (None, -1, 0) or group_list_type not in (0, 1) or not x[0].is_floating_point():
+        raise NotImplementedError(
+            "tilepod's npu_grouped_matmul groups the rows of floats, with group_list_type 0 or 1, but got "
+            f"{x[0].dtype}, group_type {group_type} and group_list_type {group_list_type}"
+        )
+    if len(weight) == 1 and weight[0].dim() == 3:
+        weight, bias = weight[0].unbind(), bias[0].unbind() if bias else None
+    if len(x) == 1 and group_list is not None:
+        ends = torch.as_tensor(group_list).cpu()
+        x = x[0].tensor_split(ends.cumsum(0) if group_list_type == 1 else ends)[:-1]
+    results = [
+        (left.float() @ right.float() + (bias[group].float() if bias else 0)).to(output_dtype or left.dtype)
+        for group, (left, right) in enumerate(zip(x, weight, strict=True))
+    ]
+    return [torch.cat(results)] if split_item >= 2 else results
+
+
+def npu_quant_matmul(
+    x1: torch.Tensor,
+    x2: torch.Tensor,
+    scale: torch.Tensor,
+    *,
+    pertoken_scale: torch.Tensor | None = None,
+    bias: torch.Tensor | None = None,
+    output_dtype: torch.dtype | None = None,
+    **others: object,
+) -> torch.Tensor:
+    _refuse("npu_quant_matmul", **others)
+    if x1.dtype != torch.int8 or not scale.is_floating_point() or not (output_dtype and output_dtype.is_floating_point):
+        raise NotImplementedError(
+            "tilepod's npu_quant_matmul takes int8 with a floating scale and output_dtype, "
+            f"but got {x1.dtype}, {scale.dtype} and {output_dtype}"
+        )
+    sums = x1.double() @ x2.double()  # exact
+    if bias is not None and not bias.is_floating_point():
+        sums, bias = sums + bias, None
+    scaled = sums.float() * scale.float() * (1 if pertoken_scale is None else pertoken_scale.float().unsqueeze(-1))
+    return (scaled if bias is None else scaled + bias.float()).to(output_dtype)
 
 
 def npu_fused_infer_attention_score(

@@ -90,13 +90,14 @@ void Conflicts::judge_unordered(const Pair& pair) {
   const Record& read = is_read_first ? pair.old : pair.record;
   const Extent& written = is_read_first ? pair.extent : pair.old_extent;
   std::uint64_t unless_poll_at = 0;
-  std::uint64_t unless_polling_load = 0;
+  PollingLoad polled;
+  bool is_flag = false;
   if (read.may_poll && read.route == Route::Direct) {
     // A pipe's store is data, unless a loop is seen to wait for it.
     const Record& write = is_read_first ? pair.record : pair.old;
-    const bool is_flag = write.route == Route::Signal || write.is_volatile;
+    is_flag = write.route == Route::Signal || write.is_volatile;
     const Extent& loaded = is_read_first ? pair.old_extent : pair.extent;
-    unless_polling_load = PollingLoad{read.action->call.site, loaded.span().begin}.key(!is_flag);
+    polled = {read.action->call.site, loaded.span().begin};
   } else if (read.may_poll) {
     // A poll that succeeds at once cannot be told from a load, except by what it reads: flags are written alone.
     const bool meets_flag = written.bytes() <= kLineBytes && !pair.is_one_core() && read.action->who->is_core();
@@ -106,8 +107,7 @@ void Conflicts::judge_unordered(const Pair& pair) {
   const bool has_equal_values = pair.old.digest != 0 && pair.old.digest == pair.record.digest &&
                                 pair.old_extent == pair.extent && pair.old.use == Use::Write &&
                                 pair.record.use == Use::Write;
-  if (!pair.is_one_core())
-    return report_race(pair, {Fault::Race, !has_equal_values, unless_poll_at, unless_polling_load});
+  if (!pair.is_one_core()) return report_race(pair, {Fault::Race, !has_equal_values, unless_poll_at, polled, !is_flag});
   if (const std::optional<Verdict> verdict = judge_hazard(pair.earlier(), pair.later())) {
     findings_.add({verdict->kind, verdict->is_error && !has_equal_values, unless_poll_at}, *pair.record.action,
                   pair.old.action.get(),

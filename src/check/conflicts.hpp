@@ -14,15 +14,6 @@ struct CachedLine {
   bool has_spun;  // the same bytes have been loaded again and again since the fetch
 };
 
-/// A load into UB that may be a poll. That is told for each address, since one line may load all of a kernel's data.
-struct PollingLoad {
-  std::uint64_t site;
-  std::int64_t offset;
-
-  /// Names the fact that the scalar unit has read its words, or that it has also been repeated straight away.
-  std::uint64_t key(bool has_spun) const { return events::key_of(site, offset, has_spun); }
-};
-
 class Conflicts {
  public:
   explicit Conflicts(Findings& findings) : findings_(findings) {}

@@ -103,11 +103,8 @@ void CoreChecker::access_own_buffer(Space space, const Touch& touch) {
 void CoreChecker::on(const events::LoadedWord& word) {
   Allocation* allocation = world_.find(word.buffer);
   if (allocation == nullptr) return;
-  world_.findings.note_polling_load(polling_load_.key(false));
-  if (word.is_repeat) {
-    world_.findings.note_polling_load(polling_load_.key(true));
-    repeated_load_ = last_step_call_;
-  }
+  world_.findings.note_polling_load(polling_load_, word.is_repeat);
+  if (word.is_repeat) repeated_load_ = last_step_call_;
   cache_.acquire_writes(*allocation, Extent(word.offset, word.bytes), place_);
 }
 

@@ -1,5 +1,7 @@
 #include "check/findings.hpp"
 
+#include "events/mix.hpp"
+
 #include <algorithm>
 
 namespace tilepod::check {
@@ -14,9 +16,10 @@ void Findings::add(Verdict verdict, const Action& one, const Action* other, cons
   const Action* second = other != nullptr ? other : &one;
   if (order_of(second) < order_of(first)) std::swap(first, second);
   const std::array place{first->who->rank, first->who->block, second->who->rank, second->who->block};
+  const PollingLoad& load = verdict.unless_polling_load;
   const auto [found, is_new] =
       entries_.try_emplace({verdict.kind, !verdict.is_error, first->call.site, second->call.site,
-                            verdict.unless_poll_at | verdict.unless_polling_load});
+                            events::key_of(verdict.unless_poll_at | load.site, load.offset, verdict.needs_loop)});
   Entry& entry = found->second;
   if (is_new || place < entry.place) {
     entry.verdict = verdict;
@@ -52,7 +55,9 @@ std::vector<report::Finding> Findings::all() const {
   std::vector<report::Finding> findings;
   for (const auto& [key, entry] : entries_) {
     const std::uint64_t load = entry.verdict.unless_poll_at;
-    if (polling_loads_.contains(entry.verdict.unless_polling_load)) continue;
+    const PollingLoad& polled = entry.verdict.unless_polling_load;
+    if (polling_loads_.contains(polled) && (!entry.verdict.needs_loop || looping_sites_.contains(polled.site)))
+      continue;
     if (load == 0 || !poll_lines.contains(locate_(load))) findings.push_back(finished(entry));
   }
   for (const Entry& entry : singles_) findings.push_back(finished(entry));

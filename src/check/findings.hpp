@@ -23,12 +23,22 @@ struct Wording {
   std::vector<Side> sides;
 };
 
+/// A load into UB that may be a poll. That is told for each address, since one line may load all of a kernel's data.
+struct PollingLoad {
+  std::uint64_t site = 0;
+  std::int64_t offset = 0;
+
+  auto operator<=>(const PollingLoad&) const = default;
+};
+
 struct Verdict {
   Fault kind;
   bool is_error = true;
   /// The finding is dropped if the load at this site turns out to be a poll.
   std::uint64_t unless_poll_at = 0;
-  std::uint64_t unless_polling_load = 0;  // the same, by a PollingLoad's key
+  /// Or if the scalar unit reads what this one has loaded, and a loop is seen at its site if `needs_loop`.
+  PollingLoad unless_polling_load = {};
+  bool needs_loop = false;
 };
 
 class Findings {
@@ -44,7 +54,10 @@ class Findings {
   /// Blocks that are cut short break every rule.
   void mute(bool begins) { muting_ranks_ += begins ? 1 : -1; }
   void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
-  void note_polling_load(std::uint64_t key) { polling_loads_.insert(key); }
+  void note_polling_load(PollingLoad load, bool is_repeat) {
+    polling_loads_.insert(load);
+    if (is_repeat) looping_sites_.insert(load.site);
+  }
   std::string place_of(std::uint64_t site) const { return locate_(site).text(); }
 
   /// Forgets them, so that they count as new if they come again.
@@ -66,7 +79,8 @@ class Findings {
   std::map<std::tuple<Fault, bool, std::uint64_t, std::uint64_t, std::uint64_t>, Entry> entries_;
   std::vector<Entry> singles_;
   std::set<std::uint64_t> poll_sites_;
-  std::set<std::uint64_t> polling_loads_;
+  std::set<PollingLoad> polling_loads_;
+  std::set<std::uint64_t> looping_sites_;
   int muting_ranks_ = 0;
 };
 

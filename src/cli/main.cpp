@@ -35,11 +35,12 @@ int compile_as_launcher(const Installation& installation, const toolchain::Argum
 
 int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const Installation installation = Installation::of_this_program();
-  if (name == "mpirun" || name == "mpiexec") return jobs::launch_ranks(arguments);
+  if (name == "mpirun" || name == "mpiexec") return jobs::launch_ranks(installation, arguments);
   const std::string command = arguments.empty() ? "" : arguments.front();
   if (command == "cc") return toolchain::compile(installation, {arguments.begin() + 1, arguments.end()});
   if (command == "cc-on" && arguments.size() > 1) return compile_as_launcher(installation, arguments);
-  if (command == jobs::kLaunchCommand) return jobs::launch_ranks({arguments.begin() + 1, arguments.end()});
+  if (command == jobs::kLaunchCommand)
+    return jobs::launch_ranks(installation, {arguments.begin() + 1, arguments.end()});
   if (command == jobs::kKeepRankCommand) return jobs::keep_rank({arguments.begin() + 1, arguments.end()});
 
   CLI::App app("tilepod builds and runs PTO and PTO-COMM programs on a virtual Ascend pod", "tilepod");

@@ -9,6 +9,7 @@
 
 #include <csignal>
 
+#include "events/binaries.hpp"
 #include "jobs/pmi_server.hpp"
 #include "jobs/process_tree.hpp"
 #include "jobs/rank_keeper.hpp"
@@ -136,12 +137,33 @@ std::optional<int> plain_rank_count(const Arguments& arguments) {
   return ranks > 0 && std::to_string(ranks) == arguments[1] ? std::optional(ranks) : std::nullopt;
 }
 
+bool is_built_on_open_mpi(const std::string& word) {
+  const auto program = toolchain::find_program(word);
+  return program && toolchain::linked_mpi(*program) == toolchain::MpiFlavour::OpenMpi;
+}
+
 }  // namespace
 
-int launch_ranks(const Arguments& arguments) {
+Arguments open_mpi_launcher(const toolchain::Installation& installation, bool spans_hosts) {
+  Arguments launcher{toolchain::mpi_launcher(toolchain::MpiFlavour::OpenMpi)};
+  toolchain::append(launcher, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"});
+  if (spans_hosts) return launcher;
+  const std::string preloaded = toolchain::variable("LD_PRELOAD");
+  // By its descriptor, since LD_PRELOAD cannot name a path with a space.
+  const std::string library = events::hold_open(installation.library_folder() / "libtilepod_loopback.so");
+  launcher.insert(launcher.begin(), {"env", fmt::format("LD_PRELOAD={}:{}", library, preloaded)});
+  toolchain::append(launcher, {"--mca", "oob_tcp_disable_ipv6_family", "1", "-x", "LD_PRELOAD=" + preloaded});
+  return launcher;
+}
+
+int launch_ranks(const toolchain::Installation& installation, const Arguments& arguments) {
   std::unique_ptr<fabric::Job> job = job_to_keep();
   if (job) setenv(fabric::kKeptVariable, "1", 1);
   const std::optional<int> ranks = job ? (*job)->ranks_kept : plain_rank_count(arguments);
+  if (!job && std::ranges::any_of(arguments, is_built_on_open_mpi)) {
+    const Arguments as_given{toolchain::mpi_launcher(toolchain::MpiFlavour::OpenMpi)};
+    become(toolchain::joined(ranks ? open_mpi_launcher(installation, false) : as_given, arguments));
+  }
   if (!ranks) become(toolchain::joined({toolchain::mpi_launcher(toolchain::MpiFlavour::Mpich)}, arguments));
   return Launcher(*ranks, std::move(job)).run({arguments.begin() + 2, arguments.end()});
 }

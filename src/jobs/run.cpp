@@ -80,24 +80,16 @@ void export_settings(Arguments& launcher) {
   }
 }
 
-void keep_on_loopback(const Installation& installation, Arguments& launcher) {
-  const std::string preloaded = toolchain::variable("LD_PRELOAD");
-  // By its descriptor, since LD_PRELOAD cannot name a path with a space.
-  const std::string library = events::hold_open(installation.library_folder() / "libtilepod_loopback.so");
-  launcher.insert(launcher.begin(), {"env", fmt::format("LD_PRELOAD={}:{}", library, preloaded)});
-  toolchain::append(launcher, {"--mca", "oob_tcp_disable_ipv6_family", "1", "-x", "LD_PRELOAD=" + preloaded});
-}
-
 Arguments on_ranks(const Installation& installation, MpiFlavour flavour, const RunOptions& options,
                    const Arguments& command) {
   if (flavour == MpiFlavour::Mpich && options.hosts.empty())
     return toolchain::joined({installation.program(), kLaunchCommand, "-n", std::to_string(options.ranks)}, command);
-  Arguments launcher{toolchain::mpi_launcher(flavour)};
-  if (flavour == MpiFlavour::OpenMpi) {
-    toolchain::append(launcher, {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"});
-    options.hosts.empty() ? keep_on_loopback(installation, launcher) : export_settings(launcher);
+  Arguments launcher = flavour == MpiFlavour::OpenMpi ? open_mpi_launcher(installation, !options.hosts.empty())
+                                                      : Arguments{toolchain::mpi_launcher(flavour)};
+  if (!options.hosts.empty()) {
+    if (flavour == MpiFlavour::OpenMpi) export_settings(launcher);
+    toolchain::append(launcher, {"-host", host_list(options)});
   }
-  if (!options.hosts.empty()) toolchain::append(launcher, {"-host", host_list(options)});
   toolchain::append(launcher, {"-n", std::to_string(options.ranks), installation.program()});
   return toolchain::joined(std::move(launcher), keeper_arguments(command));
 }

@@ -146,6 +146,7 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     const entry::KernelInfo& kernel = launch.kernel;
     grid->stream = runner.id();
     grid->task = number;
+    if (launch.has_shmem()) grid->started = fabric::Clock::now();
     for (const void* site : launch.stack) runner.emit(events::LaunchSite{isa::address_of(site)});
     for (const void* site : launch.script_calls) runner.emit(events::LaunchSite{isa::address_of(site), true});
     runner.emit_text(runner.is_observed() ? launch.name() : "");

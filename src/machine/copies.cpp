@@ -17,10 +17,11 @@ Pipe pipe_of_move(Space to, Space from) {
   return to == Space::Scaling ? Pipe::Fix : Pipe::Mte1;
 }
 
-bool may_poll(const Region& dst, const Region& src) {
+/// Whether the copy between the two may be a poll, or the store that a poll waits for.
+bool may_be_flags(const Region& global, const Region& tile) {
   constexpr std::size_t kMostPolledBytes = 4096;
-  if (src.space != Space::Global || dst.space != Space::Ub || src.bytes() > kMostPolledBytes) return false;
-  return src.element < ElementType::F16 && src.is_one_run() && dst.is_one_run();
+  if (global.space != Space::Global || tile.space != Space::Ub || global.bytes() > kMostPolledBytes) return false;
+  return global.element < ElementType::F16 && global.is_one_run() && tile.is_one_run();
 }
 
 void begin_polling_load(Core& core, const events::Step& work, const Region& dst, const Region& src) {
@@ -68,9 +69,11 @@ void issue(Core& core, const Copy& copy) {
   const Region src = resolve(core, copy.src, copy.rows, copy.cols, Use::Read);
 
   const events::Step work{pipe, dst.bytes(), events::Cost::Plain, events::Flow::Elementwise};
-  if (may_poll(dst, src)) {
+  if (may_be_flags(src, dst)) {
     begin_polling_load(core, work, dst, src);
   } else {
+    if (core.is_checked() && may_be_flags(dst, src)) [[unlikely]]
+      core.let_polls_go_first();
     core.step(work);
     report_access(core, Use::Read, src);
   }

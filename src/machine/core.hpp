@@ -35,6 +35,8 @@ struct Grid {
   std::uint64_t task = 0;
   std::atomic<std::int64_t> blocks_finished = 0;
   CrossCoreFlags flags;
+  fabric::Clock::time_point started{};
+  std::atomic<fabric::Clock::time_point> last_met{};  // when a core last came to a barrier, in a kernel with SHMEM
 };
 
 std::size_t bytes_on_chip(const chip::Chip& chip, Space space);
@@ -156,7 +158,10 @@ class Core : public runtime::Fiber {
   }
 
   /// The core has looked at what other cores do, so they may have held it back.
-  void note_wait() { signals_since_wait = {}; }
+  void note_wait() {
+    signals_since_wait = {};
+    has_waited_since_barrier = true;
+  }
 
   /// Other cores of its block can go on. Unless a thread is free, they do so when this one waits.
   void release_partners();
@@ -202,6 +207,7 @@ class Core : public runtime::Fiber {
   CubeBuffers cube;
   DmaQueue dma;
   runtime::PollSet polls;
+  bool has_waited_since_barrier = false;
   simd::Lookahead lookahead;
   std::array<std::unique_ptr<LanguageState>, 5> languages;  // by Language; a kernel may mix them
   /// Where its last access to a window lay, and the next most likely will.

@@ -163,12 +163,14 @@ void meet_by_flags(Core& core, CoreSet set, const isa::CoreBarrier& barrier) {
   // Only the last to come can tell that no other core is about to take such a signal.
   if (!barrier.is_polled && core.grid().flags.arrivals(group.name, id) == group.senders - 1)
     refuse_barrier_ids(core, set);
+  if (core.spelling().has_shmem) core.grid().last_met = fabric::Clock::now();
   send(core, Pipe::S, group, id);
   receive(core, Pipe::S, id, [&] {
     CrossCoreFlags& flags = core.grid().flags;
     return fmt::format("{} cores, of which {} have come; {} has not", group.senders, flags.arrivals(group.name, id),
                        name_of_place(core.launch(), flags.furthest_behind(group, id)));
   });
+  core.has_waited_since_barrier = false;
 }
 
 void meet_by_counter(Core& core, std::int32_t* counter, std::int32_t cores) {

@@ -141,7 +141,12 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
     core.warn(violation, Severity::Error);
     return buffer;
   }
-  if (span.begin == nullptr) core.fail("{} {} bytes through a null pointer", verb, bytes);
+  if (span.begin == nullptr) {
+    core.fail({Fault::Misuse, fmt::format("{} {} bytes through a null pointer", verb, bytes),
+               core.spelling().has_shmem ? "aclshmem_ptr gives null unless its rank exists and its address is from "
+                                           "aclshmem_malloc"
+                                         : ""});
+  }
   if (core.memory().contains(span.begin) || !(core.launch().is_plain_call || is_variable_of_program(span.begin))) {
     core.fail(Fault::OutOfBounds, "{} {} bytes at {}, which lies in no device allocation or window", verb, bytes,
               static_cast<const void*>(span.begin));

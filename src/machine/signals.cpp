@@ -1,4 +1,5 @@
-// Writing signals, and waiting for them.
+#include "machine/signals.hpp"
+
 #include <numeric>
 
 #include "machine/operands.hpp"
@@ -115,33 +116,42 @@ class Sweep {
   const fabric::Buffer* buffer_ = nullptr;
 };
 
+void park(Core& core, const std::function<bool()>& passes, const std::function<std::string()>& describe) {
+  core.await({passes, describe, core.last_site(), true, false, fabric::kNever, events::Precedence::SignalWait});
+}
+
+/// Lets out whatever the core has held back. Gives whether the wait is over without parking.
+template <typename Passes>
+bool spin(Core& core, Passes passes) {
+  core.dma.finish_all();
+  core.polls.publish_stores();
+  core.polls.clear();
+  const runtime::Scheduler& scheduler = core.scheduler();
+  bool has_passed = false;
+  const auto stops_spinning = [&] { return (has_passed = passes()) || scheduler.has_other_work(); };
+  if (!core.is_observed() && scheduler.may_spin()) fabric::spin_until(kSpinBeforeParking, stops_spinning);
+  return has_passed;
+}
+
 void wait_for_signals(Core& core, const Sweep& sweep) {
   const auto passes = [&sweep] { return sweep.run().passes; };
   if (sweep.is_remote()) [[unlikely]] {  // each read waits for the network, and lets others run
     for (core.dma.finish_all(); !passes();) continue;
     return;
   }
-  const auto park = [&] {
+  const auto watch_and_park = [&] {
     sweep.watch();
-    core.await({passes, [&sweep] { return sweep.describe(); }, core.last_site(), true, false, fabric::kNever,
-                events::Precedence::SignalWait});
+    park(core, passes, [&sweep] { return sweep.describe(); });
   };
   if (core.is_observed()) {
     core.dma.finish_all();
     sweep.report_start_of_wait();
-    park();
+    watch_and_park();
     sweep.note_poll(sweep.run(true));
   } else if (const Sweep::Reading reading = sweep.run(); reading.passes) {
     sweep.note_poll(reading);  // programs loop around a TWAIT that returns at once
-  } else {
-    core.dma.finish_all();
-    core.polls.publish_stores();
-    core.polls.clear();
-    const runtime::Scheduler& scheduler = core.scheduler();
-    bool has_passed = false;
-    const auto stops_spinning = [&] { return (has_passed = passes()) || scheduler.has_other_work(); };
-    if (scheduler.may_spin()) fabric::spin_until(kSpinBeforeParking, stops_spinning);
-    if (!has_passed) park();
+  } else if (!spin(core, passes)) {
+    watch_and_park();
   }
 }
 
@@ -153,6 +163,11 @@ bool test_signals(Core& core, const Sweep& sweep) {
 }
 
 }  // namespace
+
+void await_memory(Core& core, const std::function<bool()>& passes, const std::function<std::string()>& describe) {
+  if (!spin(core, passes)) park(core, passes, describe);
+}
+
 }  // namespace tilepod::machine
 
 namespace tilepod::isa {

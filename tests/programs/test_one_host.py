@@ -71,6 +71,12 @@ def test_the_toolkits_mpirun_leaves_other_options_to_mpich():
     assert sorted(result.splitlines()) == ring_lines(2, 500)
 
 
+@pytest.mark.parametrize("options", [[], ["--allow-run-as-root", "--oversubscribe"]])
+def test_the_toolkits_mpirun_starts_a_program_of_open_mpi(options):
+    result = output_of(MPIRUN, *options, "-np", 3, ranks_program("openmpi"), "ring")
+    assert sorted(result.splitlines()) == ring_lines(3)
+
+
 def test_a_killed_launcher_ends_the_job():
     with marked(TILEPOD, "run", "-n", 2, ranks_program(), "pause") as (job, _):
         rank_1 = int(job.stdout.readline().split()[-1])

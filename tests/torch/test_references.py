@@ -28,6 +28,36 @@ def test_tokens_go_to_their_experts_and_back():
     assert torch_npu.npu_moe_token_unpermute(permuted, places, weights).flatten().tolist() == [30, 20, 15]
 
 
+def test_routing():
+    tokens, experts = torch.tensor([[10.0], [20], [30]]).npu(), torch.tensor([[2, 0], [1, 2], [0, 1]]).int().npu()
+
+    def routed(**options):
+        return [one.flatten().tolist() for one in torch_npu.npu_moe_init_routing_v2(tokens, experts, **options)]
+
+    assert routed(expert_num=4)[:3] == [[10, 30, 20, 30, 10, 20], [4, 0, 2, 5, 1, 3], [2, 4, 6, 6]]
+    some = {"active_expert_range": [1, 3], "expert_tokens_num_type": 1, "active_num": 4}
+    assert routed(**some)[:3] == [[20, 30, 10, 20], [2, -1, 0, 3, -1, 1], [2, 2]]
+    assert routed(row_idx_type=1, **some)[1] == [2, 5, 0, 3, -1, -1]
+    rows, _, _, scales = routed(quant_mode=1, scale=torch.tensor([[-1.0], [2]]).npu(), **some)
+    assert (rows, scales) == ([-127, -127, 127, 127], pytest.approx([20 / 127, 30 / 127, 20 / 127, 40 / 127]))
+
+
+def test_grouped_matmul():
+    x, weights = torch.tensor([[1.0], [2], [3]]).npu(), torch.tensor([[[10.0]], [[100]]]).npu()
+    for groups, kind in (([1, 3], 0), (torch.tensor([1, 2]).npu(), 1)):
+        (y,) = torch_npu.npu_grouped_matmul([x], [weights], group_list=groups, group_list_type=kind, split_item=2)
+        assert y.flatten().tolist() == [10, 200, 300]
+    (y,) = torch_npu.npu_grouped_matmul([x], [weights[0]], bias=[x[0]], output_dtype=torch.half)
+    assert (y.dtype, y.flatten().tolist()) == (torch.half, [11, 21, 31])
+
+
+@pytest.mark.parametrize(("bias", "expected"), [(torch.tensor([4]).int(), 30), (torch.tensor([4.0]), 26)])
+def test_quant_matmul_adds_an_integer_bias_before_the_scales(bias, expected):
+    left, right, four = torch.tensor([[1, 2]]).char(), torch.tensor([[3], [4]]).char(), torch.tensor([4.0])
+    options = {"pertoken_scale": four.npu(), "bias": bias.npu(), "output_dtype": torch.half}
+    assert torch_npu.npu_quant_matmul(left.npu(), right.npu(), four.npu() / 8, **options).item() == expected
+
+
 @pytest.mark.parametrize("sparse_mode", [None, 0, 2, 3])
 def test_attention(sparse_mode):
     query, key, value = torch.randn(2, 4, 5, 8), torch.randn(2, 2, 7, 8), torch.randn(2, 2, 7, 8)

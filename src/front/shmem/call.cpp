@@ -50,6 +50,14 @@ void Call::check(const Scratch& scratch) const {
     core.fail("sync_id is {}, but ids run from 0 to {}", scratch.sync_id, machine::PipeFlags::kIds - 1);
 }
 
+ReplacedSignals* Call::replaced_signals(const fabric::Buffer* buffer) const {
+  if (core.is_observed() || buffer == nullptr || !buffer->is_heap || buffer->remote) return nullptr;
+  const std::vector<std::byte*>& heaps = instance().heaps[DEVICE_SIDE].by_rank;
+  const auto heap = std::ranges::find(heaps, buffer->data);
+  if (heap == heaps.end()) return nullptr;
+  return reinterpret_cast<ReplacedSignals*>(instance().barrier_windows[heap - heaps.begin()]);
+}
+
 void Call::note_borrowed(const void* data, std::int64_t bytes) const {
   if (core.is_checked())
     machine::report_aside(core, events::Role::Borrowed, machine::resolve_bytes(core, isa::address_of(data), bytes));

@@ -48,6 +48,8 @@ class Call : public intrinsics::Call {
   void* on_rank(const void* symmetric, int pe, const char* role) const;
   /// Stops the job unless it lies in UB, and its id is one.
   void check(const Scratch& scratch) const;
+  /// Those of the heap that `buffer` is. Null if it is none, lies on another host, or the job's turns are dealt out.
+  ReplacedSignals* replaced_signals(const fabric::Buffer* buffer) const;
   /// The call overwrites these bytes of UB, although the kernel has not given them to it.
   void note_borrowed(const void* data, std::int64_t bytes) const;
 };

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "front/shmem/replaced_signals.hpp"
 #include "runtime/notify.hpp"
 #include "shmem/types.hpp"
 
@@ -56,9 +57,9 @@ struct Instance {
   std::uint64_t id;
   int rank;
   int ranks;
-  unsigned engines;                // of data_op_engine_type_t
-  std::array<Heap, 2> heaps = {};  // by aclshmem_mem_type_t
-  std::vector<std::byte*> barrier_windows = {};
+  unsigned engines;                              // of data_op_engine_type_t
+  std::array<Heap, 2> heaps = {};                // by aclshmem_mem_type_t
+  std::vector<std::byte*> barrier_windows = {};  // each starts with its rank's ReplacedSignals
   std::map<aclshmem_team_t, Team> teams = {};
   aclshmem_device_host_state_t* state = nullptr;
   std::vector<std::shared_ptr<runtime::Notify>> notifies = {};  // by vector core

@@ -4,6 +4,7 @@
 #include "front/shmem/operations.hpp"
 #include "machine/operands.hpp"
 #include "machine/scalar_unit.hpp"
+#include "machine/signals.hpp"
 #include "runtime/addresses.hpp"
 
 namespace tilepod::shmem {
@@ -18,6 +19,27 @@ isa::Comparison checked_comparison(const Call& call, int comparison) {
 isa::TestSignals test_of(const void* word, isa::Comparison comparison, std::uint64_t bits, bool waits) {
   return {
       static_cast<const std::int32_t*>(word), {1, 1, 1, 1, 1}, {}, comparison, static_cast<std::int32_t>(bits), waits};
+}
+
+void await_word(const Call& call, const void* word, isa::Comparison comparison, std::uint64_t bits) {
+  Core& core = call.core;
+  const isa::TestSignals wait = test_of(word, comparison, bits, true);
+  const fabric::Buffer* heap =
+      comparison == isa::Comparison::Eq ? machine::check_global(core, word, sizeof wait.value, Use::Read) : nullptr;
+  const ReplacedSignals* replaced = call.replaced_signals(heap);
+  const auto read = [&] { return __atomic_load_n(wait.signals, __ATOMIC_ACQUIRE); };
+  if (replaced == nullptr || read() == wait.value) return void(call.issue(wait));
+  // The earliest that the core could have been here.
+  const auto since =
+      core.has_waited_since_barrier ? fabric::Clock::now() : std::max(core.grid().started, core.grid().last_met.load());
+  core.note_wait();
+  heap->watch(word, sizeof wait.value, core.scheduler().slot());
+  machine::await_memory(
+      core, [&] { return read() == wait.value || replaced->has_held(heap->offset_of(word), wait.value, since); },
+      [&] {
+        return fmt::format("waits in {}: {}", core.instruction(),
+                           runtime::describe_signal(core.memory(), word, comparison, wait.value, read()));
+      });
 }
 
 /// An entry of one of the call's own arrays, which may lie anywhere.
@@ -65,7 +87,7 @@ class Words {
   }
 
   void await(const Word& word) const {
-    if (element_ == ElementType::I32) return void(call_.issue(test_of(word.address, comparison_, word.expected, true)));
+    if (element_ == ElementType::I32) return await_word(call_, word.address, comparison_, word.expected);
     while (!test(word)) await_any({&word, 1});
   }
 
@@ -73,17 +95,14 @@ class Words {
   void await_any(std::span<const Word> words) const {
     Core& core = call_.core;
     if (std::ranges::any_of(words, fabric::is_remote, &Word::buffer)) return;
-    core.dma.finish_all();
-    core.polls.publish_stores();
-    core.polls.clear();
     for (const Word& word : words) {
       if (word.buffer != nullptr) word.buffer->watch(word.address, bytes_, core.scheduler().slot());
     }
     const auto has_passed = [this](const Word& word) {
       return passes(word, runtime::PollSet::read(word.address, bytes_));
     };
-    core.await({[&] { return std::ranges::any_of(words, has_passed); }, [&] { return describe(words); },
-                core.last_site(), true, false, fabric::kNever, events::Precedence::SignalWait});
+    machine::await_memory(
+        core, [&] { return std::ranges::any_of(words, has_passed); }, [&] { return describe(words); });
   }
 
   std::vector<Word> all;
@@ -130,15 +149,14 @@ void store_index(Core& core, std::size_t* place, std::size_t index) {
 }  // namespace
 
 std::int32_t await_signal(const Call& call, const std::int32_t* word, int comparison, std::int32_t value) {
-  const isa::TestSignals wait =
-      test_of(word, checked_comparison(call, comparison), static_cast<std::uint32_t>(value), true);
+  const isa::Comparison wanted = checked_comparison(call, comparison);
   for (;;) {
-    call.issue(wait);
-    if (wait.comparison == isa::Comparison::Eq) return value;
+    await_word(call, word, wanted, static_cast<std::uint32_t>(value));
+    if (wanted == isa::Comparison::Eq) return value;
     const auto seen = static_cast<std::int32_t>(is_remote(call.core.memory().find(word))
                                                     ? call.issue(isa::LoadWord{word, sizeof value})
                                                     : runtime::PollSet::read(word, sizeof value));
-    if (isa::compares(seen, wait.comparison, value)) return seen;
+    if (isa::compares(seen, wanted, value)) return seen;
   }
 }
 

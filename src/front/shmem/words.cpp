@@ -50,7 +50,12 @@ void quiet(const Call& call) {
 
 void send_signal(const Call& call, const Signal& signal) {
   auto* word = static_cast<std::int32_t*>(call.on_rank(signal.word, signal.pe, "the signal"));
-  if (signal.operation == ACLSHMEM_SIGNAL_SET) return call.issue(isa::Notify{word, signal.value, false, true});
+  if (signal.operation == ACLSHMEM_SIGNAL_SET) {
+    const fabric::Buffer* heap = machine::check_global(call.core, word, sizeof *word, Use::Write);
+    if (ReplacedSignals* replaced = call.replaced_signals(heap))
+      replaced->note_set(heap->offset_of(word), __atomic_load_n(word, __ATOMIC_RELAXED), call.core.grid().started);
+    return call.issue(isa::Notify{word, signal.value, false, true});
+  }
   if (signal.operation != ACLSHMEM_SIGNAL_ADD)
     call.core.fail("the operation is {}, but must be ACLSHMEM_SIGNAL_SET or ACLSHMEM_SIGNAL_ADD", signal.operation);
   if (is_skipped_by_cube(call)) return;

@@ -10,6 +10,8 @@ namespace {
 
 using fabric::BufferKind;
 
+constexpr std::int64_t kPinnedPageBytes = 4096;
+
 aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, BufferKind kind,
                               aclrtMemMallocPolicy policy = ACL_MEM_MALLOC_NORMAL_ONLY) {
   return acl_call(site, [&](Call& call) {
@@ -80,6 +82,10 @@ void check_bounds(const Call& call, const char* role, const fabric::Buffer& buff
   const events::Violation violation{
       buffer.is_freed ? events::Fault::UseAfterFree : events::Fault::OutOfBounds,
       fmt::format("the {} is {} bytes from {}", role, bytes, runtime::describe_address(call.pod().memory(), address))};
+  // The driver pins whole pages, and the rest of the last one is nobody's.
+  if (buffer.kind == BufferKind::PinnedHost && buffer.holds(address, 0) &&
+      bytes <= static_cast<std::size_t>(isa::round_up(buffer.bytes, kPinnedPageBytes) - buffer.offset_of(address)))
+    return call.complain(violation);
   call.report_fault(violation);
   throw CallError(ACL_ERROR_INVALID_PARAM, "{}", violation.message());
 }

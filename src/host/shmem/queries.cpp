@@ -99,8 +99,8 @@ void* aclshmem_ptr(void* symmetric, int pe) {
     Core* core = Core::current();
     if (address != nullptr || core == nullptr) return address;
     if (pe == instance.rank) return symmetric;
-    // Kernels work out addresses that they never use, so only a use stops them.
-    core->warn(shmem::why_not_symmetric(instance, symmetric, pe, "the address"));
+    // Kernels work out addresses that they never use, above all for ranks that there are not. Only a use stops them.
+    if (pe >= 0 && pe < instance.ranks) core->warn(shmem::why_not_symmetric(instance, symmetric, pe, "the address"));
     return address;
   });
 }

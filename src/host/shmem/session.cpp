@@ -29,7 +29,8 @@ std::size_t number_of_members(const shmem::Team& team, int ranks) {
 }
 
 std::size_t barrier_offset(const shmem::Team& team, int ranks, std::size_t copy) {
-  return (number_of_members(team, ranks) * kBarriersOfSameRanks + copy) * ranks * sizeof(shmem::BarrierLine);
+  return sizeof(shmem::ReplacedSignals) +
+         (number_of_members(team, ranks) * kBarriersOfSameRanks + copy) * ranks * sizeof(shmem::BarrierLine);
 }
 
 bool counts_cycles(int rank) {

@@ -50,6 +50,32 @@ PATTERN(loaded_count_is_no_poll, 2, 1) {
   env.local[0] = static_cast<float>(loaded_word(env.word(1, 8)));
 }
 
+/// Each stores a flag and then polls, so one of them finds its own at the first try, at an address of its own.
+PATTERN(stored_flags_cross, 2, 1) {
+  const int peer = 1 - env.rank;
+  RowTile tile = loaded_tile(env);
+  if (env.mended) TSTORE(Row(env.on(peer)), tile), DRAIN();
+  store_words(env.word(peer, 16 * env.rank), 1);
+  if (!env.mended) TSTORE(Row(env.on(peer)), tile), DRAIN();  // @stored_flags_cross
+  while (loaded_word(env.word(env.rank, 16 * peer)) == 0) {
+  }
+  TLOAD(tile, Row(env.own()));  // @stored_flags_cross
+}
+
+/// The flag could be there before the first try.
+PATTERN(stored_flag_is_quick, 2, 1) {
+  RowTile tile = loaded_tile(env);
+  if (env.rank == 0) {
+    if (env.mended) TSTORE(Row(env.on(1)), tile), DRAIN();
+    store_words(env.word(1), 1);
+    if (!env.mended) TSTORE(Row(env.on(1)), tile);  // @stored_flag_is_quick
+    return;
+  }
+  while (loaded_word(env.word(1)) == 0) {
+  }
+  TLOAD(tile, Row(env.own()));  // @stored_flag_is_quick
+}
+
 __global__ __vector__ void send_marked_row(Env env) {
   if (env.rank == 0) return store_words(env.word(1), 1);
   GlobalTensor<int32_t, Shape<1, 1, 1, 1, 2>, Stride<1, 1, 1, 1, 1>> markers(env.word(1));

@@ -1,0 +1,47 @@
+// A core of the chip is at its wait within moments, and sees a value that stands until the peer's next kernel. Here it
+// may get no CPU for that long. So each rank notes which values a later kernel has replaced, and when.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "fabric/doorbell.hpp"
+
+namespace tilepod::shmem {
+
+/// It lies in shared memory, and starts as zeros. Words are named by their offset in the heap.
+class alignas(64) ReplacedSignals {
+ public:
+  using Time = fabric::Clock::time_point;
+
+  /// Before a kernel that has run since `started` sets the word.
+  void note_set(std::int64_t offset, std::int32_t old_value, Time started) {
+    Entry& entry = entries_[index_of(offset)];
+    const Time now = fabric::Clock::now();
+    const bool is_from_earlier_kernel = entry.offset.exchange(offset) == offset && entry.set_at.load() < started;
+    entry.replaced_at = Time{};
+    entry.set_at = now;
+    entry.old_value = old_value;
+    if (is_from_earlier_kernel) entry.replaced_at = now;
+  }
+
+  bool has_held(std::int64_t offset, std::int32_t value, Time since) const {
+    const Entry& entry = entries_[index_of(offset)];
+    return entry.replaced_at.load() > since && entry.old_value == value && entry.offset == offset;
+  }
+
+ private:
+  struct Entry {
+    std::atomic<std::int64_t> offset;
+    std::atomic<std::int32_t> old_value;
+    std::atomic<Time> set_at;
+    std::atomic<Time> replaced_at;
+  };
+  static constexpr std::size_t kEntries = 4093;  // a prime, so that signals of any spacing spread over all
+
+  static std::size_t index_of(std::int64_t offset) { return offset / sizeof(std::int32_t) % kEntries; }
+
+  std::array<Entry, kEntries> entries_;
+};
+
+}  // namespace tilepod::shmem
