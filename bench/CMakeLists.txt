@@ -2,6 +2,7 @@ add_tilepod_program(gemm KERNELS gemm.cpp)
 add_tilepod_program(ascend_c KERNELS ascend_c.asc FLAGS -O3 -march=native)
 add_tilepod_program(flash_attention KERNELS flash_attention.cpp FLAGS --cce-pto-auto-enable)
 add_tilepod_program(between_ranks VECTOR between_ranks.cpp)
+add_tilepod_program(shmem KERNELS shmem.asc)
 add_tilepod_program(across_hosts KERNELS across_hosts.cpp)
 add_tilepod_program(growth KERNELS growth.cpp LIBRARIES -lgtest)
 add_tilepod_program(launches VECTOR launches.cpp)
@@ -19,7 +20,7 @@ set(mpich_library mpich)
 
 add_custom_target(benchmarks DEPENDS
   across_hosts_program gemm_program between_ranks_program growth_program launches_program
-  ascend_c_program elementwise_program flash_attention_program from_python_program sgemm)
+  ascend_c_program elementwise_program flash_attention_program from_python_program shmem_program sgemm)
 
 function(add_mpi_peer name mpi)
   add_executable(${name}.${mpi} ${name}.cpp)

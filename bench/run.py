@@ -91,16 +91,23 @@ def allreduce(build: Build) -> Iterator[Row]:
 
 
 def between_ranks(build: Build) -> Iterator[Row]:
-    def ours(name: str) -> float:
-        return timings_of([build.tilepod, "run", "-n", 2, build.folder / "bench/between_ranks"])[name]
-
     def open_mpi() -> float:
         launcher = ["mpiexec.openmpi", "--allow-run-as-root", "--use-hwthread-cpus", "-n", 2]
         return timings_of([*launcher, build.folder / "bench/mpi_round_trip.openmpi"])["mpi"]
 
-    put, copy, signal, mpi = best_of(partial(ours, "put"), partial(ours, "memcpy"), partial(ours, "signal"), open_mpi)
-    yield speed_row("TPUT of 16 MiB", put, copy, "memcpy", lambda seconds: f"{(16 << 20) / seconds / 1e9:.1f} GB/s")
-    yield speed_row("signal round trip", signal, mpi, "Open MPI", lambda seconds: f"{seconds * 1e9:.0f} ns")
+    def ours(program: str, name: str) -> float:
+        return timings_of([build.tilepod, "run", "-n", 2, build.folder / "bench" / program, "{rank}"])[name]
+
+    for program, put_name, signal_name in ("between_ranks", "TPUT", "TNOTIFY"), ("shmem", "SHMEM's put", "SHMEM's"):
+        put, copy, signal, mpi = best_of(
+            *(partial(ours, program, name) for name in ("put", "memcpy", "signal")), open_mpi
+        )
+        yield speed_row(
+            f"{put_name} of 16 MiB", put, copy, "memcpy", lambda time: f"{(16 << 20) / time / 1e9:.1f} GB/s"
+        )
+        yield speed_row(
+            f"{signal_name} signal round trip", signal, mpi, "Open MPI", lambda time: f"{time * 1e9:.0f} ns"
+        )
 
 
 def against_fastest(work: str, times: dict[str, float], show: Callable[[float], str]) -> Row:

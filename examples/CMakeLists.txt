@@ -12,3 +12,4 @@ add_example(7_overlap_by_hand
   CUBE 7_overlap_by_hand/multiply.cpp VECTOR 7_overlap_by_hand/reduce.cpp KERNELS 7_overlap_by_hand/main.cpp)
 add_example(gemm_allreduce KERNELS 8_gemm_allreduce.cpp)
 add_example(9_ascend_c KERNELS 9_ascend_c.asc)
+add_example(11_shmem KERNELS 11_shmem.asc)

@@ -4,6 +4,13 @@
 
 namespace tilepod::check {
 
+const std::pair<const std::int64_t, Allocation::Part>* Allocation::part_at(std::int64_t offset) const {
+  const auto after = parts.upper_bound(offset);
+  if (after == parts.begin()) return nullptr;
+  const auto& part = *std::prev(after);
+  return offset < part.first + part.second.bytes ? &part : nullptr;
+}
+
 void Allocation::add_part(const events::WindowPart& part, std::uint64_t site) {
   parts.erase(parts.lower_bound(part.offset), parts.lower_bound(part.offset + part.bytes));
   parts[part.offset] = {part.bytes, site};
@@ -16,12 +23,9 @@ std::string Allocation::text(const Findings& findings, std::int64_t offset) cons
                        facts.kind == fabric::BufferKind::PinnedHost ? "host " : "", place);
   }
   const char* noun = facts.is_heap ? "symmetric heap" : "window";
-  if (const auto after = parts.upper_bound(offset); after != parts.begin()) {
-    const auto& [begin, part] = *std::prev(after);
-    if (offset < begin + part.bytes) {
-      return fmt::format("the {} of rank {} (byte {} of the {}-byte buffer made at {})", noun, facts.rank,
-                         offset - begin, part.bytes, findings.place_of(part.site));
-    }
+  if (const auto* part = part_at(offset)) {
+    return fmt::format("the {} of rank {} (byte {} of the {}-byte buffer made at {})", noun, facts.rank,
+                       offset - part->first, part->second.bytes, findings.place_of(part->second.site));
   }
   return fmt::format("the {} of rank {} (made at {})", noun, facts.rank, place);
 }

@@ -17,6 +17,7 @@ struct Allocation {
   struct Part {
     std::int64_t bytes;
     std::uint64_t site;
+    ActionPtr freed = {};
   };
 
   events::Allocation facts;
@@ -32,6 +33,8 @@ struct Allocation {
   bool has_unseen_writes() const { return !is_window() && facts.kind != fabric::BufferKind::Device; }
   /// "the window of rank 1", "the 64-byte allocation made at main.cpp:12". It names the part that holds `offset`.
   std::string text(const Findings& findings, std::int64_t offset) const;
+  /// Null if the byte lies in none.
+  const std::pair<const std::int64_t, Part>* part_at(std::int64_t offset) const;
   void add_part(const events::WindowPart& part, std::uint64_t site);
 };
 

@@ -51,6 +51,9 @@ struct Conflicts::Pair {
 
 void Conflicts::access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line) {
   if (allocation.freed) return report_use_after_free(allocation, {record.action, extent, record.use}, allocation.freed);
+  const auto* part = allocation.facts.is_heap ? allocation.part_at(extent.span().begin) : nullptr;
+  if (part != nullptr && part->second.freed)
+    return report_use_after_free(allocation, {record.action, extent, record.use}, part->second.freed);
   const auto visit = [&](const Extent& old_extent, const Record& old) {
     if (record.action->is_in_call_of(*old.action)) return;
     const Pair pair{allocation, old_extent, old, extent, record};
@@ -221,6 +224,7 @@ void Conflicts::report_unfinished(Allocation& allocation, Range bytes, const Act
 void Conflicts::free_part(Allocation& heap, Range part, const ActionPtr& action) {
   report_unfinished(heap, part, action);
   heap.written.remove(part);
+  heap.parts[part.begin].freed = action;
 }
 
 void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
@@ -240,7 +244,7 @@ void Conflicts::report_use_after_free(const Allocation& allocation, const Touch&
   findings_.add({Fault::UseAfterFree}, *touch.action, release.get(), [&] {
     return Wording{fmt::format("{} {} {}, which {} may have freed by then", op_of(*touch.action), verb_of(touch.use),
                                allocation.text(findings_, touch.extent.span().begin), op_of(*release)),
-                   hint_for_release(allocation, *release),
+                   hint_for_release(allocation, *touch.action, *release),
                    {{touch.action, touch.describe()}, {release, "frees it"}}};
   });
 }

@@ -3,6 +3,15 @@
 #include "check/pipe_rules.hpp"
 
 namespace tilepod::check {
+namespace {
+
+const char* hint_for_transfer(const Action& by_dma) {
+  return by_dma.call.purpose != events::Purpose::Other
+             ? "call aclshmemx_sdma_quiet before the transfer's buffers are used, signalled or left by the kernel"
+             : "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
+}
+
+}  // namespace
 
 const char* hint_for(Fault fault, events::Spelling spelling) {
   switch (fault) {
@@ -21,6 +30,7 @@ const char* hint_for(Fault fault, events::Spelling spelling) {
     case Fault::Overflow:
       return "accumulate in float, or scale the values down first";
     default:
+      if (spelling.has_shmem) return "see the call's rules in the manual of SHMEM or Ascend C, and docs/shmem.md";
       return spelling.either("see the instruction's rules in docs/instructions.md",
                              "see the call's page in the manual of Ascend C, and docs/ascend-c.md");
   }
@@ -28,11 +38,7 @@ const char* hint_for(Fault fault, events::Spelling spelling) {
 
 std::string hint_for_race(const Action& writer, const Action& other) {
   const bool has_shmem = writer.who->spelling.has_shmem || other.who->spelling.has_shmem;
-  if (writer.who->is_dma || other.who->is_dma) {
-    if ((writer.who->is_dma ? writer : other).call.purpose != events::Purpose::Other)
-      return "call aclshmemx_sdma_quiet before the transfer's buffers are used, signalled or left by the kernel";
-    return "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
-  }
+  if (writer.who->is_dma || other.who->is_dma) return hint_for_transfer(writer.who->is_dma ? writer : other);
   if (!writer.who->is_core() || !other.who->is_core()) {
     if (writer.who->rank == other.who->rank)
       return "synchronise the stream first, or order the two streams with an event";
@@ -62,7 +68,8 @@ std::string hint_for_race(const Action& writer, const Action& other) {
          "signal can satisfy before the second";
 }
 
-const char* hint_for_release(const Allocation& allocation, const Action& release) {
+const char* hint_for_release(const Allocation& allocation, const Action& use, const Action& release) {
+  if (use.who->is_dma) return hint_for_transfer(use);
   if (allocation.facts.is_heap)
     return "synchronise the streams of all ranks first: SHMEM waits for their hosts, not their kernels";
   return release.who->kind == events::ActorKind::Stream

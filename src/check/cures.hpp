@@ -8,6 +8,6 @@ namespace tilepod::check {
 /// For a fault that comes with no cure of its own.
 const char* hint_for(Fault fault, events::Spelling spelling = {});
 std::string hint_for_race(const Action& writer, const Action& other);
-const char* hint_for_release(const Allocation& allocation, const Action& release);
+const char* hint_for_release(const Allocation& allocation, const Action& use, const Action& release);
 
 }  // namespace tilepod::check

@@ -23,13 +23,14 @@ std::string cure_by_queue(Lane from, Lane to) {
   return {};
 }
 
+bool is_staged(const Action& action) {
+  using enum events::Purpose;
+  return action.call.purpose == ShmemStaged || action.call.purpose == ShmemStagedByDefault;
+}
+
 /// Empty unless one of the two is SHMEM's use of a staging buffer.
 std::string cure_for_staging(const Action& earlier, const Action& later) {
   using enum events::Purpose;
-  const auto is_staged = [](const Action& action) {
-    return action.call.purpose == ShmemStaged || action.call.purpose == ShmemStagedByDefault;
-  };
-  if (is_staged(earlier) && is_staged(later)) return "the two calls share a staging buffer: give each its own, or ";
   if (!is_staged(earlier) && !is_staged(later)) return {};
   const Action& staged = is_staged(earlier) ? earlier : later;
   return fmt::format("{} stages its data there: {}, or ", op_of(staged),
@@ -84,7 +85,13 @@ Wording word_hazard(const Touch& earlier, const Touch& later, const std::string&
   }
   if (from == kScalarToUb)
     hint += spelling.either(", or dsb(DSB_UB) between the two", ", or DataSyncBarrier<MemDsbT::UB>() between the two");
-  if (earlier.action->call.purpose != events::Purpose::Other || later.action->call.purpose != events::Purpose::Other) {
+  if (place == name_of(events::Space::Ub) && is_staged(*earlier.action) && is_staged(*later.action)) {
+    hint = fmt::format(
+        "the two calls share a staging buffer: give each its own, or put {0}{2} and {1}{2} between the "
+        "two, or aclshmem_quiet()",
+        spelling.set_flag(), spelling.wait_flag(), spelling.flag(Pipe::Mte3, Pipe::Mte2, "id"));
+  } else if (earlier.action->call.purpose != events::Purpose::Other ||
+             later.action->call.purpose != events::Purpose::Other) {
     hint =
         fmt::format("{}{}, or aclshmem_quiet() between the two",
                     place == name_of(events::Space::Ub) ? cure_for_staging(*earlier.action, *later.action) : "", hint);

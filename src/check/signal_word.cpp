@@ -133,6 +133,12 @@ bool SignalWord::learn_from_adds(Timeline& waiter, const Era& era, std::int64_t 
   return true;
 }
 
+std::int64_t SignalWord::value() const {
+  std::int64_t sum = eras_.back().value;
+  for (const Add& add : eras_.back().adds) sum += add.amount;
+  return sum;
+}
+
 std::vector<ActionPtr> SignalWord::senders() const {
   std::vector<ActionPtr> actions = eras_.back().writes;
   for (const Add& add : eras_.back().adds) actions.push_back(add.action);

@@ -23,6 +23,8 @@ class SignalWord {
   };
   Outcome wait(Timeline& waiter, isa::Comparison comparison, std::int32_t operand) const;
 
+  /// As the latest signal has left it.
+  std::int64_t value() const;
   /// The latest few signals, oldest first.
   std::vector<ActionPtr> senders() const;
 

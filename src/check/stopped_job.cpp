@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/cures.hpp"
+#include "check/pipe_rules.hpp"
 
 namespace tilepod::check {
 namespace {
@@ -44,22 +45,45 @@ std::string history_of(const events::Signal& signal, World& world) {
          fmt::format("; the same byte of rank {} was, by {}", elsewhere.begin()->first, elsewhere.begin()->second);
 }
 
+bool allocates_in_heap(const Stuck& actor) {
+  const std::string_view name = op_of(*actor.call);
+  return name.starts_with("aclshmem") && (name.ends_with("alloc") || name.ends_with("align"));
+}
+
+bool is_in_barrier_of_ranks(const Stuck& actor) { return actor.call->call.purpose == events::Purpose::ShmemBarrier; }
+
+bool has_missed_its_value(const events::Signal& signal, World& world) {
+  const Allocation* allocation = world.find(signal.buffer);
+  return signal.comparison == isa::Comparison::Eq && allocation != nullptr &&
+         allocation->signals.contains(signal.offset) && allocation->signals.at(signal.offset).value() > signal.operand;
+}
+
+std::string hint_for_deadlock(const std::vector<Stuck>& stuck, World& world) {
+  if (std::ranges::any_of(stuck, allocates_in_heap))
+    return "every rank must call aclshmem_malloc and aclshmem_free, as often as the others and in the same order";
+  for (const Stuck& actor : stuck) {
+    if (!actor.signal || !has_missed_its_value(*actor.signal, world)) continue;
+    return fmt::format("a later signal can replace the value before the wait sees it: wait with {}",
+                       actor.call->call.purpose != events::Purpose::Other ? "ACLSHMEM_CMP_GE" : "WaitCmp::GE");
+  }
+  if (std::ranges::none_of(stuck, is_in_barrier_of_ranks)) return hint_for(Fault::Deadlock);
+  return "every core must call a barrier, as often as the others and on every rank of its team: all vector cores for "
+         "aclshmemx_barrier_all_vec, and the cube cores too for aclshmem_barrier_all";
+}
+
 }  // namespace
 
 Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuck, World& world) {
   constexpr std::size_t kMostHistories = 4;
   constexpr std::string_view kKind = "deadlock: ";
   const std::size_t first = waiters.starts_with(kKind) ? kKind.size() : 0;
-  Wording wording{waiters.substr(first, waiters.find_last_not_of('\n') + 1 - first), hint_for(Fault::Deadlock), {}};
+  Wording wording{
+      waiters.substr(first, waiters.find_last_not_of('\n') + 1 - first), hint_for_deadlock(stuck, world), {}};
   std::set<std::pair<std::uint32_t, std::int64_t>> words;
   for (const Stuck& actor : stuck) {
     wording.sides.push_back({actor.call, ""});
-    if (actor.call->call.purpose == events::Purpose::ShmemBarrier) {
-      wording.hint =
-          "every core must call a barrier, as often as the others and on every rank of its team: all vector cores for "
-          "aclshmemx_barrier_all_vec, and the cube cores too for aclshmem_barrier_all";
-    } else if (actor.signal && words.size() < kMostHistories &&
-               words.emplace(actor.signal->buffer, actor.signal->offset).second) {
+    if (!is_in_barrier_of_ranks(actor) && actor.signal && words.size() < kMostHistories &&
+        words.emplace(actor.signal->buffer, actor.signal->offset).second) {
       wording.message += history_of(*actor.signal, world);
     }
   }

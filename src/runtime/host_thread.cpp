@@ -65,7 +65,7 @@ void HostThread::suspend() {
   scheduler_.park_host(*this);
   for (std::uint32_t rings = doorbell_.rings(); !is_resumed_; rings = doorbell_.rings()) {
     const bool is_late = deadline != fabric::kNever && fabric::Clock::now() >= deadline;
-    if (is_late) scheduler_.reconsider();
+    if (is_late) scheduler_.note_deadline();
     doorbell_.sleep(rings, is_late ? fabric::kNever : deadline);
   }
 }

@@ -299,6 +299,14 @@ void Scheduler::reconsider() {
   settle();
 }
 
+void Scheduler::note_deadline() {
+  {
+    const std::lock_guard guard(mutex_);
+    has_acted_ = true;  // turns are asked for once in an epoch
+  }
+  reconsider();
+}
+
 void Scheduler::abandon_blocks(bool abandons) {
   {
     const std::lock_guard guard(mutex_);

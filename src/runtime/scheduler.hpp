@@ -52,6 +52,8 @@ class Scheduler {
   void poke() const;
   /// Wakes the waiters that can go on, and tells the job if there is none.
   void reconsider();
+  /// A parked host's deadline has passed.
+  void note_deadline();
 
   /// While set, no wait holds a block.
   void abandon_blocks(bool abandons);

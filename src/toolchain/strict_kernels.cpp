@@ -16,10 +16,18 @@ namespace {
 
 constexpr std::int64_t kStackBytes = 32 << 10;
 
+/// The rest of its calls are the host's alone, or lie in tilepod's namespace.
+bool is_shmem_call_of_both_sides(std::string_view symbol) {
+  return is_one_of(symbol, {"aclshmem_my_pe", "aclshmem_n_pes", "aclshmem_team_my_pe", "aclshmem_team_n_pes",
+                            "aclshmem_team_translate_pe", "aclshmem_team_pe_mapping", "aclshmem_ptr",
+                            "aclshmemx_instance_ctx_set", "aclshmemi_get_state"}) ||
+         (symbol.starts_with("aclshmemx_set_") && symbol.ends_with("_config"));
+}
+
 /// The instructions, the few C functions that the chip has too, and what a compiler calls by itself.
 bool exists_on_device(std::string_view symbol) {
   const bool is_arithmetic = symbol.starts_with("__") && symbol.back() >= '2' && symbol.back() <= '4';  // as __divti3
-  return is_arithmetic || belongs_to_tooling(symbol) ||
+  return is_arithmetic || is_shmem_call_of_both_sides(symbol) || belongs_to_tooling(symbol) ||
          starts_with_one_of(
              symbol, {"_ZN7tilepod", "_ZNK7tilepod", "__tsan_", "__asan_", "__ubsan_", "__stack_chk_", "__aarch64_"}) ||
          is_one_of(symbol, {"memcpy", "memmove", "memset", "printf", "clock", "sqrt", "sqrtf", "_Unwind_Resume",

@@ -92,6 +92,12 @@ def ring_lines(ranks, value=100):
     return sorted(f"rank {rank} of {ranks} got {value + (rank - 1) % ranks}" for rank in range(ranks))
 
 
+def listeners(processes):
+    lines = output_of("ss", "-Hltunp").splitlines()
+    own = [line.split()[4] for line in lines if not set(re.findall(r"pid=(\d+)", line)).isdisjoint(processes)]
+    return [(host.strip("[]"), int(port)) for host, _, port in (address.rpartition(":") for address in own)]
+
+
 def eventually(condition):
     deadline = time.monotonic() + HANG_SECONDS
     while not condition():

@@ -59,7 +59,7 @@ def test_clangd_with_the_cmake_helper():
 def test_clangd_without_a_build_system():
     Path("declared.cpp").write_text(f"__global__ void square(float* out, float* in);\n{SQUARE}")
     Path(".clangd").write_text(output_of(TILEPOD, "clangd"))
-    for file in "2_signal.cpp", "9_ascend_c.asc", "common/row.hpp", "declared.cpp":
+    for file in "2_signal.cpp", "9_ascend_c.asc", "11_shmem.asc", "common/row.hpp", "declared.cpp":
         assert clangd_errors(file) == []
     Path("misspelt.cpp").write_text(SQUARE.replace("pto::TMUL", "pto::TMULL"))
     assert len(clangd_errors("misspelt.cpp")) == 1

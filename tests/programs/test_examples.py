@@ -19,6 +19,12 @@ def test_the_step_is_right_and_clean(step):
     assert checked.returncode == 0 and "0 errors, 0 warnings" in checked.stderr, checked.stderr
 
 
+def test_the_step_in_shmem():
+    command = [BUILT / "11_shmem", "{ranks}", "{rank}"]
+    assert output_of(TILEPOD, "run", "-n", 8, *command) == "verified\n"
+    assert run(TILEPOD, "check", "-n", 3, *command).stderr.endswith("0 errors, 0 warnings (seed 0)\n")
+
+
 def test_the_demo_is_clean_while_reducing_overtakes_multiplying():
     checked = run(TILEPOD, "check", "-n", 8, BUILT / "gemm_allreduce", "2048x1408x64")
     assert checked.returncode == 0 and "0 errors, 0 warnings" in checked.stderr, checked.stderr

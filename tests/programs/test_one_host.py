@@ -10,7 +10,18 @@ import uuid
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, eventually, finish, output_of, processes_with, ranks_program, ring_lines, run, started
+from harness import (
+    TILEPOD,
+    eventually,
+    finish,
+    listeners,
+    output_of,
+    processes_with,
+    ranks_program,
+    ring_lines,
+    run,
+    started,
+)
 
 MPIRUN = Path(TILEPOD).parents[1] / "lib/tilepod/toolkit/bin/mpirun"
 
@@ -26,12 +37,6 @@ def marked(*command):
         finally:
             for process in processes_with(mark):
                 os.kill(int(process), signal.SIGKILL)
-
-
-def listeners(processes):
-    lines = output_of("ss", "-Hltunp").splitlines()
-    own = [line.split()[4] for line in lines if not set(re.findall(r"pid=(\d+)", line)).isdisjoint(processes)]
-    return [(host.strip("[]"), int(port)) for host, _, port in (address.rpartition(":") for address in own)]
 
 
 @pytest.mark.parametrize("launcher", [[TILEPOD, "run"], [TILEPOD, "check"], [MPIRUN]])

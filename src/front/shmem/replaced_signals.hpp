@@ -15,14 +15,16 @@ class alignas(64) ReplacedSignals {
   using Time = fabric::Clock::time_point;
 
   /// Before a kernel that has run since `started` sets the word.
-  void note_set(std::int64_t offset, std::int32_t old_value, Time started) {
+  void note_set(std::int64_t offset, const std::int32_t* word, Time started) {
     Entry& entry = entries_[index_of(offset)];
+    const bool is_known = entry.offset == offset;
+    if (is_known && entry.first_set_at.load() >= started) return;
     const Time now = fabric::Clock::now();
-    const bool is_from_earlier_kernel = entry.offset.exchange(offset) == offset && entry.set_at.load() < started;
     entry.replaced_at = Time{};
-    entry.set_at = now;
-    entry.old_value = old_value;
-    if (is_from_earlier_kernel) entry.replaced_at = now;
+    entry.offset = offset;
+    entry.first_set_at = now;
+    entry.old_value = __atomic_load_n(word, __ATOMIC_RELAXED);
+    if (is_known) entry.replaced_at = now;
   }
 
   bool has_held(std::int64_t offset, std::int32_t value, Time since) const {
@@ -34,7 +36,7 @@ class alignas(64) ReplacedSignals {
   struct Entry {
     std::atomic<std::int64_t> offset;
     std::atomic<std::int32_t> old_value;
-    std::atomic<Time> set_at;
+    std::atomic<Time> first_set_at;  // by the latest kernel
     std::atomic<Time> replaced_at;
   };
   static constexpr std::size_t kEntries = 4093;  // a prime, so that signals of any spacing spread over all

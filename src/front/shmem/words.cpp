@@ -53,7 +53,7 @@ void send_signal(const Call& call, const Signal& signal) {
   if (signal.operation == ACLSHMEM_SIGNAL_SET) {
     const fabric::Buffer* heap = machine::check_global(call.core, word, sizeof *word, Use::Write);
     if (ReplacedSignals* replaced = call.replaced_signals(heap))
-      replaced->note_set(heap->offset_of(word), __atomic_load_n(word, __ATOMIC_RELAXED), call.core.grid().started);
+      replaced->note_set(heap->offset_of(word), word, call.core.grid().started);
     return call.issue(isa::Notify{word, signal.value, false, true});
   }
   if (signal.operation != ACLSHMEM_SIGNAL_ADD)
