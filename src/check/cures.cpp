@@ -39,15 +39,10 @@ const char* hint_for(Fault fault, events::Spelling spelling) {
 std::string hint_for_race(const Action& writer, const Action& other) {
   const bool has_shmem = writer.who->spelling.has_shmem || other.who->spelling.has_shmem;
   if (writer.who->is_dma || other.who->is_dma) return hint_for_transfer(writer.who->is_dma ? writer : other);
-  if (!writer.who->is_core() || !other.who->is_core()) {
-    if (writer.who->rank == other.who->rank)
-      return "synchronise the stream first, or order the two streams with an event";
-    return fmt::format("put {} between the ranks, with their streams synchronised before it",
-                       has_shmem ? "aclshmem_barrier_all" : "a barrier");
-  }
   // The other side may have had a signal from the scalar unit while the pipe was still at work.
   for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
-    if (first->stamp.lane == kScalar || !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
+    if (!first->who->is_core() || first->stamp.lane == kScalar ||
+        !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
     const events::Spelling& spelling = first->who->spelling;
     if (spelling.has_shmem) {
       return fmt::format("a signal or a barrier can overtake the {}: put aclshmem_quiet() between the two{}",
@@ -55,6 +50,12 @@ std::string hint_for_race(const Action& writer, const Action& other) {
     }
     return fmt::format("the signal can overtake the {}: put {}{} between it and the signal", op_of(*first),
                        spelling.barrier(Pipe::All), first == &writer ? fmt::format(" and {}", spelling.fence()) : "");
+  }
+  if (!writer.who->is_core() || !other.who->is_core()) {
+    if (writer.who->rank == other.who->rank)
+      return "synchronise the stream first, or order the two streams with an event";
+    return fmt::format("put {} between the ranks, with their streams synchronised before it",
+                       has_shmem ? "aclshmem_barrier_all" : "a barrier");
   }
   if (has_shmem && writer.who->rank != other.who->rank) {
     return "order the two: aclshmem_quiet() after the first, and then aclshmem_barrier_all(), or aclshmemx_signal_op "

@@ -53,7 +53,7 @@ class EventRing {
 
 /// In a checked job, later kinds let earlier ones go first. So a hand-written poll spins before its flag is written,
 /// which shows whether it cleans its line, and a wait sees as many as possible of the signals that could end it.
-enum class Precedence : std::uint8_t { Ordinary, Write, SignalWait };
+enum class Precedence : std::uint8_t { Ordinary, Write, WriteByPipe, SignalWait };
 
 /// Turns come in rounds. Once the whole job is idle, each member has listed its actors that could go on. The tilepod
 /// process orders them, and they pass the turn along that order by themselves.

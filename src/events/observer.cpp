@@ -47,8 +47,8 @@ std::size_t Observer::hold_back(std::span<TurnBoard::Grant> grants) {
   const std::size_t alike = std::ranges::count(grants, first, &TurnBoard::Grant::precedence);
   if (alike < grants.size() && ++rounds_held_ <= kMostRoundsHeld) return alike;
   rounds_held_ = 0;
-  if (first != Precedence::SignalWait) return grants.size();
-  // Those that go first may send signals that the others then see.
+  if (first < Precedence::WriteByPipe) return grants.size();
+  // Those that go first may then poll for the others' flags, or send signals that the others see.
   return alike <= kFewWaits ? 1 : alike / 2;
 }
 

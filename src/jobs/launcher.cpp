@@ -161,8 +161,12 @@ int launch_ranks(const toolchain::Installation& installation, const Arguments& a
   if (job) setenv(fabric::kKeptVariable, "1", 1);
   const std::optional<int> ranks = job ? (*job)->ranks_kept : plain_rank_count(arguments);
   if (!job && std::ranges::any_of(arguments, is_built_on_open_mpi)) {
-    const Arguments as_given{toolchain::mpi_launcher(toolchain::MpiFlavour::OpenMpi)};
-    become(toolchain::joined(ranks ? open_mpi_launcher(installation, false) : as_given, arguments));
+    if (!ranks) become(toolchain::joined({toolchain::mpi_launcher(toolchain::MpiFlavour::OpenMpi)}, arguments));
+    // This process stays, since it holds the library that the launcher preloads.
+    const Arguments command = toolchain::joined(open_mpi_launcher(installation, false), arguments);
+    int status = 0;
+    waitpid(start_child(command, SIGTERM, CtrlC::Delivered), &status, 0);
+    return toolchain::exit_status_of(status);
   }
   if (!ranks) become(toolchain::joined({toolchain::mpi_launcher(toolchain::MpiFlavour::Mpich)}, arguments));
   return Launcher(*ranks, std::move(job)).run({arguments.begin() + 2, arguments.end()});

@@ -73,7 +73,7 @@ void issue(Core& core, const Copy& copy) {
     begin_polling_load(core, work, dst, src);
   } else {
     if (core.is_checked() && may_be_flags(dst, src)) [[unlikely]]
-      core.let_polls_go_first();
+      core.let_polls_go_first(events::Precedence::WriteByPipe);
     core.step(work);
     report_access(core, Use::Read, src);
   }

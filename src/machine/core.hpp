@@ -35,6 +35,7 @@ struct Grid {
   std::uint64_t task = 0;
   std::atomic<std::int64_t> blocks_finished = 0;
   CrossCoreFlags flags;
+  std::atomic<bool> has_left_flags = false;  // from earlier kernels
   fabric::Clock::time_point started{};
   std::atomic<fabric::Clock::time_point> last_met{};  // when a core last came to a barrier, in a kernel with SHMEM
 };

@@ -83,9 +83,15 @@ CrossCoreFlags::Count receive(Core& core, Pipe pipe, int id, const std::function
   const Place place = place_in_launch(core);
   core.dma.finish_all();
   core.polls.publish_stores();
-  core.await({[&] { return flags.is_raised(place, id); },
-              [&] { return fmt::format("waits in {} for {}", core.instruction(), awaited()); }, core.last_site()});
-  const CrossCoreFlags::Count count = flags.take(place, id);
+  // A count of an earlier kernel makes the wait race with its signal. As in any race, only a checked job is unlucky.
+  const bool takes_left = core.is_checked();
+  const auto describe = [&] {
+    const std::string left = fmt::format("; it has only a count that {} has left", core.source_of_left_flags);
+    return fmt::format("waits in {} for {}{}", core.instruction(), awaited(),
+                       flags.is_raised(place, id, true) ? left : "");
+  };
+  core.await({[&] { return flags.is_raised(place, id, takes_left); }, describe, core.last_site()});
+  const CrossCoreFlags::Count count = flags.take(place, id, takes_left);
   if (count.site != nullptr) core.emit(message_of(core, false, pipe, count.round));
   core.note_scalar_work();
   core.note_wait();
@@ -110,6 +116,17 @@ FlagGroup group_of(const Core& core, Mode mode, int id) {
   return within_block(core, CoreSet::Vector, CoreSet::Vector);
 }
 
+void refuse_overflow(Core& core, int id) {
+  core.violate(
+      {Fault::UnbalancedFlag,
+       fmt::format(
+           "cross-core flag {} can be {} signals ahead of its waits, but it counts to {}, and then the core hangs", id,
+           CrossCoreFlags::kMaxCount + 1, CrossCoreFlags::kMaxCount),
+       !core.grid().has_left_flags
+           ? "wait for a flag from the receiver at least once in 15 signals, or move on to another id"
+           : "let each kernel wait for every signal before it returns, since counts stay for the next"});
+}
+
 void signal(Core& core, const isa::SetCrossCoreFlag& set) {
   const int id = checked_id(core, set.id, set.mode == Mode::OnePartner);
   // The id on the cube core's side tells its two partners apart.
@@ -118,12 +135,7 @@ void signal(Core& core, const isa::SetCrossCoreFlag& set) {
       send(core, set.pipe, group_of(core, set.mode, id), set.mode == Mode::OnePartner ? partner_id : id).overflows;
   // Whether the receiver has kept up here says nothing about the chip.
   if (++core.signals_since_wait[id] <= CrossCoreFlags::kMaxCount && !overflows) return;
-  core.violate(
-      {Fault::UnbalancedFlag,
-       fmt::format(
-           "cross-core flag {} can be {} signals ahead of its waits, but it counts to {}, and then the core hangs", id,
-           CrossCoreFlags::kMaxCount + 1, CrossCoreFlags::kMaxCount),
-       "wait for a flag from the receiver at least once in 15 signals, or move on to another id"});
+  refuse_overflow(core, id);
 }
 
 /// A kernel that does not say which kind of core it is for runs as one core that stands for either.
@@ -224,8 +236,12 @@ std::int64_t seat_of(const Launch& launch, const chip::Chip& chip, Place place) 
 }
 
 void inherit_flags(Core& core, const runtime::LeftFlags& left) {
-  for (const auto& [id, count] : left.counts) core.grid().flags.inherit(place_in_launch(core), id, count);
   core.source_of_left_flags = left.kernel;
+  core.grid().has_left_flags = true;
+  for (const auto& [id, count] : left.counts) {
+    if (core.grid().flags.inherit(place_in_launch(core), id, count))
+      refuse_overflow(Core::calling("the kernel's start", core.launch().site), id_in_program(id));
+  }
 }
 
 void leave_flags(Grid& grid, runtime::Device& device, runtime::Actor& runner) {
@@ -266,11 +282,14 @@ void issue(Core& core, const WaitCrossCoreFlag& wait) {
     return wait.is_from_one_partner ? fmt::format("flag {} of its block", id) : fmt::format("cross-core flag {}", id);
   };
   const Pipe held = core.chip().is_a5 ? wait.pipe : Pipe::S;
-  if (receive(core, held, wait.is_from_one_partner ? kFirstPartnerId + id : id, awaited).site != nullptr) return;
-  core.violate(
-      {Fault::SignalResidue,
-       fmt::format("the wait for cross-core flag {} passes on a count that {} has left", id, core.source_of_left_flags),
-       "let that kernel wait for every signal before it returns"});
+  const CrossCoreFlags::Count count =
+      receive(core, held, wait.is_from_one_partner ? kFirstPartnerId + id : id, awaited);
+  if (count.site != nullptr && !count.is_behind_left) return;
+  core.warn({Fault::SignalResidue,
+             fmt::format("the wait for cross-core flag {} can pass on a count that {} has left", id,
+                         core.source_of_left_flags),
+             "let that kernel wait for every signal before it returns"},
+            Severity::Error);
 }
 
 void issue(Core& core, const CoreBarrier& barrier) {

@@ -21,22 +21,30 @@ CrossCoreFlags::Arrival CrossCoreFlags::signal(Place sender, const FlagGroup& gr
   return arrival;
 }
 
-void CrossCoreFlags::inherit(Place receiver, int id, int count) {
+bool CrossCoreFlags::inherit(Place receiver, int id, int count) {
   const std::lock_guard guard(mutex_);
   std::deque<Count>& counts = counts_[{id, receiver}];
   counts.insert(counts.begin(), count, Count{});
+  return counts.size() > kMaxCount;
 }
 
-bool CrossCoreFlags::is_raised(Place receiver, int id) {
+bool CrossCoreFlags::is_raised(Place receiver, int id, bool takes_left) {
   const std::lock_guard guard(mutex_);
-  return !counts_[{id, receiver}].empty();
+  const std::deque<Count>& counts = counts_[{id, receiver}];
+  return !counts.empty() && (takes_left || counts.back().site != nullptr);
 }
 
-CrossCoreFlags::Count CrossCoreFlags::take(Place receiver, int id) {
+CrossCoreFlags::Count CrossCoreFlags::take(Place receiver, int id, bool takes_left) {
   const std::lock_guard guard(mutex_);
   std::deque<Count>& counts = counts_[{id, receiver}];
-  const Count count = counts.front();
-  counts.pop_front();
+  if (takes_left || counts.front().site != nullptr) {
+    const Count count = counts.front();
+    counts.pop_front();
+    return count;
+  }
+  const auto own = std::ranges::find_if(counts, &Count::site);
+  const Count count{own->round, own->site, true};
+  counts.erase(own);
   return count;
 }
 

@@ -29,6 +29,7 @@ class CrossCoreFlags {
   struct Count {
     std::uint64_t round;  // names the release that made it
     const void* site;     // of its last signal; null if an earlier kernel left it
+    bool is_behind_left = false;
   };
 
   struct Arrival {
@@ -45,9 +46,11 @@ class CrossCoreFlags {
   };
 
   Arrival signal(Place sender, const FlagGroup& group, int id, const void* site);
-  void inherit(Place receiver, int id, int count);
-  bool is_raised(Place receiver, int id);
-  Count take(Place receiver, int id);
+  /// Whether the flag then overflows.
+  bool inherit(Place receiver, int id, int count);
+  /// Both pass over the counts of earlier kernels, unless `takes_left`.
+  bool is_raised(Place receiver, int id, bool takes_left);
+  Count take(Place receiver, int id, bool takes_left);
   /// The signals that the group's oldest open round has had.
   std::int64_t arrivals(std::int64_t group, int id);
   /// For a group whose receivers are its senders: the first of those that have signalled least often.

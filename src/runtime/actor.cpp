@@ -143,9 +143,9 @@ void Actor::pass_turn() {
   scheduler_.pass_turn();
 }
 
-void Actor::let_polls_go_first() {
+void Actor::let_polls_go_first(events::Precedence write) {
   if (has_stored_since_turn_) return;
-  take_turn(events::Precedence::Write);
+  take_turn(write);
   end_turn();
   has_stored_since_turn_ = true;
 }

@@ -87,7 +87,7 @@ class Actor {
     let_round_end();
   }
   /// Before the first plain store since the last turn, which may be to a flag.
-  void let_polls_go_first();
+  void let_polls_go_first(events::Precedence write = events::Precedence::Write);
   /// For an actor that another started in its turn.
   void let_round_end();
   bool has_turn() const { return has_turn_; }

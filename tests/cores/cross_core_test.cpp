@@ -168,7 +168,13 @@ TEST_F(CrossCore, ACountOutlivesItsKernel) {
   pass_event<<<1>>>(true, true);
   finish();
   EXPECT_STOP((pass_event<<<1>>>(true, false), pass_event<<<1>>>(false, true)),
-              "flag 3 passes on a count that pass_event has left");
+              "flag 3; it has only a count that pass_event has left");
+  const auto leave_counts = [](int launches) {
+    for (int launch = 0; launch < launches; ++launch) pass_event<<<1>>>(true, false);
+  };
+  EXPECT_EXIT((leave_counts(14), pass_event<<<1>>>(true, true), finish(), std::exit(0)), testing::ExitedWithCode(0),
+              "warning.*flag 3 can pass on a count that pass_event has left");
+  EXPECT_STOP(leave_counts(16), "counts to 15");
 }
 
 TEST_F(CrossCore, PrintfNamesTheBlock) {

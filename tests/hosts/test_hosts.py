@@ -149,7 +149,7 @@ def test_mpich_over_tcp_always_ends():
     [
         (["--hosts", "localhost"], {}, "--hosts needs -n"),
         (["-n", 2, "--hosts", "a;b"], {}, "--hosts has 'a;b', but takes NAME or NAME:RANKS"),
-        (["-n", 2], {"TILEPOD_TRANSPORT": "udp"}, "TILEPOD_TRANSPORT is 'udp', but must be auto or tcp"),
+        (["-n", 2], {"TILEPOD_TRANSPORT": "udp"}, "TILEPOD_TRANSPORT is 'udp', but must be auto, tcp or hosts"),
     ],
 )
 def test_refusal(flags, variables, message):

@@ -38,6 +38,9 @@
 #define shmem_putmem_signal_nbi aclshmem_putmem_signal_nbi
 #define shmem_quiet aclshmem_quiet
 #define shmem_rdma_set_ub_params aclshmemx_set_rdma_config
+#define shmem_roce_get_mem_nbi aclshmemx_roce_get_nbi
+#define shmem_roce_ptr aclshmem_roce_ptr
+#define shmem_roce_put_mem_nbi aclshmemx_roce_put_nbi
 #define shmem_set_attr_uniqueid_args aclshmemx_set_attr_uniqueid_args
 #define shmem_set_conf_store_tls aclshmemx_set_conf_store_tls
 #define shmem_set_config_store_tls_key aclshmemx_set_config_store_tls_key

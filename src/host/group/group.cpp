@@ -19,8 +19,8 @@ Group::Group(MeetingPlace place, std::uint32_t rank, std::uint32_t ranks, runtim
       device_(device),
       terms_(std::move(terms)) {
   if (ranks < 1 || ranks > fabric::kMaxRanksInCommunicator) {
-    throw CallError(terms_.code_for_bad_argument, "a group has 1 to {} ranks, not {}", fabric::kMaxRanksInCommunicator,
-                    ranks);
+    throw CallError(terms_.code_for_bad_argument, "a communicator has 1 to {} ranks, not {}",
+                    fabric::kMaxRanksInCommunicator, ranks);
   }
   if (rank >= ranks) throw CallError(terms_.code_for_bad_argument, "there is no rank {} among {} ranks", rank, ranks);
   if (std::uint32_t agreed = 0; !meeting_->ranks.compare_exchange_strong(agreed, ranks) && agreed != ranks) {
