@@ -40,12 +40,11 @@
 #endif
 
 // Each calls X(name, type) for a set of element types.
-#define TILEPOD_SHMEM_FOR_WORDS(X)                                                                                \
-  X(float, float)                                                                                                 \
-  X(char, char)                                                                                                   \
-  X(int8, int8_t)                                                                                                 \
-  X(int16, int16_t) X(int32, int32_t) X(int64, int64_t) X(uint8, uint8_t) X(uint16, uint16_t) X(uint32, uint32_t) \
-      X(uint64, uint64_t)
+// clang-format off
+#define TILEPOD_SHMEM_FOR_WORDS(X) \
+  X(float, float) X(char, char) X(int8, int8_t) X(int16, int16_t) X(int32, int32_t) X(int64, int64_t) \
+  X(uint8, uint8_t) X(uint16, uint16_t) X(uint32, uint32_t) X(uint64, uint64_t)
+// clang-format on
 #define TILEPOD_SHMEM_FOR_TYPES(X) \
   TILEPOD_SHMEM_FOR_WORDS(X) X(double, double) X(half, ::tilepod::Half) X(bfloat16, ::tilepod::BFloat16)
 

@@ -42,7 +42,8 @@ std::string hint_for_race(const Action& writer, const Action& other) {
   // The other side may have had a signal from the scalar unit while the pipe was still at work.
   for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
     if (!first->who->is_core() || first->stamp.lane == kScalar ||
-        !second->past.knows({first->stamp.slot, kScalar, first->stamp.time})) continue;
+        !second->past.knows({first->stamp.slot, kScalar, first->stamp.time}))
+      continue;
     const events::Spelling& spelling = first->who->spelling;
     if (spelling.has_shmem) {
       return fmt::format("a signal or a barrier can overtake the {}: put aclshmem_quiet() between the two{}",

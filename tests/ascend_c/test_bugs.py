@@ -1,12 +1,11 @@
 """Each bug is found at its lines, with a cure in Ascend C, and its mended twin is clean."""
 
-import json
 import os
 import re
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, run
+from harness import TILEPOD, findings_of, lines_marked, run
 
 SOURCE = Path(__file__).parent / "bugs.asc"
 BUGS = {
@@ -38,15 +37,6 @@ BUGS = {
 }
 
 
-def findings_of(*command):
-    result = run(TILEPOD, "check", "--schedules", 3, "--json", "report.json", *command)
-    return json.loads(Path("report.json").read_text())["findings"], result
-
-
-def lines_marked(name):
-    return {number for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if f"@{name}" in line.split()}
-
-
 def test_every_bug_is_listed():
     assert set(re.findall(r"^BUG\((\w+)", SOURCE.read_text(), re.M)) == set(BUGS)
 
@@ -58,7 +48,7 @@ def test_the_bug_is_found(name):
     assert any(
         (finding["kind"], finding["severity"]) == (kind, severity)
         and cure in finding["hint"]
-        and set() < lines_marked(name) <= {site["line"] for site in finding["sites"]}
+        and set() < lines_marked(SOURCE, name) <= {site["line"] for site in finding["sites"]}
         for finding in findings
     ), result.stderr
     assert result.returncode == (3 if severity == "error" else 0)
@@ -73,7 +63,7 @@ def test_the_twin_is_clean(name):
 @pytest.mark.parametrize("name", ["freed_twice", "nothing_is_queued", "never_freed", "ids_run_out"])
 def test_a_plain_run_stops_at_the_line(name):
     result = run(TILEPOD, "run", os.environ["PATTERNS"], name, "bug")
-    assert result.returncode == 3 and f"bugs.asc:{min(lines_marked(name))}:" in result.stderr
+    assert result.returncode == 3 and f"bugs.asc:{min(lines_marked(SOURCE, name))}:" in result.stderr
 
 
 def test_without_auto_sync_the_compiler_inserts_nothing():

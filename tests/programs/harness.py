@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import re
 import signal
@@ -81,6 +82,17 @@ def line_of(sample, marker):
     lines = (SAMPLES / sample).read_text().splitlines()
     (number,) = [number for number, line in enumerate(lines, 1) if line.endswith(f"// @{marker}")]
     return number
+
+
+def lines_marked(source, name):
+    """The numbers of the lines whose comment holds `@name`."""
+    return {number for number, line in enumerate(source.read_text().splitlines(), 1) if f"@{name}" in line.split()}
+
+
+def findings_of(*command):
+    """Under `tilepod check`, with the finished process."""
+    result = run(TILEPOD, "check", "--schedules", 3, "--json", "report.json", *command)
+    return json.loads(Path("report.json").read_text())["findings"], result
 
 
 def place(sample, marker):

@@ -1,11 +1,10 @@
 """Each bug is found at its lines, with a cure in SHMEM's words, and its mended twin is clean."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, output_of, run
+from harness import TILEPOD, findings_of, lines_marked, output_of, run
 from programs import shell_loop, with_ranks
 
 SOURCE = Path(__file__).parent / "bugs.asc"
@@ -33,15 +32,6 @@ BUGS = {
 }
 
 
-def findings_of(*command):
-    result = run(TILEPOD, "check", "--schedules", 3, "--json", "report.json", *command)
-    return json.loads(Path("report.json").read_text())["findings"], result
-
-
-def lines_marked(name):
-    return {number for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if f"@{name}" in line.split()}
-
-
 def test_every_bug_is_listed():
     assert set(re.findall(r"^\w*BUG\((\w+)", SOURCE.read_text(), re.M)) == set(BUGS)
 
@@ -53,7 +43,7 @@ def test_the_bug_is_found(name):
     assert any(
         (finding["kind"], finding["severity"]) == (kind, "error")
         and cure in finding["hint"]
-        and set() < lines_marked(name) <= {site["line"] for site in finding["sites"]}
+        and set() < lines_marked(SOURCE, name) <= {site["line"] for site in finding["sites"]}
         for finding in findings
     ), result.stderr
     assert result.returncode == 3
@@ -85,7 +75,7 @@ def test_a_plain_run_stops_at_the_line(name, words, is_supervised):
     command = [TILEPOD, "run", *with_ranks(2, "bugs", name, "bug")]
     result = run(*(command if is_supervised else shell_loop(2, "bugs", name, "bug")))
     assert result.returncode != 0 and words in result.stderr
-    assert f"bugs.asc:{min(lines_marked(name))}:" in result.stderr
+    assert f"bugs.asc:{min(lines_marked(SOURCE, name))}:" in result.stderr
 
 
 def test_a_plain_run_sees_the_value_of_the_peers_last_kernel():

@@ -90,7 +90,7 @@ void* Communicator::ask_for_context() {
   using Context = runtime::Connections::HcclContext;
   device().connections().change([this](runtime::Connections& connections) {
     std::ranges::find(connections.hccl_contexts, contexts_->data, &Context::mesh)->was_asked_for = true;
-    std::ranges::stable_partition(connections.hccl_contexts, &Context::was_asked_for);
+    std::ranges::stable_sort(connections.hccl_contexts, std::greater(), &Context::was_asked_for);
   });
   return contexts_->data;
 }

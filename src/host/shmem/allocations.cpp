@@ -20,9 +20,10 @@ void* allocate_symmetric(CallSite site, const HeapRequest& request) {
   shmem_call(site, [&](const Call& call, Sessions& sessions) {
     Session& session = sessions.require_current();
     if (request.count == 0 || request.bytes == 0) return;
-    if (!std::has_single_bit(request.alignment) || request.alignment > ACLSHMEM_PAGE_SIZE)
+    if (!std::has_single_bit(request.alignment) || request.alignment > ACLSHMEM_PAGE_SIZE) {
       throw CallError(ACLSHMEM_INVALID_PARAM, "the alignment is {}, but must be a power of two up to {}",
                       request.alignment, ACLSHMEM_PAGE_SIZE);
+    }
     const std::size_t bytes = request.count > SIZE_MAX / request.bytes ? SIZE_MAX : request.count * request.bytes;
     allocation = session.heap(call, request.side).allocate(call, bytes, request.alignment, request.clears);
   });

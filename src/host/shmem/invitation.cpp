@@ -61,9 +61,10 @@ Invitation invitation_by_string(const aclshmemx_init_attr_t& attributes) {
         ACLSHMEM_INVALID_PARAM,
         "ip_port is '{}', but must be tcp://HOST:PORT or tcp6://[HOST]:PORT, with a port from 1025 to 65535", text);
   }
-  if (port != 0 && attributes.instance_id != 0)
+  if (port != 0 && attributes.instance_id != 0) {
     throw CallError(ACLSHMEM_INVALID_PARAM, "ip_port is '{}', but instance {} needs the port 0", text,
                     attributes.instance_id);
+  }
   if (port == 0) invitation.port = std::to_string(port_in_range(attributes.instance_id));
   return invitation;
 }
@@ -86,9 +87,10 @@ Invitation invitation_by_id(const aclshmemx_uniqueid_t* id) {
 
 Invitation invitation_by_mpi(const aclshmemx_init_attr_t& attributes) {
   const DescribeMpiGroup describe = mpi_group_describer();
-  if (describe == nullptr)
+  if (describe == nullptr) {
     throw CallError(ACLSHMEM_BOOTSTRAP_ERROR,
                     "ACLSHMEMX_INIT_WITH_MPI needs MPI_Init first, in a program that tilepod cc has linked");
+  }
   const MpiGroup group = describe(attributes.comm_args);
   if (group.rank != attributes.my_pe || group.size != attributes.n_pes) {
     throw CallError(ACLSHMEM_INVALID_PARAM, "it is given rank {} of {}, but MPI's is rank {} of {}", attributes.my_pe,
@@ -106,7 +108,7 @@ Invitation invitation_of(aclshmemx_bootstrap_t way, const aclshmemx_init_attr_t&
 }
 
 /// Only ranks that are known to be on several hosts open an outside port. MPI's have a network already.
-void start_network_if_needed(const Call& call, Invitation invitation, const aclshmemx_init_attr_t& attributes,
+void start_network_if_needed(const Call& call, const Invitation& invitation, const aclshmemx_init_attr_t& attributes,
                              bool wants_encryption) {
   const runtime::Settings& settings = call.pod().settings();
   if (attributes.n_pes == 1 || supervise::other_hosts() != nullptr || mpi_group_describer() != nullptr) return;
@@ -169,9 +171,10 @@ std::shared_ptr<Group> meet_ranks(const Call& call, aclshmemx_bootstrap_t way, c
     const fabric::Job& job = scheduler.job();
     const bool is_whole = job->has_supervisor || job->world_size >= attributes.n_pes;
     rendezvous.emplace(fmt::format("{} in {}", invitation.name, is_whole ? job.name().inode : 0), job.name());
-    if (!is_whole && !scheduler.join(rendezvous->place().meeting->job, 1))
+    if (!is_whole && !scheduler.join(rendezvous->place().meeting->job, 1)) {
       throw CallError(ACLSHMEM_BOOTSTRAP_ERROR, "the ranks at {} belong to another job; start all of them in one way",
                       invitation.text);
+    }
   }
   auto group = std::make_shared<Group>(rendezvous ? rendezvous->place() : meeting_over_network(invitation.name),
                                        attributes.my_pe, attributes.n_pes, call.device(),

@@ -159,9 +159,10 @@ Session* Sessions::current() const {
 }
 
 Session& Sessions::require_current() const {
-  if (current() == nullptr)
+  if (current() == nullptr) {
     throw CallError(ACLSHMEM_NOT_INITED,
                     "SHMEM is not initialised; call aclshmemx_init_attr first, and look at its result");
+  }
   return *current();
 }
 

@@ -13,19 +13,23 @@ namespace {
 
 void check_attributes(const aclshmemx_init_attr_t& attributes) {
   constexpr unsigned kAllEngines = 2 * ACLSHMEM_DATA_OP_MAX - 1;
-  if (attributes.n_pes < 1 || attributes.n_pes > fabric::kMaxRanksInCommunicator)
+  if (attributes.n_pes < 1 || attributes.n_pes > fabric::kMaxRanksInCommunicator) {
     throw CallError(ACLSHMEM_INVALID_VALUE, "n_pes is {}, but tilepod takes 1 to {}", attributes.n_pes,
                     fabric::kMaxRanksInCommunicator);
-  if (attributes.my_pe < 0 || attributes.my_pe >= attributes.n_pes)
+  }
+  if (attributes.my_pe < 0 || attributes.my_pe >= attributes.n_pes) {
     throw CallError(ACLSHMEM_INVALID_VALUE, "my_pe is {}, but there are the ranks 0 to {}", attributes.my_pe,
                     attributes.n_pes - 1);
-  if (attributes.local_mem_size == 0 || attributes.local_mem_size > ACLSHMEM_MAX_LOCAL_SIZE)
+  }
+  if (attributes.local_mem_size == 0 || attributes.local_mem_size > ACLSHMEM_MAX_LOCAL_SIZE) {
     throw CallError(ACLSHMEM_INVALID_VALUE, "local_mem_size is {}, but must be from 1 to {}", attributes.local_mem_size,
                     ACLSHMEM_MAX_LOCAL_SIZE);
+  }
   const aclshmem_init_optional_attr_t& options = attributes.option_attr;
-  if (const unsigned engines = options.data_op_engine_type; engines == 0 || engines > kAllEngines)
+  if (const unsigned engines = options.data_op_engine_type; engines == 0 || engines > kAllEngines) {
     throw CallError(ACLSHMEM_INVALID_VALUE, "data_op_engine_type is {}, which is no set of ACLSHMEM_DATA_OP_ values",
                     engines);
+  }
   if (std::min({options.shm_init_timeout, options.shm_create_timeout, options.control_operation_timeout}) == 0)
     throw CallError(ACLSHMEM_INVALID_VALUE, "one of the three timeouts in option_attr is 0");
 }

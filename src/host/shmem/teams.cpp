@@ -6,9 +6,10 @@ namespace tilepod::host {
 namespace {
 
 shmem::Team known_team(const Session& session, aclshmem_team_t handle) {
-  if (session.instance().id != 0)
+  if (session.instance().id != 0) {
     throw CallError(ACLSHMEM_NOT_SUPPORTED, "only instance 0 has teams, and this is instance {}",
                     session.instance().id);
+  }
   const shmem::Team* team = session.instance().team(handle);
   if (team == nullptr) throw CallError(ACLSHMEM_INVALID_PARAM, "{} is no team of this rank", handle);
   return *team;
