@@ -24,7 +24,8 @@ ERRORS = {
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
     "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window marker_is_not_cleared",
     "unbalanced-flag": "flag_clashes_with_put flag_is_set_twice flag_is_left_set",
-    "out-of-bounds": "tile_beyond_ub index_beyond_allocation load_into_huge_page put_beyond_allocation",
+    "out-of-bounds": """tile_beyond_ub index_beyond_allocation load_into_huge_page put_beyond_allocation
+        copy_into_pinned_page""",
     "misaligned": "signal_is_misaligned tile_is_misaligned",
     "use-after-free": "free_does_not_wait",
     "uninitialized": """tile_is_never_loaded padding_is_stored load_of_fresh_memory put_of_fresh_memory
@@ -95,7 +96,8 @@ def test_a_plain_run_stops_at_the_line(name):
     assert subprocess.run([TILEPOD, "run", PATTERNS, name, "mended"], timeout=600).returncode == 0
 
 
-def test_a_plain_run_warns_of_a_load_that_the_chip_survives():
-    done = subprocess.run([TILEPOD, "run", PATTERNS, "load_into_huge_page", "bug"], capture_output=True, text=True)
-    ((file, line),) = marked_lines("load_into_huge_page", SOURCES)
-    assert (done.returncode, f"{file}:{line}: TLOAD: out of bounds" in done.stderr) == (0, True), done.stderr
+@pytest.mark.parametrize(("name", "call"), [("load_into_huge_page", "TLOAD"), ("copy_into_pinned_page", "aclrtMemcpy")])
+def test_a_plain_run_warns_of_an_overrun_that_the_chip_survives(name, call):
+    done = subprocess.run([TILEPOD, "run", PATTERNS, name, "bug"], capture_output=True, text=True)
+    ((file, line),) = marked_lines(name, SOURCES)
+    assert (done.returncode, f"{file}:{line}: {call}: out of bounds" in done.stderr) == (0, True), done.stderr

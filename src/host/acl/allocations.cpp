@@ -84,8 +84,9 @@ void check_bounds(const Call& call, const char* role, const fabric::Buffer& buff
       fmt::format("the {} is {} bytes from {}", role, bytes, runtime::describe_address(call.pod().memory(), address))};
   // The driver pins whole pages, and the rest of the last one is nobody's.
   if (buffer.kind == BufferKind::PinnedHost && buffer.holds(address, 0) &&
-      bytes <= static_cast<std::size_t>(isa::round_up(buffer.bytes, kPinnedPageBytes) - buffer.offset_of(address)))
-    return call.complain(violation);
+      bytes <= static_cast<std::size_t>(isa::round_up(buffer.bytes, kPinnedPageBytes) - buffer.offset_of(address))) {
+    return call.complain({violation.kind, violation.cause, "shorten the copy, or give aclrtMallocHost more bytes"});
+  }
   call.report_fault(violation);
   throw CallError(ACL_ERROR_INVALID_PARAM, "{}", violation.message());
 }

@@ -72,6 +72,14 @@ HOST_PATTERN(free_does_not_wait, 1) {
   aclrtFree(ranks->env.local);  // @free_does_not_wait
 }
 
+HOST_PATTERN(copy_into_pinned_page, 1) {
+  void* words = nullptr;
+  aclrtMallocHost(&words, ranks->env.mended ? 32 : 8);
+  aclrtMemcpy(words, 32, ranks->env.local, 32, ACL_MEMCPY_DEVICE_TO_HOST);  // @copy_into_pinned_page
+  aclrtFreeHost(words);
+  produce<<<1, nullptr, ranks->stream>>>(ranks->env);
+}
+
 __global__ __vector__ void store_to_peer(Env env) {
   TSTORE(Row(env.on(1 - env.rank)), loaded_tile(env));  // @host_clears_too_early
 }
