@@ -71,7 +71,10 @@ void Checker::handle(ActorId actor, const Event& event) {
 std::shared_ptr<const Identity> Checker::identify(ActorId actor, std::string name) {
   Process& process = program_->processes[actor.rank];
   auto who = std::make_shared<Identity>(Identity{process.rank, -1, std::move(name), actor.kind});
-  std::erase_if(process.actors, [](const std::weak_ptr<Identity>& old) { return old.expired(); });
+  if (process.actors.size() == process.actors.capacity()) {
+    std::erase_if(process.actors, [](const std::weak_ptr<Identity>& old) { return old.expired(); });
+    process.actors.reserve(2 * process.actors.size());  // so that a sweep is rare
+  }
   process.actors.push_back(who);
   return who;
 }

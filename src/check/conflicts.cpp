@@ -25,8 +25,7 @@ bool goes_through_cache(const Record& record) {
 
 /// Of SHMEM's, and no sum. It is stored and written back as a whole line.
 bool is_whole_line_signal(const Record& write) {
-  return write.use == Use::Write && write.action->call.purpose != events::Purpose::Other &&
-         write.route != Route::Direct;
+  return write.use == Use::Write && write.action->call.is_of_shmem() && write.route != Route::Direct;
 }
 
 }  // namespace

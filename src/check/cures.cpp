@@ -6,7 +6,7 @@ namespace tilepod::check {
 namespace {
 
 const char* hint_for_transfer(const Action& by_dma) {
-  return by_dma.call.purpose != events::Purpose::Other
+  return by_dma.call.is_of_shmem()
              ? "call aclshmemx_sdma_quiet before the transfer's buffers are used, signalled or left by the kernel"
              : "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
 }

@@ -1,8 +1,8 @@
 #include "check/findings.hpp"
 
-#include "events/mix.hpp"
-
 #include <algorithm>
+
+#include "events/mix.hpp"
 
 namespace tilepod::check {
 

@@ -66,7 +66,7 @@ void PipeFlags::set(const Name& name, Bit& bit, events::Origin origin) {
                                  text_of(name))
                    : fmt::format("the flag {} is set twice with no wait in between; the chip has one bit, and may hang",
                                  text_of(name)),
-          is_clash && again->call.purpose != events::Purpose::Other ? events::kCureForSyncId
+          is_clash && again->call.is_of_shmem() ? events::kCureForSyncId
           : is_clash
               ? "wait for your flag first, or give it another id: transfers use ids 0 to 2"
               : core_.who()->spelling.either(

@@ -90,8 +90,7 @@ Wording word_hazard(const Touch& earlier, const Touch& later, const std::string&
         "the two calls share a staging buffer: give each its own, or put {0}{2} and {1}{2} between the "
         "two, or aclshmem_quiet()",
         spelling.set_flag(), spelling.wait_flag(), spelling.flag(Pipe::Mte3, Pipe::Mte2, "id"));
-  } else if (earlier.action->call.purpose != events::Purpose::Other ||
-             later.action->call.purpose != events::Purpose::Other) {
+  } else if (earlier.action->call.is_of_shmem() || later.action->call.is_of_shmem()) {
     hint =
         fmt::format("{}{}, or aclshmem_quiet() between the two",
                     place == name_of(events::Space::Ub) ? cure_for_staging(*earlier.action, *later.action) : "", hint);

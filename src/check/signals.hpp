@@ -19,7 +19,7 @@ class Signals {
   void send(Allocation& allocation, const events::Signal& signal);
   void compare(Allocation& allocation, const events::Signal& signal);
   /// It needs no fence, and may wait on a peer's word.
-  bool is_by_shmem() const { return parts_.core.call().purpose != events::Purpose::Other; }
+  bool is_by_shmem() const { return parts_.core.call().is_of_shmem(); }
   bool is_remote(const Allocation& allocation) const;
 
   ScalarCache::Parts parts_;

@@ -64,7 +64,7 @@ std::string hint_for_deadlock(const std::vector<Stuck>& stuck, World& world) {
   for (const Stuck& actor : stuck) {
     if (!actor.signal || !has_missed_its_value(*actor.signal, world)) continue;
     return fmt::format("a later signal can replace the value before the wait sees it: wait with {}",
-                       actor.call->call.purpose != events::Purpose::Other ? "ACLSHMEM_CMP_GE" : "WaitCmp::GE");
+                       actor.call->call.is_of_shmem() ? "ACLSHMEM_CMP_GE" : "WaitCmp::GE");
   }
   if (std::ranges::none_of(stuck, is_in_barrier_of_ranks)) return hint_for(Fault::Deadlock);
   return "every core must call a barrier, as often as the others and on every rank of its team: all vector cores for "

@@ -47,6 +47,8 @@ struct Call {
   Call(std::string_view called, const void* from) : site(reinterpret_cast<std::uintptr_t>(from)), name{} {
     called.copy(name.data(), name.size() - 1);
   }
+
+  bool is_of_shmem() const { return purpose != Purpose::Other; }
 };
 
 /// What a step's time goes by, beyond its pipe and its bytes.

@@ -1,3 +1,4 @@
+// Writing signals, and waiting for them.
 #include "machine/signals.hpp"
 
 #include <numeric>

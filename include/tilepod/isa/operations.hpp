@@ -79,6 +79,10 @@ struct Place {
   std::int64_t physical_core;
   bool is_cube;
   std::int64_t physical_cube = 0;  // of its block
+
+  /// Among the launch's cores of its kind.
+  constexpr std::int64_t index() const { return block * sub_blocks + sub_block; }
+  constexpr std::int64_t cores() const { return blocks * sub_blocks; }
 };
 
 const Place& place_of(const Core& core);

@@ -40,8 +40,8 @@ void publish_word(const char* name, int32_t* word, int32_t value) {
 void on_vector::meet(const char* name, Tensor workspace, int32_t cores) {
   TILEPOD_BEGIN_ON_VECTOR(name);
   const isa::Place& place = call.core.place();
-  const std::int64_t own = place.block * place.sub_blocks + place.sub_block;
-  const std::int64_t all = cores > 0 ? cores : place.blocks * place.sub_blocks;
+  const std::int64_t own = place.index();
+  const std::int64_t all = cores > 0 ? cores : place.cores();
   if (exists(workspace) && own < all) {
     // The chip counts there, so each core's word must have been cleared.
     drain(call.core, isa::Origin::Instruction);
@@ -51,5 +51,7 @@ void on_vector::meet(const char* name, Tensor workspace, int32_t cores) {
   }
   call.issue(isa::CoreBarrier{isa::CoreSet::Vector, nullptr, cores, true});
 }
+
+void refuse_call(const char* name, const char* cause) { isa::refuse(Core::calling(name, TILEPOD_CALLER), cause); }
 
 }  // namespace tilepod::ascend_c

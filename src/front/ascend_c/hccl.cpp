@@ -25,6 +25,4 @@ const void* mesh_behind(const void* context) {
   core.fail("{} is the context of no live communicator", context);
 }
 
-void refuse_call(const char* name, const char* cause) { isa::refuse(Core::calling(name, TILEPOD_CALLER), cause); }
-
 }  // namespace tilepod::ascend_c

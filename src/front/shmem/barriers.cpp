@@ -13,8 +13,7 @@ void meet_other_ranks(const Call& call, const Team& team) {
     return reinterpret_cast<BarrierLine*>(instance.barrier_windows[rank] + team.barrier_offset);
   };
   const auto for_own_peers = [&](auto visit) {
-    for (std::int64_t member = place.block * place.sub_blocks + place.sub_block; member < team.size;
-         member += place.blocks * place.sub_blocks) {
+    for (std::int64_t member = place.index(); member < team.size; member += place.cores()) {
       if (const int peer = team.rank_of(static_cast<int>(member)); peer != instance.rank)
         visit(peer, lines_of(instance.rank)[peer]);
     }

@@ -44,6 +44,7 @@ class Call : public intrinsics::Call {
   }
 
   const Instance& instance() const { return State::of(core).instance(); }
+  bool is_skipped_by_cube() const { return ascend_c::is_for_other_kind(false, core.instruction(), core.last_site()); }
   /// Stops the job unless the address is symmetric and the rank exists. `role` names the address.
   void* on_rank(const void* symmetric, int pe, const char* role) const;
   /// Stops the job unless it lies in UB, and its id is one.

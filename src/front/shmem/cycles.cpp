@@ -11,7 +11,7 @@ void count_cycles(int frame, bool starts) {
   Core& core = Core::begin(name, TILEPOD_CALLER);
   if (frame < 0 || frame >= ACLSHMEM_CYCLE_PROF_FRAME_CNT)
     core.fail("the frame is {}, but frames run from 0 to {}", frame, ACLSHMEM_CYCLE_PROF_FRAME_CNT - 1);
-  const std::int64_t block = core.place().block * core.place().sub_blocks + core.place().sub_block;
+  const std::int64_t block = core.place().index();
   if (block >= ACLSHMEM_CYCLE_PROF_MAX_BLOCK) return;
   const std::int64_t now = isa::read_counter(core);
   if (starts) {

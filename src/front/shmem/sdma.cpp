@@ -11,7 +11,7 @@ constexpr std::uint32_t kRecordBytes = ACLSHMEM_SDMA_FLAG_LENGTH;
 /// False on a cube core, which cannot reach the engine.
 bool begin_sdma(const Call& call, const Scratch& scratch) {
   Core& core = call.core;
-  if (ascend_c::is_for_other_kind(false, core.instruction(), core.last_site())) return false;
+  if (call.is_skipped_by_cube()) return false;
   if ((call.instance().engines & ACLSHMEM_DATA_OP_SDMA) == 0) {
     core.fail({Fault::Misuse, "SHMEM was started without the SDMA engine",
                "add ACLSHMEM_DATA_OP_SDMA to option_attr.data_op_engine_type"});
@@ -59,7 +59,7 @@ void on_vector::await_sdma(const char* name, Scratch scratch, bool notifies) {
   if (state.sdma_posts > 0) call.issue(isa::AwaitDma{&state, state.sdma_posts, true});
   if (!notifies) return;
   const auto& notifies_of_cores = call.instance().notifies;
-  const std::size_t own = core.place().block * core.place().sub_blocks + core.place().sub_block;
+  const std::size_t own = core.place().index();
   if (own >= notifies_of_cores.size())
     core.fail("this is vector core {}, but there are {} notifies", own, notifies_of_cores.size());
   runtime::Notify& notify = *notifies_of_cores[own];

@@ -135,7 +135,7 @@ bool has_side_in_ub(const Transfer& data) {
 /// The library's copies are calls of Ascend C, so a cube core skips them, and the compiler puts its flags around them.
 void move(const Call& call, const Transfer& data, const Scratch& scratch, bool is_borrowed) {
   Core& core = call.core;
-  if (ascend_c::is_for_other_kind(false, core.instruction(), core.last_site())) return;
+  if (call.is_skipped_by_cube()) return;
   if (data.shape.rows == 0 || data.shape.length == 0) return;
   if (core.is_observed()) {
     const ascend_c::Tensor in_ub{static_cast<std::uint32_t>(isa::address_of(scratch.data)),

@@ -27,12 +27,8 @@ void set_atomic_mode(const Call& call, isa::AtomicType type) {
   call.issue(isa::SetRegister{isa::Register::AtomicOperation, static_cast<std::uint64_t>(isa::Combination::Add)});
 }
 
-bool is_skipped_by_cube(const Call& call) {
-  return ascend_c::is_for_other_kind(false, call.core.instruction(), call.core.last_site());
-}
-
 void add_by_copy(const Call& call, void* dst, ElementType element, std::uint64_t bits) {
-  if (is_skipped_by_cube(call)) return;
+  if (call.is_skipped_by_cube()) return;
   const Scratch staging = put_in_staging_buffer(call, bits, bytes_of(element));
   set_atomic_mode(call, isa::atomic_type_of(element));
   call.issue(isa::Copy{isa::Operand::plain(Space::Global, element, isa::address_of(dst), 0),
@@ -58,7 +54,7 @@ void send_signal(const Call& call, const Signal& signal) {
   }
   if (signal.operation != ACLSHMEM_SIGNAL_ADD)
     call.core.fail("the operation is {}, but must be ACLSHMEM_SIGNAL_SET or ACLSHMEM_SIGNAL_ADD", signal.operation);
-  if (is_skipped_by_cube(call)) return;
+  if (call.is_skipped_by_cube()) return;
   ascend_c::drain(call.core, isa::Origin::Instruction);
   put_in_staging_buffer(call, static_cast<std::uint32_t>(signal.value), sizeof signal.value);
   call.issue(isa::Notify{word, signal.value, true, true});

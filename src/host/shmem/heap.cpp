@@ -47,8 +47,7 @@ void clear(std::byte* data, std::uint64_t bytes) {
 }  // namespace
 
 std::vector<Offer> meet_in(const Call& call, Group& group, Collective collective, std::array<std::uint64_t, 3> terms) {
-  static constexpr std::array kDoings = {"starts a heap on the host", "allocates", "allocates on the host", "frees",
-                                         "finalises"};
+  static constexpr std::array kDoings = {"allocates", "allocates on the host", "frees", "finalises"};
   std::vector<Offer> offers =
       group.exchange(call, {.terms = {static_cast<std::uint64_t>(collective), terms[0], terms[1], terms[2]}});
   if (const std::size_t rank = first_to_differ(offers, kCollective); rank != 0) {

@@ -8,7 +8,7 @@
 namespace tilepod::host {
 
 /// The calls that all ranks of an instance must make in the same order.
-enum class Collective : std::uint8_t { Allocate = 1, AllocateOnHost, Free, Finalize };
+enum class Collective : std::uint8_t { Allocate, AllocateOnHost, Free, Finalize };
 
 /// A barrier of the hosts. Stops the job if they are in different calls.
 std::vector<Offer> meet_in(const Call& call, Group& group, Collective collective,
