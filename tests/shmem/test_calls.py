@@ -8,6 +8,7 @@ from harness import TILEPOD, output_of, run
 from programs import program, shell_loop, with_ranks
 
 TWO_HOSTS = Path(__file__).resolve().parents[2] / "scripts/two-hosts"
+needs_namespaces = pytest.mark.skipif(run(TWO_HOSTS, "true").returncode != 0, reason="they may not be made here")
 
 
 def ranks_that_passed(output):
@@ -39,10 +40,17 @@ def test_through_the_network():
     assert ranks_that_passed(output_of(TILEPOD, "run", *with_ranks(3, "calls"), TILEPOD_TRANSPORT="tcp")) == 3
 
 
-@pytest.mark.skipif(run(TWO_HOSTS, "true").returncode != 0, reason="network namespaces may not be made here")
+@needs_namespaces
 def test_across_hosts():
     job = with_ranks(4, "calls", string="tcp://10.77.0.1:28765")
     assert ranks_that_passed(output_of(TWO_HOSTS, TILEPOD, "run", "--hosts", "10.77.0.1,10.77.0.2", *job)) == 4
+
+
+@needs_namespaces
+def test_ranks_that_are_started_by_hand_on_two_hosts():
+    script = '"$0" 10.77.0.2 "$1" 2 1 "$2" & "$1" 2 0 "$2" && wait $!'
+    command = ["sh", "-c", script, TWO_HOSTS, program("calls"), "tcp://10.77.0.1:28765"]
+    assert ranks_that_passed(output_of(TWO_HOSTS, *command, TILEPOD_TRANSPORT="hosts")) == 2
 
 
 @pytest.mark.parametrize(
