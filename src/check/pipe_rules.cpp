@@ -5,9 +5,6 @@
 namespace tilepod::check {
 namespace {
 
-/// The cube unit needs no barrier between products on an accumulator of at least ten fractals.
-constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
-
 /// The calls of a queue that hold the same flag, if there are any.
 std::string cure_by_queue(Lane from, Lane to) {
   static constexpr std::array<std::tuple<Lane, Lane, const char*>, 5> kQueues = {{{kMte2, kVector, "VECIN"},
@@ -60,7 +57,7 @@ std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
       // Instructions start in order, so only a read of an unfinished result is sure to go wrong.
       return earlier.use != Use::Read && later.use == Use::Read ? kError : kWarning;
     case kCube:
-      return std::max(earlier.extent.bytes(), later.extent.bytes()) < kSelfOrderingAccumulatorBytes
+      return std::max(earlier.extent.bytes(), later.extent.bytes()) < isa::kSelfOrderingAccumulatorBytes
                  ? std::optional(kError)
                  : std::nullopt;
     case kMte2:

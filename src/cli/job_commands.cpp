@@ -134,7 +134,15 @@ void add_run_command(Commands& commands) {
       ->needs(gdb);
   CLI::Option* counts =
       run.add_flag("--count-events", options.counts_events, "Run in repeatable turns, and count what the pod reports");
-  run.add_option("--seed", options.seed, "Choose the order of turns")->check(CLI::NonNegativeNumber)->needs(counts);
+  run.add_flag("--reorder", options.reorders,
+               "Run each operation as late or as early as its flags allow, so that a missing one shows")
+      ->excludes(counts);
+  run.add_option("--seed", options.seed, "With --reorder or --count-events: choose the order; one seed repeats exactly")
+      ->check(CLI::NonNegativeNumber)
+      ->each([&run](const std::string& /*seed*/) {
+        if (run.count("--reorder") + run.count("--count-events") == 0)
+          throw CLI::ValidationError("it needs --reorder or --count-events");
+      });
 }
 
 void add_check_command(Commands& commands) {

@@ -6,6 +6,24 @@
 #include "events/mix.hpp"
 
 namespace tilepod::events {
+namespace {
+
+/// Those that go first may be in a loop that only the others end.
+constexpr int kMostRoundsHeld = 32;
+
+/// Under --reorder an actor goes on only while none that is quicker can. Any eight seeds in a row make the slow ones
+/// every other rank and then the rest, one kind of core or every other core and then the rest, and some by chance.
+int slowness_of(ActorId actor, std::uint64_t seed) {
+  const bool is_core = actor.kind == ActorKind::Cube || actor.kind == ActorKind::Vector;
+  const std::uint64_t side = seed / 4;
+  if (seed % 4 == 0) return static_cast<int>((actor.rank + actor.device + side) % 2 * 2) + (is_core ? 1 : 0);
+  if (!is_core) return 0;
+  if (seed % 4 == 1)
+    return 1 + static_cast<int>((actor.kind == ActorKind::Cube ? side : side + 1) % 2 * 2 + (actor.index + side) % 2);
+  return 1 + static_cast<int>(key_of(seed, std::bit_cast<std::uint64_t>(actor)) % 3);
+}
+
+}  // namespace
 
 Observer::Observer(fabric::Job& job, Listener& listener, std::uint64_t seed, Pacer* pacer)
     : job_(job), listener_(listener), seed_(seed), pacer_(pacer) {
@@ -40,7 +58,6 @@ void Observer::serve() {
 
 /// Returns how many of the grants, from the front, make up the round.
 std::size_t Observer::hold_back(std::span<TurnBoard::Grant> grants) {
-  constexpr int kMostRoundsHeld = 32;  // the earlier kind may be in a loop that only the later one ends
   constexpr std::size_t kFewWaits = 8;
   std::ranges::stable_sort(grants, {}, &TurnBoard::Grant::precedence);
   const Precedence first = grants.front().precedence;
@@ -52,12 +69,25 @@ std::size_t Observer::hold_back(std::span<TurnBoard::Grant> grants) {
   return alike <= kFewWaits ? 1 : alike / 2;
 }
 
+std::size_t Observer::hold_back_slow_actors(std::span<TurnBoard::Grant> grants) {
+  const auto slowness = [this](TurnBoard::Grant grant) {
+    grant.actor.rank = job_->members[grant.slot].rank_in_turns;
+    return slowness_of(grant.actor, seed_);
+  };
+  std::ranges::stable_sort(grants, {}, slowness);
+  const std::size_t quickest = std::ranges::count(grants, slowness(grants.front()), slowness);
+  if (quickest < grants.size() && ++rounds_held_ <= kMostRoundsHeld) return quickest;
+  rounds_held_ = 0;
+  return grants.size();
+}
+
 std::size_t Observer::order_by_seed(std::span<TurnBoard::Grant> grants) {
   const std::uint64_t salt = mix(mix(seed_ + 1) + channel_->turns.granted);
   std::ranges::sort(grants, {}, [&](TurnBoard::Grant grant) {
     grant.actor.rank = job_->members[grant.slot].rank_in_turns;
     return mix(salt ^ std::bit_cast<std::uint64_t>(grant.actor));
   });
+  if (job_->is_reordered) return hold_back_slow_actors(grants);
   return job_->is_checked ? hold_back(grants) : grants.size();
 }
 

@@ -20,6 +20,7 @@ class Observer : private Listener {
   bool open_round();
   std::size_t order_by_seed(std::span<TurnBoard::Grant> grants);
   std::size_t hold_back(std::span<TurnBoard::Grant> grants);
+  std::size_t hold_back_slow_actors(std::span<TurnBoard::Grant> grants);
 
   fabric::Job& job_;
   Listener& listener_;

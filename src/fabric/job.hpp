@@ -94,6 +94,8 @@ struct JobPage {
   bool is_checked;  // faults are then reported as events
   bool is_timed;    // turns and clocks then follow the model
   bool skips_data;
+  bool is_reordered;  // operations then run as late or as early as the seed has it
+  std::uint64_t reorder_seed;
   SharedName observation;
   Clock::time_point started;
   double timeout_seconds;  // 0 for none

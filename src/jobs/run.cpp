@@ -53,8 +53,8 @@ std::filesystem::path program_for(const Installation& installation, const std::s
 std::string host_list(const RunOptions& options) {
   static const std::regex kHost(R"([\w.][\w.@-]{0,254}(:[1-9]\d{0,2})?)");
   if (options.ranks == 0) throw UsageError("--hosts needs -n");
-  if (options.debugging.rank || options.counts_events)
-    throw UsageError("--gdb and --count-events need all ranks on this host, and no --hosts");
+  if (options.debugging.rank || options.counts_events || options.reorders)
+    throw UsageError("--gdb, --reorder and --count-events need all ranks on this host, and no --hosts");
   const auto count = static_cast<int>(options.hosts.size());
   Arguments entries;
   for (int index = 0; index < count; ++index) {
@@ -169,7 +169,9 @@ int run_program(const Installation& installation, const RunOptions& options,
   job->timeout_seconds = options.timeout_seconds;
   events::Counter counter;
   std::optional<events::Observer> observer;
-  if (options.counts_events) observer.emplace(job, counter, options.seed);
+  job->is_reordered = options.reorders;
+  job->reorder_seed = options.seed;
+  if (options.counts_events || options.reorders) observer.emplace(job, counter, options.seed);
   const auto conclude_with = [&](Status ending, int status) {
     const std::chrono::duration<double> spent = fabric::Clock::now() - job->started;
     conclude({ending, status, spent.count(), job->stop_message.str()});

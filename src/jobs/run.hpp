@@ -20,6 +20,7 @@ struct RunOptions {
   Debugging debugging{};
   bool skips_data = false;  // in modelled time
   bool counts_events = false;
+  bool reorders = false;
   std::uint64_t seed = 0;
   toolchain::Arguments build_flags{};  // for a source file
   toolchain::Arguments command;

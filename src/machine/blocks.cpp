@@ -1,7 +1,6 @@
 #include "machine/blocks.hpp"
 
 #include "machine/cross_core.hpp"
-#include "machine/flags.hpp"
 #include "runtime/host_thread.hpp"
 
 namespace tilepod::machine {
@@ -61,10 +60,20 @@ class BlockCore : public Core {
                        static_cast<std::int32_t>(place().sub_block)});
   }
 
+  void start_reordering() {
+    reordering = std::make_unique<Reordering>(*this);
+    // Where the compiler places the tiles, it orders their uses too.
+    if (!launch().kernel.places_tiles && !launch().is_plain_call)
+      queues = std::make_unique<PipeQueues>(*this, &reordering->pace);
+    take_turn();  // so that the core can start late
+    end_turn();
+  }
+
   void run_kernel() {
     const std::int64_t seat = seat_of(launch(), chip(), place_in_launch(*this));
     if (auto left = device_.left_registers().take(seat)) registers.inherit(std::move(*left));
     if (const auto left = device_.left_flags().take(seat)) inherit_flags(*this, *left);
+    if (is_reordered()) start_reordering();
     std::optional<std::string> exception;
     try {
       buffers_ =
@@ -74,8 +83,9 @@ class BlockCore : public Core {
       exception = error.what();
     }
     if (exception) fail("an exception left the kernel: {}", *exception);
-    drain_pipes(*this, "the end of the kernel");
+    if (queues) queues->drain(Pipe::All, "the end of the kernel");
     dma.finish_all();
+    if (reordering) reordering->cache.clean_all();
     if (auto left = registers.leftover()) {
       if (left->kernel.empty()) left->kernel = launch().name();
       device_.left_registers().leave(seat, std::move(*left));

@@ -61,6 +61,7 @@ using namespace machine;
 void issue(Core& core, const Copy& copy) {
   if (copy.rows <= 0 || copy.cols <= 0) return;
   const Pipe pipe = pipe_of_move(copy.dst.space, copy.src.space);
+  if (core.defers(pipe, copy)) return;
   const Padding& padding = copy.padding;
   core.aim_at(pipe);
   const Region padded = resolve(core, copy.dst, copy.rows, padding.before + copy.cols + padding.after,
@@ -90,6 +91,7 @@ void issue(Core& core, const Copy& copy) {
 }
 
 void issue(Core& core, const TurnPairs& turn) {
+  if (core.defers(Pipe::Mte1, turn)) return;
   core.aim_at(Pipe::Mte1);
   const Region dst = resolve(core, turn.dst, 2 * turn.cols, turn.rows / 2, Use::Write);
   const Region src = resolve(core, turn.src, turn.rows, turn.cols, Use::Read);
@@ -103,6 +105,7 @@ void issue(Core& core, const TurnPairs& turn) {
 
 void issue(Core& core, const Fill& fill) {
   const Pipe pipe = fill.dst.space == Space::L1 ? Pipe::Mte2 : Pipe::Mte1;
+  if (core.defers(pipe, fill)) return;
   core.aim_at(pipe);
   const Region dst = resolve(core, fill.dst, fill.rows, fill.cols, Use::Write);
   if (dst.is_empty()) return;

@@ -91,6 +91,14 @@ std::byte* Core::take_buffers() const {
   return buffers;
 }
 
+void Core::resume_issue(const Issue& issue, bool tells_listeners) {
+  instruction_ = issue.instruction;
+  site_ = issue.site;
+  registers.take(issue.settings);
+  if (tells_listeners) emit_call(issue.instruction, issue.site);
+  note_purpose(issue.purpose, tells_listeners);
+}
+
 void Core::release_partners() {
   if (team() == nullptr || is_observed() || scheduler_.has_free_worker()) return scheduler_.poke();
   has_released_partners_ = true;
@@ -101,6 +109,7 @@ void Core::make_way() {
   allowance_ = kAllowance;
   const bool has_worked = std::exchange(has_worked_, false);
   if (has_worked) scheduler_.note_progress();
+  if (queues) queues->run_old_entries();
   if (!has_worked) dma.finish_all();
   if (is_observed()) {
     // Turns come only when nothing runs, so a loop that waits in a way we do not recognise must stop now and then.
@@ -196,8 +205,12 @@ void complain(Core& core, const std::string& cause, const std::string& cure) {
 }
 
 void issue(Core& core, const SetRegister& set) {
+  const bool is_of_vector_unit = set.name >= Register::CompareLow && set.name < Register::BlockAddresses;
+  if (is_of_vector_unit && core.defers(Pipe::V, set)) return;
   core.registers.set(set.name, set.value, set.bits);
-  if (set.name == Register::FixpipeTables && bits_of(set.value, 63, 1) != 0) core.cube.unit_flags.reset();
+  if (set.name != Register::FixpipeTables || bits_of(set.value, 63, 1) == 0) return;
+  if (core.queues) core.queues->catch_up();
+  core.cube.unit_flags.reset();
 }
 
 std::uint64_t issue(Core& core, const GetRegister& get) {

@@ -9,9 +9,10 @@
 #include "machine/cross_core_flags.hpp"
 #include "machine/cube_buffers.hpp"
 #include "machine/dma_queue.hpp"
-#include "machine/pipe_flags.hpp"
+#include "machine/pipe_queues.hpp"
 #include "machine/region.hpp"
 #include "machine/registers.hpp"
+#include "machine/reordering.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/pod.hpp"
 #include "runtime/poll_set.hpp"
@@ -89,7 +90,11 @@ class Core : public runtime::Fiber {
   const void* script_site() const override {
     return launch().script_calls.empty() ? nullptr : launch().script_calls.front();
   }
-  void before_waiting() override { dma.finish_all(); }
+  void before_waiting() override {
+    if (queues) [[unlikely]]
+      queues->publish();
+    dma.finish_all();
+  }
 
   const chip::Chip& chip() const { return device_.chip(); }
   Grid& grid() const { return grid_; }
@@ -128,7 +133,30 @@ class Core : public runtime::Fiber {
   /// Names the pipe for a fault in the operands, which are checked before the step.
   void aim_at(Pipe pipe) { last_pipe_ = pipe; }
 
-  /// Queues work on a pipe.
+  /// Whether work that is issued to the pipe now has to wait in its queue.
+  bool holds_back(Pipe pipe) const { return queues && queues->holds_back(pipe); }
+
+  /// Calls `work` when the pipe gets to it, with the registers as they are now. It must own all that it uses.
+  template <typename Work>
+  void on_pipe(Pipe pipe, const Work& work) {
+    if (!holds_back(pipe)) [[likely]]
+      return work();
+    queues->push_work(pipe, work);
+  }
+
+  /// True if the operation has gone into the pipe's queue, from where it will be issued again.
+  template <typename Operation>
+  bool defers(Pipe pipe, const Operation& operation) {
+    if (!holds_back(pipe)) [[likely]]
+      return false;
+    defer(pipe, operation);
+    return true;
+  }
+
+  Issue current_issue() const { return {instruction_, site_, purpose(), instructions_, registers.settings()}; }
+  void resume_issue(const Issue& issue, bool tells_listeners);
+
+  /// A pipe starts on some work.
   void step(const events::Step& work) {
     polls.clear();
     step_in_poll(work);
@@ -136,9 +164,9 @@ class Core : public runtime::Fiber {
 
   /// The same for work that a loop repeats while it waits.
   void step_in_poll(const events::Step& work) {
-    end_turn();
+    if (has_turn() && !(reordering && reordering->keeps_turn(work))) [[unlikely]]
+      end_turn();
     if (is_timed()) forget_stores();
-    flags.note_work(work.pipe);
     last_pipe_ = work.pipe;
     has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
     if (!is_observed()) [[likely]]
@@ -162,6 +190,8 @@ class Core : public runtime::Fiber {
   void note_wait() {
     signals_since_wait = {};
     has_waited_since_barrier = true;
+    if (reordering) [[unlikely]]
+      reordering->late_writes.note_wait(Pipe::S);
   }
 
   /// Other cores of its block can go on. Unless a thread is free, they do so when this one waits.
@@ -205,6 +235,8 @@ class Core : public runtime::Fiber {
 
   Registers registers;
   PipeFlags flags;
+  std::unique_ptr<PipeQueues> queues;      // null while every operation has run at its issue
+  std::unique_ptr<Reordering> reordering;  // null without --reorder
   CubeBuffers cube;
   DmaQueue dma;
   runtime::PollSet polls;
@@ -237,6 +269,14 @@ class Core : public runtime::Fiber {
 
   static Core& standing_in_on_host(const char* name, const void* site);
 
+  template <typename Operation>
+  [[gnu::cold, gnu::noinline]] void defer(Pipe pipe, const Operation& operation) {
+    queues->push_work(pipe, [this, operation] { isa::issue(*this, operation); });
+  }
+
+  void before_passing_turn() override {
+    if (reordering) reordering->cache.hide_from_others();
+  }
   void on_resume() override {
     runtime::tilepod_running_block = &for_debugger_;
     slice_start_ = {};

@@ -73,6 +73,7 @@ CrossCoreFlags::Arrival send(Core& core, Pipe pipe, const FlagGroup& group, int 
   core.note_scalar_work();
   const CrossCoreFlags::Arrival arrival = core.grid().flags.signal(place_in_launch(core), group, id, core.last_site());
   core.emit(message_of(core, true, pipe, arrival.round));
+  if (core.queues) core.queues->note_signal();
   if (arrival.has_released) group.is_within_block ? core.release_partners() : core.scheduler().poke();
   core.end_turn();
   return arrival;
@@ -81,10 +82,10 @@ CrossCoreFlags::Arrival send(Core& core, Pipe pipe, const FlagGroup& group, int 
 CrossCoreFlags::Count receive(Core& core, Pipe pipe, int id, const std::function<std::string()>& awaited) {
   CrossCoreFlags& flags = core.grid().flags;
   const Place place = place_in_launch(core);
-  core.dma.finish_all();
+  // A count of an earlier kernel makes the wait race with its signal. As in any race, a plain run is lucky.
+  const bool takes_left = core.is_checked() || core.is_reordered();
+  core.queues && !flags.is_raised(place, id, takes_left) ? core.before_waiting() : core.dma.finish_all();
   core.polls.publish_stores();
-  // A count of an earlier kernel makes the wait race with its signal. As in any race, only a checked job is unlucky.
-  const bool takes_left = core.is_checked();
   const auto describe = [&] {
     const std::string left = fmt::format("; it has only a count that {} has left", core.source_of_left_flags);
     return fmt::format("waits in {} for {}{}", core.instruction(), awaited(),
@@ -131,11 +132,16 @@ void signal(Core& core, const isa::SetCrossCoreFlag& set) {
   const int id = checked_id(core, set.id, set.mode == Mode::OnePartner);
   // The id on the cube core's side tells its two partners apart.
   const int partner_id = kFirstPartnerId + id % kUserIds + static_cast<int>(core.place().sub_block) * kUserIds;
-  const bool overflows =
-      send(core, set.pipe, group_of(core, set.mode, id), set.mode == Mode::OnePartner ? partner_id : id).overflows;
   // Whether the receiver has kept up here says nothing about the chip.
-  if (++core.signals_since_wait[id] <= CrossCoreFlags::kMaxCount && !overflows) return;
-  refuse_overflow(core, id);
+  const bool is_far_ahead = ++core.signals_since_wait[id] > CrossCoreFlags::kMaxCount;
+  const auto raise = [&core, set, id, partner_id, is_far_ahead] {
+    if (core.reordering) core.reordering->late_writes.land(set.pipe);
+    const bool overflows =
+        send(core, set.pipe, group_of(core, set.mode, id), set.mode == Mode::OnePartner ? partner_id : id).overflows;
+    if (is_far_ahead || overflows) refuse_overflow(core, id);
+  };
+  if (core.queues && set.pipe == Pipe::All) core.queues->drain(Pipe::All, "a cross-core flag");
+  set.pipe != Pipe::All&& core.holds_back(set.pipe) ? core.queues->push_signal(set.pipe, raise) : raise();
 }
 
 /// A kernel that does not say which kind of core it is for runs as one core that stands for either.
@@ -188,6 +194,7 @@ void meet_by_flags(Core& core, CoreSet set, const isa::CoreBarrier& barrier) {
 void meet_by_counter(Core& core, std::int32_t* counter, std::int32_t cores) {
   const fabric::Buffer* buffer = check_global(core, counter, sizeof *counter, Use::AtomicAdd);
   core.emit(events::Fence{});
+  if (core.reordering) core.reordering->cache.clean(counter);
   core.take_turn();
   const std::int32_t one = 1;
   std::int32_t before = 0;
@@ -199,7 +206,7 @@ void meet_by_counter(Core& core, std::int32_t* counter, std::int32_t cores) {
     buffer->watch(counter, sizeof *counter, core.scheduler().slot());
     buffer->wake_watchers(counter, sizeof *counter, core.scheduler().job());
   }
-  core.dma.finish_all();
+  core.before_waiting();
   core.polls.publish_stores();
   const auto count = [counter] { return __atomic_load_n(counter, __ATOMIC_ACQUIRE); };
   const auto describe = [&] {

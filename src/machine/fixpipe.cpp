@@ -100,6 +100,8 @@ using namespace machine;
 
 void issue(Core& core, const Fixpipe& fixpipe) {
   if (fixpipe.rows <= 0 || fixpipe.cols <= 0) return;
+  if (core.holds_back(Pipe::M) || core.holds_back(Pipe::Fix)) await_unit_flag(core, Pipe::Fix, fixpipe.unit_flag);
+  if (core.defers(Pipe::Fix, fixpipe)) return;
   core.aim_at(Pipe::Fix);
   const Region src = resolve(core, fixpipe.src, fixpipe.rows, fixpipe.cols, Use::Read);
   const Region dst = resolve(core, fixpipe.dst, fixpipe.rows, fixpipe.cols, use_of_store(core, fixpipe.dst.space));

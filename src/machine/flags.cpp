@@ -1,48 +1,54 @@
 #include "machine/flags.hpp"
 
-#include "report/source_lines.hpp"
+#include "machine/reordering.hpp"
 
 namespace tilepod::machine {
 namespace {
 
-std::string flag_text(const Core& core, const PipeFlags::Name& flag) {
-  return core.spelling().flag(flag.source, flag.destination, flag.id);
-}
-
-PipeFlags::Name checked_flag(const Core& core, Pipe source, Pipe destination, int id) {
+void check_flag(const Core& core, Pipe source, Pipe destination, int id) {
   if (id < 0 || id >= PipeFlags::kIds)
     core.fail("the event id is {}, but ids run from 0 to {}", id, PipeFlags::kIds - 1);
   for (const Pipe pipe : {source, destination}) {
     if (pipe >= Pipe::All && pipe != Pipe::Fix)
       core.fail("a flag joins two single pipes, but got {} ({})", name_of(pipe), static_cast<int>(pipe));
   }
-  return {source, destination, id};
 }
 
 /// The checker finds this too, and can name the kernel's own set.
-void refuse_clash(const Core& core, const PipeFlags::Name& flag) {
-  if (flag.id == PipeFlags::kIds || !core.flags.is_set(flag) || core.is_checked() || core.launch().is_plain_call)
-      [[likely]] {
-    return;
-  }
+void refuse_clash(const Core& core, const isa::SetFlag& set) {
+  if (set.id == PipeFlags::kIds || core.is_checked() || core.launch().is_plain_call) return;
   core.fail({Fault::UnbalancedFlag,
-             fmt::format("it uses the flag {} inside, and the kernel has left that set", flag_text(core, flag)),
+             fmt::format("it uses the flag {} inside, and the kernel has left that set",
+                         core.spelling().flag(set.source, set.destination, set.id)),
              core.spelling().has_shmem ? events::kCureForSyncId : "wait for your flag first, or give it another id"});
+}
+
+bool is_inside_queued_work(const Core& core) { return core.queues && core.queues->is_running(); }
+
+[[gnu::noinline]] void queue_set(Core& core, const events::Flag& set, std::int32_t& count) {
+  const bool is_lost = count > 0 && core.reordering && core.reordering->pace.loses_second_sets();
+  if (!is_lost) core.queues->push_set(set, count++);
+}
+
+[[gnu::noinline]] void queue_wait(Core& core, const events::Flag& wait, std::int32_t& count) {
+  if (!core.queues) core.queues = std::make_unique<PipeQueues>(core, nullptr);
+  core.queues->push_wait(wait, count--);
 }
 
 }  // namespace
 
-void drain_pipes(Core& core, const char* at) {
-  if (core.flags.stalls().empty()) [[likely]]
-    return;
-  const PipeFlags::Stall stall = core.flags.stalls().front();
-  const auto describe = [&] {
-    return fmt::format("{}{} has no {}, which holds the core at {}", core.spelling().wait_flag(),
-                       flag_text(core, stall.flag), core.spelling().set_flag(), at);
-  };
-  core.dma.finish_all();
-  core.emit_call(core.spelling().wait_flag(), stall.site);
-  core.await({[] { return false; }, describe, stall.site});
+void note_flag_passed(Core& core, const events::Flag& flag) {
+  if (!flag.is_set && flag.destination == Pipe::S) core.registers.has_result_in_flight &= flag.source != Pipe::V;
+  if (core.reordering) [[unlikely]]
+    core.reordering->late_writes.note_flag(flag);
+  core.emit(flag);
+}
+
+void note_barrier_passed(Core& core, const events::Barrier& barrier) {
+  if (barrier.pipe == Pipe::All) core.registers.has_result_in_flight = false;
+  if (core.reordering) [[unlikely]]
+    core.reordering->late_writes.land(barrier.pipe);
+  core.emit(barrier);
 }
 
 }  // namespace tilepod::machine
@@ -51,47 +57,45 @@ namespace tilepod::isa {
 
 using namespace machine;
 
-// The flags inside an instruction are balanced, so they are only reported.
 void issue(Core& core, const SetFlag& set) {
+  if (set.origin == Origin::Program) check_flag(core, set.source, set.destination, set.id);
   const events::Flag event{true, set.source, set.destination, static_cast<std::uint8_t>(set.id), set.origin};
-  if (set.origin == Origin::Instruction) {
-    refuse_clash(core, {set.source, set.destination, set.id});
-    return core.emit(event);
-  }
-  const std::optional<PipeFlags::Stall> stall = core.flags.set(checked_flag(core, set.source, set.destination, set.id));
-  core.emit(event);
-  if (!stall || !stall->has_work_behind) return;
-  core.fail(
-      "this sets {} after its {} at {}, with work queued behind that wait; tilepod runs instructions in "
-      "program order, so the set must come first",
-      flag_text(core, stall->flag), core.spelling().wait_flag(), report::line_of_call(stall->site));
+  if (is_inside_queued_work(core)) [[unlikely]]
+    return note_flag_passed(core, event);
+  std::int32_t& count = core.flags.count({set.source, set.destination, set.id});
+  if (count > 0 && set.origin == Origin::Instruction) [[unlikely]]
+    refuse_clash(core, set);
+  if (core.queues) [[unlikely]]
+    return queue_set(core, event, count);
+  ++count;
+  note_flag_passed(core, event);
 }
 
 void issue(Core& core, const WaitFlag& wait) {
   const events::Flag event{false, wait.source, wait.destination, static_cast<std::uint8_t>(wait.id), wait.origin};
-  if (wait.destination == Pipe::S) core.registers.has_result_in_flight &= wait.source != Pipe::V;
-  if (wait.origin == Origin::Instruction) return core.emit(event);
-  if (core.launch().is_plain_call) return;  // a CPU simulator ignores flags, so its kernels need not pair them
-  core.flags.wait(checked_flag(core, wait.source, wait.destination, wait.id), core.last_site());
-  core.emit(event);
-  // The scalar unit also stops when the pipe that it waits for is stuck.
-  const auto holds_scalar_unit = [&](const PipeFlags::Stall& stall) {
-    return stall.flag.destination == Pipe::S || stall.flag.destination == wait.source;
-  };
-  if (wait.destination == Pipe::S && std::ranges::any_of(core.flags.stalls(), holds_scalar_unit))
-    drain_pipes(core, core.spelling().either("a wait_flag to PIPE_S", "a WaitFlag to PIPE_S"));
+  // A CPU simulator ignores flags, so its kernels need not pair them.
+  if (is_inside_queued_work(core) || core.launch().is_plain_call) [[unlikely]]
+    return note_flag_passed(core, event);
+  if (wait.origin == Origin::Program) check_flag(core, wait.source, wait.destination, wait.id);
+  std::int32_t& count = core.flags.count({wait.source, wait.destination, wait.id});
+  if (core.queues || count <= 0) [[unlikely]]
+    return queue_wait(core, event, count);
+  --count;
+  note_flag_passed(core, event);
 }
 
 void issue(Core& core, const Barrier& barrier) {
   if (barrier.pipe > Pipe::All && barrier.pipe != Pipe::Fix) core.fail("{} is no pipe", static_cast<int>(barrier.pipe));
-  core.emit(events::Barrier{barrier.pipe, barrier.origin});
-  if (barrier.pipe != Pipe::All) return;
-  core.registers.has_result_in_flight = false;
-  drain_pipes(core, "a barrier on PIPE_ALL");
+  const events::Barrier event{barrier.pipe, barrier.origin};
+  if (core.queues) [[unlikely]] {
+    if (barrier.pipe != Pipe::All && core.queues->holds_back(barrier.pipe)) return core.queues->push_barrier(event);
+    if (barrier.pipe == Pipe::All) core.queues->drain(Pipe::All, "a barrier on PIPE_ALL");
+  }
+  note_barrier_passed(core, event);
 }
 
 int draw_flag_id(Core& core, Pipe source, Pipe destination) {
-  checked_flag(core, source, destination, 0);
+  check_flag(core, source, destination, 0);
   return core.flags.draw_id(source, destination);
 }
 

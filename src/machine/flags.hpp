@@ -1,11 +1,11 @@
-// Flags and barriers between the pipes of a core.
+// What happens when a pipe gets past a flag or a barrier, which may be long after its issue.
 #pragma once
 
 #include "machine/core.hpp"
 
 namespace tilepod::machine {
 
-/// Hangs, as the chip would, if a pipe waits for a flag that was never set.
-void drain_pipes(Core& core, const char* at);
+void note_flag_passed(Core& core, const events::Flag& flag);
+void note_barrier_passed(Core& core, const events::Barrier& barrier);
 
 }  // namespace tilepod::machine

@@ -187,6 +187,7 @@ using namespace machine;
 void issue(Core& core, const LoadFractals& load) {
   if (load.repeats <= 0) return;
   const Pipe pipe = load.src_space == Space::Global ? Pipe::Mte2 : Pipe::Mte1;
+  if (core.defers(pipe, load)) return;
   const std::int64_t fractals = fractals_in_square(load.transposed_bits);
   core.aim_at(pipe);
   const Region src = resolve(core, Operand::plain(load.src_space, ElementType::U8, load.src, load.src_pitch),
@@ -213,7 +214,7 @@ void issue(Core& core, const LoadFractals& load) {
 }
 
 void issue(Core& core, const Unfold& unfold) {
-  if (unfold.rows <= 0 || unfold.cols <= 0) return;
+  if (unfold.rows <= 0 || unfold.cols <= 0 || core.defers(Pipe::Mte1, unfold)) return;
   core.aim_at(Pipe::Mte1);
   Unfolding unfolding(core, unfold);
   const std::uint64_t repeats = core.registers[Register::UnfoldRepeats];

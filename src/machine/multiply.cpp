@@ -116,6 +116,7 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const LoadIndices& load) {
+  if (core.defers(Pipe::Mte1, load)) return;
   constexpr std::int64_t kIndicesInByte = 4;
   const std::int64_t bytes = load.count * kFractalBytes;
   core.aim_at(Pipe::Mte1);
@@ -132,6 +133,8 @@ void issue(Core& core, const LoadIndices& load) {
 }
 
 void issue(Core& core, const Multiply& multiply) {
+  if (core.holds_back(Pipe::M) || core.holds_back(Pipe::Fix)) await_unit_flag(core, Pipe::M, multiply.unit_flag);
+  if (core.defers(Pipe::M, multiply)) return;
   const auto [m, k, n] = std::tuple(multiply.m, multiply.k, multiply.n);
   if (std::min({m, k, n}) < 1 || std::max({m, k, n}) > kMaxProductExtent)
     core.fail("m, k and n are {}, {} and {}, but each must be from 1 to {}", m, k, n, kMaxProductExtent);

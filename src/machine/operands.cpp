@@ -122,6 +122,8 @@ void check_window_part(Core& core, const fabric::Buffer& window, const void* add
 }
 
 const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
+  if (core.reordering) [[unlikely]]
+    core.reordering->cache.hide_from_operation();
   const std::size_t bytes = span.end - span.begin;
   const fabric::Buffer* buffer = core.memory().find(span.begin);
   if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]] {
@@ -156,6 +158,7 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
 
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest, events::Role role) {
   if (!core.is_observed() || region.is_empty()) return;
+  if (core.reordering) return prepare_access(core, use, region);
   for (const auto& language : core.languages) {
     if (language) language->note_access(use, region);
   }
@@ -163,6 +166,10 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
   access.digest = digest;
   access.role = role;
   core.emit(access);
+}
+
+void prepare_access(Core& core, Use use, const Region& region) {
+  if (core.reordering && !region.is_empty()) core.reordering->note_access(access_of(core, use, region), region);
 }
 
 void report_aside(Core& core, events::Role role, const Region& region) {

@@ -26,9 +26,11 @@ inline const fabric::Buffer* check_global(Core& core, const volatile void* addre
 /// Stops the job if the bytes run out of a team's buffer, or out of a heap's allocation into another.
 void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use);
 
-/// A step's footprint is some reads, and then the writes that they feed. It may have several such groups.
+/// A step's footprint is some reads, and then the writes that they feed. It may have several such groups. Each access
+/// is reported before it is made, or else prepared before.
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest = 0,
                    events::Role role = events::Role::Operand);
+void prepare_access(Core& core, Use use, const Region& region);
 /// For the checker alone.
 void report_aside(Core& core, events::Role role, const Region& region);
 /// Reads of `piece` bytes at each of the offsets into a row of bytes, in as few runs as cover exactly them.

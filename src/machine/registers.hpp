@@ -12,6 +12,12 @@ class Registers {
  public:
   using Register = isa::Register;
 
+  /// What an operation takes along at its issue. The registers behind them belong to the vector unit.
+  struct Settings {
+    std::array<std::uint64_t, static_cast<int>(Register::CompareLow)> values;
+    unsigned inherited;
+  };
+
   Registers() { std::ranges::copy(kAtRest, values_.begin()); }
 
   std::uint64_t operator[](Register name) const { return values_[static_cast<int>(name)]; }
@@ -26,6 +32,17 @@ class Registers {
     held = (held & ~bits) | (value & bits);
     if (name <= Register::AtomicOperation && (name != Register::Control || (bits & isa::kCounterMode) != 0))
       inherited_ &= ~bit_of(name);
+  }
+
+  Settings settings() const {
+    Settings now{{}, inherited_};
+    std::copy_n(values_.begin(), now.values.size(), now.values.begin());
+    return now;
+  }
+
+  void take(const Settings& given) {
+    std::ranges::copy(given.values, values_.begin());
+    inherited_ = given.inherited;
   }
 
   /// Whether the register still holds something unusual from `earlier_kernel`.

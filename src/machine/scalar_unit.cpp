@@ -26,12 +26,27 @@ void poll(Core& core, const void* address, std::size_t bytes, const void* site) 
   core.polls.note_poll(address, bytes, runtime::PollSet::read(address, bytes));
 }
 
+void pass_through_cache(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path) {
+  LineCache& cache = core.reordering->cache;
+  const fabric::Buffer* buffer = mapped_buffer(core, address, bytes);
+  // Hosts write pinned memory out of turn.
+  const bool is_cached = buffer != nullptr && buffer->kind != fabric::BufferKind::PinnedHost &&
+                         path != ScalarPath::Uncached && use != Use::AtomicAdd && !core.launch().kernel.cleans_cache;
+  if (is_cached) return cache.access(address, bytes, use);
+  if (use == Use::Read) return cache.repeat_last_access();
+  if (path == ScalarPath::Uncached || use == Use::AtomicAdd) cache.clean(address);
+  if (!core.has_turn()) core.take_turn();
+  cache.repeat_last_access();
+  if (core.queues) core.queues->note_signal();
+}
+
 void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
   const fabric::Buffer* buffer = mapped_buffer(core, address, bytes);
   if (buffer != nullptr && buffer->kind == fabric::BufferKind::Window && path != ScalarPath::Uncached) {
     check_window_part(Core::calling(use == Use::Read ? "scalar load" : "scalar store", site), *buffer, address, bytes,
                       use);
   }
+  if (core.reordering) return pass_through_cache(core, address, bytes, use, path);
   const events::ScalarAccess access{use,
                                     Space::Global,
                                     path,
@@ -85,6 +100,12 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
     if (use != Use::Read) load.bytes = 0;
     if (in_load + bytes <= load.bytes && bytes <= sizeof(std::uint64_t)) read_loaded_word(core, in_load, bytes);
   }
+  if (core.reordering) [[unlikely]] {
+    core.reordering->cache.repeat_last_access();
+    if (use != Use::Read && space == Space::Ub)
+      core.reordering->late_writes.note_scalar_store(static_cast<std::int64_t>(offset),
+                                                     static_cast<std::int64_t>(bytes));
+  }
   core.emit(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset),
                                  static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});
 }
@@ -92,7 +113,14 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
 void make_way_and_access(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path,
                          const void* site) {
   core.make_way_at(site);
+  if (core.reordering) core.reordering->cache.repeat_last_access();
   access_any(core, address, bytes, use, path, site);
+}
+
+void clean_line(Core& core, const void* address, isa::Origin origin) {
+  if (core.reordering) core.reordering->cache.clean(address);
+  const fabric::Buffer* buffer = mapped_buffer(core, address, 1);
+  core.emit(events::CacheClean{false, id_of(buffer), offset_in(buffer, address), origin});
 }
 
 }  // namespace tilepod::machine
@@ -105,12 +133,13 @@ void issue(Core& core, const CleanCache& clean) {
   std::atomic_thread_fence(std::memory_order_acq_rel);
   if (clean.origin == Origin::Program) core.polls.note_clean(clean.address, clean.is_whole_cache);
   if (!core.is_observed()) return;
-  if (clean.is_whole_cache) return core.emit(events::CacheClean{true, 0, 0, clean.origin});
-  const fabric::Buffer* buffer = mapped_buffer(core, clean.address, 1);
-  core.emit(events::CacheClean{false, id_of(buffer), offset_in(buffer, clean.address), clean.origin});
+  if (!clean.is_whole_cache) return clean_line(core, clean.address, clean.origin);
+  if (core.reordering) core.reordering->cache.clean_all();
+  core.emit(events::CacheClean{true, 0, 0, clean.origin});
 }
 
 void issue(Core& core, const Fence& fence) {
+  if (core.reordering && fence.orders_ub) core.reordering->late_writes.land(Pipe::S);
   core.emit(events::Fence{fence.orders_global, fence.orders_ub, fence.origin});
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }

@@ -11,6 +11,9 @@ void access_global(Core& core, const void* address, std::size_t bytes, Use use, 
 void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
                    const void* site);
 
+/// For an instruction that has a dcci inside.
+void clean_line(Core& core, const void* address, isa::Origin origin = isa::Origin::Instruction);
+
 inline void access_any(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
                        const void* site) {
   if (core.memory().contains(address)) {

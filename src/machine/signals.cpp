@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "machine/operands.hpp"
+#include "machine/scalar_unit.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/remote_wait.hpp"
 #include "runtime/scheduler.hpp"
@@ -102,7 +103,7 @@ class Sweep {
     }
     const bool passes = isa::compares(value, comparison_, expected_);
     if (reports) {
-      core_.emit(events::CacheClean{false, id_of(buffer_), offset_in(buffer_, word)});
+      clean_line(core_, word);
       core_.emit(events::Signal{passes ? events::SignalOp::Satisfied : events::SignalOp::Unsatisfied, id_of(buffer_),
                                 offset_in(buffer_, word), expected_, value, value, comparison_, signals_.waits});
     }
@@ -124,7 +125,7 @@ void park(Core& core, const std::function<bool()>& passes, const std::function<s
 /// Lets out whatever the core has held back. Gives whether the wait is over without parking.
 template <typename Passes>
 bool spin(Core& core, Passes passes) {
-  core.dma.finish_all();
+  core.before_waiting();
   core.polls.publish_stores();
   core.polls.clear();
   const runtime::Scheduler& scheduler = core.scheduler();
@@ -137,7 +138,7 @@ bool spin(Core& core, Passes passes) {
 void wait_for_signals(Core& core, const Sweep& sweep) {
   const auto passes = [&sweep] { return sweep.run().passes; };
   if (sweep.is_remote()) [[unlikely]] {  // each read waits for the network, and lets others run
-    for (core.dma.finish_all(); !passes();) continue;
+    for (core.before_waiting(); !passes();) continue;
     return;
   }
   const auto watch_and_park = [&] {
@@ -145,7 +146,8 @@ void wait_for_signals(Core& core, const Sweep& sweep) {
     park(core, passes, [&sweep] { return sweep.describe(); });
   };
   if (core.is_observed()) {
-    core.dma.finish_all();
+    if (core.reordering) sweep.run(true);  // which cleans the lines
+    core.queues && !passes() ? core.before_waiting() : core.dma.finish_all();
     sweep.report_start_of_wait();
     watch_and_park();
     sweep.note_poll(sweep.run(true));
@@ -180,6 +182,7 @@ void issue(Core& core, const Notify& notify) {
   if (add && !is_bare) core.registers.set(Register::ScalarAtomic, static_cast<int>(AtomicType::I32));
   check_alignment(core, signal);
   const fabric::Buffer* buffer = check_global(core, signal, sizeof value, Use::Write);
+  if (core.reordering) core.reordering->cache.clean(signal);
   core.take_turn(events::Precedence::Write);
   const std::int32_t before = core.is_observed() ? *signal : 0;
   if (is_remote(buffer)) [[unlikely]] {
@@ -200,6 +203,7 @@ void issue(Core& core, const Notify& notify) {
     if (!is_bare || !add) core.emit(clean);
     if (!is_bare) core.emit(events::Fence{});
   }
+  if (core.queues) core.queues->note_signal();
   if (!is_bare) issue(core, Barrier{Pipe::All});
   core.end_turn();
 }

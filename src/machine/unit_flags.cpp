@@ -2,6 +2,10 @@
 
 namespace tilepod::machine {
 
+void await_unit_flag(Core& core, Pipe pipe, isa::UnitFlag flag) {
+  if (flag != isa::UnitFlag::Ignore) isa::order(core, pipe == Pipe::Fix ? Pipe::M : Pipe::Fix, pipe, PipeFlags::kIds);
+}
+
 void pass_unit_flag(Core& core, Pipe pipe, isa::UnitFlag flag, const Region& accumulator) {
   if (flag == isa::UnitFlag::Ignore) return;
   if (flag != isa::UnitFlag::Keep && flag != isa::UnitFlag::Flip)
@@ -35,7 +39,7 @@ void pass_unit_flag(Core& core, Pipe pipe, isa::UnitFlag flag, const Region& acc
              "give only the last product AccPhase::Final (unit flag 3), and store all of it with STPhase::Final",
              "give only the last Mmad unitFlag 3, and store all of its result with unitFlag 3")});
   }
-  isa::order(core, is_store ? Pipe::M : Pipe::Fix, pipe, PipeFlags::kIds);  // an id that programs cannot use
+  await_unit_flag(core, pipe, flag);
 }
 
 }  // namespace tilepod::machine

@@ -18,9 +18,11 @@ Actor::Actor(Scheduler& scheduler, events::ActorId id)
       id_(id),
       is_observed_(scheduler.channel() != nullptr),
       is_checked_(scheduler.job()->is_checked),
-      is_timed_(scheduler.job()->is_timed) {}
+      is_timed_(scheduler.job()->is_timed),
+      is_reordered_(scheduler.job()->is_reordered) {}
 
 void Actor::log(const events::Event& event) {
+  if (is_reordered_) return;
   if (unread_store_ != nullptr) {
     // For a copy of a struct, g++ calls the store's hook and then the load's, and only then copies.
     const auto* load = std::get_if<events::ScalarAccess>(&event);
@@ -35,6 +37,7 @@ void Actor::log(const events::Event& event) {
 }
 
 void Actor::emit_before_step(const events::Event& event) {
+  if (is_reordered_) return;
   read_stored_value();
   const auto step = std::find_if(log_.rbegin(), log_.rend(),
                                  [](const events::Event& one) { return std::holds_alternative<events::Step>(one); });
@@ -138,6 +141,7 @@ void Actor::park(const Wait& wait, bool wants_turn) {
 }
 
 void Actor::pass_turn() {
+  before_passing_turn();
   flush_events();
   has_turn_ = false;
   scheduler_.pass_turn();

@@ -48,14 +48,17 @@ class Actor {
       log(event);
   }
   void emit_call(std::string_view name, const void* site) {
-    if (is_observed_) [[unlikely]]
-      log(events::Call(name, site));
+    if (!is_observed_) [[likely]]
+      return;
+    purpose_ = events::Purpose::Other;
+    log(events::Call(name, site));
   }
-  /// Right after `emit_call`.
-  void note_purpose(events::Purpose purpose) {
-    if (is_observed_) [[unlikely]]
+  void note_purpose(events::Purpose purpose, bool follows_emit_call = true) {
+    purpose_ = purpose;
+    if (is_observed_ && !is_reordered_ && follows_emit_call) [[unlikely]]
       std::get<events::Call>(log_.back()).purpose = purpose;
   }
+  events::Purpose purpose() const { return purpose_; }
   /// Puts it in front of the latest Step, whose Accesses are still coming.
   void emit_before_step(const events::Event& event);
   void emit_text(std::string_view text);
@@ -67,6 +70,8 @@ class Actor {
   void flush_events();
   bool is_checked() const { return is_observed_ && is_checked_; }
   bool is_timed() const { return is_observed_ && is_timed_; }
+  /// It then takes turns, but nobody listens.
+  bool is_reordered() const { return is_observed_ && is_reordered_; }
   /// For a host or a stream in modelled time, in nanoseconds. It takes no turn.
   std::int64_t ask_clock(bool follows_other_hosts = false);
   /// For a host in a checked job.
@@ -107,6 +112,8 @@ class Actor {
   /// Called after a wait while the scheduler abandons blocks. A block does not return from it.
   virtual void give_up() {}
 
+  virtual void before_passing_turn() {}
+
   const Wait& current_wait() const { return *wait_; }
   /// The next plain store asks for a turn again.
   void forget_stores() { has_stored_since_turn_ = false; }
@@ -131,6 +138,8 @@ class Actor {
   bool is_observed_;
   bool is_checked_;
   bool is_timed_;
+  bool is_reordered_;
+  events::Purpose purpose_ = events::Purpose::Other;  // of its current call
   bool has_turn_ = false;
   bool has_stored_since_turn_ = false;
   const void* unread_store_ = nullptr;

@@ -32,6 +32,7 @@ struct VectorCall {
   std::uint8_t tiles;
   std::uint8_t flags;
   std::uint8_t mode;  // a RoundMode, CmpMode, MaskPattern or HistByte, or a count of rounds
+  std::uint8_t scalar_bytes = 0;
 };
 
 /// `tiles` are in the order of the instruction's arguments. `scalar` is null if it has none.

@@ -24,6 +24,8 @@ inline constexpr std::int64_t kScaledGroup = 32;
 inline constexpr std::int64_t kBytesPerScale = 16;
 /// The 910's library keeps UB from here on for itself.
 inline constexpr std::int64_t kStartOfReserve = 184 << 10;
+/// The cube unit needs no barrier between products on an accumulator of at least ten fractals.
+inline constexpr std::int64_t kSelfOrderingAccumulatorBytes = 10 * 16 * 16 * 4;
 
 constexpr std::int64_t divide_up(std::int64_t value, std::int64_t unit) { return (value + unit - 1) / unit; }
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) { return divide_up(value, unit) * unit; }

@@ -78,16 +78,14 @@ std::byte requantised(std::int16_t value, std::uint64_t word) {
 }
 
 /// Each block of 16-bit integers goes into one half of a block.
-void requantise(const Call& call, const Masked& masked, Tensor dst, const Tensor& src, bool has_table,
-                bool to_high_half) {
+void requantise(Core& core, std::int64_t given_repeats, const isa::VectorOperand& to, const isa::VectorOperand& from,
+                bool has_table, bool to_high_half) {
   constexpr std::int64_t kInBlock = AscendC::VDEQ_TENSOR_SIZE;
-  Core& core = call.core;
-  dst.element = src.element;
-  const machine::Repeats repeats(core, masked.repeats(), machine::Masking::Obeyed, {masked.a(src)});
+  const machine::Repeats repeats(core, given_repeats, machine::Masking::Obeyed, {from});
   if (repeats.is_empty()) return;
   repeats.step();
   machine::Scratch scratch;
-  const Region values = repeats.read_all(masked.a(src), 0, scratch);
+  const Region values = repeats.read_all(from, 0, scratch);
   std::array<std::uint64_t, kInBlock> words{};
   words.fill(core.registers[Register::DeqScale]);
   if (has_table) {
@@ -95,7 +93,6 @@ void requantise(const Call& call, const Masked& masked, Tensor dst, const Tensor
     machine::report_access(core, Use::Read, table);
     std::memcpy(words.data(), table.view.data, sizeof words);
   }
-  const isa::VectorOperand to = masked.dst(dst);
   for (const machine::Piece& piece : repeats.pieces()) {
     for (std::int64_t first = piece.first, end = 0; first < piece.first + piece.count; first = end) {
       end = std::min(piece.first + piece.count, isa::round_up(first + 1, kInBlock));
@@ -174,25 +171,31 @@ void on_vector::dequantise(Tensor dst, Tensor src, bool has_table, bool to_high_
   expect_type(call, src, kShort | kInt);
   expect_type(call, dst, src.element == ElementType::I32 ? kHalf : kBytes);
   const Masked masked(call, extent, pitches, src);
-  if (src.element == ElementType::I16) return requantise(call, masked, dst, src, has_table, to_high_half);
-  call.issue(isa::Elementwise{Arithmetic::Dequantise, masked.repeats(), masked.dst(dst), masked.a(src)});
+  if (src.element == ElementType::I32)
+    return call.issue(isa::Elementwise{Arithmetic::Dequantise, masked.repeats(), masked.dst(dst), masked.a(src)});
+  dst.element = src.element;
+  call.core.on_pipe(Pipe::V, [=, repeats = masked.repeats(), to = masked.dst(dst), from = masked.a(src)] {
+    requantise(call.core, repeats, to, from, has_table, to_high_half);
+  });
 }
 
 void on_vector::number_elements(Tensor dst, double first, Extent extent, Pitches pitches) {
   TILEPOD_BEGIN_ON_VECTOR("CreateVecIndex", dst);
   expect_type(call, dst, kSigned);
   const Masked masked(call, extent, pitches, dst);
-  const machine::Repeats repeats(call.core, masked.repeats(), machine::Masking::Obeyed, {masked.dst(dst)});
-  if (repeats.is_empty()) return;
-  repeats.step();
-  for (const machine::Piece& piece : repeats.pieces()) {
-    const Region part = repeats.region(masked.dst(dst), piece);
-    machine::report_access(call.core, Use::Write, part);
-    for (std::int64_t row = 0; row < part.rows; ++row) {
-      const std::int64_t index = (piece.first_repeat + row) * repeats.elements_in_repeat() + piece.first;
-      write_progression(part.part(row, 0, 1, part.cols), first + static_cast<double>(index), 1);
+  call.core.on_pipe(Pipe::V, [=, given_repeats = masked.repeats(), to = masked.dst(dst)] {
+    const machine::Repeats repeats(call.core, given_repeats, machine::Masking::Obeyed, {to});
+    if (repeats.is_empty()) return;
+    repeats.step();
+    for (const machine::Piece& piece : repeats.pieces()) {
+      const Region part = repeats.region(to, piece);
+      machine::report_access(call.core, Use::Write, part);
+      for (std::int64_t row = 0; row < part.rows; ++row) {
+        const std::int64_t index = (piece.first_repeat + row) * repeats.elements_in_repeat() + piece.first;
+        write_progression(part.part(row, 0, 1, part.cols), first + static_cast<double>(index), 1);
+      }
     }
-  }
+  });
 }
 
 }  // namespace tilepod::ascend_c

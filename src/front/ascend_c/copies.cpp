@@ -159,18 +159,20 @@ void on_vector::copy_slices(Tensor dst, Tensor src, const AscendC::SliceInfo* to
 
 void on_vector::fill_global(Tensor dst, int64_t count, uint64_t bits) {
   TILEPOD_BEGIN_ON_VECTOR("Fill", dst);
-  constexpr std::int64_t kAtOnce = 16384;
-  machine::Scratch scratch;
-  const Region values = scratch.rows(1, kAtOnce, dst.element);
-  machine::fill(values, bits);
-  call.core.aim_at(Pipe::Mte3);
-  const Region all =
-      machine::resolve(call.core, Operand::plain(Space::Global, dst.element, dst.address, 0), 1, count, Use::Write);
-  for (std::int64_t first = 0; first < count; first += kAtOnce) {
-    const Region part = all.part(0, first, 1, std::min(kAtOnce, count - first));
-    call.core.step({Pipe::Mte3, part.bytes()});
-    machine::store(call.core, part, values.part(0, 0, 1, part.cols));
-  }
+  call.core.on_pipe(Pipe::Mte3, [&core = call.core, dst, count, bits] {
+    constexpr std::int64_t kAtOnce = 16384;
+    machine::Scratch scratch;
+    const Region values = scratch.rows(1, kAtOnce, dst.element);
+    machine::fill(values, bits);
+    core.aim_at(Pipe::Mte3);
+    const Region all =
+        machine::resolve(core, Operand::plain(Space::Global, dst.element, dst.address, 0), 1, count, Use::Write);
+    for (std::int64_t first = 0; first < count; first += kAtOnce) {
+      const Region part = all.part(0, first, 1, std::min(kAtOnce, count - first));
+      core.step({Pipe::Mte3, part.bytes()});
+      machine::store(core, part, values.part(0, 0, 1, part.cols));
+    }
+  });
 }
 
 }  // namespace tilepod::ascend_c

@@ -17,11 +17,12 @@ void turn_images(const Call& call, const Tensor& dst, const Tensor& src, const T
                  std::uint32_t rows, std::uint32_t cols) {
   const Region from = rows_of(call, src, {images * rows, cols, cols});
   const Region to = rows_of(call, dst, {images * cols, rows, rows});
-  report_passes(call, 2, {from}, {to}, exists(scratch) ? &scratch : nullptr);
-  machine::Scratch room;
-  const Region values = room.apart_from(to, from);
-  for (std::int64_t image = 0; image < images; ++image)
-    machine::copy_region(to.part(image * cols, 0, cols, rows), values.part(image * rows, 0, rows, cols).transposed());
+  run_passes(call, {2, {from}, {to}, exists(scratch) ? &scratch : nullptr}, [=] {
+    machine::Scratch room;
+    const Region values = room.apart_from(to, from);
+    for (std::int64_t image = 0; image < images; ++image)
+      machine::copy_region(to.part(image * cols, 0, cols, rows), values.part(image * rows, 0, rows, cols).transposed());
+  });
 }
 
 }  // namespace
@@ -58,32 +59,34 @@ void on_vector::interpolate(Tensor dst, Tensor src, Tensor offsets, Tensor weigh
   scratch.element = dst.element;
   call.issue(isa::Gather{true, terms, {scratch.address, scratch.element}, offsets.address, src.address});
   call.issue(isa::Barrier{Pipe::V});
-  const auto rows_in = [&](const Tensor& tensor, std::uint32_t rows, std::uint32_t cols, std::uint32_t pitch) {
+  const auto rows_in = [call](const Tensor& tensor, std::uint32_t rows, std::uint32_t cols, std::uint32_t pitch) {
     return rows_of(call, tensor, {rows, cols, pitch});
   };
   const Region blocks = rows_in(scratch, terms * kBlocksInRepeat, in_block, in_block);
   const Region factors = rows_in(weights, by_block ? blocks.rows : terms, 1, 1);
   const Masked masked(call, across, Pitches(dst_block, dst_pitch / in_block), dst);
-  const machine::Repeats repeats(call.core, down, machine::Masking::Obeyed, {masked.dst(dst)});
-  call.core.step({.pipe = Pipe::V,
-                  .amount = blocks.bytes(),
-                  .flow = events::Flow::Rearranging,
-                  .repeats = static_cast<std::uint32_t>(3 * terms)});
-  machine::report_access(call.core, Use::Read, blocks);
-  machine::report_access(call.core, Use::Read, factors);
-  const Region products = rows_in(scratch, terms, kBlocksInRepeat * in_block, kBlocksInRepeat * in_block);
-  machine::compute(simd::BinaryOp::Mul, by_block ? blocks : products, machine::in(by_block ? blocks : products),
-                   machine::across(factors));
-  const Region sums = rows_in(scratch, down, products.cols, across.repeats * products.cols);
-  for (std::int64_t term = 1; term < across.repeats; ++term) {
-    machine::compute(simd::BinaryOp::Add, sums, machine::in(sums),
-                     machine::in(sums.part(0, term * sums.cols, down, sums.cols)));
-  }
-  for (const machine::Piece& piece : repeats.pieces()) {
-    const Region part = repeats.region(masked.dst(dst), piece);
-    machine::report_access(call.core, Use::Write, part);
-    machine::copy_region(part, sums.part(piece.first_repeat, piece.first, part.rows, part.cols));
-  }
+  call.core.on_pipe(Pipe::V, [=, to = masked.dst(dst)] {
+    const machine::Repeats repeats(call.core, down, machine::Masking::Obeyed, {to});
+    call.core.step({.pipe = Pipe::V,
+                    .amount = blocks.bytes(),
+                    .flow = events::Flow::Rearranging,
+                    .repeats = static_cast<std::uint32_t>(3 * terms)});
+    machine::report_access(call.core, Use::Read, blocks);
+    machine::report_access(call.core, Use::Read, factors);
+    const Region products = rows_in(scratch, terms, kBlocksInRepeat * in_block, kBlocksInRepeat * in_block);
+    machine::compute(simd::BinaryOp::Mul, by_block ? blocks : products, machine::in(by_block ? blocks : products),
+                     machine::across(factors));
+    const Region sums = rows_in(scratch, down, products.cols, across.repeats * products.cols);
+    for (std::int64_t term = 1; term < across.repeats; ++term) {
+      machine::compute(simd::BinaryOp::Add, sums, machine::in(sums),
+                       machine::in(sums.part(0, term * sums.cols, down, sums.cols)));
+    }
+    for (const machine::Piece& piece : repeats.pieces()) {
+      const Region part = repeats.region(to, piece);
+      machine::report_access(call.core, Use::Write, part);
+      machine::copy_region(part, sums.part(piece.first_repeat, piece.first, part.rows, part.cols));
+    }
+  });
 }
 
 void on_vector::sort(Tensor dst, Tensor scores, Tensor indices, int32_t repeats) {

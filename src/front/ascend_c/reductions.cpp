@@ -34,6 +34,36 @@ void sum_through_register(const Call& call, const Masked& masked, const Tensor& 
   call.order(Pipe::S, Pipe::Mte3);
 }
 
+void reduce_repeats(const Call& call, ReduceType type, const Tensor& dst, const isa::VectorOperand& src,
+                    const Tensor& scratch, bool gives_index, std::int64_t given_repeats) {
+  const machine::Repeats repeats(call.core, given_repeats, machine::Masking::Obeyed, {src});
+  if (repeats.is_empty()) return;
+  const simd::BinaryOp op = machine::extreme_or_sum(arithmetic_of(type));
+  machine::Scratch room;
+  repeats.step(events::Cost::Plain, events::Flow::Rearranging);
+  const Region all = repeats.read_all(src, machine::identity_of(op, src.element), room);
+  const Region partial = fold_rows(op, all, room);
+  const Region total = fold_rows(op, partial.transposed(), room);
+  if (type == ReduceType::SUM && call.core.is_checked() && machine::is_finite(all))
+    machine::report_overflow_in(call.core, total);
+  if (repeats.count() > 1) {
+    // An extreme lies there with its index.
+    const Region kept = row_of(call, scratch, repeats.count() * (type == ReduceType::SUM ? 1 : 2));
+    machine::report_access(call.core, Use::Write, kept);
+    machine::fill(kept, ~std::uint64_t{0});
+    call.issue(isa::Barrier{Pipe::V});
+    call.core.step({Pipe::V, static_cast<std::uint64_t>(kept.cols), events::Cost::Plain, events::Flow::Rearranging});
+    machine::report_access(call.core, Use::Read, kept);
+  }
+  const Region results = results_at(call, dst, gives_index ? 2 : 1);
+  machine::report_access(call.core, Use::Write, results);
+  machine::copy_region(results.part(0, 0, 1, 1), total);
+  if (!gives_index) return;
+  Region flat = all;
+  flat.cols *= std::exchange(flat.rows, 1);
+  machine::write_integer(results, 0, 1, machine::first_positions(flat, total).front());
+}
+
 }  // namespace
 
 void on_vector::reduce(const char* name, ReduceType type, Group group, AscendC::ReduceOrder order, Tensor dst,
@@ -60,33 +90,9 @@ void on_vector::reduce_all(ReduceType type, Tensor dst, Tensor src, Tensor scrat
   const std::int64_t given_repeats = std::exchange(extent.repeats, 1);  // the library splits them
   const Masked masked(call, extent, Pitches(1, 1, 1, call.field("srcRepStride", src_repeat, 16)), src);
   if (type == ReduceType::SUM && masked.is_counted()) return sum_through_register(call, masked, dst, src);
-
-  const machine::Repeats repeats(call.core, given_repeats, machine::Masking::Obeyed, {masked.a(src)});
-  if (repeats.is_empty()) return;
-  const simd::BinaryOp op = machine::extreme_or_sum(arithmetic_of(type));
-  machine::Scratch room;
-  repeats.step(events::Cost::Plain, events::Flow::Rearranging);
-  const Region all = repeats.read_all(masked.a(src), machine::identity_of(op, src.element), room);
-  const Region partial = fold_rows(op, all, room);
-  const Region total = fold_rows(op, partial.transposed(), room);
-  if (type == ReduceType::SUM && call.core.is_checked() && machine::is_finite(all))
-    machine::report_overflow_in(call.core, total);
-  if (repeats.count() > 1) {
-    // An extreme lies there with its index.
-    const Region kept = row_of(call, scratch, repeats.count() * (type == ReduceType::SUM ? 1 : 2));
-    machine::report_access(call.core, Use::Write, kept);
-    machine::fill(kept, ~std::uint64_t{0});
-    call.issue(isa::Barrier{Pipe::V});
-    call.core.step({Pipe::V, static_cast<std::uint64_t>(kept.cols), events::Cost::Plain, events::Flow::Rearranging});
-    machine::report_access(call.core, Use::Read, kept);
-  }
-  const Region results = results_at(call, dst, gives_index ? 2 : 1);
-  machine::report_access(call.core, Use::Write, results);
-  machine::copy_region(results.part(0, 0, 1, 1), total);
-  if (!gives_index) return;
-  Region flat = all;
-  flat.cols *= std::exchange(flat.rows, 1);
-  machine::write_integer(results, 0, 1, machine::first_positions(flat, total).front());
+  call.core.on_pipe(Pipe::V, [=, from = masked.a(src)] {
+    reduce_repeats(call, type, dst, from, scratch, gives_index, given_repeats);
+  });
 }
 
 }  // namespace tilepod::ascend_c

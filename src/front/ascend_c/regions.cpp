@@ -58,28 +58,38 @@ void write_progression(const Region& dst, double first, double step) {
   if (is_real) write_converted(dst, values);
 }
 
-void report_passes(const Call& call, int passes, std::initializer_list<Region> reads,
-                   std::initializer_list<Region> writes, const Tensor* scratch, events::Flow flow) {
-  std::int64_t elements = 0;
-  for (const auto& operands : {reads, writes}) {
-    for (const Region& operand : operands) elements = std::max(elements, operand.rows * operand.cols);
+std::int64_t Passes::elements() const {
+  std::int64_t most = 0;
+  for (const Regions* operands : {&reads, &writes}) {
+    for (const Region& operand : *operands) most = std::max(most, operand.rows * operand.cols);
   }
+  return most;
+}
+
+std::optional<Region> begin_passes(const Call& call, const Passes& passes) {
   rest_mask(call.core);
+  const std::int64_t bytes = passes.elements() * bytes_of(ElementType::F32);
+  if (passes.scratch == nullptr || bytes == 0) return std::nullopt;
+  return used_scratch(call, *passes.scratch, std::min(bytes, isa::kRepeatBytes));
+}
+
+void report_passes(Core& core, const Passes& passes, const std::optional<Region>& scratch) {
+  const std::int64_t elements = passes.elements();
   if (elements == 0) return;
-  const auto step = [&](int count, std::initializer_list<Region> written) {
+  const auto step = [&](int count, std::span<const Region> written) {
     const std::int64_t repeats = isa::divide_up(elements * bytes_of(ElementType::F32), isa::kRepeatBytes);
-    call.core.step({.pipe = Pipe::V,
-                    .amount = static_cast<std::uint64_t>(elements),
-                    .flow = flow,
-                    .repeats = static_cast<std::uint32_t>(count * repeats)});
-    for (const Region& read : reads) machine::report_access(call.core, Use::Read, read);
-    for (const Region& write : written) machine::report_access(call.core, Use::Write, write);
+    core.step({.pipe = Pipe::V,
+               .amount = static_cast<std::uint64_t>(elements),
+               .flow = passes.flow,
+               .repeats = static_cast<std::uint32_t>(count * repeats)});
+    for (const Region& read : passes.reads) machine::report_access(core, Use::Read, read);
+    for (const Region& write : written) machine::report_access(core, Use::Write, write);
   };
-  if (scratch == nullptr) return step(passes, writes);
-  step(std::max(passes - 1, 1),
-       {used_scratch(call, *scratch, std::min(elements * bytes_of(ElementType::F32), isa::kRepeatBytes))});
-  call.issue(isa::Barrier{Pipe::V});
-  step(1, writes);
+  const std::span<const Region> results(passes.writes.data(), passes.writes.size());
+  if (!scratch) return step(passes.count, results);
+  step(std::max(passes.count - 1, 1), {&*scratch, 1});
+  issue(core, isa::Barrier{Pipe::V});
+  step(1, results);
 }
 
 Region fold_rows(simd::BinaryOp op, const Region& rows, machine::Scratch& scratch) {

@@ -13,9 +13,11 @@ void set_compare_register(const Call& call, std::uint64_t word) {
   call.issue(isa::SetRegister{Register::CompareLow, word});
   if (call.core.chip().is_a5) return;
   const Region passage = machine::resolve_bytes(call.core, isa::kStartOfReserve, kBlockBytes);
-  call.core.step({Pipe::V, passage.bytes()});
-  machine::report_access(call.core, Use::Write, passage);
-  machine::fill(passage, word);
+  call.core.on_pipe(Pipe::V, [&core = call.core, passage, word] {
+    core.step({Pipe::V, passage.bytes()});
+    machine::report_access(core, Use::Write, passage);
+    machine::fill(passage, word);
+  });
   call.issue(isa::Barrier{Pipe::V});
 }
 

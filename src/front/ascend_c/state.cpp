@@ -35,6 +35,8 @@ void State::note_access(Use use, const Region& region) {
 }
 
 void State::note_element(Tensor tensor, Use use, Region::Span span) {
+  // Which of the queued operations the compiler would wait for is not known before they run.
+  if (flags_ && core_.queues) core_.queues->catch_up();
   if (flags_) flags_->note_element(use, span);
   check_is_allocated(tensor);
   if (tensor.space() == Space::Ub) check_bounds(tensor, use, span.end - core_.buffer_base(Space::Ub));

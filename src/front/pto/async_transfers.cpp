@@ -52,8 +52,10 @@ void make_writes_visible(Core& core) {
 /// The engine's descriptors and completion records pass through the first bytes of the scratch tile.
 void use_scratch(Core& core, const DmaSession& session, Pipe pipe) {
   const Region record = resolve_bytes(core, isa::address_of(session.scratch), kRecordBytes);
-  core.step({pipe, kRecordBytes});
-  report_access(core, pipe == Pipe::Mte2 ? Use::Write : Use::Read, record);
+  core.on_pipe(pipe, [&core, pipe, record] {
+    core.step({pipe, kRecordBytes});
+    report_access(core, pipe == Pipe::Mte2 ? Use::Write : Use::Read, record);
+  });
   if (pipe == Pipe::Mte3) isa::order(core, Pipe::Mte3, Pipe::Mte2, static_cast<int>(session.sync_id));
 }
 

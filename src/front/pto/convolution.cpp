@@ -100,15 +100,17 @@ void rearrange_conv_tile(const ConvTileRef& dst, const ConvTileRef& src, const T
                   fmt::format("the destination, the source and the {} bytes for scratch overlap", scratch.bytes()),
                   "give each a place of its own"});
   }
-  core.step({Pipe::V, static_cast<std::uint64_t>(written.cols)});
-  report_access(core, Use::Read, read);
-  report_access(core, Use::Write, written);
-  report_access(core, Use::Write, scratch);
-  fill(scratch, runtime::kPoison);
-  fill(written, 0);
-  const std::int64_t channels = std::min(from.channels, to.channels);
-  for_each_run_of_pixels(to, from, [&](const isa::Operand& into, const isa::Operand& run, std::int64_t pixels) {
-    copy_region(resolve_unaligned(core, into, pixels, channels), resolve_unaligned(core, run, pixels, channels));
+  core.on_pipe(Pipe::V, [=, &core] {
+    core.step({Pipe::V, static_cast<std::uint64_t>(written.cols)});
+    report_access(core, Use::Read, read);
+    report_access(core, Use::Write, written);
+    report_access(core, Use::Write, scratch);
+    fill(scratch, runtime::kPoison);
+    fill(written, 0);
+    const std::int64_t channels = std::min(from.channels, to.channels);
+    for_each_run_of_pixels(to, from, [&](const isa::Operand& into, const isa::Operand& run, std::int64_t pixels) {
+      copy_region(resolve_unaligned(core, into, pixels, channels), resolve_unaligned(core, run, pixels, channels));
+    });
   });
 }
 

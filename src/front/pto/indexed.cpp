@@ -88,6 +88,8 @@ void order_all(Core& core, std::initializer_list<std::pair<Pipe, Pipe>> flags) {
   }
 }
 
+Pipe pipe_of_indices(const Core& core) { return core.chip().is_a5 ? Pipe::V : Pipe::S; }
+
 std::vector<std::int64_t> read_indices(Core& core, const Table& table, const TileRef& indices, const TileRef& tile,
                                        Indexing indexing) {
   const bool is_column = indices.valid_rows > 1 && indices.valid_cols == 1;
@@ -99,7 +101,7 @@ std::vector<std::int64_t> read_indices(Core& core, const Table& table, const Til
               wanted.cols, indices.valid_rows, indices.valid_cols);
   }
   const Region region = tile_region(core, indices, wanted.rows, wanted.cols);
-  core.step({core.chip().is_a5 ? Pipe::V : Pipe::S, static_cast<std::uint64_t>(wanted.rows * wanted.cols)});
+  core.step({pipe_of_indices(core), static_cast<std::uint64_t>(wanted.rows * wanted.cols)});
   report_access(core, Use::Read, region);
   return table.places_of(core, region, indexing);
 }
@@ -109,12 +111,14 @@ isa::Combination combination_of(Update update) { return static_cast<isa::Combina
 
 /// An empty `src` stands for zeros.
 void move_on(Core& core, Pipe pipe, const Region& dst, const Region& src, Update update) {
-  core.step({pipe, dst.bytes(), events::Cost::Plain, events::Flow::Rearranging});
-  report_access(core, Use::Read, src);
-  report_access(core, use_of(update), dst);
-  if (src.is_empty()) return fill_any_layout(dst, 0);
-  update == Update::Replace ? copy_region(dst, src) : combine_into_region(combination_of(update), dst, src);
-  announce_write(core, dst);
+  core.on_pipe(pipe, [=, &core] {
+    core.step({pipe, dst.bytes(), events::Cost::Plain, events::Flow::Rearranging});
+    report_access(core, Use::Read, src);
+    report_access(core, use_of(update), dst);
+    if (src.is_empty()) return fill_any_layout(dst, 0);
+    update == Update::Replace ? copy_region(dst, src) : combine_into_region(combination_of(update), dst, src);
+    announce_write(core, dst);
+  });
 }
 
 void note_scalar_access(Core& core, Use use, const Region& element) {
@@ -169,12 +173,14 @@ void gather_from_table(const TileRef& dst, const TensorRef& tensor, const TileRe
   const Table table(core, tensor);
   order_all(core, {{V, S}, {Mte3, S}});
   if (!indexing.picks_rows) order_all(core, {{Mte2, S}});
-  for_each_place(core, dst, table, read_indices(core, table, indices, dst, indexing), indexing, Use::Read,
-                 [&](const Region& piece, const Region& entry) {
-                   if (core.chip().is_a5 || indexing.picks_rows)
-                     return move_on(core, core.chip().is_a5 ? V : Mte2, piece, entry, Update::Replace);
-                   move_as_scalar(core, piece, entry, Update::Replace);
-                 });
+  core.on_pipe(pipe_of_indices(core), [=, &core] {
+    for_each_place(core, dst, table, read_indices(core, table, indices, dst, indexing), indexing, Use::Read,
+                   [&](const Region& piece, const Region& entry) {
+                     if (core.chip().is_a5 || indexing.picks_rows)
+                       return move_on(core, core.chip().is_a5 ? V : Mte2, piece, entry, Update::Replace);
+                     move_as_scalar(core, piece, entry, Update::Replace);
+                   });
+  });
   order_all(core, {{S, Mte2}});
   if (indexing.picks_rows) order_all(core, {{Mte2, V}, {Mte2, Mte3}});
   order_all(core, {{S, V}, {S, Mte3}});
@@ -219,16 +225,18 @@ void scatter_to_table(const TensorRef& tensor, const TileRef& src, const TileRef
   const Table table(core, tensor);
   const bool replaces = indexing.update == Update::Replace;
   order_all(core, {{V, S}, {Mte2, S}, indexing.picks_rows ? std::pair(S, Mte3) : std::pair(Mte3, S)});
-  const std::vector places = read_indices(core, table, indices, src, indexing);
-  if (core.is_checked() && core.chip().is_a5 && replaces && !indexing.last_wins) report_conflicts(core, places);
-  for_each_place(core, src, table, places, indexing, use_of(indexing.update),
-                 [&](const Region& piece, const Region& entry) {
-                   if (entry.is_empty()) return;
-                   if (!core.chip().is_a5 && !indexing.picks_rows)
-                     return move_as_scalar(core, entry, piece, indexing.update);
-                   move_on(core, core.chip().is_a5 ? V : Mte3, entry, piece, indexing.update);
-                   if (replaces) order_all(core, {{Mte3, S}});
-                 });
+  core.on_pipe(pipe_of_indices(core), [=, &core] {
+    const std::vector places = read_indices(core, table, indices, src, indexing);
+    if (core.is_checked() && core.chip().is_a5 && replaces && !indexing.last_wins) report_conflicts(core, places);
+    for_each_place(core, src, table, places, indexing, use_of(indexing.update),
+                   [&](const Region& piece, const Region& entry) {
+                     if (entry.is_empty()) return;
+                     if (!core.chip().is_a5 && !indexing.picks_rows)
+                       return move_as_scalar(core, entry, piece, indexing.update);
+                     move_on(core, core.chip().is_a5 ? V : Mte3, entry, piece, indexing.update);
+                     if (replaces) order_all(core, {{Mte3, S}});
+                   });
+  });
   if (indexing.picks_rows) return order_all(core, {{Mte3, S}, {Mte3, V}, {Mte3, Mte2}});
   order_all(core, {{S, V}, {S, Mte2}, {S, Mte3}});
 }

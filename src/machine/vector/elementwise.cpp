@@ -212,6 +212,7 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const Elementwise& elementwise) {
+  if (core.defers(Pipe::V, elementwise)) return;
   const bool has_a = elementwise.op != Arithmetic::Duplicate;
   const bool has_b = elementwise.op >= Arithmetic::Add && !elementwise.scalar;
   const VectorOperand& dst = elementwise.dst;

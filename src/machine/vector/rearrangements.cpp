@@ -24,6 +24,7 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const Broadcast& broadcast) {
+  if (core.defers(Pipe::V, broadcast)) return;
   const Repeats repeats(core, broadcast.repeats, Masking::Ignored, {broadcast.dst});
   if (repeats.is_empty()) return;
   const std::int64_t size = bytes_of(broadcast.dst.element);
@@ -46,6 +47,7 @@ void issue(Core& core, const Broadcast& broadcast) {
 }
 
 void issue(Core& core, const Gather& gather) {
+  if (core.defers(Pipe::V, gather)) return;
   const Repeats repeats(core, gather.repeats, gather.takes_blocks ? Masking::Ignored : Masking::Obeyed, {gather.dst});
   if (repeats.is_empty()) return;
   const std::int64_t size = bytes_of(gather.dst.element);
@@ -81,6 +83,7 @@ void issue(Core& core, const Gather& gather) {
 }
 
 void issue(Core& core, const Transpose& transpose) {
+  if (core.defers(Pipe::V, transpose)) return;
   if (transpose.repeats <= 0) return;
   constexpr int kRows = std::tuple_size_v<Transpose::Blocks>;
   core.aim_at(Pipe::V);

@@ -63,6 +63,7 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const Reduce& reduce) {
+  if (core.defers(Pipe::V, reduce)) return;
   const Repeats repeats(core, reduce.repeats, Masking::Obeyed, {reduce.src});
   if (repeats.is_empty()) return;
   const simd::BinaryOp op = extreme_or_sum(reduce.op);

@@ -66,6 +66,7 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const Compare& compare) {
+  if (core.defers(Pipe::V, compare)) return;
   const Repeats repeats(core, compare.repeats, compare.dst ? Masking::Ignored : Masking::Obeyed,
                         {compare.a, compare.scalar ? compare.a : compare.b});
   if (repeats.is_empty()) return;
@@ -75,8 +76,9 @@ void issue(Core& core, const Compare& compare) {
   const simd::Input b = compare.scalar ? everywhere(&*compare.scalar) : in(repeats.read_all(compare.b, 0, scratch));
   const Region bits = compare.dst ? bytes_of_bits(core, *compare.dst, repeats, {0, a.rows, 0, a.cols})
                                   : scratch.rows(a.rows, a.cols / 8, ElementType::U8);
+  if (compare.dst) report_access(core, Use::Write, bits);
   simd::compare(comparison_of(compare.comparison), a.element, extent_of(a), out(bits), in(a), b);
-  if (compare.dst) return report_access(core, Use::Write, bits);
+  if (compare.dst) return;
   CompareBits held = compare_bits(core);
   for (const Piece& piece : repeats.pieces()) {
     for (std::int64_t bit = piece.first; bit < piece.first + piece.count; ++bit)
@@ -86,6 +88,7 @@ void issue(Core& core, const Compare& compare) {
 }
 
 void issue(Core& core, const Select& select) {
+  if (core.defers(Pipe::V, select)) return;
   const bool has_scalar = select.mode == Select::Register::Scalar;
   const Repeats repeats(core, select.repeats, Masking::Obeyed,
                         {select.dst, select.a, has_scalar ? select.a : select.b});
@@ -110,6 +113,7 @@ void issue(Core& core, const Select& select) {
 }
 
 void issue(Core& core, const MoveCompareBits& move) {
+  if (core.defers(Pipe::V, move)) return;
   CompareBits held = compare_bits(core);
   core.aim_at(Pipe::V);
   const Region bytes = resolve_bytes(core, move.address, sizeof held);
@@ -121,6 +125,7 @@ void issue(Core& core, const MoveCompareBits& move) {
 }
 
 void issue(Core& core, const Compress& compress) {
+  if (core.defers(Pipe::V, compress)) return;
   if (compress.pattern < 0 || compress.pattern > 7)
     core.fail("the pattern is {}, but must be from 0 to 7", compress.pattern);
   const Repeats repeats(core, compress.repeats,

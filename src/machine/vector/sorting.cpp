@@ -27,6 +27,7 @@ namespace tilepod::isa {
 using namespace machine;
 
 void issue(Core& core, const Sort& sort) {
+  if (core.defers(Pipe::V, sort)) return;
   if (sort.repeats <= 0) return;
   const std::int64_t count = sort.repeats * kRecordsInSort;
   const std::int64_t size = bytes_of(sort.element);
@@ -42,6 +43,7 @@ void issue(Core& core, const Sort& sort) {
 }
 
 void issue(Core& core, const Merge& merge) {
+  if (core.defers(Pipe::V, merge)) return;
   const std::int64_t total = std::reduce(merge.lengths.begin(), merge.lengths.end());
   if (merge.repeats <= 0 || total == 0) return;
   core.step(

@@ -51,7 +51,7 @@ TILEPOD_INLINE RecordEvent TRANDOM(Dst& dst, const TRandomKey& key, const TRando
   static_assert(pto_detail::kIsOnA5<Dst> && (kRounds == 7 || kRounds == 10),
                 "Only the 950 has TRANDOM, with 7 or 10 rounds");
   const std::uint32_t state[] = {key[0], key[1], counter[0], counter[1], counter[2], counter[3]};
-  return TILEPOD_ISSUE(TRANDOM, {state, 0, kRounds}, dst);
+  return TILEPOD_ISSUE(TRANDOM, {&state, 0, kRounds}, dst);
 }
 
 template <TFillPadMode kMode = TFillPadMode::Normal, typename Dst, typename Src, TILEPOD_EVENTS,

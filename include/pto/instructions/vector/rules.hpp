@@ -90,9 +90,18 @@ TILEPOD_VECTOR_INSTRUCTIONS(TILEPOD_RULES)
 #undef TILEPOD_RULES_EXPANDING
 #undef TILEPOD_RULES_WITH
 
+struct ScalarBytes {
+  constexpr ScalarBytes(std::nullptr_t /*none*/ = nullptr) {}
+  template <typename T>
+  constexpr ScalarBytes(const T* value) : data(value), count(sizeof *value) {}
+
+  const void* data = nullptr;
+  std::uint8_t count = 0;
+};
+
 /// An instruction's arguments other than tiles.
 struct Extras {
-  const void* scalar = nullptr;
+  ScalarBytes scalar = {};
   int flags = 0;
   int mode = 0;
 };
@@ -101,9 +110,9 @@ template <VectorOp kOp, typename... Tiles>
 TILEPOD_INLINE RecordEvent issue(Extras extras, const Tiles&... tiles) {
   if constexpr (kIsStrict) check_vector_strictly<kOp, Tiles...>();
   const tilepod::front::TileRef described[] = {tiles.describe()...};
-  tilepod::front::run_vector_instruction(
-      {kOp, sizeof...(Tiles), static_cast<std::uint8_t>(extras.flags), static_cast<std::uint8_t>(extras.mode)},
-      described, extras.scalar);
+  tilepod::front::run_vector_instruction({kOp, sizeof...(Tiles), static_cast<std::uint8_t>(extras.flags),
+                                          static_cast<std::uint8_t>(extras.mode), extras.scalar.count},
+                                         described, extras.scalar.data);
   return {};
 }
 

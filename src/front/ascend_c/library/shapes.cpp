@@ -26,14 +26,15 @@ void on_vector::fold(const char* name, Fold how, bool along_rows, Tensor dst, Te
   if (shape.cols > shape.pitch) call.core.fail("a row has {} elements, but rows are {} apart", shape.cols, shape.pitch);
   const Region from = rows_of(call, src, shape);
   const Region to = row_of(call, dst, along_rows ? shape.rows : shape.cols);
-  report_passes(call, 2, {from}, {to}, &scratch);
-  if (from.is_empty()) return;
-  machine::Scratch room;
-  const Region values = as_floats(from, room);
-  const Region results = fold_rows(binary_op_of(how), along_rows ? values : values.transposed(), room);
-  const auto count = static_cast<float>(along_rows ? shape.cols : shape.rows);
-  if (how == Fold::Mean) compute(BinaryOp::Div, results, in(results), everywhere(&count));
-  write_converted(to, results.transposed());
+  run_passes(call, {2, {from}, {to}, &scratch}, [=] {
+    if (from.is_empty()) return;
+    machine::Scratch room;
+    const Region values = as_floats(from, room);
+    const Region results = fold_rows(binary_op_of(how), along_rows ? values : values.transposed(), room);
+    const auto count = static_cast<float>(along_rows ? shape.cols : shape.rows);
+    if (how == Fold::Mean) compute(BinaryOp::Div, results, in(results), everywhere(&count));
+    write_converted(to, results.transposed());
+  });
 }
 
 void on_vector::sum_differing_bits(Tensor dst, Tensor a, Tensor b, Tensor scratch, uint32_t count) {
@@ -42,11 +43,12 @@ void on_vector::sum_differing_bits(Tensor dst, Tensor a, Tensor b, Tensor scratc
   const Region first = row_of(call, a, count);
   const Region second = row_of(call, b, count);
   const Region to = row_of(call, dst, 1);
-  report_passes(call, 6, {first, second}, {to}, &scratch);
-  std::int64_t sum = 0;
-  for (std::int64_t col = 0; col < count; ++col)
-    sum += machine::read_integer(first, 0, col) ^ machine::read_integer(second, 0, col);
-  machine::write_integer(to, 0, 0, std::clamp<std::int64_t>(sum, INT16_MIN, INT16_MAX));
+  run_passes(call, {6, {first, second}, {to}, &scratch}, [=] {
+    std::int64_t sum = 0;
+    for (std::int64_t col = 0; col < count; ++col)
+      sum += machine::read_integer(first, 0, col) ^ machine::read_integer(second, 0, col);
+    machine::write_integer(to, 0, 0, std::clamp<std::int64_t>(sum, INT16_MIN, INT16_MAX));
+  });
 }
 
 void on_vector::accumulate(Tensor dst, Tensor last_row, Tensor src, Tensor scratch, Rows shape, bool along_rows) {
@@ -55,16 +57,17 @@ void on_vector::accumulate(Tensor dst, Tensor last_row, Tensor src, Tensor scrat
   const Region from = rows_of(call, src, shape);
   const Region to = rows_of(call, dst, shape);
   const Region last = exists(last_row) ? row_of(call, last_row, shape.cols) : Region{};
-  report_passes(call, along_rows ? 5 : 1, {from}, {to, last}, along_rows ? &scratch : nullptr);
-  if (from.is_empty()) return;
-  machine::Scratch room;
-  const Region sums = as_floats(along_rows ? from.transposed() : from, room);
-  for (std::int64_t row = 1; row < sums.rows; ++row) {
-    const Region line = sums.part(row, 0, 1, sums.cols);
-    compute(BinaryOp::Add, line, in(line), in(sums.part(row - 1, 0, 1, sums.cols)));
-  }
-  write_converted(to, along_rows ? sums.transposed() : sums);
-  if (!last.is_empty()) machine::copy_region(last, to.part(to.rows - 1, 0, 1, to.cols));
+  run_passes(call, {along_rows ? 5 : 1, {from}, {to, last}, along_rows ? &scratch : nullptr}, [=] {
+    if (from.is_empty()) return;
+    machine::Scratch room;
+    const Region sums = as_floats(along_rows ? from.transposed() : from, room);
+    for (std::int64_t row = 1; row < sums.rows; ++row) {
+      const Region line = sums.part(row, 0, 1, sums.cols);
+      compute(BinaryOp::Add, line, in(line), in(sums.part(row - 1, 0, 1, sums.cols)));
+    }
+    write_converted(to, along_rows ? sums.transposed() : sums);
+    if (!last.is_empty()) machine::copy_region(last, to.part(to.rows - 1, 0, 1, to.cols));
+  });
 }
 
 void on_vector::spread(Tensor dst, Tensor src, Tensor scratch, Rows to, Rows from) {
@@ -73,20 +76,20 @@ void on_vector::spread(Tensor dst, Tensor src, Tensor scratch, Rows to, Rows fro
     call.core.fail("a source of {}x{} does not spread to {}x{}", from.rows, from.cols, to.rows, to.cols);
   const Region read = rows_of(call, src, from);
   const Region written = rows_of(call, dst, to);
-  report_passes(call, 1, {read}, {written}, from.cols != to.cols && from.rows > 1 ? &scratch : nullptr);
-  if (written.is_empty()) return;
-  machine::Scratch room;
-  const Region values = room.copy_of(read);
-  compute(simd::UnaryOp::Copy, written,
-          {values.view.data, from.rows == 1 ? 0 : values.view.rows.stride, from.cols == 1});
+  run_passes(call, {1, {read}, {written}, from.cols != to.cols && from.rows > 1 ? &scratch : nullptr}, [=] {
+    if (written.is_empty()) return;
+    machine::Scratch room;
+    const Region values = room.copy_of(read);
+    compute(simd::UnaryOp::Copy, written,
+            {values.view.data, from.rows == 1 ? 0 : values.view.rows.stride, from.cols == 1});
+  });
 }
 
 void on_vector::count_up(Tensor dst, double first, double step, int32_t count) {
   TILEPOD_BEGIN_ON_VECTOR("Arange", dst);
   expect_type(call, dst, kSigned);
   const Region to = row_of(call, dst, std::max(count, 0));
-  report_passes(call, 1, {}, {to}, nullptr);
-  write_progression(to, first, step);
+  run_passes(call, {1, {}, {to}, nullptr}, [=] { write_progression(to, first, step); });
 }
 
 void on_vector::select_by_bytes(Tensor dst, Tensor src, uint64_t scalar, bool takes_scalar_first, Tensor mask,
@@ -96,15 +99,16 @@ void on_vector::select_by_bytes(Tensor dst, Tensor src, uint64_t scalar, bool ta
   const Region to = rows_of(call, dst, {shape.rows, shape.cols, shape.cols});
   const Region from = rows_of(call, src, {shape.rows, shape.cols, shape.cols});
   const Region choices = rows_of(call, mask, shape);
-  report_passes(call, 3, {from, choices}, {to}, &scratch);
-  for (std::int64_t row = 0; row < to.rows; ++row) {
-    for (std::int64_t col = 0; col < to.cols; ++col) {
-      const bool takes_scalar = (machine::read_integer(choices, row, col) == 0) == takes_scalar_first;
-      machine::copy_element(to.view.at(row, col),
-                            takes_scalar ? reinterpret_cast<const std::byte*>(&scalar) : from.view.at(row, col),
-                            bytes_of(to.element));
+  run_passes(call, {3, {from, choices}, {to}, &scratch}, [=] {
+    for (std::int64_t row = 0; row < to.rows; ++row) {
+      for (std::int64_t col = 0; col < to.cols; ++col) {
+        const bool takes_scalar = (machine::read_integer(choices, row, col) == 0) == takes_scalar_first;
+        machine::copy_element(to.view.at(row, col),
+                              takes_scalar ? reinterpret_cast<const std::byte*>(&scalar) : from.view.at(row, col),
+                              bytes_of(to.element));
+      }
     }
-  }
+  });
 }
 
 void on_vector::normalise(Tensor dst, Tensor src, Tensor weights, float epsilon, Tensor scratch, Rows shape) {
@@ -113,20 +117,21 @@ void on_vector::normalise(Tensor dst, Tensor src, Tensor weights, float epsilon,
   const Region to = rows_of(call, dst, shape);
   const Region from = rows_of(call, src, shape);
   const Region factors = row_of(call, weights, shape.cols);
-  report_passes(call, 5, {from, factors}, {to}, &scratch);
-  if (to.is_empty()) return;
-  machine::Scratch room;
-  const Region x = as_floats(from, room);
-  const Region squares = room.rows(x.rows, x.cols, x.element);
-  compute(BinaryOp::Mul, squares, in(x), in(x));
-  const Region roots = fold_rows(BinaryOp::Add, squares, room);
-  const auto count = static_cast<float>(shape.cols);
-  compute(BinaryOp::Div, roots, in(roots), everywhere(&count));
-  compute(BinaryOp::Add, roots, in(roots), everywhere(&epsilon));
-  compute(simd::UnaryOp::Sqrt, roots, in(roots));
-  compute(BinaryOp::Div, x, in(x), across(roots));
-  compute(BinaryOp::Mul, x, in(x), machine::down(as_floats(factors, room)));
-  write_converted(to, x);
+  run_passes(call, {5, {from, factors}, {to}, &scratch}, [=] {
+    if (to.is_empty()) return;
+    machine::Scratch room;
+    const Region x = as_floats(from, room);
+    const Region squares = room.rows(x.rows, x.cols, x.element);
+    compute(BinaryOp::Mul, squares, in(x), in(x));
+    const Region roots = fold_rows(BinaryOp::Add, squares, room);
+    const auto count = static_cast<float>(shape.cols);
+    compute(BinaryOp::Div, roots, in(roots), everywhere(&count));
+    compute(BinaryOp::Add, roots, in(roots), everywhere(&epsilon));
+    compute(simd::UnaryOp::Sqrt, roots, in(roots));
+    compute(BinaryOp::Div, x, in(x), across(roots));
+    compute(BinaryOp::Mul, x, in(x), machine::down(as_floats(factors, room)));
+    write_converted(to, x);
+  });
 }
 
 void on_vector::sort_all(Tensor dst, Tensor scores, Tensor indices, Tensor scratch, int32_t repeats) {

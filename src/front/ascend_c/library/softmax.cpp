@@ -37,11 +37,14 @@ class SoftmaxCall {
     return exists(tensor) && is_used ? rows_of(call_, tensor, {given_.shape.rows, copies, copies}) : Region{};
   }
 
-  Region read_column(const Region& statistic) { return as_floats(statistic.part(0, 0, statistic.rows, 1), room_); }
+  static Region read_column(const Region& statistic, machine::Scratch& room) {
+    return as_floats(statistic.part(0, 0, statistic.rows, 1), room);
+  }
 
-  void write_column(const Region& statistic, const Region& column) {
+  static void write_column(const Region& statistic, const Region& column) {
+    machine::Scratch room;
     if (!statistic.is_empty())
-      machine::compute(simd::UnaryOp::Copy, statistic, machine::across(room_.converted(column, statistic.element)));
+      machine::compute(simd::UnaryOp::Copy, statistic, machine::across(room.converted(column, statistic.element)));
   }
 
   static void update(Op op, const Region& rows, const Region& column) {
@@ -58,58 +61,62 @@ class SoftmaxCall {
     const Region max_out = statistic(given_.max), sum_out = statistic(given_.sum),
                  own_max_out = statistic(given_.own_max);
     const Region rescale_out = statistic(given_.rescale, given_.updates);
-    report_passes(call_, is_given ? 4 : 6, {src, earlier_max, earlier_sum},
-                  {dst, max_out, sum_out, own_max_out, rescale_out}, &scratch_);
-    if (src.is_empty()) return;
-
-    const Region x = as_floats(src, room_);
-    const Region rescale = has_earlier ? read_column(earlier_max) : Region{};
-    const Region carried = has_earlier ? read_column(earlier_sum) : Region{};
-    const Region max = is_given ? rescale : fold_rows(Op::Max, x, room_);
-    write_column(own_max_out, max);
-    if (given_.updates) update(Op::Max, max, rescale);
-    update(Op::Sub, x, max);
-    update(simd::UnaryOp::Exp, x);
-    const Region sum = is_given ? carried : fold_rows(Op::Add, x, room_);
-    if (given_.updates) {
-      update(Op::Sub, rescale, max);
-      update(simd::UnaryOp::Exp, rescale);
-      update(Op::Mul, carried, rescale);
-      update(Op::Add, sum, carried);
-      update(Op::Div, carried, sum);
-      write_column(rescale_out, given_.kind == Kind::Flash ? carried : rescale);
-    }
-    if (given_.kind != Kind::FlashV2) update(Op::Div, x, sum);
-    if (given_.kind == Kind::Logarithm) {
-      // The manual's formula has the base 10.
-      update(simd::UnaryOp::Log, x);
-      machine::compute(Op::Mul, x, machine::in(x), machine::everywhere(&std::numbers::log10e_v<float>));
-    }
-    write_converted(dst, x);
-    write_column(max_out, max);
-    write_column(sum_out, sum);
+    run_passes(call_,
+               {is_given ? 4 : 6,
+                {src, earlier_max, earlier_sum},
+                {dst, max_out, sum_out, own_max_out, rescale_out},
+                &scratch_},
+               [=, given = given_] {
+                 machine::Scratch room;
+                 const Region x = as_floats(src, room);
+                 const Region rescale = has_earlier ? read_column(earlier_max, room) : Region{};
+                 const Region carried = has_earlier ? read_column(earlier_sum, room) : Region{};
+                 const Region max = is_given ? rescale : fold_rows(Op::Max, x, room);
+                 write_column(own_max_out, max);
+                 if (given.updates) update(Op::Max, max, rescale);
+                 update(Op::Sub, x, max);
+                 update(simd::UnaryOp::Exp, x);
+                 const Region sum = is_given ? carried : fold_rows(Op::Add, x, room);
+                 if (given.updates) {
+                   update(Op::Sub, rescale, max);
+                   update(simd::UnaryOp::Exp, rescale);
+                   update(Op::Mul, carried, rescale);
+                   update(Op::Add, sum, carried);
+                   update(Op::Div, carried, sum);
+                   write_column(rescale_out, given.kind == Kind::Flash ? carried : rescale);
+                 }
+                 if (given.kind != Kind::FlashV2) update(Op::Div, x, sum);
+                 if (given.kind == Kind::Logarithm) {
+                   // The manual's formula has the base 10.
+                   update(simd::UnaryOp::Log, x);
+                   machine::compute(Op::Mul, x, machine::in(x), machine::everywhere(&std::numbers::log10e_v<float>));
+                 }
+                 write_converted(dst, x);
+                 write_column(max_out, max);
+                 write_column(sum_out, sum);
+               });
   }
 
   void differentiate() {
     const bool is_front = given_.kind == Kind::GradientFront;
     const Region src = matrix(given_.src), gradient = matrix(given_.gradient);
     const Region dst = is_front ? statistic(given_.dst) : matrix(given_.dst);
-    report_passes(call_, is_front ? 2 : 4, {src, gradient}, {dst}, &scratch_);
-    if (src.is_empty()) return;
-    const Region x = as_floats(src, room_), slopes = as_floats(gradient, room_);
-    const Region products = room_.rows(x.rows, x.cols, x.element);
-    machine::compute(Op::Mul, products, machine::in(x), machine::in(slopes));
-    const Region sums = fold_rows(Op::Add, products, room_);
-    if (is_front) return write_column(dst, sums);
-    update(Op::Sub, slopes, sums);
-    machine::compute(Op::Mul, x, machine::in(x), machine::in(slopes));
-    write_converted(dst, x);
+    run_passes(call_, {is_front ? 2 : 4, {src, gradient}, {dst}, &scratch_}, [=] {
+      machine::Scratch room;
+      const Region x = as_floats(src, room), slopes = as_floats(gradient, room);
+      const Region products = room.rows(x.rows, x.cols, x.element);
+      machine::compute(Op::Mul, products, machine::in(x), machine::in(slopes));
+      const Region sums = fold_rows(Op::Add, products, room);
+      if (is_front) return write_column(dst, sums);
+      update(Op::Sub, slopes, sums);
+      machine::compute(Op::Mul, x, machine::in(x), machine::in(slopes));
+      write_converted(dst, x);
+    });
   }
 
   const Call& call_;
   const Softmax& given_;
   const Tensor& scratch_;
-  machine::Scratch room_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ void Call::begin(Shape work, Cost cost, Flow flow) {
       core_.fail("the valid region of operand {} is {}x{}, which is negative", tile + 1, rows, cols);
     }
   }
-  if (!is_a5() && !work.is_empty() && format(0).space == Space::Ub) {
+  if (has_sequence() && !work.is_empty() && !skips_sequence_) {
     sequence_ = sequence_of(*this);
     begin_sequence(*this, sequence_);
     if (sequence_.sync == Sequence::Sync::ScalarLoopBetweenFlags) pipe_ = Pipe::S;
@@ -54,7 +54,7 @@ void Call::report_writes() {
 void Call::finish() {
   if (overrun_) report_aside(core_, events::Role::Overrun, *overrun_);
   report_writes();
-  if (!is_a5() && format(0).space == Space::Ub) check_operands_are_apart(*this);
+  if (has_sequence()) check_operands_are_apart(*this);
   if (clobbered_.first_shared_with(footprints_[0]) == nullptr) {
     for (std::int64_t run = 0; run < clobbered_.runs; ++run)
       std::memset(clobbered_.run(run), runtime::kPoison, clobbered_.run_bytes);
@@ -87,7 +87,10 @@ Region Call::read(const Region& region) const {
 }
 
 Region Call::write(const Region& region) const {
-  if (core_.is_observed()) unreported_writes_.push_back(region);
+  if (!core_.is_observed()) [[likely]]
+    return region;
+  prepare_access(core_, Use::Write, region);
+  unreported_writes_.push_back(region);
   return region;
 }
 

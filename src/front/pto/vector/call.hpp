@@ -51,10 +51,12 @@ class Call {
   Core& core() const { return core_; }
   bool is_a5() const { return core_.chip().is_a5; }
 
-  /// Queues the instruction's work, which covers this many elements.
+  /// Starts the instruction's work, which covers this many elements.
   void begin(Shape work, Cost cost = Cost::Plain, Flow flow = Flow::Mixing);
-  /// For an instruction whose pipe depends on its operands.
-  void move_to(Pipe pipe) { pipe_ = pipe; }
+  /// Its flags and its use of the mask have been issued apart from its work.
+  void skip_sequence() { skips_sequence_ = true; }
+  /// Whether the chip's library has more to it than its work.
+  bool has_sequence() const { return !is_a5() && format(0).space == Space::Ub; }
   /// What follows comes after a barrier on PIPE_V.
   void wait_for_own_work();
   /// Call it last.
@@ -107,6 +109,7 @@ class Call {
   const void* scalar_;
   machine::Scratch scratch_;
   Sequence sequence_;
+  bool skips_sequence_ = false;
   Footprint clobbered_;
   std::optional<Region> overrun_;  // of the tile for scratch
   mutable std::array<Footprint, kMostTiles> footprints_;

@@ -8,12 +8,6 @@
 namespace tilepod::front::vector {
 namespace {
 
-/// L1 is filled by the pipe that loads it.
-void begin_filling(Call& call, Shape work) {
-  if (call.format(0).space == Space::L1) call.move_to(Pipe::Mte2);
-  call.begin(work);
-}
-
 /// The chip fills whole blocks, and leaves the rest of a line's last one to the load, which has cleared it.
 void pad_fractals(Call& call, const Region& tile, Shape valid) {
   const bool is_by_rows = call.format(0).fractal_row_major;
@@ -30,7 +24,7 @@ void pad_fractals(Call& call, const Region& tile, Shape valid) {
 void fill_tile(Call& call) {
   if (is_left_to_cube_core(call.core(), call.format(0).space)) return;
   const Shape shape = call.format(0).space == isa::Space::L1 ? call.whole(0) : call.valid(0);
-  begin_filling(call, shape);
+  call.begin(shape);
   const Region dst = call.write(0, shape);
   std::uint64_t bits = 0;
   std::memcpy(&bits, call.scalar(), size_of(dst.element));
@@ -39,8 +33,6 @@ void fill_tile(Call& call) {
 
 void count_from(Call& call) {
   const Shape shape{1, call.valid(0).cols};
-  // With a tile for scratch, the sequence comes from the vector unit.
-  if (call.has(kHasTmp)) call.move_to(Pipe::V);
   call.begin(shape);
   const Region dst = call.write(0, shape);
   if (call.uses_tmp() && dst.element >= ElementType::F16) {
@@ -82,7 +74,7 @@ void pad(Call& call) {
   if (is_left_to_cube_core(call.core(), call.format(0).space)) return;
   const Shape whole = call.whole(0);
   const Shape kept{std::min(call.valid(1).rows, whole.rows), std::min(call.valid(1).cols, whole.cols)};
-  begin_filling(call, whole);
+  call.begin(whole);
   const Region dst = call.region(0, whole);
   const Region src = call.region(1, kept);
   if (dst.view.data != src.view.data || call.format(1).cols != whole.cols) {

@@ -1,0 +1,97 @@
+// The operations that a core has issued, and that its pipes have yet to run.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "events/event.hpp"
+#include "machine/pipe_flags.hpp"
+#include "machine/registers.hpp"
+
+namespace tilepod::machine {
+
+class Core;
+class Pace;
+
+/// What an operation keeps of the moment of its issue.
+struct Issue {
+  const char* instruction;
+  const void* site;
+  events::Purpose purpose;
+  std::uint64_t instruction_number;
+  Registers::Settings settings;
+};
+
+/// A core has them from its first wait that comes before its set, and under --reorder from its start. Whatever runs an
+/// entry runs what that depends on first, and nothing else.
+class PipeQueues {
+ public:
+  /// Without a `pace`, everything runs as soon as it can.
+  PipeQueues(Core& core, Pace* pace) : core_(core), pace_(pace) {}
+
+  /// While it is, flags and barriers are the steps of a running instruction, and in order by themselves.
+  bool is_running() const { return running_ != nullptr; }
+  bool holds_back(isa::Pipe pipe) const {
+    return !is_running() && pipe != isa::Pipe::S && (pace_ != nullptr || !queue_of(pipe).empty());
+  }
+  /// Entries are numbered from 1, in the order of their issue.
+  std::uint64_t issued() const { return issued_; }
+
+  void push_work(isa::Pipe pipe, std::function<void()> work) { push(pipe, {Kind::Work, std::move(work)}); }
+  /// For other cores, behind all earlier work of the pipe.
+  void push_signal(isa::Pipe pipe, std::function<void()> send) { push(pipe, {Kind::Signal, std::move(send)}); }
+  void push_barrier(const events::Barrier& barrier);
+  /// `count` is what the flag has counted before, in program order.
+  void push_set(const events::Flag& set, int count);
+  void push_wait(const events::Flag& wait, int count);
+
+  /// These hold the scalar unit until a pipe is empty, or all are. `at` says where, if that is for ever.
+  void drain(isa::Pipe pipe, const char* at);
+  /// These run what they can.
+  void catch_up();
+  void publish();
+  /// Runs what was there at the last call, so that nothing waits for ever.
+  void run_old_entries();
+  /// The core has signalled, so other cores may get ahead of what is queued.
+  void note_signal() { has_signalled_ = true; }
+
+ private:
+  enum class Kind : std::uint8_t { Work, Signal, Barrier, Set, Wait };
+  enum class State : std::uint8_t { Queued, Visited, Done };
+
+  struct Entry {
+    Kind kind;
+    std::function<void()> run;
+    PipeFlags::Name flag{};
+    /// Whether a set has its wait, or a wait its set.
+    bool is_paired = false;
+    std::uint64_t set_number = 0;  // of a wait's set, unless that was done
+    State state = State::Queued;
+    std::uint64_t number = 0;
+    Issue issue{};
+  };
+  using Queue = std::deque<Entry>;
+
+  Queue& queue_of(isa::Pipe pipe) { return queues_[PipeFlags::index_of(pipe)]; }
+  const Queue& queue_of(isa::Pipe pipe) const { return queues_[PipeFlags::index_of(pipe)]; }
+  Entry flag_entry(const events::Flag& flag);
+  void push(isa::Pipe pipe, Entry entry);
+  bool finish(isa::Pipe pipe, std::size_t index);
+  bool finish_earlier(isa::Pipe pipe, std::size_t index);
+  bool finish_set_of(const Entry& wait);
+  bool finish_up_to(isa::Pipe pipe, std::uint64_t number);
+  void run(isa::Pipe pipe, Entry& entry);
+  void tidy();
+  [[noreturn]] void stall(const char* at);
+
+  Core& core_;
+  Pace* pace_;
+  std::array<Queue, PipeFlags::kPipes> queues_;
+  const Entry* running_ = nullptr;
+  std::uint64_t issued_ = 0;
+  std::uint64_t issued_long_ago_ = 0;
+  std::uint64_t reported_instruction_ = 0;  // whose Call the listeners have heard last; 0 for the current one
+  bool has_signalled_ = false;
+};
+
+}  // namespace tilepod::machine
