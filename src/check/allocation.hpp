@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "check/byte_set.hpp"
 #include "check/findings.hpp"
+#include "check/garbage_map.hpp"
 #include "check/shadow.hpp"
 #include "check/signal_word.hpp"
 
@@ -24,7 +24,9 @@ struct Allocation {
   ActionPtr made;
   ActionPtr freed = {};
   Shadow shadow = {};
-  ByteSet written = {};
+  GarbageMap contents = {};
+  /// Where garbage has been stored since the allocation was last read, by the site of the store.
+  std::map<std::uint64_t, Range> unread_garbage = {};
   std::unordered_map<std::int64_t, SignalWord> signals = {};
   std::map<std::int64_t, Part> parts = {};  // by offset
 

@@ -41,6 +41,22 @@ void Checker::receive(ActorId actor, std::span<const Event> batch) {
   if (core != nullptr) core->settle();
 }
 
+std::vector<report::Finding> Checker::take_findings() {
+  program_->world.report_unread_garbage();
+  return findings_.take_all();
+}
+
+const Leaks& Checker::leaks() {
+  end_program();
+  return leaks_;
+}
+
+void Checker::end_program() {
+  program_->world.report_unread_garbage();
+  for (const auto& [id, allocation] : program_->world.allocations()) leaks_.add_if_leaked(allocation, findings_);
+  program_ = std::make_unique<Program>(findings_);
+}
+
 void Checker::handle(ActorId actor, const Event& event) {
   if (const auto* text = std::get_if<events::Text>(&event)) {
     texts_[actor] += text->view();
@@ -49,8 +65,7 @@ void Checker::handle(ActorId actor, const Event& event) {
   } else if (const auto* block = std::get_if<events::Block>(&event)) {
     start_or_end(actor, *block);
   } else if (const auto* start = std::get_if<events::ProcessStart>(&event)) {
-    if (std::exchange(program_number_, start->program) != start->program)
-      program_ = std::make_unique<Program>(findings_);
+    if (std::exchange(program_number_, start->program) != start->program) end_program();
   } else if (const auto* named = std::get_if<events::ProcessRank>(&event)) {
     Process& process = program_->processes[actor.rank];
     process.rank = named->rank;
@@ -71,6 +86,7 @@ void Checker::handle(ActorId actor, const Event& event) {
 std::shared_ptr<const Identity> Checker::identify(ActorId actor, std::string name) {
   Process& process = program_->processes[actor.rank];
   auto who = std::make_shared<Identity>(Identity{process.rank, -1, std::move(name), actor.kind});
+  who->stream = actor.kind == ActorKind::Stream ? actor.index : 0;
   if (process.actors.size() == process.actors.capacity()) {
     std::erase_if(process.actors, [](const std::weak_ptr<Identity>& old) { return old.expired(); });
     process.actors.reserve(2 * process.actors.size());  // so that a sweep is rare
@@ -120,7 +136,7 @@ void Checker::handle_on_host(Host& host, const Event& event) {
              task != nullptr && task->phase == TaskPhase::Queued) {
     stream_of(task->stream).queued.push_back(host.timeline.act(kScalar));
   } else if (const auto* access = std::get_if<events::Access>(&event); access != nullptr && access->use == Use::Read) {
-    may_poll = access->run_bytes * access->runs <= kLineBytes;
+    may_poll = access->run_bytes * access->runs <= kLineBytes && access->role != events::Role::ByPointer;
     const std::uint64_t site = host.timeline.call().site;
     const std::uint64_t read = events::key_of(site, access->buffer, access->offset);
     if (may_poll && std::exchange(host.last_small_read, read) == read) findings_.note_poll_site(site);
@@ -139,6 +155,7 @@ void Checker::handle_on_stream(ActorId actor, const Event& event) {
     stream.launch_sites =
         std::make_shared<std::vector<events::LaunchSite>>(std::exchange(stream.next_launch_sites, {}));
     stream.launch = *launch;
+    stream.idle_wait_of_last_kernel = std::exchange(stream.idle_wait, nullptr);
     stream.kernel = std::exchange(texts_[actor], {});
     if (launch->lacks_hooks) unhooked_kernels_.insert(stream.kernel);
     stream.kernel_start = stream.timeline.release().past;
@@ -168,20 +185,44 @@ void Checker::handle_shared(Timeline& timeline, const Event& event, bool may_pol
     const auto release = finished.lower_bound(task->number);
     if (task->number > 0 && release != finished.end()) timeline.acquire(release->second);
   } else if (const auto* access = std::get_if<events::Access>(&event)) {
-    Allocation* allocation = world.find(access->buffer);
-    if (allocation == nullptr) return;
-    const Extent extent(access->offset, access->run_bytes, access->runs, access->pitch);
-    if (access->use != Use::Read) allocation->written.add(extent);
-    world.conflicts.access(*allocation, extent, {timeline.act(kScalar), access->use, Route::Direct, may_poll});
-    if (!may_poll) return;
-    for (const Record* write : Conflicts::writes_to(*allocation, extent)) timeline.acquire(write->visible());
+    access_from_outside(timeline, *access, may_poll);
+  }
+}
+
+void Checker::access_from_outside(Timeline& timeline, const events::Access& access, bool may_poll) {
+  World& world = program_->world;
+  const auto source = program_->copy_sources.extract(timeline.slot());
+  Allocation* allocation = world.find(access.buffer);
+  if (allocation == nullptr) return;
+  const auto extent_of = [](const events::Access& one) {
+    return Extent(one.offset, one.run_bytes, one.runs, one.pitch);
+  };
+  const Extent extent = extent_of(access);
+  const ActionPtr action = timeline.act(kScalar);
+  if (Allocation* from = source ? world.find(source.mapped().buffer) : nullptr) {
+    copy_within_device(*from, {action, extent_of(source.mapped()), Use::Read}, *allocation, extent, findings_);
+  } else if (access.use != Use::Read) {
+    allocation->contents.define(extent);
+  } else if (access.role == events::Role::Copied) {
+    program_->copy_sources[timeline.slot()] = access;
+  } else {
+    read_on_host(*allocation, {action, extent, access.use},
+                 access.role == events::Role::Download ? Reader::Download : Reader::Operator, findings_);
+  }
+  world.conflicts.access(*allocation, extent, {action, access.use, Route::Direct, may_poll});
+  for (Record* write : may_poll ? Conflicts::writes_to(*allocation, extent) : std::vector<Record*>()) {
+    timeline.acquire(*write->seen_in_part());
+    write->vouch_for(extent.span(), timeline);
   }
 }
 
 void Checker::start_or_end(ActorId core, const events::Block& block) {
   Stream& stream = stream_of(block.stream);
   if (!block.is_start) {
-    program_->cores.at(core).finish().past.add_to(stream.blocks_ended);
+    CoreChecker& ended = program_->cores.at(core);
+    const ActionPtr& idle_wait = ended.timeline().idle_wait();
+    if (idle_wait && idle_wait != stream.idle_wait_of_last_kernel) stream.idle_wait = idle_wait;
+    ended.finish().past.add_to(stream.blocks_ended);
     program_->cores.erase(core);
     return;
   }
@@ -196,8 +237,12 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
                                           false,
                                           stream.launch.is_on_a5,
                                           {stream.launch.is_ascend_c, stream.launch.has_shmem},
-                                          stream.launch_sites});
-  program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, block, stream.kernel_start);
+                                          stream.launch_sites,
+                                          block.stream.index,
+                                          block.task});
+  program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, block, stream.kernel_start)
+      .first->second.timeline()
+      .note_idle_wait(stream.idle_wait_of_last_kernel);
 }
 
 void Checker::report(ActorId actor, const events::Problem& problem) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/core_checker.hpp"
+#include "check/leaks.hpp"
 #include "events/channel.hpp"
 
 namespace tilepod::check {
@@ -13,7 +14,9 @@ class Checker : public events::Listener {
   void receive(events::ActorId actor, std::span<const events::Event> batch) override;
 
   /// Those since the last call.
-  std::vector<report::Finding> take_findings() { return findings_.take_all(); }
+  std::vector<report::Finding> take_findings();
+  /// Call it once the job has ended.
+  const Leaks& leaks();
   std::uint64_t launches() const { return launches_; }
   /// Those whose plain loads and stores are not reported.
   const std::set<std::string>& unhooked_kernels() const { return unhooked_kernels_; }
@@ -36,6 +39,9 @@ class Checker : public events::Listener {
     std::shared_ptr<const std::vector<events::LaunchSite>> launch_sites = {};
     Past kernel_start = {};
     Clock blocks_ended = {};
+    /// A kernel's last wait that passed on an old value, for the kernel after it.
+    ActionPtr idle_wait = {};
+    ActionPtr idle_wait_of_last_kernel = {};
   };
   struct Process {
     int rank = 0;
@@ -50,12 +56,15 @@ class Checker : public events::Listener {
     std::map<int, Host> hosts;
     std::map<events::ActorId, Stream> streams;
     std::map<events::ActorId, CoreChecker> cores;
+    std::map<Slot, events::Access> copy_sources;  // of hosts and streams, until the write of the copy
   };
 
   void handle(events::ActorId actor, const events::Event& event);
   void handle_on_host(Host& host, const events::Event& event);
   void handle_on_stream(events::ActorId actor, const events::Event& event);
   void handle_shared(Timeline& timeline, const events::Event& event, bool may_poll);
+  void access_from_outside(Timeline& timeline, const events::Access& access, bool may_poll);
+  void end_program();
   void start_or_end(events::ActorId core, const events::Block& block);
   void report(events::ActorId actor, const events::Problem& problem);
   void forget(events::ActorId actor);
@@ -70,6 +79,7 @@ class Checker : public events::Listener {
   std::map<events::ActorId, std::string> texts_;
   std::uint64_t launches_ = 0;
   std::set<std::string> unhooked_kernels_;
+  Leaks leaks_;
   bool was_stopped_ = false;
 };
 

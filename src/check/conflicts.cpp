@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
 #include "check/cures.hpp"
 
 namespace tilepod::check {
@@ -53,24 +56,61 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
   const auto* part = allocation.facts.is_heap ? allocation.part_at(extent.span().begin) : nullptr;
   if (part != nullptr && part->second.freed)
     return report_use_after_free(allocation, {record.action, extent, record.use}, part->second.freed);
+  std::vector<const Record*> earlier_sums;
   const auto visit = [&](const Extent& old_extent, const Record& old) {
     if (record.action->is_in_call_of(*old.action)) return;
     const Pair pair{allocation, old_extent, old, extent, record};
     // Most are long past, and that is the cheaper test.
     if (old.is_visible_to(line != nullptr ? line->fetched : record.action->past)) return;
+    if (!old.vouched.empty() &&
+        old.is_vouched_for(old_extent, extent, line != nullptr ? line->fetched : record.action->past))
+      return;
+    if (old.use == Use::AtomicAdd && record.use == Use::AtomicAdd && extent.overlap(old_extent))
+      return void(earlier_sums.push_back(&old));
     if (extent.overlap(old_extent)) return judge(pair, line);
     if (record.is_write() && old.is_write()) judge_neighbours(pair, line);
   };
   allocation.shadow.for_each_write(record.is_write() ? with_neighbours(extent) : extent, visit);
   if (record.is_write()) allocation.shadow.for_each_read(extent, visit);
+  if (!earlier_sums.empty() && record.digest != 0) judge_order_of_sums(allocation, extent, record, earlier_sums);
   record.order = next_order();
+  record.span = extent.span();
   allocation.shadow.add(extent, std::move(record));
+}
+
+/// Two terms commute, so it takes a third, and one that the sum has too few places for.
+void Conflicts::judge_order_of_sums(Allocation& allocation, const Extent& extent, const Record& add,
+                                    std::span<const Record* const> unordered) {
+  auto all = std::bit_cast<events::Addends>(add.digest);
+  const Record* other = nullptr;
+  int terms = 1;
+  for (const Record* earlier : unordered) {
+    const auto addends = std::bit_cast<events::Addends>(earlier->digest);
+    if (earlier->digest == 0 || earlier->action->who == add.action->who) continue;
+    all.lowest_place = std::min(all.lowest_place, addends.lowest_place);
+    all.highest_place = std::max(all.highest_place, addends.highest_place);
+    other = earlier;
+    ++terms;
+  }
+  if (terms == 2) {
+    const auto is_term = [other](const Record* write) {
+      return write != other && write->digest != 0 && write->use == Use::AtomicAdd;
+    };
+    terms += std::ranges::any_of(writes_to(allocation, extent), is_term) ? 1 : 0;
+  }
+  if (terms < 3 || all.highest_place - all.lowest_place < all.places_in_type) return;
+  findings_.add({Fault::Race, false}, *add.action, other->action.get(), [&] {
+    return Wording{fmt::format("{} adds floating values to {} of {} in no fixed order with other adds, so the rounding "
+                               "of the sum can change from run to run",
+                               op_of(*add.action), extent.text(), allocation.text(findings_, extent.span().begin)),
+                   "if results must repeat, store the parts apart, and add them in a fixed order",
+                   {{add.action, Touch{add.action, extent, add.use}.describe()}, {other->action, "adds to them too"}}};
+  });
 }
 
 void Conflicts::judge(const Pair& pair, const CachedLine* line) {
   const Record& old = pair.old;
   const Past& past = pair.record.action->past;
-  if (old.use == Use::AtomicAdd && pair.record.use == Use::AtomicAdd) return;
   if (pair.is_one_core() && line != nullptr && (old.route == Route::Cached || !old.is_write())) {
     if (past.knows(old.action->stamp)) return;  // a core sees its own cache
   }
@@ -133,7 +173,7 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
     Wording wording{fmt::format("{} {} {} while {} {} them, and nothing orders the two{}", op_of(*writer.action),
                                 verb_of(writer.use), pair.place(findings_), op_of(*other.action), verb_of(other.use),
                                 verdict.is_error ? "" : "; both write the same values"),
-                    hint_for_race(*writer.action, *other.action),
+                    pair.old.vouched.empty() ? hint_for_race(writer, other) : kCureForWideFlag,
                     {{writer.action, writer.describe()}, {other.action, other.describe()}}};
     if (verdict.kind == Fault::SignalResidue) {
       wording.message = fmt::format("{} passes on a value that is left from an earlier round, so {}", op_of(*idle_wait),
@@ -222,7 +262,7 @@ void Conflicts::report_unfinished(Allocation& allocation, Range bytes, const Act
 
 void Conflicts::free_part(Allocation& heap, Range part, const ActionPtr& action) {
   report_unfinished(heap, part, action);
-  heap.written.remove(part);
+  heap.contents.spoil({&part, 1}, nullptr);
   heap.parts[part.begin].freed = action;
 }
 
@@ -231,8 +271,8 @@ void Conflicts::free(Allocation& allocation, const ActionPtr& action) {
   const Range all{0, static_cast<std::int64_t>(allocation.facts.bytes)};
   report_unfinished(allocation, all, action);
   allocation.shadow = {};
-  allocation.written = {};
-  allocation.written.add(all);
+  allocation.contents = {};
+  allocation.contents.define(Extent(all));
   allocation.signals.clear();
   allocation.parts.clear();
 }
@@ -248,9 +288,9 @@ void Conflicts::report_use_after_free(const Allocation& allocation, const Touch&
   });
 }
 
-std::vector<const Record*> Conflicts::writes_to(Allocation& allocation, const Extent& extent) {
-  std::vector<const Record*> writes;
-  allocation.shadow.for_each_write(extent, [&](const Extent& written, const Record& record) {
+std::vector<Record*> Conflicts::writes_to(Allocation& allocation, const Extent& extent) {
+  std::vector<Record*> writes;
+  allocation.shadow.for_each_write(extent, [&](const Extent& written, Record& record) {
     if (written.overlap(extent)) writes.push_back(&record);
   });
   return writes;

@@ -29,12 +29,14 @@ class Conflicts {
   void write_back(const WriteBack& write_back, const ActionPtr& store);
 
   /// The writes whose bytes a load of `extent` may see, which is what a poll acquires.
-  static std::vector<const Record*> writes_to(Allocation& allocation, const Extent& extent);
+  static std::vector<Record*> writes_to(Allocation& allocation, const Extent& extent);
 
  private:
   struct Pair;
 
   void judge(const Pair& pair, const CachedLine* line);
+  void judge_order_of_sums(Allocation& allocation, const Extent& extent, const Record& add,
+                           std::span<const Record* const> unordered);
   void judge_unordered(const Pair& pair);
   void judge_neighbours(const Pair& pair, const CachedLine* line);
   void report_race(const Pair& pair, Verdict verdict);

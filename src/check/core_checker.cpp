@@ -29,6 +29,8 @@ CoreChecker::CoreChecker(World& world, int device, std::shared_ptr<const Identit
 
 void CoreChecker::handle(const events::Event& event) {
   if (!std::holds_alternative<events::ScalarAccess>(event)) cache_.settle();
+  if (!std::holds_alternative<events::Access>(event) && !std::holds_alternative<events::Matrix>(event))
+    garbage_.settle();
   std::visit([this](const auto& specific) { on(specific); }, event);
 }
 
@@ -61,6 +63,8 @@ void CoreChecker::on(const events::Access& access) {
   }
   if (access.space == Space::Ub) overruns_.access({step_, extent, access.use}, world_.findings);
   Allocation* allocation = access.space == Space::Global ? world_.find(access.buffer) : nullptr;
+  const bool is_first = allocation != nullptr && access.use == Use::Write &&
+                        !allocation->contents.data().holds({extent.span().begin, extent.span().begin + 1});
   access.role == events::Role::Padding ? garbage_.define(access.space, extent)
                                        : garbage_.access(access.space, allocation, {step_, extent, access.use});
   if (access.space != Space::Global) {
@@ -72,8 +76,18 @@ void CoreChecker::on(const events::Access& access) {
   if (allocation == nullptr) return;
   const bool may_poll = access.role == events::Role::MayPoll;
   if (may_poll) polling_load_ = {step_->call.site, access.offset};
-  world_.conflicts.access(*allocation, extent, {step_, access.use, Route::Direct, may_poll, false, access.digest});
+  world_.conflicts.access(
+      *allocation, extent,
+      {.action = step_, .use = access.use, .may_poll = may_poll, .digest = access.digest, .is_first = is_first});
   if (access.use != Use::Read && !step_->who->is_dma) signals_.note_store(step_);
+}
+
+void CoreChecker::on(const events::Matrix& matrix) {
+  if (matrix.group != 0) return void(source_ = matrix);
+  const auto allocation_of = [this](const events::Matrix& one) {
+    return one.space == Space::Global ? world_.find(one.buffer) : nullptr;
+  };
+  if (step_) garbage_.follow(source_, allocation_of(source_), matrix, allocation_of(matrix), step_);
 }
 
 void CoreChecker::on(const events::ScalarAccess& access) {

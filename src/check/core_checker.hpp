@@ -16,7 +16,7 @@ class CoreChecker {
   CoreChecker& operator=(const CoreChecker&) = delete;
 
   void handle(const events::Event& event);
-  void settle() { cache_.settle(); }
+  void settle() { garbage_.settle(), cache_.settle(); }
   /// Returns what the end of the block tells its stream.
   Release finish();
 
@@ -38,6 +38,7 @@ class CoreChecker {
   void on(const events::Step& step);
   void on(const events::Access& access);
   void on(const events::ScalarAccess& access);
+  void on(const events::Matrix& matrix);
   void on(const events::LoadedWord& word);
   void on(const events::Flag& flag) { flags_.flag(flag); }
   void on(const events::Barrier& barrier) { flags_.barrier(barrier); }
@@ -72,6 +73,7 @@ class CoreChecker {
   events::Call place_{"", nullptr};
   events::Call place_before_ = place_;  // what comes between the loads of a poll is not where it is
   ActionPtr step_;
+  events::Matrix source_{};  // of the result that comes next
   events::Call last_step_call_ = place_;
   PollingLoad polling_load_{};                 // the latest
   std::optional<events::Call> repeated_load_;  // while it does nothing else

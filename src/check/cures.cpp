@@ -1,7 +1,5 @@
 #include "check/cures.hpp"
 
-#include "check/pipe_rules.hpp"
-
 namespace tilepod::check {
 namespace {
 
@@ -9,6 +7,36 @@ const char* hint_for_transfer(const Action& by_dma) {
   return by_dma.call.is_of_shmem()
              ? "call aclshmemx_sdma_quiet before the transfer's buffers are used, signalled or left by the kernel"
              : "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
+}
+
+/// A host has the stream 0.
+std::string hint_for_streams(const Identity& one, const Identity& other) {
+  if (one.stream == 0 || other.stream == 0) {
+    return fmt::format(
+        "let the host wait first: aclrtSynchronizeStream on stream {}, or aclrtSynchronizeEvent on an "
+        "event behind that work",
+        std::max(one.stream, other.stream));
+  }
+  return fmt::format(
+      "order streams {} and {} with an event: aclrtRecordEvent behind the earlier work, and "
+      "aclrtStreamWaitEvent before the later",
+      std::min(one.stream, other.stream), std::max(one.stream, other.stream));
+}
+
+/// For one line that writes the same bytes from two cores.
+std::string hint_for_collision(const Touch& write, const Touch& other) {
+  const Identity& one = *write.action->who;
+  const Identity& two = *other.action->who;
+  const char* index = one.spelling.either("get_block_idx()", "GetBlockIdx()");
+  const auto [who, by] = one.rank != two.rank     ? std::pair("rank", "its rank")
+                         : one.block != two.block ? std::pair("block", index)
+                                                  : std::pair("core", one.spelling.either("get_subblockid()", index));
+  const std::int64_t apart = std::abs(write.extent.span().begin - other.extent.span().begin);
+  if (apart == 0) return fmt::format("give each {} its own bytes: add an offset by {}, or let only one write", who, by);
+  return fmt::format(
+      "the offsets of the two {}s are {} bytes apart, but each writes {} in a row: space them wider, or "
+      "shorten the write",
+      who, apart, write.extent.run(0).size());
 }
 
 }  // namespace
@@ -36,7 +64,9 @@ const char* hint_for(Fault fault, events::Spelling spelling) {
   }
 }
 
-std::string hint_for_race(const Action& writer, const Action& other) {
+std::string hint_for_race(const Touch& write, const Touch& touch) {
+  const Action& writer = *write.action;
+  const Action& other = *touch.action;
   const bool has_shmem = writer.who->spelling.has_shmem || other.who->spelling.has_shmem;
   if (writer.who->is_dma || other.who->is_dma) return hint_for_transfer(writer.who->is_dma ? writer : other);
   // The other side may have had a signal from the scalar unit while the pipe was still at work.
@@ -52,9 +82,11 @@ std::string hint_for_race(const Action& writer, const Action& other) {
     return fmt::format("the signal can overtake the {}: put {}{} between it and the signal", op_of(*first),
                        spelling.barrier(Pipe::All), first == &writer ? fmt::format(" and {}", spelling.fence()) : "");
   }
+  if (writer.who->rank == other.who->rank && writer.who->stream != other.who->stream)
+    return hint_for_streams(*writer.who, *other.who);
+  if (writer.call.site == other.call.site && writer.who->is_core() && touch.use != Use::Read)
+    return hint_for_collision(write, touch);
   if (!writer.who->is_core() || !other.who->is_core()) {
-    if (writer.who->rank == other.who->rank)
-      return "synchronise the stream first, or order the two streams with an event";
     return fmt::format("put {} between the ranks, with their streams synchronised before it",
                        has_shmem ? "aclshmem_barrier_all" : "a barrier");
   }

@@ -7,7 +7,7 @@
 namespace tilepod::check {
 
 void Findings::add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word) {
-  if (muting_ranks_ > 0) return;
+  if (is_muted()) return;
   // Either side of a race may come first, and the report should not depend on which did.
   const auto order_of = [](const Action* action) {
     return std::tuple(action->call.site, action->who->rank, action->who->block);
@@ -44,6 +44,7 @@ report::Finding Findings::finished(const Entry& entry) const {
     for (const events::LaunchSite& from :
          who.launch_sites ? std::span(*who.launch_sites) : std::span<const events::LaunchSite>())
       from.is_in_script ? site.launched_from.push_back(locate_(from.site)) : site.source.add_caller(locate_(from.site));
+    site.source.leave_library();
     finding.ranks.insert(who.rank);
   }
   return finding;
@@ -71,7 +72,9 @@ std::vector<report::Finding> Findings::all() const {
     }
   }
   std::erase_if(findings, [&racing](const report::Finding& finding) {
-    return finding.kind == Fault::Uninitialized && racing.contains(finding.sites.back().source);
+    const auto races = [&racing](const report::Site& site) { return racing.contains(site.source); };
+    const bool is_download = finding.sites.front().block < 0;
+    return finding.kind == Fault::Uninitialized && races(is_download ? finding.sites.front() : finding.sites.back());
   });
   return findings;
 }

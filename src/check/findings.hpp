@@ -53,6 +53,7 @@ class Findings {
   void add_single(Verdict verdict, Wording wording) { singles_.push_back({verdict, {}, std::move(wording), {}, {}}); }
   /// Blocks that are cut short break every rule.
   void mute(bool begins) { muting_ranks_ += begins ? 1 : -1; }
+  bool is_muted() const { return muting_ranks_ > 0; }
   void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
   void note_polling_load(PollingLoad load, bool is_repeat) {
     polling_loads_.insert(load);

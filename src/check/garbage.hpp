@@ -1,7 +1,7 @@
-// Follows bytes that nobody has written through one core's tiles. Only storing or reading them is a mistake.
+// Follows bytes that nobody has written through one core's steps.
 #pragma once
 
-#include "check/allocation.hpp"
+#include "check/garbage_uses.hpp"
 #include "check/tile_buffers.hpp"
 
 namespace tilepod::check {
@@ -12,16 +12,27 @@ class GarbageTracker {
 
   /// Accesses come in groups: some reads, and then the writes that they feed. `allocation` is null for tile buffers.
   void access(Space space, Allocation* allocation, const Touch& touch);
+  /// A group with such pairs has no other flow.
+  void follow(const events::Matrix& source, Allocation* from, const events::Matrix& destination, Allocation* to,
+              const ActionPtr& step);
+  /// Ends the group. Call it before any event that is not part of one.
+  void settle() {
+    if (!writes_.empty() || has_matrices_) apply_writes();
+  }
   void begin_step(events::Flow flow) {
     sources_.clear();
     flow_ = flow;
     reads_ = 0;
     has_written_ = false;
+    keeps_positions_ = true;
   }
   /// Bytes of a buffer that got a value which comes from none of this core's reads.
-  void define(Space space, const Extent& extent) { buffers_[static_cast<int>(space)].defined.add(extent); }
+  void define(Space space, const Extent& extent) {
+    settle();
+    buffers_[static_cast<int>(space)].define(extent);
+  }
   bool holds_data(Space space, const Extent& extent) const {
-    const std::vector<Range> missing = buffers_[static_cast<int>(space)].defined.missing_from(extent);
+    const std::vector<Range> missing = buffers_[static_cast<int>(space)].data().missing_from(extent);
     return missing.empty() || missing.front().size() < extent.bytes();
   }
   /// Whether the current step computes on any.
@@ -30,33 +41,40 @@ class GarbageTracker {
   void scalar_access(Space space, Allocation* allocation, const Touch& touch);
 
  private:
-  /// The read at which garbage entered.
-  struct Origin {
-    ActionPtr action;
-    std::string place;
-    bool is_in_tile;
-  };
   struct Source {
     std::vector<Range> garbage;  // counted along the runs
     std::int64_t bytes;
-    std::shared_ptr<const Origin> origin;
+    OriginPtr origin;
   };
-  struct Buffer {
-    ByteSet defined;
-    std::map<std::int64_t, std::pair<std::int64_t, std::shared_ptr<const Origin>>> origins;  // with its end, by begin
+  struct Write {
+    Space space;
+    Allocation* allocation;
+    Extent extent;
+  };
+  struct Spill {
+    Space space;
+    Allocation* allocation;
+    std::vector<Range> pieces;
+    OriginPtr origin;
   };
 
-  std::optional<Source> garbage_in(Space space, const Allocation* allocation, const Touch& touch) const;
-  std::vector<Range> carried_into(const Source& source, const Touch& write) const;
-  void write(Space space, Allocation* allocation, const Touch& touch);
-  void report(const Touch& use, const Origin& origin, const std::string& message);
+  /// Null for global memory whose writes are not all seen.
+  GarbageMap* map_of(Space space, Allocation* allocation);
+  OriginPtr origin_of(Space space, Allocation* allocation, Range garbage, const ActionPtr& read);
+  std::optional<Source> garbage_in(Space space, Allocation* allocation, const Touch& touch);
+  std::vector<Range> carried_into(const Source& source, const Extent& written) const;
+  void apply_writes();
 
   Findings& findings_;
-  std::array<Buffer, kTileSpaces> buffers_;
+  std::array<GarbageMap, kTileSpaces> buffers_;
   std::vector<Source> sources_;
+  std::vector<Write> writes_;
+  std::vector<Spill> spills_;
+  ActionPtr writer_;
   events::Flow flow_ = events::Flow::Mixing;
   int reads_ = 0;
   bool has_written_ = false;
+  bool has_matrices_ = false;
   bool keeps_positions_ = true;
 };
 

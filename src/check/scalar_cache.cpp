@@ -90,7 +90,8 @@ void ScalarCache::judge(const Run& run, bool is_poll) {
     });
     return;
   }
-  if (!is_poll) parts_.garbage.scalar_access(Space::Global, &allocation, touch);
+  record.is_first = access.use != Use::Read && !allocation.contents.data().holds(extent.span());
+  parts_.garbage.scalar_access(Space::Global, &allocation, touch);
 
   Line* line = nullptr;
   bool is_fresh = false;
@@ -132,9 +133,11 @@ void ScalarCache::poll(Allocation& allocation, const Extent& extent, const Scala
 }
 
 void ScalarCache::acquire_writes(Allocation& allocation, const Extent& extent, const events::Call& poll) {
-  for (const Record* write : Conflicts::writes_to(allocation, extent)) {
-    if (write->action->who == parts_.core.who() || !parts_.core.acquire(write->visible())) continue;
-    if (write->write_back && !write->write_back->action)
+  for (Record* write : Conflicts::writes_to(allocation, extent)) {
+    if (write->action->who == parts_.core.who()) continue;
+    const bool is_news = parts_.core.acquire(*write->seen_in_part());
+    write->vouch_for(extent.span(), parts_.core);
+    if (is_news && write->write_back && !write->write_back->action)
       write->write_back->early_reader = parts_.core.act_at(poll, kScalar);
   }
 }

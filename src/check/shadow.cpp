@@ -1,12 +1,47 @@
 #include "check/shadow.hpp"
 
+#include <algorithm>
+
 namespace tilepod::check {
+
+const ActionPtr& Record::seen_in_part() {
+  if (write_back && write_back->action) return write_back->action;
+  const bool is_one_block = span.begin / kBytesWrittenAtOnce == (span.end - 1) / kBytesWrittenAtOnce;
+  if (route != Route::Direct || !action->who->is_core() || (is_one_block && !action->may_overtake)) return action;
+  if (!start) {
+    Action started = *action;
+    started.stamp.lane = kScalar;
+    if (action->stamp.lane == kScalar) started.past.own[kScalar] = --started.stamp.time;
+    start = std::make_shared<Action>(std::move(started));
+  }
+  return start;
+}
+
+void Record::vouch_for(Range word, Timeline& poller) {
+  if (!start || !poller.knows(start->stamp)) return;
+  const std::int64_t begin = word.begin / kBytesWrittenAtOnce * kBytesWrittenAtOnce;
+  const auto is_known = [&](const VouchedBlock& block) { return block.begin == begin && poller.knows(block.poll); };
+  if (std::ranges::none_of(vouched, is_known)) vouched.push_back({begin, poller.release().stamp});
+}
+
+bool Record::is_vouched_for(const Extent& own, const Extent& wanted, const Past& past) const {
+  const std::int64_t first =
+      std::max(own.span().begin, wanted.span().begin) / kBytesWrittenAtOnce * kBytesWrittenAtOnce;
+  const std::int64_t end = std::min(own.span().end, wanted.span().end);
+  for (std::int64_t begin = first; begin < end; begin += kBytesWrittenAtOnce) {
+    const Extent block(begin, kBytesWrittenAtOnce);
+    const auto is_known = [&](const VouchedBlock& one) { return one.begin == begin && past.knows(one.poll); };
+    if (own.overlap(block) && wanted.overlap(block) && std::ranges::none_of(vouched, is_known)) return false;
+  }
+  return true;
+}
 
 void Shadow::add(const Extent& extent, Record record) {
   const Action& action = *record.action;
   const auto is_replaced = [&](const Extent& old_extent, const Record& old) {
     const bool shares_write_back = old.write_back && old.write_back == record.write_back;
-    const bool is_earlier = shares_write_back || old.is_visible_to(action.past);
+    const bool is_earlier = shares_write_back || old.is_visible_to(action.past) ||
+                            (!old.vouched.empty() && old.is_vouched_for(old_extent, old_extent, action.past));
     // An atomic add hides no plain write, and a poll no plain read: more conflicts with those.
     const bool conflicts_as_widely =
         record.use == Use::Write || (old.use == record.use && (old.may_poll || !record.may_poll));

@@ -23,6 +23,15 @@ struct WriteBack {
   ActionPtr early_reader;
 };
 
+/// The chip writes each aligned block of this size at once, and the blocks of a store in any order.
+inline constexpr std::int64_t kBytesWrittenAtOnce = 512;
+
+/// A block of a store that a poll has seen.
+struct VouchedBlock {
+  std::int64_t begin;
+  Stamp poll;
+};
+
 struct Record {
   ActionPtr action;
   Use use;
@@ -33,10 +42,19 @@ struct Record {
   std::uint64_t digest = 0;  // of what was written; 0 if unknown
   std::shared_ptr<WriteBack> write_back = {};
   std::uint64_t order = 0;  // among all records
+  Range span = {};
+  bool is_first = false;  // its bytes held no data before
+  std::vector<VouchedBlock> vouched = {};
+  ActionPtr start = {};  // made at need
 
   bool is_write() const { return use != Use::Read; }
-  /// What a reader learns who sees this write.
+  /// What a reader learns who sees all of this write.
   const Action& visible() const { return write_back && write_back->action ? *write_back->action : *action; }
+  /// The same for one who sees a word of it. That may be only that it has started.
+  const ActionPtr& seen_in_part();
+  /// Call it once `poller` has acquired that.
+  void vouch_for(Range word, Timeline& poller);
+  bool is_vouched_for(const Extent& own, const Extent& wanted, const Past& past) const;
   bool is_visible_to(const Past& past) const {
     return (!write_back || write_back->action) && past.knows(visible().stamp);
   }

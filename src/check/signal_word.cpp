@@ -40,7 +40,7 @@ void SignalWord::Era::absorb_oldest(std::size_t count) {
 }
 
 void SignalWord::note_write(std::int32_t value, std::vector<ActionPtr> writes, std::vector<Stamp> fresh) {
-  if (eras_.size() == kMaxEras) eras_.pop_front();
+  if (eras_.size() == kMaxEras) eras_.pop_front(), began_unwritten = false;
   eras_.push_back({value, std::move(writes), std::move(fresh), {}, {}});
 }
 
@@ -131,6 +131,12 @@ bool SignalWord::learn_from_adds(Timeline& waiter, const Era& era, std::int64_t 
   }
   waiter.acquire(certain);
   return true;
+}
+
+bool SignalWord::may_be_unwritten_for(const Timeline& waiter) const {
+  const auto is_known = [&waiter](const ActionPtr& write) { return waiter.knows(write->stamp); };
+  return began_unwritten &&
+         std::ranges::none_of(eras_, [&](const Era& era) { return std::ranges::any_of(era.writes, is_known); });
 }
 
 std::int64_t SignalWord::value() const {

@@ -23,6 +23,9 @@ class SignalWord {
   };
   Outcome wait(Timeline& waiter, isa::Comparison comparison, std::int32_t operand) const;
 
+  /// Whether the waiter knows of no write to it, and nobody has cleared it.
+  bool may_be_unwritten_for(const Timeline& waiter) const;
+
   /// As the latest signal has left it.
   std::int64_t value() const;
   /// The latest few signals, oldest first.
@@ -30,6 +33,7 @@ class SignalWord {
 
   /// The order of the latest plain write that `note_write` was told of.
   std::uint64_t synchronised_at = 0;
+  bool began_unwritten = false;
 
  private:
   struct Add {

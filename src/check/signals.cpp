@@ -39,13 +39,15 @@ SignalWord& Signals::word_at(Allocation& allocation, std::int64_t offset, std::i
   std::vector<ActionPtr> writes;
   std::vector<Stamp> fresh;
   const std::uint64_t synchronised_at = word.synchronised_at;
-  for (const Record* write : Conflicts::writes_to(allocation, Extent(offset, kWordBytes))) {
+  bool began_unwritten = true;
+  for (Record* write : Conflicts::writes_to(allocation, Extent(offset, kWordBytes))) {
     const bool is_plain = write->route != Route::Signal;
-    const bool is_written_back = write->write_back && write->write_back->action;
-    writes.push_back(is_written_back ? write->write_back->action : write->action);
+    began_unwritten = began_unwritten && write->is_first;
+    writes.push_back(write->seen_in_part());
     if (is_plain && write->order > synchronised_at) fresh.push_back(writes.back()->stamp);
     if (is_plain) word.synchronised_at = std::max(word.synchronised_at, write->order);
   }
+  if (is_new) word.began_unwritten = began_unwritten && !allocation.has_unseen_writes();
   if (is_new || !fresh.empty()) word.note_write(value, std::move(writes), std::move(fresh));
   return word;
 }
@@ -64,6 +66,7 @@ void Signals::send(Allocation& allocation, const events::Signal& signal) {
   const Extent extent(signal.offset, kWordBytes);
   const bool is_set = signal.op == SignalOp::Set;
   SignalWord& word = word_at(allocation, signal.offset, signal.before);
+  word.began_unwritten &= is_set;  // an add is reported itself
   is_set ? word.note_write(signal.value, {action}) : word.note_add(signal.operand, signal.value, action);
 
   const Record record{action,        is_set ? Use::Write : Use::AtomicAdd,
@@ -72,6 +75,13 @@ void Signals::send(Allocation& allocation, const events::Signal& signal) {
   parts_.garbage.scalar_access(Space::Global, &allocation, {action, extent, record.use});
   const CachedLine line{action->past, parts_.conflicts.next_order(), false};
   parts_.conflicts.access(allocation, extent, record, is_set ? &line : nullptr);
+}
+
+void Signals::report_uncleared(Allocation& allocation, std::int64_t offset) {
+  const ActionPtr wait = parts_.core.act_at(parts_.core.call(), kScalar);
+  const std::string word = Extent(offset, kWordBytes).text();
+  const std::string place = fmt::format("{} of {}", word, allocation.text(parts_.findings, offset));
+  report_use_of_garbage({wait, "reads " + word}, "can pass on", {wait, place, false}, parts_.findings);
 }
 
 void Signals::compare(Allocation& allocation, const events::Signal& signal) {
@@ -86,12 +96,16 @@ void Signals::compare(Allocation& allocation, const events::Signal& signal) {
                                            allocation.text(parts_.findings, signal.offset))}}};
     });
   }
+  SignalWord& word = word_at(allocation, signal.offset, signal.value);
+  if (word.may_be_unwritten_for(core) && core.call().purpose != events::Purpose::ShmemBarrier)
+    report_uncleared(allocation, signal.offset);
   if (signal.op == SignalOp::Awaited) return;
   // A test that fails tells as much as the opposite one that passes.
   const bool passes = signal.op == SignalOp::Satisfied;
   const SignalWord::Outcome outcome =
-      word_at(allocation, signal.offset, signal.value)
-          .wait(core, passes ? signal.comparison : opposite_of(signal.comparison), signal.operand);
+      word.wait(core, passes ? signal.comparison : opposite_of(signal.comparison), signal.operand);
+  for (Record* write : Conflicts::writes_to(allocation, Extent(signal.offset, kWordBytes)))
+    write->vouch_for({signal.offset, signal.offset + kWordBytes}, core);
   // One store may satisfy several words of a wait.
   if (outcome == SignalWord::Outcome::Learnt) call_that_learnt_ = core.call_number();
   if (passes && outcome == SignalWord::Outcome::Leftover && call_that_learnt_ != core.call_number()) {

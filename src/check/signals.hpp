@@ -18,6 +18,7 @@ class Signals {
   SignalWord& word_at(Allocation& allocation, std::int64_t offset, std::int32_t value);
   void send(Allocation& allocation, const events::Signal& signal);
   void compare(Allocation& allocation, const events::Signal& signal);
+  void report_uncleared(Allocation& allocation, std::int64_t offset);
   /// It needs no fence, and may wait on a peer's word.
   bool is_by_shmem() const { return parts_.core.call().is_of_shmem(); }
   bool is_remote(const Allocation& allocation) const;

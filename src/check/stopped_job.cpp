@@ -58,7 +58,11 @@ bool has_missed_its_value(const events::Signal& signal, World& world) {
          allocation->signals.contains(signal.offset) && allocation->signals.at(signal.offset).value() > signal.operand;
 }
 
-std::string hint_for_deadlock(const std::vector<Stuck>& stuck, World& world) {
+std::string hint_for_deadlock(const std::string& waiters, const std::vector<Stuck>& stuck, World& world) {
+  if (waiters.find(events::kWaitsForCore) != std::string::npos) {
+    return "blocks that wait for each other must all run at once: launch no more of them than the chip has cores, over "
+           "all streams";
+  }
   if (std::ranges::any_of(stuck, allocates_in_heap))
     return "every rank must call aclshmem_malloc and aclshmem_free, as often as the others and in the same order";
   for (const Stuck& actor : stuck) {
@@ -78,10 +82,11 @@ Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuc
   constexpr std::string_view kKind = "deadlock: ";
   const std::size_t first = waiters.starts_with(kKind) ? kKind.size() : 0;
   Wording wording{
-      waiters.substr(first, waiters.find_last_not_of('\n') + 1 - first), hint_for_deadlock(stuck, world), {}};
+      waiters.substr(first, waiters.find_last_not_of('\n') + 1 - first), hint_for_deadlock(waiters, stuck, world), {}};
   std::set<std::pair<std::uint32_t, std::int64_t>> words;
+  std::set<std::pair<std::uint64_t, int>> places;
   for (const Stuck& actor : stuck) {
-    wording.sides.push_back({actor.call, ""});
+    if (places.emplace(actor.call->call.site, actor.call->who->rank).second) wording.sides.push_back({actor.call, ""});
     if (!is_in_barrier_of_ranks(actor) && actor.signal && words.size() < kMostHistories &&
         words.emplace(actor.signal->buffer, actor.signal->offset).second) {
       wording.message += history_of(*actor.signal, world);

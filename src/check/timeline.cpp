@@ -39,6 +39,7 @@ Time Timeline::tick() {
 void Timeline::begin_call(const events::Call& call) {
   call_ = call;
   call_number_ = tick();
+  steps_before_call_ = latest_steps_;
 }
 
 const std::shared_ptr<const Clock>& Timeline::others_on(Lane lane) const {
@@ -83,9 +84,10 @@ Past Timeline::past_of(Lane lane) const {
 
 ActionPtr Timeline::act(Lane lane) {
   Past past = past_of(lane);
-  const Time time = past.own[kScalar] = tick();
+  const Time time = latest_steps_[lane] = past.own[kScalar] = tick();
+  const bool may_overtake = past.own[lane] < steps_before_call_[lane];
   return std::make_shared<Action>(
-      Action{{{slot_, lane, time}, std::move(past)}, who_, call_, call_number_, idle_wait_});
+      Action{{{slot_, lane, time}, std::move(past)}, who_, call_, call_number_, idle_wait_, may_overtake});
 }
 
 ActionPtr Timeline::act_at(const events::Call& place, Lane lane) const {

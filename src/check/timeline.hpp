@@ -23,6 +23,9 @@ struct Identity {
   /// The calls on the host that have launched its kernel, the innermost first.
   std::shared_ptr<const std::vector<events::LaunchSite>> launch_sites = {};
 
+  std::uint32_t stream = 0;
+  std::uint64_t task = 0;  // of that stream
+
   bool is_core() const { return kind == events::ActorKind::Cube || kind == events::ActorKind::Vector; }
 };
 
@@ -33,6 +36,8 @@ struct Action : Release {
   std::uint64_t call_number = 0;  // steps of one call share it; 0 for plain loads and stores
   /// The last wait that passed on an old value, if one did.
   std::shared_ptr<const Action> idle_wait;
+  /// Its pipe may still be busy with another call's work.
+  bool may_overtake = false;
 
   bool is_in_call_of(const Action& other) const {
     return call_number != 0 && call_number == other.call_number && stamp.slot == other.stamp.slot;
@@ -99,6 +104,7 @@ class Timeline {
   bool acquire(const Clock& clock);
   /// Only work on `lane` from now on, and whatever follows that, comes after `clock`.
   void acquire_on(Lane lane, const Clock& clock);
+  const ActionPtr& idle_wait() const { return idle_wait_; }
   void note_idle_wait(ActionPtr wait) { idle_wait_ = std::move(wait); }
 
   /// The two halves of a flag.
@@ -137,6 +143,8 @@ class Timeline {
   events::Call call_{"", nullptr};
   std::uint64_t call_number_ = 0;
   ActionPtr idle_wait_;
+  LaneTimes latest_steps_{};
+  LaneTimes steps_before_call_{};
 };
 
 }  // namespace tilepod::check

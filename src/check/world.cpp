@@ -1,5 +1,7 @@
 #include "check/world.hpp"
 
+#include "check/garbage_uses.hpp"
+
 namespace tilepod::check {
 
 void Mailbox::send(std::uint64_t key, const Release& release) {
@@ -25,8 +27,13 @@ Allocation* World::find(std::uint32_t buffer) {
 void World::carve(const events::WindowPart& part, Timeline& host) {
   Allocation* window = find(part.buffer);
   if (window == nullptr) return;
+  if (part.is_release) check::report_unread_garbage(*window, findings);
   part.is_release ? conflicts.free_part(*window, {part.offset, part.offset + part.bytes}, host.act(kScalar))
                   : window->add_part(part, host.call().site);
+}
+
+void World::report_unread_garbage() {
+  for (auto& [id, allocation] : allocations_) check::report_unread_garbage(allocation, findings);
 }
 
 void World::allocate(const events::Allocation& facts, Timeline& host) {
@@ -36,6 +43,7 @@ void World::allocate(const events::Allocation& facts, Timeline& host) {
   }
   Allocation* allocation = find(facts.buffer);
   if (allocation == nullptr) return;
+  check::report_unread_garbage(*allocation, findings);
   conflicts.free(*allocation, host.act(kScalar));
   freed_.push_back(facts.buffer);
   if (freed_.size() <= kMaxFreed) return;

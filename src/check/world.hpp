@@ -28,6 +28,8 @@ class World {
   Allocation* find(std::uint32_t buffer);
   void allocate(const events::Allocation& facts, Timeline& host);
   void carve(const events::WindowPart& part, Timeline& host);
+  /// The garbage that kernels have stored, and that nothing has read since.
+  void report_unread_garbage();
   const std::unordered_map<std::uint32_t, Allocation>& allocations() const { return allocations_; }
 
   Findings& findings;

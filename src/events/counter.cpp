@@ -21,7 +21,8 @@ std::string Counter::summary() const {
       "barriers",     "cache cleans", "signals",      "dma steps",     "tasks",           "blocks",
       "allocations",  "messages",     "texts",        "launches",      "problems",        "processes",
       "abandonments", "turns",        "clock reads",  "sleeps",        "cache policies",  "window parts",
-      "ended actors", "launch sites", "loaded words", "operators",     "test reports",    "process ranks"};
+      "ended actors", "launch sites", "loaded words", "operators",     "test reports",    "process ranks",
+      "matrices"};
   static_assert(kNames.size() == std::variant_size_v<Event>);
   std::string text = "tilepod: events counted\n";
   for (std::size_t kind = 0; kind < kNames.size(); ++kind)

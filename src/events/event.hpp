@@ -75,10 +75,13 @@ enum class Use : std::uint8_t { Read, Write, AtomicAdd };
 
 enum class Role : std::uint8_t {
   Operand,
-  Padding,   // a constant beside the step's result
-  MayPoll,   // the source of a load whose words the scalar unit may read at once
-  Overrun,   // a note, before the writes: these bytes of them lie behind a tile for scratch
-  Borrowed,  // the same, for bytes that a library uses unasked
+  Padding,    // a constant beside the step's result
+  MayPoll,    // the source of a load whose words the scalar unit may read at once
+  Overrun,    // a note, before the writes: these bytes of them lie behind a tile for scratch
+  Borrowed,   // the same, for bytes that a library uses unasked
+  Download,   // a read of a host's or a stream's, into the host's memory
+  ByPointer,  // a host's own load or store
+  Copied,     // one into device memory, whose write follows
 };
 
 /// `runs` stretches of `run_bytes`, `pitch` apart, in a tile buffer or in an allocation of global memory.
@@ -91,8 +94,44 @@ struct Access {
   std::int64_t run_bytes;
   std::int64_t runs;
   std::int64_t pitch;
-  std::uint64_t digest = 0;  // of the values that a checked job writes to global memory
+  /// Of the values that a checked job writes to global memory. For an atomic add it is a packed Addends.
+  std::uint64_t digest = 0;
   Role role = Role::Operand;
+};
+
+/// The binary places that some floating addends take up. A sum that needs more than its type has is rounded.
+struct Addends {
+  std::int16_t lowest_place;
+  std::int16_t highest_place;
+  std::int32_t places_in_type;  // 0 for integers and zeros
+};
+
+/// What an element of a source has a part in.
+enum class Reach : std::uint8_t { SamePlace, Row, Column, Everything };
+
+/// An operand, element by element. These come in pairs, of a source and then its result.
+struct Matrix {
+  struct Axis {
+    std::int32_t count;
+    std::int32_t stride;
+    std::int32_t fractal_stride;
+    std::uint16_t fractal;  // 0 if it has none
+    std::uint16_t first;
+
+    std::int64_t offset(std::int64_t index) const {
+      if (fractal == 0) return index * stride;
+      return (first + index) / fractal * fractal_stride + (first + index) % fractal * stride;
+    }
+  };
+
+  std::int64_t offset;
+  Axis rows;
+  Axis cols;
+  std::uint32_t buffer;
+  Space space;
+  std::uint8_t element_bytes;
+  Reach reach = Reach::SamePlace;
+  std::uint8_t group = 0;  // of a source's columns that make one of the result's; 0 for the result
 };
 
 enum class ScalarPath : std::uint8_t { Plain, Volatile, Uncached };
@@ -195,6 +234,7 @@ struct Allocation {
   int rank;
   int device;
   bool is_heap = false;
+  bool is_of_script = false;  // whose interpreter frees it, or leaves it to the exit
 };
 
 /// The host's current call has made a buffer in a window, or has freed it.
@@ -307,10 +347,10 @@ struct FindingsRequest {
   int slot;
 };
 
-using Event =
-    std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
-                 Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead, Sleep,
-                 CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest, ProcessRank>;
+using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
+                           Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
+                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest,
+                           ProcessRank, Matrix>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

@@ -33,6 +33,9 @@ inline constexpr std::array<std::string_view, 15> kFaultNames = {
 
 constexpr std::string_view name_of(Fault fault) { return kFaultNames[static_cast<int>(fault)]; }
 
+/// In a list of waiters, this marks the cause of the others' waits.
+inline constexpr std::string_view kWaitsForCore = "wait for a free core";
+
 /// A broken rule, as it is told.
 struct Violation {
   Fault kind;

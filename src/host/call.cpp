@@ -20,6 +20,7 @@ constexpr auto kPollPause = 1ms;
 
 std::atomic<int> latest_device = 0;
 thread_local int fruitless_queries = 0;
+thread_local const Call* innermost_call = nullptr;
 
 runtime::HostThread& calling_host(CallSite site) {
   if (machine::Core::current() != nullptr) {
@@ -37,14 +38,17 @@ bool is_first_warning_at(const void* site) {
 
 }  // namespace
 
-Call::Call(CallSite site) : site_(site), host_(calling_host(site)) {
+Call::Call(CallSite site) : site_(site), host_(calling_host(site)), outer_(std::exchange(innermost_call, this)) {
   const python::Bridge bridge = python::bridge_at(site.address);
   site_.raises_failures = bridge == python::Bridge::Torch;
   if (bridge != python::Bridge::None) site_.address = python::calling_line(site.address);
   host_.emit_call(site_.name, site_.address);
+  if (host_.is_checked() && outer_ == nullptr) pod().page_guards().enter_call();
 }
 
 Call::~Call() {
+  innermost_call = outer_;
+  if (host_.is_checked() && outer_ == nullptr) pod().page_guards().leave_call(site(), !python::is_running());
   host_.end_turn();
   host_.flush_events();
 }

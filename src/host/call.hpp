@@ -38,6 +38,8 @@ class Call {
 
   const char* name() const { return site_.name; }
   const void* site() const { return site_.address; }
+  /// The call that makes this one, such as a collective that launches a kernel; or null.
+  const Call* outer() const { return outer_; }
   runtime::HostThread& host() const { return host_; }
   runtime::Pod& pod() const { return runtime::Pod::get(); }
   /// The thread's device. One that has chosen none gets a warning and the process's latest.
@@ -64,6 +66,7 @@ class Call {
  private:
   CallSite site_;
   runtime::HostThread& host_;
+  const Call* outer_;
 };
 
 void note_latest_device(int id);

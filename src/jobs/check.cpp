@@ -64,6 +64,7 @@ class CheckRun {
     command_.before_dying = [&] { collect(), if_cut_short_(report_of(Status::Interrupted)); };
     const int status = supervise(job, command_, &*observer);
     collect();
+    if (status == fabric::kClean) leaks_ = checker.leaks().summary();
     ending_ = std::max(ending_, ending_of(job, status));
     // A stop for a fault that the checker has worded is judged with the other findings.
     const bool is_worded = status == fabric::kFoundError && checker.was_stopped();
@@ -98,6 +99,7 @@ class CheckRun {
           "the plain loads and stores of {} were not seen; build without --no-hooks and -fsanitize to check them",
           fmt::join(unhooked_kernels_, ", ")));
     }
+    if (!leaks_.empty()) result.notes.push_back(leaks_);
     return result;
   }
 
@@ -107,6 +109,7 @@ class CheckRun {
   JobCommand command_{};
   std::vector<report::Finding> findings_;
   std::set<std::string> unhooked_kernels_;
+  std::string leaks_;  // of the last schedule that has run to its end
   std::uint64_t launches_ = 0;
   int schedules_ = 0;
   Status ending_ = Status::Clean;

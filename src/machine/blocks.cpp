@@ -139,8 +139,8 @@ void start_blocks(runtime::Device& device, const std::shared_ptr<Grid>& grid, ru
       continue;
     }
     const auto describe = [&] {
-      return fmt::format("blocks {} to {} of {} wait for a free core; the {} has {} cube and {} vector cores", next,
-                         launch.blocks - 1, launch.name(), device.chip().name, device.chip().cube_cores,
+      return fmt::format("blocks {} to {} of {} {}; the {} has {} cube and {} vector cores", next, launch.blocks - 1,
+                         launch.name(), events::kWaitsForCore, device.chip().name, device.chip().cube_cores,
                          device.chip().vector_cores);
     };
     runner.await({[&] { return device.has_free_cores(cubes, vectors); }, describe, launch.site});

@@ -1,6 +1,7 @@
 // Copies and fills.
 #include <cstring>
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 #include "machine/operands.hpp"
 #include "machine/pitches.hpp"
 #include "machine/stores.hpp"
@@ -78,6 +79,8 @@ void issue(Core& core, const Copy& copy) {
     core.step(work);
     report_access(core, Use::Read, src);
   }
+  if (pipe == Pipe::Mte1 || dst.space == Space::L1 || !dst.has_plain_rows() || !src.has_plain_rows())
+    report_flow(core, dst, src);
   store(core, dst, src);
   if (padded.cols > dst.cols) {
     pad_side(core, padded.part(0, 0, copy.rows, padding.before), dst, padding);

@@ -46,7 +46,8 @@ Core::Core(runtime::Device& device, Grid& grid, const isa::Place& place)
       grid_(grid),
       memory_(device.pod().memory()),
       place_(place),
-      spaces_(spaces_of(grid.launch, place.is_cube)) {
+      spaces_(spaces_of(grid.launch, place.is_cube)),
+      allowance_(grid.launch.host_pointers.empty() ? kAllowance : 0) {
   for (int index = 0; std::uint32_t & bytes : buffer_bytes_) {
     bytes =
         grid.launch.kernel.places_tiles ? runtime::kSpanPerBuffer : bytes_on_chip(chip(), static_cast<Space>(index++));
@@ -106,7 +107,11 @@ void Core::release_partners() {
 
 void Core::make_way() {
   if (scheduler_.abandons_blocks()) give_up();
-  allowance_ = kAllowance;
+  // With a pointer to the host among the arguments, every access comes this way to be looked at.
+  const bool sees_every_access = !launch().host_pointers.empty();
+  if (sees_every_access && (spent_ -= std::exchange(allowance_, 0)) < kAllowance) return;
+  spent_ = 0;
+  allowance_ = sees_every_access ? 0 : kAllowance;
   const bool has_worked = std::exchange(has_worked_, false);
   if (has_worked) scheduler_.note_progress();
   if (queues) queues->run_old_entries();
@@ -132,11 +137,12 @@ void Core::report(const Violation& violation, Severity severity) {
 }
 
 std::string Core::text_of(const Violation& violation) const {
-  const std::string place = site_ != nullptr ? tilepod::report::line_of_call(site_) + ": " : "";
+  const auto line =
+      site_ != nullptr ? tilepod::report::line_with_callers(site_, launch().stack) : tilepod::report::SourceLine();
+  const std::string place = site_ != nullptr ? line.text() + ": " : "";
   const std::string what = *instruction_ != '\0' ? fmt::format("{}: ", instruction_) : "";
-  std::string text =
-      fmt::format("{}{}{}\n{}  in rank {}, {}\n", place, what, violation.text(),
-                  site_ != nullptr ? tilepod::report::callers_of_call(site_, launch().stack) : "", rank(), name());
+  std::string text = fmt::format("{}{}{}\n{}  in rank {}, {}\n", place, what, violation.text(), line.text_of_callers(),
+                                 rank(), name());
   for (const void* call : launch().script_calls)
     text += fmt::format("    launched from {}\n", tilepod::report::line_of_call(call));
   return text;

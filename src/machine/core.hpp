@@ -9,6 +9,7 @@
 #include "machine/cross_core_flags.hpp"
 #include "machine/cube_buffers.hpp"
 #include "machine/dma_queue.hpp"
+#include "machine/non_finite.hpp"
 #include "machine/pipe_queues.hpp"
 #include "machine/region.hpp"
 #include "machine/registers.hpp"
@@ -171,6 +172,7 @@ class Core : public runtime::Fiber {
     has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
     if (!is_observed()) [[likely]]
       return;
+    non_finite.begin_step();
     for (const auto& language : languages) {
       if (language) language->note_step(work.pipe);
     }
@@ -237,6 +239,7 @@ class Core : public runtime::Fiber {
   PipeFlags flags;
   std::unique_ptr<PipeQueues> queues;      // null while every operation has run at its issue
   std::unique_ptr<Reordering> reordering;  // null without --reorder
+  NonFiniteWatch non_finite{*this};
   CubeBuffers cube;
   DmaQueue dma;
   runtime::PollSet polls;
@@ -301,7 +304,8 @@ class Core : public runtime::Fiber {
   Pipe last_pipe_ = Pipe::S;  // of the current instruction
 
   std::uint64_t instructions_ = 0;
-  int allowance_ = kAllowance;
+  int allowance_;
+  int spent_ = 0;
   bool has_worked_ = false;  // since the allowance was renewed
   std::uint32_t renewals_ = 0;
   std::chrono::nanoseconds slice_start_{};

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 #include "machine/operands.hpp"
 #include "machine/pitches.hpp"
 #include "machine/stores.hpp"
@@ -13,7 +14,7 @@ namespace {
 using simd::BinaryOp;
 
 /// The word of each column, from the register or from the table that a register names.
-std::vector<std::uint64_t> scale_words(Core& core, const isa::Fixpipe& fixpipe) {
+std::vector<std::uint64_t> scale_words(Core& core, const isa::Fixpipe& fixpipe, const Region& dst) {
   std::vector<std::uint64_t> words(fixpipe.cols, core.registers[Register::QuantScale]);
   if (!fixpipe.is_by_column) return words;
   constexpr std::int64_t kTableUnit = 128;
@@ -22,6 +23,7 @@ std::vector<std::uint64_t> scale_words(Core& core, const isa::Fixpipe& fixpipe) 
       resolve(core, isa::Operand::plain(Space::Scaling, ElementType::U64, address, 0).from(0, fixpipe.first_word), 1,
               fixpipe.cols, Use::Read);
   report_access(core, Use::Read, table);
+  report_flow(core, dst, table, Reach::Column);
   std::memcpy(words.data(), first_byte(table), table.bytes());
   return words;
 }
@@ -110,13 +112,14 @@ void issue(Core& core, const Fixpipe& fixpipe) {
 
   core.step({Pipe::Fix, dst.bytes()});
   report_access(core, Use::Read, src);
+  report_flow(core, dst, src);
   const bool saturates = dst.element == ElementType::F16 && !core.registers.has(kHalfKeepsInfinity);
   const bool quantises = fixpipe.quantisation != Fixpipe::Quantisation::None;
   if (!quantises && !saturates) [[likely]]
     return store(core, dst, src, fixpipe.rectifies);
 
   Scratch scratch;
-  const Region result = quantises ? Quantiser(scale_words(core, fixpipe), scratch).apply(fixpipe, src)
+  const Region result = quantises ? Quantiser(scale_words(core, fixpipe, dst), scratch).apply(fixpipe, src)
                                   : scratch.rows(dst.rows, dst.cols, dst.element);
   if (!quantises) convert_region(result, src, fixpipe.rectifies);
   if (saturates) saturate_halves(result);

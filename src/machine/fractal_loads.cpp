@@ -1,6 +1,7 @@
 // The loads that bring the cube its operands fractal by fractal.
 #include <cstring>
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 #include "machine/operands.hpp"
 #include "machine/pitches.hpp"
 #include "simd/copy.hpp"
@@ -37,6 +38,24 @@ void turn_all_at_once(const Region& dst, const Region& src) {
   simd::copy_matrix({dst.view.data, {kSize, kFractalRows, dst.view.rows.stride}, {kBlockBytes}},
                     {src.view.data, {kBlockBytes, kFractalRows, src.view.rows.stride}, {kSize}},
                     src.rows * kFractalRows, kFractalRows, kSize);
+}
+
+/// `dst` is one of the parts of the squares. Its fractals hold some rows or some columns of each.
+void report_turn(Core& core, const Region& dst, const Region& src, int bits, std::int64_t part) {
+  const std::int64_t size = bits / 8;
+  const std::int64_t rows = kBlockBytes / size;
+  const ElementType element = bits == 32 ? ElementType::U32 : bits == 16 ? ElementType::U16 : ElementType::U8;
+  Region from{{src.view.data, {kBlockBytes, rows, src.view.rows.stride}, {size, rows, kFractalBytes}},
+              src.rows * rows,
+              kFractalRows,
+              element,
+              src.space,
+              src.buffer};
+  from.view.data += part * (bits == 32 ? rows * kBlockBytes : kFractalRows);
+  report_flow(
+      core,
+      {{dst.view.data, {size, rows, dst.view.rows.stride}, {kBlockBytes}}, from.rows, from.cols, element, dst.space},
+      from);
 }
 
 /// An image is `[channels / c0][height][width][c0]`.
@@ -86,6 +105,7 @@ class Unfolding {
     core_.step({Pipe::Mte1, dst.bytes(), events::Cost::Plain, events::Flow::Rearranging});
     const Region src = is_plain_matrix(first_row) ? window(first_row, first_col) : gathered(first_row, first_col);
     report_access(core_, Use::Write, dst);
+    if (is_plain_matrix(first_row)) report_flow(core_, dst, is_turned() ? src.transposed() : src);
     copy_region(dst, is_turned() ? src.transposed() : src);
     note_pitch(core_, dst);
     return dst.span().end - dst.span().begin;
@@ -204,6 +224,8 @@ void issue(Core& core, const LoadFractals& load) {
   for (std::int64_t part = 0; part < fractals; ++part) {
     report_access(core, Use::Write, parts[part]);
     note_pitch(core, parts[part]);
+    if (load.transposed_bits == 0) report_flow(core, parts[part], src);
+    if (load.transposed_bits >= 8) report_turn(core, parts[part], src, load.transposed_bits, part);
   }
   if (load.transposed_bits == 0) return copy_region(parts[0], src);
   if (load.transposed_bits == 16) return turn_all_at_once(parts[0], src);

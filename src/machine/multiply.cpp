@@ -1,6 +1,7 @@
 // The matrix product.
 #include <cstring>
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 #include "machine/operands.hpp"
 #include "machine/pitches.hpp"
 #include "machine/unit_flags.hpp"
@@ -166,6 +167,12 @@ void issue(Core& core, const Multiply& multiply) {
   report_access(core, Use::Read, b_scales);
   report_access(core, Use::Read, multiply.start == Multiply::Start::Accumulator ? c : bias);
   report_access(core, Use::Write, c);
+  const std::int64_t used_depth = multiply.is_int4 || is_pair(multiply.input) ? divide_up(k, 2) : k;
+  report_flow(core, c, a.part(0, 0, a.rows, used_depth), Reach::Row);
+  report_flow(core, c, b.part(0, 0, multiply.is_sparse ? used_depth / 2 : used_depth, cols), Reach::Column);
+  report_flow(core, c, multiply.start == Multiply::Start::Accumulator ? c : bias);
+  report_flow(core, c, a_scales.part(0, 0, a_scales.rows, divide_up(k, kScaledGroup)), Reach::Row);
+  report_flow(core, c, b_scales.part(0, 0, b_scales.rows, divide_up(k, kScaledGroup)).transposed(), Reach::Column);
 
   if (is_skipped(c)) return;
   if (has_bias) copy_region(c.part(0, 0, m, n), bias);

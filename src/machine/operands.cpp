@@ -1,6 +1,7 @@
 #include "machine/operands.hpp"
 
 #include <dlfcn.h>
+#include "report/source_lines.hpp"
 #include "runtime/addresses.hpp"
 
 namespace tilepod::machine {
@@ -8,6 +9,8 @@ namespace {
 
 /// By Space.
 constexpr std::array<std::int64_t, 9> kAlignments = {32, 32, 512, 512, 64, 64, 128, 32, 32};
+
+constexpr std::size_t kLargestVariable = 64 << 20;
 
 bool is_variable_of_program(const void* address) {
   Dl_info image;
@@ -153,12 +156,26 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
     core.fail(Fault::OutOfBounds, "{} {} bytes at {}, which lies in no device allocation or window", verb, bytes,
               static_cast<const void*>(span.begin));
   }
+  check_for_host_pointer(core, span.begin, use, kLargestVariable);
   return nullptr;
+}
+
+void check_for_host_pointer(Core& core, const void* address, Use use, std::size_t reach) {
+  const auto holds = [&](const std::byte* first) {
+    return std::size_t(static_cast<const std::byte*>(address) - first) < reach;
+  };
+  if (core.launch().is_plain_call || std::ranges::none_of(core.launch().host_pointers, holds)) return;
+  core.report(
+      {Fault::Misuse,
+       fmt::format("{} {} the host's own memory, through a pointer that the launch at {} was given; the chip faults",
+                   core.instruction(), use == Use::Read ? "reads" : "writes", report::line_of_call(core.launch().site)),
+       "pass memory from aclrtMalloc, and copy with aclrtMemcpy"});
 }
 
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest, events::Role role) {
   if (!core.is_observed() || region.is_empty()) return;
   if (core.reordering) return prepare_access(core, use, region);
+  core.non_finite.note_access(use, region);
   for (const auto& language : core.languages) {
     if (language) language->note_access(use, region);
   }
@@ -169,7 +186,9 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
 }
 
 void prepare_access(Core& core, Use use, const Region& region) {
-  if (core.reordering && !region.is_empty()) core.reordering->note_access(access_of(core, use, region), region);
+  if (region.is_empty()) return;
+  core.reordering ? core.reordering->note_access(access_of(core, use, region), region)
+                  : core.non_finite.note_access(use, region);
 }
 
 void report_aside(Core& core, events::Role role, const Region& region) {

@@ -23,6 +23,9 @@ inline const fabric::Buffer* check_global(Core& core, const volatile void* addre
   return check_global(core, {begin, begin + bytes}, use);
 }
 
+/// Reports an access within `reach` bytes behind an argument that points into the host's memory.
+void check_for_host_pointer(Core& core, const void* address, Use use, std::size_t reach);
+
 /// Stops the job if the bytes run out of a team's buffer, or out of a heap's allocation into another.
 void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use);
 

@@ -26,6 +26,14 @@ void poll(Core& core, const void* address, std::size_t bytes, const void* site) 
   core.polls.note_poll(address, bytes, runtime::PollSet::read(address, bytes));
 }
 
+/// Other things that a kernel may touch lie on the host's heap too, so only the first bytes behind a pointer count.
+void check_plain_pointer(Core& core, const void* address, Use use, const void* site) {
+  constexpr std::size_t kReach = 32;
+  const char* instruction = core.instruction();
+  check_for_host_pointer(Core::calling(use == Use::Read ? "scalar load" : "scalar store", site), address, use, kReach);
+  Core::calling(instruction, site);
+}
+
 void pass_through_cache(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path) {
   LineCache& cache = core.reordering->cache;
   const fabric::Buffer* buffer = mapped_buffer(core, address, bytes);
@@ -113,6 +121,7 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
 void make_way_and_access(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path,
                          const void* site) {
   core.make_way_at(site);
+  if (!core.launch().host_pointers.empty()) check_plain_pointer(core, address, use, site);
   if (core.reordering) core.reordering->cache.repeat_last_access();
   access_any(core, address, bytes, use, path, site);
 }

@@ -39,7 +39,8 @@ void store_atomically(Core& core, const Region& given, const Region& stored, boo
     core.fail("the atomic mode is for {}, but the result is {}", name_of(element), name_of(given.element));
   const Region dst = retyped(core, given, element);
   const Region src = is_converted ? stored : retyped(core, stored, element);
-  report_access(core, Use::AtomicAdd, dst);
+  const bool adds = static_cast<isa::Combination>(registers[Register::AtomicOperation]) == isa::Combination::Add;
+  report_access(core, Use::AtomicAdd, dst, adds ? addends_of(core, src, element) : 0);
   const OverflowWatch overflow(core, dst, {src, dst});
   combine_into_region(static_cast<isa::Combination>(registers[Register::AtomicOperation]), dst, src, rectifies);
   overflow.check();
@@ -48,6 +49,7 @@ void store_atomically(Core& core, const Region& given, const Region& stored, boo
 }  // namespace
 
 void store(Core& core, const Region& dst, const Region& src, bool rectifies) {
+  if (dst.space == Space::Global) core.non_finite.check_store(src);
   if (use_of_store(core, dst.space) == Use::AtomicAdd) {
     store_atomically(core, dst, src, rectifies);
     return announce_write(core, dst);

@@ -4,10 +4,12 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "events/mix.hpp"
-#include "machine/region_moves.hpp"
+#include "machine/arithmetic.hpp"
 
 namespace tilepod::machine {
 namespace {
@@ -16,9 +18,18 @@ bool is_short_float(const Region& region) {
   return region.element == ElementType::F16 || region.element == ElementType::BF16;
 }
 
+bool is_floating(ElementType element) {
+  return element == ElementType::F32 || element == ElementType::F16 || element == ElementType::BF16;
+}
+
+std::span<const float> as_floats(const Region& region, Scratch& scratch) {
+  const Region floats = scratch.converted(scratch.copy_of(region), ElementType::F32);
+  return {reinterpret_cast<const float*>(floats.view.data), static_cast<std::size_t>(floats.rows * floats.cols)};
+}
+
 /// Shows `visit` the region's bytes, row by row.
 template <typename Visit>
-void for_each_row(const Region& region, Visit visit) {
+void for_each_row(const Region& region, bool joins_rows, Visit visit) {
   const auto size = static_cast<std::int64_t>(size_of(region.element));
   const std::int64_t row_bytes = region.cols * size;
   std::vector<std::byte> gathered(region.has_plain_rows() ? 0 : region.bytes());
@@ -27,6 +38,8 @@ void for_each_row(const Region& region, Visit visit) {
     rows.view = {gathered.data(), {row_bytes}, {size}};
     copy_region(rows, region);
   }
+  if (joins_rows && rows.is_one_run())
+    return visit(std::string_view(reinterpret_cast<char*>(rows.view.at(0, 0)), rows.bytes()));
   for (std::int64_t row = 0; row < region.rows; ++row)
     visit(std::string_view(reinterpret_cast<char*>(rows.view.at(row, 0)), row_bytes));
 }
@@ -34,29 +47,57 @@ void for_each_row(const Region& region, Visit visit) {
 }  // namespace
 
 bool is_finite(const Region& region) {
-  if (region.is_empty()) return true;
+  if (region.is_empty() || !is_floating(region.element)) return true;
   // Adding one to a full exponent carries into the sign's place, for several elements in a word at once.
   const bool is_float = region.element == ElementType::F32;
   const std::uint64_t ones = is_float ? 0x0000000100000001 : 0x0001000100010001;
   const std::uint64_t exponent = is_float ? 0x7f800000 : region.element == ElementType::F16 ? 0x7c00 : 0x7f80;
   const std::uint64_t unit = exponent & -exponent;
-  std::uint64_t carries = 0;
-  for_each_row(region, [&](std::string_view row) {
+  using Words [[gnu::vector_size(64)]] = std::uint64_t;
+  Words carries{};
+  for_each_row(region, true, [&](std::string_view row) {
     const auto take = [&](const char* at, std::size_t bytes) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, at, bytes);
-      carries |= (word & exponent * ones) + unit * ones;
+      Words words{};
+      std::memcpy(&words, at, bytes);
+      carries |= (words & exponent * ones) + unit * ones;
     };
     for (; row.size() >= sizeof carries; row.remove_prefix(sizeof carries)) take(row.data(), sizeof carries);
-    take(row.data(), row.size());
+    if (!row.empty()) take(row.data(), row.size());
   });
-  return (carries & (exponent + unit) * ones) == 0;
+  const auto words = std::bit_cast<std::array<std::uint64_t, sizeof carries / sizeof ones>>(carries);
+  return (std::reduce(words.begin(), words.end(), std::uint64_t{0}, std::bit_or()) & (exponent + unit) * ones) == 0;
+}
+
+bool is_finite_scalar(ElementType element, const void* scalar) {
+  return is_finite(
+      {{static_cast<std::byte*>(const_cast<void*>(scalar)), {}, {bytes_of(element)}}, 1, 1, element, Space::Global});
+}
+
+bool holds_nan(const Region& region) {
+  Scratch scratch;
+  return std::ranges::any_of(as_floats(region, scratch), [](float value) { return std::isnan(value); });
+}
+
+std::uint64_t addends_of(const Core& core, const Region& addends, ElementType sum) {
+  constexpr std::int64_t kSampled = 64;
+  if (!core.is_checked() || !is_floating(sum) || addends.is_empty()) return 0;
+  const int places = sum == ElementType::F32 ? 24 : sum == ElementType::F16 ? 11 : 8;
+  events::Addends all{INT16_MAX, INT16_MIN, places};
+  Scratch scratch;
+  for (const float value : as_floats(addends.part(0, 0, 1, std::min(addends.cols, kSampled)), scratch)) {
+    if (!std::isnormal(value)) continue;
+    const int highest = std::ilogb(value);
+    const int length = 24 - std::countr_zero(std::bit_cast<std::uint32_t>(value) | 1U << 23);
+    all.highest_place = std::max(all.highest_place, static_cast<std::int16_t>(highest));
+    all.lowest_place = std::min(all.lowest_place, static_cast<std::int16_t>(highest - length + 1));
+  }
+  return all.lowest_place <= all.highest_place ? std::bit_cast<std::uint64_t>(all) : 0;
 }
 
 std::uint64_t digest_of(const Core& core, const Region& region) {
   std::uint64_t digest = 0;
   if (!core.is_checked() || region.is_empty()) return digest;
-  for_each_row(region, [&digest](std::string_view row) {
+  for_each_row(region, false, [&digest](std::string_view row) {
     digest = events::key_of(digest, XXH3_64bits(row.data(), row.size()));
   });
   return digest;
@@ -73,6 +114,7 @@ void OverflowWatch::check() const {
 
 void report_overflow_in(Core& core, const Region& result) {
   if (!is_short_float(result) || is_finite(result)) return;
+  core.non_finite.disarm();
   core.report({Fault::Overflow, fmt::format("{} turns finite values into Inf or NaN: the sum leaves the range of {}",
                                             core.instruction(), name_of(result.element))});
 }

@@ -7,6 +7,7 @@
 
 #include "report/json.hpp"
 #include "report/junit.hpp"
+#include "report/ranges.hpp"
 
 namespace tilepod::report {
 namespace {
@@ -19,19 +20,6 @@ const char* severity_of(const Finding& finding) { return finding.is_error ? "err
 
 std::string counted(std::size_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-/// "0-3, 7".
-std::string ranges_of(const std::set<int>& numbers) {
-  std::string text;
-  for (auto first = numbers.begin(); first != numbers.end();) {
-    const auto gap = std::adjacent_find(first, numbers.end(), [](int one, int next) { return next != one + 1; });
-    const auto last = gap == numbers.end() ? std::prev(gap) : gap;
-    text += fmt::format("{}{}", text.empty() ? "" : ", ", *first);
-    if (last != first) text += fmt::format("-{}", *last);
-    first = std::next(last);
-  }
-  return text;
 }
 
 /// Empty if the file is not at hand.
@@ -59,6 +47,7 @@ Json json_of(const Finding& finding) {
     sites.push_back({{"file", site.source.file},
                      {"line", site.source.line},
                      {"callers", json_of(site.source.callers)},
+                     {"inside", json_of(site.source.inside)},
                      {"launched_from", json_of(site.launched_from)},
                      {"rank", site.rank},
                      {"block", site.block},

@@ -10,7 +10,10 @@ using Key = std::pair<events::Fault, std::set<SourceLine>>;
 
 Key key_of(const Finding& finding) {
   Key key{finding.kind, {}};
-  for (const Site& site : finding.sites) key.second.insert(site.source);
+  for (const Site& site : finding.sites) {
+    key.second.insert(site.source);
+    key.second.insert(site.source.inside.begin(), site.source.inside.end());
+  }
   if (finding.sites.empty()) key.second.insert({finding.message});
   return key;
 }
@@ -25,14 +28,22 @@ bool SourceLine::is_in_header() const {
 void SourceLine::add_caller(const SourceLine& caller) {
   const auto add = [this](const SourceLine& one) {
     const bool is_new = one != *this && std::ranges::find(callers, one) == callers.end();
-    if (one.line > 0 && is_new && outermost().is_in_header()) callers.push_back({one.file, one.line});
+    const bool goes_on = outermost().is_in_header() || outermost().is_in_library;
+    if (one.line > 0 && is_new && goes_on) callers.push_back({one.file, one.line, {}, one.is_in_library});
   };
   add(caller);
   std::ranges::for_each(caller.callers, add);
 }
 
+void SourceLine::leave_library() {
+  const auto call = std::ranges::find(callers, false, &SourceLine::is_in_library);
+  if (is_in_library && call != callers.end())
+    *this = {call->file, call->line, {call + 1, callers.end()}, false, {{file, line}}};
+}
+
 std::string SourceLine::text_of_callers() const {
   std::string text;
+  for (const SourceLine& own : inside) text += "    inside " + own.text() + "\n";
   for (const SourceLine& caller : callers) text += "    called from " + caller.text() + "\n";
   return text;
 }

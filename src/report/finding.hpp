@@ -16,7 +16,13 @@ struct SourceLine {
   /// For a line in a header: the calls that lead to it, the innermost first, as far as a line that is in none.
   std::vector<SourceLine> callers = {};
 
+  bool is_in_library = false;  // of tilepod's own operators
+  /// For the user's call of such a library: the line in there, if any.
+  std::vector<SourceLine> inside = {};
+
   bool is_in_header() const;
+  /// Makes a line of the library that of the user's call, if the callers have one.
+  void leave_library();
   /// The last of the callers, or the line itself.
   const SourceLine& outermost() const { return callers.empty() ? *this : callers.back(); }
   /// Goes on with a call further out, unless the callers are complete.

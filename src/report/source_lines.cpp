@@ -123,7 +123,7 @@ Attribution attribute(const InlinedCalls& calls) {
     const Origin origin =
         is_of_builder ? origin_of(file, calls.headers) : origin_of(fs::weakly_canonical(file, ignored), headers);
     if (origin == Origin::User && best.origin == Origin::User) best.line.add_caller({shortened(file), line.number});
-    if (origin < best.origin) best = {{shortened(file), line.number}, origin};
+    if (origin < best.origin) best = {{shortened(file), line.number, {}, origin != Origin::User}, origin};
   }
   return best;
 }
@@ -176,13 +176,14 @@ std::string line_of_call(const void* return_address) {
   return locator().locate(reinterpret_cast<std::uintptr_t>(return_address) - 1).line.text();
 }
 
-std::string callers_of_call(const void* return_address, std::span<const void* const> further_out) {
+SourceLine line_with_callers(const void* return_address, std::span<const void* const> further_out) {
   const auto line_of = [](const void* site) {
     return locator().locate(reinterpret_cast<std::uintptr_t>(site) - 1).line;
   };
   SourceLine line = line_of(return_address);
   for (const void* site : further_out) line.add_caller(line_of(site));
-  return line.text_of_callers();
+  line.leave_library();
+  return line;
 }
 
 SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address) {

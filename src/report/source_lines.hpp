@@ -13,8 +13,8 @@ namespace tilepod::report {
 /// system's. Without line tables, the file name of the binary and an offset.
 std::string line_of_call(const void* return_address);
 
-/// Its SourceLine::text_of_callers, which go on with the calls `further_out`.
-std::string callers_of_call(const void* return_address, std::span<const void* const> further_out);
+/// The same, whose callers go on with the calls `further_out`. For a line in tilepod's operators it is the user's call.
+SourceLine line_with_callers(const void* return_address, std::span<const void* const> further_out);
 
 /// The line for a return address in a binary that need not be loaded.
 SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address);

@@ -73,10 +73,13 @@ void Suppressions::read(const std::filesystem::path& file) {
 
 bool Suppressions::accepts(const Finding& finding) const {
   return std::ranges::any_of(rules_, [&finding](const Rule& rule) {
-    const auto is_named = [&rule](const Site& site) {
-      const std::string whole_path = std::filesystem::absolute(site.source.file.empty() ? "?" : site.source.file);
+    const auto is_line = [&rule](const SourceLine& source) {
+      const std::string whole_path = std::filesystem::absolute(source.file.empty() ? "?" : source.file);
       return (matches(rule.file, whole_path) || matches("*/" + rule.file, whole_path)) &&
-             rule.line.value_or(site.source.line) == site.source.line;
+             rule.line.value_or(source.line) == source.line;
+    };
+    const auto is_named = [&is_line](const Site& site) {
+      return is_line(site.source) || std::ranges::any_of(site.source.inside, is_line);
     };
     return matches(rule.kind, events::name_of(finding.kind)) &&
            (rule.file == "*" && !rule.line ? true : std::ranges::any_of(finding.sites, is_named));

@@ -32,7 +32,9 @@ void Actor::log(const events::Event& event) {
   }
   // A step stays with its operands, for emit_before_step.
   constexpr std::size_t kFull = events::EventRing::kMaxBatch - 16;
-  if (log_.size() >= kFull && !std::holds_alternative<events::Access>(event)) flush_events();
+  const bool is_operand =
+      std::holds_alternative<events::Access>(event) || std::holds_alternative<events::Matrix>(event);
+  if (log_.size() >= kFull && !is_operand) flush_events();
   log_.push_back(event);
 }
 

@@ -1,6 +1,10 @@
 #include "runtime/addresses.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
 
 #include "report/source_lines.hpp"
 #include "runtime/pod.hpp"
@@ -59,6 +63,17 @@ std::string describe_signal(const fabric::Memory& memory, const void* word, isa:
                             std::int32_t expected, std::int32_t actual) {
   return fmt::format("expected {} {}, actual {}, at {}", name_of(comparison), expected, actual,
                      describe_address(memory, word));
+}
+
+std::vector<const std::byte*> host_pointers_in(std::span<const std::byte> arguments, const fabric::Memory& memory) {
+  std::vector<const std::byte*> pointers;
+  for (std::byte* word = nullptr; arguments.size() >= sizeof word; arguments = arguments.subspan(sizeof word)) {
+    std::memcpy(&word, arguments.data(), sizeof word);
+    unsigned char is_resident = 0;
+    std::byte* page = word - reinterpret_cast<std::uintptr_t>(word) % getpagesize();
+    if (word != nullptr && !memory.contains(word) && mincore(page, 1, &is_resident) == 0) pointers.push_back(word);
+  }
+  return pointers;
 }
 
 }  // namespace tilepod::runtime

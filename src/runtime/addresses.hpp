@@ -27,4 +27,7 @@ struct StrayAccess {
 StrayAccess judge_stray_access(const fabric::WindowLayout& layout, const fabric::Buffer& heap, const void* address,
                                std::size_t bytes, bool writes);
 
+/// The words of a kernel's arguments that point to memory which this process has, and ACL did not allocate.
+std::vector<const std::byte*> host_pointers_in(std::span<const std::byte> arguments, const fabric::Memory& memory);
+
 }  // namespace tilepod::runtime

@@ -109,6 +109,7 @@ bool Device::owns(fabric::Buffer& buffer) {
 
 void Device::release(fabric::Buffer& buffer) {
   const std::lock_guard guard(mutex_);
+  if (pod_.scheduler().job()->is_checked) pod_.page_guards().forget(buffer);
   if (buffers_.erase(&buffer) != 0) bytes_in_use_ -= buffer.bytes;
   Released& released = released_.emplace_back(Released{&buffer, {}});
   for (const auto& stream : streams_) released.tasks.emplace_back(stream, stream->tasks_queued());

@@ -20,10 +20,12 @@ struct Launch {
   std::vector<std::byte> arguments;
   std::int64_t blocks;
   const void* site;
-  /// In an observed job, `site` and the calls that led to it. Libraries of Ascend C launch for their users.
+  /// `site` and, as far as they are known, the calls that led to it. Libraries launch for their users.
   std::vector<const void*> stack;
   /// The lines of a Python program that have led to it, the innermost first.
   std::vector<const void*> script_calls;
+  /// In a checked job, the arguments that point into the host's own memory.
+  std::vector<const std::byte*> host_pointers;
   /// Called as a function, as for a CPU simulator: it may use any core's buffers, and the host's memory.
   bool is_plain_call;
   std::shared_ptr<const Connections> connections;

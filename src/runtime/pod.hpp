@@ -6,6 +6,7 @@
 #include "fabric/memory.hpp"
 #include "fabric/network.hpp"
 #include "runtime/device.hpp"
+#include "runtime/page_guards.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/test_run.hpp"
 
@@ -36,6 +37,7 @@ class Pod {
   /// Null unless the job spans hosts or asks for TCP, and again once the process exits.
   fabric::Network* network() const { return network_; }
   void set_network(fabric::Network* network) { network_ = network; }
+  PageGuards& page_guards() { return page_guards_; }
   PagePool& core_memory() { return core_memory_; }
 
   int device_count() const;
@@ -60,6 +62,7 @@ class Pod {
   Scheduler scheduler_;
   TestRun test_run_{scheduler_};
   PagePool core_memory_{kCoreMemoryBytes, kCoreMemoryAlignment};
+  PageGuards page_guards_;
   std::atomic<fabric::Network*> network_ = nullptr;
   std::atomic<int> devices_provided_ = 0;
   std::mutex mutex_;

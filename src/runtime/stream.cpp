@@ -30,6 +30,7 @@ class Stream::Runner : public Fiber {
         const std::lock_guard guard(stream_->mutex_);
         stream_->cut_short_.insert(number);
       }
+      if (is_checked()) stream_->device_.pod().page_guards().end_task();
       stream_->finished_ = number;
       scheduler_.note_progress();
       scheduler_.poke();
@@ -49,6 +50,7 @@ class Stream::Runner : public Fiber {
 };
 
 std::uint64_t Stream::enqueue(Actor& host, Task task) {
+  if (host.is_checked()) device_.pod().page_guards().begin_task();
   const std::lock_guard guard(mutex_);
   tasks_.push_back(std::move(task));
   host.emit(events::Task{events::TaskPhase::Queued, id_, ++queued_});

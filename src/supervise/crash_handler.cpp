@@ -10,6 +10,7 @@
 #include "runtime/addresses.hpp"
 #include "runtime/pod.hpp"
 #include "supervise/division.hpp"
+#include "supervise/host_accesses.hpp"
 #include "supervise/stop.hpp"
 
 namespace tilepod::supervise {
@@ -101,6 +102,8 @@ void report_host_crash(int signal, const void* address) {
 
 /// It is not safe for a handler in general. But a block holds no lock of the allocator's, and it ends here.
 void on_crash(int signal, siginfo_t* details, void* context) {
+  const bool may_be_guarded = signal == SIGSEGV && details->si_code == SEGV_ACCERR;
+  if (may_be_guarded && pass_guarded_access(details->si_addr, *static_cast<ucontext_t*>(context), crash_site)) return;
   const runtime::Fiber* fiber = runtime::Fiber::current();
   if (fiber == nullptr || fiber->id().kind == events::ActorKind::Stream) {
     if (is_handled_by_program(signal)) {

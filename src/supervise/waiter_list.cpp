@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <sstream>
 #include <thread>
 
 #include "report/source_lines.hpp"
+#include "supervise/waiter_groups.hpp"
 
 namespace tilepod::supervise {
 namespace {
@@ -15,6 +16,7 @@ using namespace std::chrono_literals;
 using fabric::Presence;
 
 constexpr auto kAnswerPatience = 1s;
+constexpr char kEndOfField = '\x1f';
 
 std::string own_list(runtime::Scheduler& scheduler) {
   std::vector<runtime::Listing> listings = scheduler.list_actors();
@@ -22,15 +24,25 @@ std::string own_list(runtime::Scheduler& scheduler) {
   std::ranges::sort(listings, {}, [](const runtime::Listing& listing) {
     return std::tuple(listing.rank, -static_cast<int>(listing.actor.kind), listing.name.size(), listing.name);
   });
+  const auto line_of = [](const void* site) { return site != nullptr ? report::line_of_call(site) : ""; };
   std::string text;
-  std::set<const void*> launches;
   for (const runtime::Listing& listing : listings) {
-    const std::string place = listing.site != nullptr ? ", " + report::line_of_call(listing.site) : "";
-    text += fmt::format("  rank {}, {}{}: {}\n", listing.rank, listing.name, place, listing.activity);
-    if (listing.script_site != nullptr && launches.insert(listing.script_site).second)
-      text += fmt::format("    launched from {}\n", report::line_of_call(listing.script_site));
+    for (const std::string& field : {std::to_string(listing.rank), listing.name, line_of(listing.site),
+                                     listing.activity, line_of(listing.script_site)})
+      text += field + kEndOfField;
   }
   return text;
+}
+
+void read_list(const std::string& text, std::vector<Waiter>& waiters) {
+  std::istringstream fields(text);
+  Waiter waiter{};
+  const auto read = [&fields](std::string& field) { return bool(std::getline(fields, field, kEndOfField)); };
+  for (std::string rank;
+       read(rank) && read(waiter.name) && read(waiter.place) && read(waiter.activity) && read(waiter.launch);) {
+    waiter.rank = std::stoi(rank);
+    waiters.push_back(waiter);
+  }
 }
 
 }  // namespace
@@ -55,24 +67,22 @@ std::string list_job(runtime::Scheduler& scheduler) {
     std::this_thread::sleep_for(1ms);
   }
 
-  std::multimap<int, std::string> parts;
+  std::vector<Waiter> waiters;
   for (int slot = 0; slot < job->slots_used; ++slot) {
     const fabric::Member& member = job->members[slot];
-    std::string part = job->waiter_lists[slot].str();
     if (member.presence == Presence::Exited) {
-      part = fmt::format("  rank {} has exited\n", member.rank);
-    } else if (member.presence == Presence::Vanished) {
-      part = fmt::format("  rank {} (process {}) crashed or was killed\n", member.rank, member.process);
-    } else if (is_late(member)) {
-      part = fmt::format("  rank {} (process {}) does not answer\n", member.rank, member.process);
-    } else if (!member.hosts_wait && part.find(", host") == std::string::npos) {
-      part += fmt::format("  rank {}, host: is in the program's own code\n", member.rank);
+      waiters.push_back({member.rank, "", "", "has exited", ""});
+    } else if (member.presence == Presence::Vanished || is_late(member)) {
+      const char* state = member.presence == Presence::Vanished ? "crashed or was killed" : "does not answer";
+      waiters.push_back({member.rank, "", "", fmt::format("(process {}) {}", member.process, state), ""});
+    } else {
+      const auto first = std::ssize(waiters);
+      read_list(job->waiter_lists[slot].str(), waiters);
+      if (!member.hosts_wait && std::ranges::count(waiters.begin() + first, waiters.end(), "host", &Waiter::name) == 0)
+        waiters.push_back({member.rank, "host", "", "is in the program's own code", ""});
     }
-    parts.emplace(member.rank, std::move(part));
   }
-  std::string text;
-  for (const auto& [rank, part] : parts) text += part;
-  return text;
+  return text_of(std::move(waiters));
 }
 
 }  // namespace tilepod::supervise

@@ -20,8 +20,11 @@ void turn_images(const Call& call, const Tensor& dst, const Tensor& src, const T
   run_passes(call, {2, {from}, {to}, exists(scratch) ? &scratch : nullptr}, [=] {
     machine::Scratch room;
     const Region values = room.apart_from(to, from);
-    for (std::int64_t image = 0; image < images; ++image)
-      machine::copy_region(to.part(image * cols, 0, cols, rows), values.part(image * rows, 0, rows, cols).transposed());
+    for (std::int64_t image = 0; image < images; ++image) {
+      const Region turned = to.part(image * cols, 0, cols, rows).transposed();
+      machine::report_flow(call.core, turned, from.part(image * rows, 0, rows, cols));
+      machine::copy_region(turned.transposed(), values.part(image * rows, 0, rows, cols).transposed());
+    }
   });
 }
 

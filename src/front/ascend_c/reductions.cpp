@@ -29,6 +29,10 @@ void sum_through_register(const Call& call, const Masked& masked, const Tensor& 
   const Region sum = results_at(call, dst, 1);
   call.core.step({Pipe::S, 1});
   machine::report_access(call.core, Use::Write, sum);
+  if (call.core.is_checked()) {
+    const std::int64_t count = isa::bits_of(call.core.registers[Register::MaskLow], 0, 32);
+    machine::report_flow(call.core, sum, row_of(call, src, count), events::Reach::Everything);
+  }
   machine::write_integer(sum, 0, 0, static_cast<std::int64_t>(call.value_of(Register::Sum)));
   call.order(Pipe::S, Pipe::V);
   call.order(Pipe::S, Pipe::Mte3);
@@ -57,6 +61,8 @@ void reduce_repeats(const Call& call, ReduceType type, const Tensor& dst, const 
   }
   const Region results = results_at(call, dst, gives_index ? 2 : 1);
   machine::report_access(call.core, Use::Write, results);
+  for (const machine::Piece& piece : repeats.pieces())
+    machine::report_flow(call.core, results, repeats.region(src, piece), events::Reach::Everything);
   machine::copy_region(results.part(0, 0, 1, 1), total);
   if (!gives_index) return;
   Region flat = all;

@@ -82,6 +82,8 @@ void report_passes(Core& core, const Passes& passes, const std::optional<Region>
                .amount = static_cast<std::uint64_t>(elements),
                .flow = passes.flow,
                .repeats = static_cast<std::uint32_t>(count * repeats)});
+    if (passes.arithmetic && core.is_checked() && written.data() == passes.writes.data())
+      core.non_finite.arm(*passes.arithmetic);
     for (const Region& read : passes.reads) machine::report_access(core, Use::Read, read);
     for (const Region& write : written) machine::report_access(core, Use::Write, write);
   };

@@ -6,8 +6,11 @@
 #include "ascend_c/entries/library.hpp"
 #include "front/ascend_c/call.hpp"
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 
 namespace tilepod::ascend_c {
+
+using machine::Reach;
 
 Region rows_of(const Call& call, const Tensor& tensor, Rows shape);
 
@@ -31,6 +34,8 @@ struct Passes {
   Regions writes;
   const Tensor* scratch;  // null if the call needs none
   events::Flow flow = events::Flow::Rearranging;
+  /// Whether finite values can become NaN or Inf in it.
+  std::optional<machine::NonFiniteWatch::Kind> arithmetic = {};
 
   std::int64_t elements() const;
 };

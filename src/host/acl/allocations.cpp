@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "acl/acl_rt.h"
+#include "host/python/frames.hpp"
 #include "runtime/addresses.hpp"
 
 namespace tilepod::host {
@@ -30,7 +31,9 @@ aclError allocate_for_program(CallSite site, void** pointer, std::size_t bytes, 
 fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t bytes, BufferKind kind, bool is_heap) {
   fabric::Buffer& buffer = device.allocate(bytes, kind, call.site());
   buffer.is_heap = is_heap;
-  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank, device.id(), is_heap});
+  call.host().emit(events::Allocation{false, buffer.control->id, bytes, kind, buffer.rank, device.id(), is_heap,
+                                      python::is_running()});
+  if (call.host().is_checked()) call.pod().page_guards().note_allocation(buffer);
   return buffer;
 }
 

@@ -43,6 +43,7 @@ Area checked_area(const Call& call, const char* role, const void* address, std::
   }
   area.buffer = call.pod().memory().find(address);
   if (area.buffer != nullptr) check_bounds(call, role, *area.buffer, address, area.span());
+  if (area.buffer != nullptr && call.host().is_checked()) call.pod().page_guards().open(*area.buffer);
   if (is_on_device && area.buffer == nullptr) {
     throw CallError(ACL_ERROR_INVALID_PARAM, "the kind of copy puts the {} on the device, but {} is host memory", role,
                     address);
@@ -50,10 +51,10 @@ Area checked_area(const Call& call, const char* role, const void* address, std::
   return area;
 }
 
-void note_access(runtime::Actor& actor, const Area& area, Use use) {
+void note_access(runtime::Actor& actor, const Area& area, Use use, events::Role role = events::Role::Operand) {
   if (area.buffer == nullptr) return;
   actor.emit(events::Access{use, events::Space::Global, area.buffer->control->id, area.buffer->offset_of(area.data),
-                            std::int64_t(area.width), std::int64_t(area.rows), std::int64_t(area.pitch)});
+                            std::int64_t(area.width), std::int64_t(area.rows), std::int64_t(area.pitch), 0, role});
   if (use == Use::Write) area.buffer->wake_watchers(area.data, area.span(), runtime::Pod::get().scheduler().job());
 }
 
@@ -72,7 +73,7 @@ struct Copy {
   Area src;
 
   void operator()(runtime::Actor& actor, std::uint64_t /*task*/ = 0) const {
-    note_access(actor, src, Use::Read);
+    note_access(actor, src, Use::Read, dst.is_on_host() ? events::Role::Download : events::Role::Copied);
     for (std::size_t row = 0; row < dst.rows; ++row) move_row(actor, dst, src, row);
     note_access(actor, dst, Use::Write);
   }
@@ -120,6 +121,19 @@ aclError copy_now(CallSite site, const CopyRequest& request) {
   });
 }
 
+/// In a checked job, the host's own accesses to the pinned side are seen until the copy is made.
+runtime::Stream::Task guarded(const Call& call, const Copy& copy) {
+  const Area& on_host = copy.dst.is_on_host() ? copy.dst : copy.src;
+  if (!call.host().is_checked() || !on_host.is_on_host() || on_host.buffer == nullptr) return copy;
+  runtime::PageGuards& guards = call.pod().page_guards();
+  const std::uint64_t ticket = guards.begin_copy(*on_host.buffer, {on_host.data, on_host.span()},
+                                                 copy.dst.is_on_host() ? Use::Write : Use::Read);
+  return [&guards, pinned = on_host.buffer, ticket, copy](runtime::Actor& runner, std::uint64_t /*task*/) {
+    guards.end_copy(*pinned, ticket);
+    copy(runner);
+  };
+}
+
 aclError copy_later(CallSite site, const CopyRequest& request, aclrtStream handle) {
   return acl_call(site, [&](Call& call) {
     const auto stream = stream_of(call, handle);
@@ -127,7 +141,7 @@ aclError copy_later(CallSite site, const CopyRequest& request, aclrtStream handl
     const Copy copy = request.checked(call);
     if (request.kind == ACL_MEMCPY_HOST_TO_HOST || (copy.dst.is_on_host() && copy.src.is_on_host()))
       throw CallError(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "a stream cannot copy from host to host; use aclrtMemcpy");
-    const StreamPoint copied{stream, stream->enqueue(call.host(), copy)};
+    const StreamPoint copied{stream, stream->enqueue(call.host(), guarded(call, copy))};
     // As on the chip, only pinned host memory is copied after the call has returned.
     if (copy.dst.buffer == nullptr || copy.src.buffer == nullptr) await_point(call, copied);
   });

@@ -4,6 +4,7 @@
 #include "host/acl/streams.hpp"
 #include "host/python/frames.hpp"
 #include "machine/blocks.hpp"
+#include "runtime/addresses.hpp"
 #include "runtime/supervision.hpp"
 
 namespace tilepod::entry {
@@ -98,7 +99,11 @@ void launch(const KernelInfo& kernel, const char* identity, const void* argument
   launch->arguments.assign(first, first + bytes);
   launch->blocks = config != nullptr ? config->blocks : 1;
   launch->site = call.site();
-  if (kernel.is_ascend_c && call.host().is_observed()) launch->stack = stack_from(call.site(), TILEPOD_CALLER);
+  const bool is_traced = call.host().is_checked() || (kernel.is_ascend_c && call.host().is_observed());
+  launch->stack = is_traced ? stack_from(call.site(), TILEPOD_CALLER) : std::vector{call.site()};
+  if (call.outer() != nullptr) launch->stack = {call.outer()->site()};
+  if (call.host().is_checked())
+    launch->host_pointers = runtime::host_pointers_in(launch->arguments, call.pod().memory());
   if (host::python::is_running()) {
     launch->script_calls = host::python::calling_lines();
     runtime::reclaim_crashes();

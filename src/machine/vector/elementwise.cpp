@@ -25,6 +25,16 @@ events::Cost cost_of(Arithmetic op) {
   return op == Arithmetic::Add ? events::Cost::Addition : events::Cost::Plain;
 }
 
+void watch_values(Core& core, const isa::Elementwise& given) {
+  using enum Arithmetic;
+  const Arithmetic op = given.op;
+  const bool has_pole = op == Div || op == Reciprocal || op == Log || op == Rsqrt;
+  const bool may_overflow =
+      op == Convert || op == Dequantise || op == Exp || op == Sqrt || (op >= Add && op <= Mul) || op >= LeakyRelu;
+  if ((has_pole || may_overflow) && (!given.scalar || is_finite_scalar(given.a.element, &*given.scalar)))
+    core.non_finite.arm(has_pole ? NonFiniteWatch::Kind::WithPole : NonFiniteWatch::Kind::Arithmetic);
+}
+
 /// An operation with the registers that it obeys.
 class Effect {
  public:
@@ -234,9 +244,11 @@ void issue(Core& core, const Elementwise& elementwise) {
   bool sums_finite_values = is_addition && core.is_checked() && dst.element == ElementType::F16;
   repeats.step(elementwise.scalar ? events::Cost::Plain : cost_of(elementwise.op),
                repeats_a_source ? events::Flow::Mixing : events::Flow::Elementwise);
+  if (core.is_checked()) watch_values(core, elementwise);
   for (const Operands& part : parts) {
     for (const Region& read : {part.a, part.b, reads_destination(elementwise.op) ? part.dst : Region{}}) {
       report_access(core, Use::Read, read);
+      if (repeats_a_source) report_flow(core, part.dst, read);
       sums_finite_values = sums_finite_values && is_finite(read);
     }
     report_access(core, Use::Write, part.dst);

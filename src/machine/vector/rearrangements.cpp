@@ -15,6 +15,23 @@ Region blocks_at(Core& core, isa::Address address, std::int64_t pitch, const isa
                  transpose.repeats, isa::kBlockBytes / (takes_half ? 2 : 1), Use::Read);
 }
 
+/// It takes rows of the result that are evenly spaced, as they nearly always are.
+void report_turned_rows(Core& core, std::span<const Region> dst, std::span<const Region> src, ElementType element) {
+  const std::int64_t size = bytes_of(element);
+  const std::int64_t cols = src[0].cols / size;
+  const std::int64_t blocks_in_row = std::ssize(dst) / cols;
+  const std::int64_t pitch = first_byte(dst[blocks_in_row]) - first_byte(dst[0]);
+  for (std::int64_t row = blocks_in_row; row < std::ssize(dst); ++row) {
+    if (first_byte(dst[row]) - first_byte(dst[row - blocks_in_row]) != pitch) return;
+  }
+  for (std::int64_t row = 0; row < std::ssize(src); ++row) {
+    const Region& to = dst[row / cols];
+    report_flow(
+        core, {{first_byte(to) + row % cols * size, {to.view.rows.stride}, {pitch}}, to.rows, cols, element, Space::Ub},
+        {{first_byte(src[row]), {src[row].view.rows.stride}, {size}}, to.rows, cols, element, Space::Ub});
+  }
+}
+
 }  // namespace
 
 }  // namespace tilepod::machine
@@ -36,6 +53,16 @@ void issue(Core& core, const Broadcast& broadcast) {
   report_access(core, Use::Read, src);
   Scratch scratch;
   const Region values = scratch.copy_of(src);
+  if (core.is_checked()) {
+    const VectorOperand& to = broadcast.dst;
+    const Operand blocks{Space::Ub,
+                         to.element,
+                         to.address,
+                         {to.block_pitch * kBlockBytes, kBlocksInRepeat, to.repeat_pitch * kBlockBytes},
+                         {size}};
+    const Region column{{src.view.data, {size}, {size}}, src.rows * src.cols, 1, to.element, Space::Ub};
+    report_flow(core, resolve(core, blocks, column.rows, in_block, Use::Write), column, Reach::Row);
+  }
   for (const Piece& piece : repeats.pieces()) {
     const Region dst = repeats.region(broadcast.dst, piece);
     report_access(core, Use::Write, dst);
@@ -101,6 +128,7 @@ void issue(Core& core, const Transpose& transpose) {
              .repeats = static_cast<std::uint32_t>(2 * transpose.repeats)});
   for (const Region& row : src) report_access(core, Use::Read, row);
   for (const Region& row : dst) report_access(core, Use::Write, row);
+  if (core.is_checked()) report_turned_rows(core, dst, src, transpose.element);
 
   Scratch scratch;
   const Region matrix = scratch.rows(kRows, cols, transpose.element);

@@ -50,6 +50,14 @@ void write_results(Core& core, const isa::Reduce& reduce, const Repeats& repeats
     const std::int64_t count = isa::divide_up(piece.first + piece.count, group) * per_group - first;
     const Region dst = resolve_unaligned(core, rows.from(piece.first_repeat, first), piece.repeats, count);
     report_access(core, Use::Write, dst);
+    if (core.is_checked()) {
+      const std::int64_t head = piece.first % group == 0 ? 0 : std::min(piece.count, group - piece.first % group);
+      const Region src = repeats.region(reduce.src, piece);
+      const std::int64_t whole = head > 0 ? per_group : 0;
+      report_flow(core, dst.part(0, 0, dst.rows, per_group), src.part(0, 0, src.rows, head), Reach::Row);
+      report_flow(core, dst.part(0, whole, dst.rows, count - whole), src.part(0, head, src.rows, src.cols - head),
+                  count - whole == per_group ? Reach::Row : Reach::SamePlace, static_cast<int>(group));
+    }
     copy_region(dst, results.part(piece.first_repeat, first, piece.repeats, count));
   }
 }
@@ -73,6 +81,7 @@ void issue(Core& core, const Reduce& reduce) {
                                                                     : 2;
 
   repeats.step(events::Cost::Plain, events::Flow::Rearranging);
+  if (op == simd::BinaryOp::Add && core.is_checked()) core.non_finite.arm(NonFiniteWatch::Kind::Arithmetic);
   Scratch scratch;
   const Region src = repeats.read_all(reduce.src, identity_of(op, reduce.src.element), scratch);
   // Turned, the CPU's vectors run along the repeats.

@@ -3,6 +3,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 #include "machine/operands.hpp"
 
 namespace tilepod::machine {

@@ -40,6 +40,13 @@ void issue(Core& core, const Sort& sort) {
   std::vector<Record> records(count);
   simd::sort_groups(sort.element, records.data(), scores.view.data, indices.view.data, count);
   write_records(core, sort.dst, records);
+  if (!core.is_checked()) return;
+  const auto groups = [&](Address address, std::int64_t bytes) {
+    const std::int64_t group_bytes = kRecordsInSort * bytes;
+    return resolve(core, Operand::plain(Space::Ub, ElementType::U8, address, group_bytes), sort.repeats, group_bytes,
+                   Use::Read);
+  };
+  report_flow(core, groups(sort.dst, kRecordBytes), groups(sort.scores, size), Reach::Row);
 }
 
 void issue(Core& core, const Merge& merge) {

@@ -122,6 +122,14 @@ int passes_of(Function function) {
   return function == Gelu || function == GeGLU || function == Tanh || function == Sinh || function == Cosh ? 9 : 16;
 }
 
+std::optional<machine::NonFiniteWatch::Kind> arithmetic_of(Function function, double scalar) {
+  using enum Function;
+  if (!std::isfinite(scalar)) return std::nullopt;
+  const bool has_pole = function == Log || function == Log2 || function == Log10 || function == Atanh ||
+                        function == Digamma || function == Lgamma;
+  return has_pole ? machine::NonFiniteWatch::Kind::WithPole : machine::NonFiniteWatch::Kind::Arithmetic;
+}
+
 void evaluate(Function function, const Region& x, float parameter, machine::Scratch& scratch) {
   if (const auto plain = plain_function(function)) {
     for (float& value : std::span(reinterpret_cast<float*>(x.view.data), machine::is_skipped(x) ? 0 : x.cols))
@@ -157,31 +165,36 @@ void on_vector::apply(Function function, Tensor dst, Tensor a, Tensor b, double 
   const Region first = exists(a) ? row_of(call, a, count) : Region{};
   const Region second = exists(b) ? row_of(call, b, count) : Region{};
   const bool needs_scratch = passes_of(function) > 2 && function != Function::Silu && function != Function::Swish;
-  run_passes(
-      call, {passes_of(function), {first, second}, {to}, needs_scratch ? &scratch : nullptr, events::Flow::Elementwise},
-      [=] {
-        if (count == 0) return;
+  run_passes(call,
+             {passes_of(function),
+              {first, second},
+              {to},
+              needs_scratch ? &scratch : nullptr,
+              events::Flow::Elementwise,
+              arithmetic_of(function, scalar)},
+             [=] {
+               if (count == 0) return;
 
-        machine::Scratch room;
-        const bool is_real = dst.element >= ElementType::F16;
-        const auto copy_of = [&](const Region& operand) {
-          return is_real ? as_floats(operand, room) : room.copy_of(operand);
-        };
-        if (const std::optional<BinaryOp> op = binary_op_of(function)) {
-          const std::uint64_t bits =
-              is_real ? bits_of_element(static_cast<float>(scalar)) : static_cast<std::int64_t>(scalar);
-          const auto input_of = [&](const Region& operand) {
-            return operand.is_empty() ? machine::everywhere(&bits) : machine::in(copy_of(operand));
-          };
-          const Region result = room.rows(1, count, is_real ? ElementType::F32 : dst.element);
-          machine::compute(*op, result, input_of(first), input_of(second));
-          return write_converted(to, result);
-        }
-        const Region x = copy_of(is_gated(function) ? second : first);
-        evaluate(function, x, static_cast<float>(scalar), room);
-        if (is_gated(function)) machine::compute(BinaryOp::Mul, x, machine::in(x), machine::in(copy_of(first)));
-        write_converted(to, x);
-      });
+               machine::Scratch room;
+               const bool is_real = dst.element >= ElementType::F16;
+               const auto copy_of = [&](const Region& operand) {
+                 return is_real ? as_floats(operand, room) : room.copy_of(operand);
+               };
+               if (const std::optional<BinaryOp> op = binary_op_of(function)) {
+                 const std::uint64_t bits =
+                     is_real ? bits_of_element(static_cast<float>(scalar)) : static_cast<std::int64_t>(scalar);
+                 const auto input_of = [&](const Region& operand) {
+                   return operand.is_empty() ? machine::everywhere(&bits) : machine::in(copy_of(operand));
+                 };
+                 const Region result = room.rows(1, count, is_real ? ElementType::F32 : dst.element);
+                 machine::compute(*op, result, input_of(first), input_of(second));
+                 return write_converted(to, result);
+               }
+               const Region x = copy_of(is_gated(function) ? second : first);
+               evaluate(function, x, static_cast<float>(scalar), room);
+               if (is_gated(function)) machine::compute(BinaryOp::Mul, x, machine::in(x), machine::in(copy_of(first)));
+               write_converted(to, x);
+             });
 }
 
 }  // namespace tilepod::ascend_c

@@ -29,6 +29,7 @@ void on_vector::fold(const char* name, Fold how, bool along_rows, Tensor dst, Te
   run_passes(call, {2, {from}, {to}, &scratch}, [=] {
     if (from.is_empty()) return;
     machine::Scratch room;
+    machine::report_flow(call.core, along_rows ? to.transposed() : to, from, along_rows ? Reach::Row : Reach::Column);
     const Region values = as_floats(from, room);
     const Region results = fold_rows(binary_op_of(how), along_rows ? values : values.transposed(), room);
     const auto count = static_cast<float>(along_rows ? shape.cols : shape.rows);
@@ -44,6 +45,7 @@ void on_vector::sum_differing_bits(Tensor dst, Tensor a, Tensor b, Tensor scratc
   const Region second = row_of(call, b, count);
   const Region to = row_of(call, dst, 1);
   run_passes(call, {6, {first, second}, {to}, &scratch}, [=] {
+    for (const Region& read : {first, second}) machine::report_flow(call.core, to, read, Reach::Everything);
     std::int64_t sum = 0;
     for (std::int64_t col = 0; col < count; ++col)
       sum += machine::read_integer(first, 0, col) ^ machine::read_integer(second, 0, col);
@@ -60,6 +62,7 @@ void on_vector::accumulate(Tensor dst, Tensor last_row, Tensor src, Tensor scrat
   run_passes(call, {along_rows ? 5 : 1, {from}, {to, last}, along_rows ? &scratch : nullptr}, [=] {
     if (from.is_empty()) return;
     machine::Scratch room;
+    machine::report_flow(call.core, to, from);
     const Region sums = as_floats(along_rows ? from.transposed() : from, room);
     for (std::int64_t row = 1; row < sums.rows; ++row) {
       const Region line = sums.part(row, 0, 1, sums.cols);
@@ -79,6 +82,10 @@ void on_vector::spread(Tensor dst, Tensor src, Tensor scratch, Rows to, Rows fro
   run_passes(call, {1, {read}, {written}, from.cols != to.cols && from.rows > 1 ? &scratch : nullptr}, [=] {
     if (written.is_empty()) return;
     machine::Scratch room;
+    const bool keeps_rows = from.rows == to.rows;
+    machine::report_flow(call.core, written, read,
+                         from.cols == to.cols ? (keeps_rows ? Reach::SamePlace : Reach::Column)
+                                              : (keeps_rows ? Reach::Row : Reach::Everything));
     const Region values = room.copy_of(read);
     compute(simd::UnaryOp::Copy, written,
             {values.view.data, from.rows == 1 ? 0 : values.view.rows.stride, from.cols == 1});
@@ -117,21 +124,25 @@ void on_vector::normalise(Tensor dst, Tensor src, Tensor weights, float epsilon,
   const Region to = rows_of(call, dst, shape);
   const Region from = rows_of(call, src, shape);
   const Region factors = row_of(call, weights, shape.cols);
-  run_passes(call, {5, {from, factors}, {to}, &scratch}, [=] {
-    if (to.is_empty()) return;
-    machine::Scratch room;
-    const Region x = as_floats(from, room);
-    const Region squares = room.rows(x.rows, x.cols, x.element);
-    compute(BinaryOp::Mul, squares, in(x), in(x));
-    const Region roots = fold_rows(BinaryOp::Add, squares, room);
-    const auto count = static_cast<float>(shape.cols);
-    compute(BinaryOp::Div, roots, in(roots), everywhere(&count));
-    compute(BinaryOp::Add, roots, in(roots), everywhere(&epsilon));
-    compute(simd::UnaryOp::Sqrt, roots, in(roots));
-    compute(BinaryOp::Div, x, in(x), across(roots));
-    compute(BinaryOp::Mul, x, in(x), machine::down(as_floats(factors, room)));
-    write_converted(to, x);
-  });
+  run_passes(call,
+             {5, {from, factors}, {to}, &scratch, events::Flow::Rearranging, machine::NonFiniteWatch::Kind::WithPole},
+             [=] {
+               if (to.is_empty()) return;
+               machine::Scratch room;
+               machine::report_flow(call.core, to, from, Reach::Row);
+               machine::report_flow(call.core, to, factors, Reach::Column);
+               const Region x = as_floats(from, room);
+               const Region squares = room.rows(x.rows, x.cols, x.element);
+               compute(BinaryOp::Mul, squares, in(x), in(x));
+               const Region roots = fold_rows(BinaryOp::Add, squares, room);
+               const auto count = static_cast<float>(shape.cols);
+               compute(BinaryOp::Div, roots, in(roots), everywhere(&count));
+               compute(BinaryOp::Add, roots, in(roots), everywhere(&epsilon));
+               compute(simd::UnaryOp::Sqrt, roots, in(roots));
+               compute(BinaryOp::Div, x, in(x), across(roots));
+               compute(BinaryOp::Mul, x, in(x), machine::down(as_floats(factors, room)));
+               write_converted(to, x);
+             });
 }
 
 void on_vector::sort_all(Tensor dst, Tensor scores, Tensor indices, Tensor scratch, int32_t repeats) {

@@ -66,8 +66,12 @@ class SoftmaxCall {
                 {src, earlier_max, earlier_sum},
                 {dst, max_out, sum_out, own_max_out, rescale_out},
                 &scratch_},
-               [=, given = given_] {
+               [=, &core = call_.core, given = given_] {
                  machine::Scratch room;
+                 for (const Region& result : {dst, max_out, sum_out})
+                   machine::report_flow(core, result, src, is_given ? Reach::SamePlace : Reach::Row);
+                 for (const Region& earlier : {earlier_max, earlier_sum})
+                   machine::report_flow(core, dst, earlier.part(0, 0, earlier.rows, 1), Reach::Row);
                  const Region x = as_floats(src, room);
                  const Region rescale = has_earlier ? read_column(earlier_max, room) : Region{};
                  const Region carried = has_earlier ? read_column(earlier_sum, room) : Region{};
@@ -101,8 +105,9 @@ class SoftmaxCall {
     const bool is_front = given_.kind == Kind::GradientFront;
     const Region src = matrix(given_.src), gradient = matrix(given_.gradient);
     const Region dst = is_front ? statistic(given_.dst) : matrix(given_.dst);
-    run_passes(call_, {is_front ? 2 : 4, {src, gradient}, {dst}, &scratch_}, [=] {
+    run_passes(call_, {is_front ? 2 : 4, {src, gradient}, {dst}, &scratch_}, [=, &core = call_.core] {
       machine::Scratch room;
+      for (const Region& read : {src, gradient}) machine::report_flow(core, dst, read, Reach::Row);
       const Region x = as_floats(src, room), slopes = as_floats(gradient, room);
       const Region products = room.rows(x.rows, x.cols, x.element);
       machine::compute(Op::Mul, products, machine::in(x), machine::in(slopes));

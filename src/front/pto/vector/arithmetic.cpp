@@ -189,6 +189,7 @@ void scale_and_add(Call& call, simd::TernaryOp op) {
 }
 
 void expand_rows(Call& call) {
+  call.set_reach(Reach::Row);
   const Region dst = begin_writing(call, Cost::Plain, Flow::Mixing);
   if (dst.is_empty() || call.valid(1).is_empty()) return;
   const bool is_one_row = call.format(1).rows == 1 && dst.rows > 1;
@@ -203,6 +204,7 @@ void expand_rows(Call& call) {
 }
 
 void expand_columns(Call& call) {
+  call.set_reach(Reach::Column);
   call.begin(call.valid(0));
   if (call.valid(0).is_empty()) return;
   const Shape shape{call.valid(0).rows, call.in_whole_blocks(0)};
@@ -211,6 +213,7 @@ void expand_columns(Call& call) {
 }
 
 Region combine_by_row(Call& call, BinaryOp op) {
+  call.set_reach(Reach::Row);
   const Region dst = begin_writing(call, cost_of(call, op), Flow::Mixing);
   if (dst.is_empty()) return dst;
   const int narrow = narrow_operand(call);
@@ -221,6 +224,7 @@ Region combine_by_row(Call& call, BinaryOp op) {
 }
 
 Region combine_by_column(Call& call, BinaryOp op) {
+  call.set_reach(Reach::Column);
   const Region dst = begin_writing(call, cost_of(call, op), Flow::Mixing);
   if (dst.is_empty()) return dst;
   const int narrow = narrow_operand(call);

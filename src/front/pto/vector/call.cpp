@@ -15,6 +15,50 @@ bool accumulates(VectorOp op) {
   return op == TADD || op == TADDS || op == TAXPY || op == TROWSUM || op == TCOLSUM;
 }
 
+/// Nothing for an instruction that cannot turn finite values into others.
+std::optional<machine::NonFiniteWatch::Kind> arithmetic_of(VectorOp op) {
+  using enum VectorOp;
+  static constexpr std::array kWithPole = {TDIV, TDIVS, TRECIP, TRSQRT, TLOG, TROWEXPANDDIV, TCOLEXPANDDIV};
+  static constexpr std::array kOthers = {TADD,
+                                         TADDS,
+                                         TSUB,
+                                         TSUBS,
+                                         TMUL,
+                                         TMULS,
+                                         TAXPY,
+                                         TEXP,
+                                         TSQRT,
+                                         TPOW,
+                                         TPOWS,
+                                         TCVT,
+                                         TREM,
+                                         TREMS,
+                                         TFMOD,
+                                         TFMODS,
+                                         TLRELU,
+                                         TPRELU,
+                                         TFUSEDMULADD,
+                                         TFUSEDMULADDRELU,
+                                         TMULADDDST,
+                                         TROWSUM,
+                                         TROWPROD,
+                                         TCOLSUM,
+                                         TCOLPROD,
+                                         TPARTADD,
+                                         TPARTMUL,
+                                         TROWEXPANDADD,
+                                         TROWEXPANDSUB,
+                                         TROWEXPANDMUL,
+                                         TROWEXPANDEXPDIF,
+                                         TCOLEXPANDADD,
+                                         TCOLEXPANDSUB,
+                                         TCOLEXPANDMUL,
+                                         TCOLEXPANDEXPDIF,
+                                         TDEQUANT};
+  if (std::ranges::count(kWithPole, op) > 0) return machine::NonFiniteWatch::Kind::WithPole;
+  return std::ranges::count(kOthers, op) > 0 ? std::optional(machine::NonFiniteWatch::Kind::Arithmetic) : std::nullopt;
+}
+
 }  // namespace
 
 Call::Call(Core& core, Pipe pipe, VectorCall call, const TileRef* tiles, const void* scalar)
@@ -37,6 +81,14 @@ void Call::begin(Shape work, Cost cost, Flow flow) {
     if (sequence_.sync == Sequence::Sync::ScalarLoopBetweenFlags) pipe_ = Pipe::S;
   }
   core_.step({pipe_, static_cast<std::uint64_t>(work.rows * work.cols), cost, flow});
+  if (core_.is_checked()) watch_values();
+}
+
+void Call::watch_values() const {
+  const std::optional<machine::NonFiniteWatch::Kind> kind = arithmetic_of(op());
+  const ElementType element = format(tiles() - 1).element;
+  const bool has_scalar = scalar_ != nullptr && call_.scalar_bytes == size_of(element);
+  if (kind && (!has_scalar || machine::is_finite_scalar(element, scalar_))) core_.non_finite.arm(*kind);
 }
 
 void Call::wait_for_own_work() {
@@ -46,6 +98,13 @@ void Call::wait_for_own_work() {
 }
 
 void Call::report_writes() {
+  for (const Region& result : std::exchange(results_, {})) {
+    for (const Region& source : sources_) {
+      const bool is_turned = *reach_ == Reach::Row && source.rows != result.rows;
+      machine::report_flow(core_, result, is_turned ? source.transposed() : source,
+                           shape_of(source) == shape_of(result) ? Reach::SamePlace : *reach_);
+    }
+  }
   for (const Region& region : unreported_writes_) report_access(core_, Use::Write, region);
   if (sums_finite_values_ && !unreported_writes_.empty()) report_overflow_in(core_, unreported_writes_.front());
   unreported_writes_.clear();
@@ -82,19 +141,28 @@ Region Call::row_bytes(int tile, Shape shape) const {
 
 Region Call::read(const Region& region) const {
   report_access(core_, Use::Read, region);
+  if (reach_) sources_.push_back(region);
   sums_finite_values_ = sums_finite_values_ && is_finite(region);
   return region;
 }
 
 Region Call::write(const Region& region) const {
-  if (!core_.is_observed()) [[likely]]
-    return region;
-  prepare_access(core_, Use::Write, region);
-  unreported_writes_.push_back(region);
+  if (reach_) results_.push_back(region);
+  note_write(region);
   return region;
 }
 
-void Call::clobber(const Region& region) { clobbered_ = Footprint::of(write(region)); }
+void Call::note_write(const Region& region) const {
+  if (!core_.is_observed()) [[likely]]
+    return;
+  prepare_access(core_, Use::Write, region);
+  unreported_writes_.push_back(region);
+}
+
+void Call::clobber(const Region& region) {
+  note_write(region);
+  clobbered_ = Footprint::of(region);
+}
 
 void Call::clobber_tmp_rows(Shape bytes) {
   if (!uses_tmp() || bytes.is_empty()) return;

@@ -8,6 +8,7 @@
 #include "front/pto/vector/overlaps.hpp"
 #include "front/pto/vector/sequences.hpp"
 #include "machine/arithmetic.hpp"
+#include "machine/flows.hpp"
 #include "tilepod/front/vector.hpp"
 
 namespace tilepod::front::vector {
@@ -18,6 +19,7 @@ using isa::kRepeatBytes;
 using machine::constant;
 using machine::everywhere;
 using machine::identity_of;
+using machine::Reach;
 
 struct Shape {
   std::int64_t rows;
@@ -57,6 +59,10 @@ class Call {
   void skip_sequence() { skips_sequence_ = true; }
   /// Whether the chip's library has more to it than its work.
   bool has_sequence() const { return !is_a5() && format(0).space == Space::Ub; }
+  /// How a source reaches a result of another shape. Call it before any access.
+  void set_reach(Reach reach) { reach_ = core_.is_checked() ? std::optional(reach) : std::nullopt; }
+  /// For an instruction whose sources reach different parts of the result.
+  void report_flow(const Region& dst, const Region& src) const { machine::report_flow(core_, dst, src); }
   /// What follows comes after a barrier on PIPE_V.
   void wait_for_own_work();
   /// Call it last.
@@ -100,7 +106,9 @@ class Call {
  private:
   static constexpr int kMostTiles = 7;
 
+  void watch_values() const;
   void report_writes();
+  void note_write(const Region& region) const;
 
   Core& core_;
   Pipe pipe_;
@@ -115,6 +123,9 @@ class Call {
   mutable std::array<Footprint, kMostTiles> footprints_;
   mutable std::vector<Region> unreported_writes_;
   mutable bool sums_finite_values_;
+  std::optional<Reach> reach_;
+  mutable std::vector<Region> sources_;  // if there is a reach
+  mutable std::vector<Region> results_;
 };
 
 }  // namespace tilepod::front::vector

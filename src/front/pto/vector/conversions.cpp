@@ -83,6 +83,7 @@ void convert(Call& call) {
 }
 
 void rectify_and_narrow(Call& call, BinaryOp op) {
+  call.set_reach(Reach::SamePlace);
   const Shape shape = call.valid(0);
   call.begin(shape);
   const Region a = call.converted(call.read(1, shape), ElementType::F32);
@@ -93,6 +94,7 @@ void rectify_and_narrow(Call& call, BinaryOp op) {
 }
 
 void add_and_dequantize(Call& call) {
+  call.set_reach(Reach::SamePlace);
   const Shape shape = call.valid(0);
   call.begin(shape);
   const Region a = call.read(1, shape);

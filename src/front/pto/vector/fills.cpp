@@ -79,6 +79,7 @@ void pad(Call& call) {
   const Region src = call.region(1, kept);
   if (dst.view.data != src.view.data || call.format(1).cols != whole.cols) {
     copy_region(call.write(0, kept), call.read(src));
+    call.report_flow(dst, src);
   }
   const std::uint64_t bits = dst.space == isa::Space::L1 ? 0 : call.format(0).pad_bits;
   Region margin = dst.part(0, kept.cols, kept.rows, whole.cols - kept.cols);

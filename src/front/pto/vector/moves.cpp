@@ -92,6 +92,7 @@ void gather_by_pattern(Call& call) {
   // The results follow each other without regard to the destination's rows.
   Region dst = call.write(0, {1, picked.rows * picked.cols});
   dst.view.rows.stride = picked.cols * element_bytes(dst);
+  call.report_flow(dst.part(0, 0, picked.rows, picked.cols), picked);
   copy_region(dst.part(0, 0, picked.rows, picked.cols), picked);
 }
 
@@ -213,7 +214,9 @@ void transpose(Call& call) {
   const Region src = call.read(1, shape);
   const std::int64_t group = element_bytes(src) == 1 ? 32 : 16;
   if (transposes_in_groups(call)) call.clobber_tmp(shape.cols * round_up(shape.rows, group) * element_bytes(src));
-  copy_region(call.write(0, {shape.cols, shape.rows}), src.transposed());
+  const Region dst = call.write(0, {shape.cols, shape.rows});
+  call.report_flow(dst, src.transposed());
+  copy_region(dst, src.transposed());
 }
 
 void concatenate(Call& call) {
@@ -229,6 +232,8 @@ void concatenate(Call& call) {
   const Region dst = call.write(0, {rows, left + right});
   const Region a = call.safe_from(dst.part(0, 0, rows, left), call.read(1, {rows, left}));
   const Region b = call.safe_from(dst, call.read(2, {rows, right}));
+  call.report_flow(dst, call.region(1, {rows, left}));
+  call.report_flow(dst.part(0, left, rows, right), call.region(2, {rows, right}));
   copy_region(dst.part(0, 0, rows, left), a);
   copy_region(dst.part(0, left, rows, right), b);
 }

@@ -10,6 +10,7 @@ namespace {
 using isa::kScaledGroup;
 
 void quantise_rows(Call& call) {
+  call.set_reach(Reach::Row);
   const Shape shape = call.valid(1);
   call.begin(shape);
   const Region src = call.read(1, shape);
@@ -123,6 +124,7 @@ void quantise(Call& call) {
 }
 
 void dequantise(Call& call) {
+  call.set_reach(Reach::Row);
   const Shape shape = call.valid(0);
   call.begin(shape);
   const Region values = call.converted(call.read(1, shape), ElementType::F32);

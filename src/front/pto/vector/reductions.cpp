@@ -86,6 +86,7 @@ void clobber_tmp_at_most(Call& call, Shape bytes) {
 }  // namespace
 
 void reduce_rows(Call& call, BinaryOp op) {
+  call.set_reach(Reach::Row);
   const Shape shape = call.valid(1);
   call.begin(shape);
   if (shape.is_empty()) return;
@@ -105,6 +106,7 @@ void reduce_rows(Call& call, BinaryOp op) {
 }
 
 void reduce_columns(Call& call, BinaryOp op) {
+  call.set_reach(Reach::Column);
   const Shape shape = call.valid(1);
   call.begin(shape);
   if (shape.is_empty()) return;
@@ -122,6 +124,7 @@ void reduce_columns(Call& call, BinaryOp op) {
 }
 
 void locate_in_rows(Call& call, BinaryOp op) {
+  call.set_reach(Reach::Row);
   const int source = call.tiles() - 1;
   const Shape shape = call.valid(source);
   call.begin(shape);
@@ -138,6 +141,7 @@ void locate_in_rows(Call& call, BinaryOp op) {
 }
 
 void locate_in_columns(Call& call, BinaryOp op) {
+  call.set_reach(Reach::Column);
   const int source = call.tiles() - 1;
   const Shape shape = call.valid(source);
   call.begin(shape);
@@ -165,7 +169,9 @@ void add_pairs(Call& call) {
   };
   const Region evens = every_other(0);
   const Region odds = every_other(1);
-  compute(BinaryOp::Add, call.write(0, {shape.rows, pairs}), in(evens), in(odds));
+  const Region dst = call.write(0, {shape.rows, pairs});
+  machine::report_flow(call.core(), dst, src, Reach::SamePlace, 2);
+  compute(BinaryOp::Add, dst, in(evens), in(odds));
 }
 
 }  // namespace tilepod::front::vector

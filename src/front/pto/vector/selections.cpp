@@ -86,6 +86,7 @@ void select(Call& call) {
 }
 
 void combine_partly(Call& call, BinaryOp op) {
+  call.set_reach(Reach::SamePlace);
   call.begin(call.valid(0));
   const Partial values = partial_operands(call, 0);
   values.copy_the_rest(identity_of(op, values.dst.element));
