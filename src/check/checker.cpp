@@ -267,7 +267,8 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
     const std::size_t cure = text.size() - problem.cure_bytes;
     return Wording{text.substr(0, cure),
                    problem.cure_bytes > 0 ? text.substr(cure) : hint_for(problem.kind, action->who->spelling),
-                   {{action, is_fatal ? "stops the job" : "is called"}}};
+                   {{action, is_fatal ? "stops the job" : "is called"}},
+                   {problem.kind == Fault::PipeHazard ? report::Remedy::Order : report::Remedy::None}};
   });
 }
 

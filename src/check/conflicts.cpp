@@ -175,6 +175,8 @@ void Conflicts::report_race(const Pair& pair, Verdict verdict) {
                                 verdict.is_error ? "" : "; both write the same values"),
                     pair.old.vouched.empty() ? hint_for_race(writer, other) : kCureForWideFlag,
                     {{writer.action, writer.describe()}, {other.action, other.describe()}}};
+    if (const Action* overtaken = overtaken_of(*writer.action, *other.action); overtaken && verdict.kind == Fault::Race)
+      wording.remedy = {report::Remedy::Drain, overtaken == writer.action.get() ? 0U : 1U};
     if (verdict.kind == Fault::SignalResidue) {
       wording.message = fmt::format("{} passes on a value that is left from an earlier round, so {}", op_of(*idle_wait),
                                     wording.message);
@@ -193,7 +195,8 @@ void Conflicts::report_stale_read(const Pair& pair) {
                     op_of(*pair.old.action)),
         fmt::format("put {}{} before the load, behind any wait; volatile does not bypass the cache",
                     pair.record.action->who->spelling.clean_line(), pair.record.action->who->spelling.or_quiet()),
-        {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}}};
+        {{pair.record.action, pair.later().describe()}, {pair.old.action, pair.earlier().describe()}},
+        {report::Remedy::CleanBefore}};
   });
 }
 
@@ -204,7 +207,8 @@ void Conflicts::report_unflushed_write(const Pair& pair) {
                    fmt::format("put {} and {}{} after the store; barriers and signals do not flush it",
                                pair.old.action->who->spelling.clean_line(), pair.old.action->who->spelling.fence(),
                                pair.old.action->who->spelling.or_quiet()),
-                   {{pair.old.action, pair.earlier().describe()}, {pair.record.action, pair.later().describe()}}};
+                   {{pair.old.action, pair.earlier().describe()}, {pair.record.action, pair.later().describe()}},
+                   {report::Remedy::CleanAfter}};
   });
 }
 
@@ -214,7 +218,8 @@ void Conflicts::write_back(const WriteBack& write_back, const ActionPtr& store) 
   findings_.add({Fault::UnflushedWrite}, *store, reader.get(), [&] {
     return Wording{"a store stays in its core's cache while that core waits for one that polls for it; the chip hangs",
                    fmt::format("put {} after the store", store->who->spelling.clean_line()),
-                   {{store, "writes the word"}, {reader, "polls it"}}};
+                   {{store, "writes the word"}, {reader, "polls it"}},
+                   {report::Remedy::CleanAfter}};
   });
 }
 

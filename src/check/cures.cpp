@@ -64,16 +64,21 @@ const char* hint_for(Fault fault, events::Spelling spelling) {
   }
 }
 
+const Action* overtaken_of(const Action& one, const Action& other) {
+  for (const auto& [first, second] : {std::pair(&one, &other), std::pair(&other, &one)}) {
+    const Stamp stamp = first->stamp;
+    if (first->who->is_core() && stamp.lane != kScalar && second->past.knows({stamp.slot, kScalar, stamp.time}))
+      return first;
+  }
+  return nullptr;
+}
+
 std::string hint_for_race(const Touch& write, const Touch& touch) {
   const Action& writer = *write.action;
   const Action& other = *touch.action;
   const bool has_shmem = writer.who->spelling.has_shmem || other.who->spelling.has_shmem;
   if (writer.who->is_dma || other.who->is_dma) return hint_for_transfer(writer.who->is_dma ? writer : other);
-  // The other side may have had a signal from the scalar unit while the pipe was still at work.
-  for (const auto& [first, second] : {std::pair(&writer, &other), std::pair(&other, &writer)}) {
-    if (!first->who->is_core() || first->stamp.lane == kScalar ||
-        !second->past.knows({first->stamp.slot, kScalar, first->stamp.time}))
-      continue;
+  if (const Action* first = overtaken_of(writer, other)) {
     const events::Spelling& spelling = first->who->spelling;
     if (spelling.has_shmem) {
       return fmt::format("a signal or a barrier can overtake the {}: put aclshmem_quiet() between the two{}",

@@ -36,6 +36,7 @@ report::Finding Findings::finished(const Entry& entry) const {
   report::Finding finding{
       entry.verdict.kind, entry.verdict.is_error, entry.wording.message, entry.wording.hint, {}, entry.ranks,
       entry.blocks};
+  finding.remedy = entry.wording.remedy;
   for (const auto& [action, detail] : entry.wording.sides) {
     const Identity& who = *action->who;
     const char* pipe = who.is_dma ? "DMA" : who.is_core() ? name_of(action->stamp.lane) : "";

@@ -21,6 +21,7 @@ struct Wording {
   std::string message;
   std::string hint;
   std::vector<Side> sides;
+  report::Remedy remedy = {};
 };
 
 /// A load into UB that may be a poll. That is told for each address, since one line may load all of a kernel's data.

@@ -72,7 +72,8 @@ void PipeFlags::set(const Name& name, Bit& bit, events::Origin origin) {
               : core_.who()->spelling.either(
                     "wait for the flag before setting it again, or use a second id",
                     "wait for the flag before setting it again, or take an id that no queue uses from AllocEventID"),
-          {{again, "sets it again"}, {first, "sets it"}}};
+          {{again, "sets it again"}, {first, "sets it"}},
+          {report::Remedy::Balance}};
     });
     bit.sets.erase(bit.sets.begin(), bit.sets.end() - 1);
   }
@@ -104,7 +105,8 @@ void PipeFlags::end_kernel() {
                      op_of(*set) == "EnQue" ? "call DeQue for each EnQue"
                                             : fmt::format("add {}{} before the kernel returns",
                                                           core_.who()->spelling.wait_flag(), text_of(name)),
-                     {{set, "sets it"}}};
+                     {{set, "sets it"}},
+                     {report::Remedy::Balance}};
     });
   }
 }

@@ -44,13 +44,17 @@ std::string_view op_of(const Action& action) { return action.call.name.data(); }
 std::string Touch::describe() const { return fmt::format("{} {}", verb_of(use), extent.text()); }
 
 std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later) {
+  return judge_hazard({earlier.action->stamp.lane, earlier.extent, earlier.use},
+                      {later.action->stamp.lane, later.extent, later.use}, later.action->who->is_on_a5);
+}
+
+std::optional<Verdict> judge_hazard(const PipeAccess& earlier, const PipeAccess& later, bool is_on_a5) {
   constexpr Verdict kError{Fault::PipeHazard, true};
   constexpr Verdict kWarning{Fault::PipeHazard, false};
-  const Lane lane = later.action->stamp.lane;
-  if (earlier.action->stamp.lane != lane) return kError;
-  switch (lane) {
+  if (earlier.lane != later.lane) return kError;
+  switch (later.lane) {
     case kVector:
-      if (later.action->who->is_on_a5) return std::nullopt;
+      if (is_on_a5) return std::nullopt;
       // The 910's library keeps the end of UB for itself, and orders its own uses of it.
       if (earlier.extent.span().begin == isa::kStartOfReserve && later.extent.span().begin == isa::kStartOfReserve)
         return std::nullopt;
@@ -98,7 +102,8 @@ Wording word_hazard(const Touch& earlier, const Touch& later, const std::string&
                       verb_of(later.use), Extent(*later.extent.overlap(earlier.extent)).text(), place,
                       op_of(*earlier.action), earlier.use == Use::Read ? "reading" : "writing"),
           hint,
-          {{later.action, later.describe()}, {earlier.action, earlier.describe()}}};
+          {{later.action, later.describe()}, {earlier.action, earlier.describe()}},
+          {report::Remedy::Order}};
 }
 
 }  // namespace tilepod::check

@@ -36,7 +36,17 @@ struct KeptTouch {
   }
 };
 
+/// No queue on the chip is this deep, so older work has finished.
+inline constexpr std::size_t kMaxInFlight = 256;
+
+struct PipeAccess {
+  Lane lane;
+  Extent extent;
+  Use use;
+};
+
 /// Nothing if the hardware keeps the two in order by itself.
+std::optional<Verdict> judge_hazard(const PipeAccess& earlier, const PipeAccess& later, bool is_on_a5);
 std::optional<Verdict> judge_hazard(const Touch& earlier, const Touch& later);
 /// `place` completes "bytes 0 to 63 of".
 Wording word_hazard(const Touch& earlier, const Touch& later, const std::string& place);

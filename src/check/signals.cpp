@@ -60,7 +60,8 @@ void Signals::send(Allocation& allocation, const events::Signal& signal) {
                                  "chip may not see the data yet",
                                  allocation.facts.rank, op_of(*unfenced_store_)),
                      "put dsb(DSB_DDR) between the barrier and the TNOTIFY",
-                     {{action, "signals"}, {unfenced_store_, "stores"}}};
+                     {{action, "signals"}, {unfenced_store_, "stores"}},
+                     {report::Remedy::Fence}};
     });
   }
   const Extent extent(signal.offset, kWordBytes);

@@ -1,12 +1,6 @@
 #include "check/tile_buffers.hpp"
 
 namespace tilepod::check {
-namespace {
-
-/// No queue on the chip is this deep, so older work has finished.
-constexpr std::size_t kMaxInFlight = 256;
-
-}  // namespace
 
 void TileBuffers::access(const Timeline& core, Space space, const Touch& touch, Findings& findings) {
   const Action& action = *touch.action;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/report_file.hpp"
-#include "jobs/check.hpp"
+#include "jobs/fix.hpp"
 #include "jobs/profile.hpp"
 #include "jobs/terminal.hpp"
 
@@ -22,6 +22,8 @@ struct CheckArguments : jobs::CheckOptions {
   std::string json;
   std::string sarif;
   std::string junit;
+  std::string patch;
+  std::string build_command;
 };
 
 struct ProfileArguments {
@@ -65,6 +67,9 @@ int check_and_print(const Installation& installation, const CheckArguments& opti
   const ReportFile json("--json", options.json, ReportKind::Check, inputs);
   const ReportFile sarif("--sarif", options.sarif, ReportKind::Sarif, inputs);
   const ReportFile junit("--junit", options.junit, ReportKind::CheckJunit, inputs);
+  const ReportFile patch("--fix", options.patch, ReportKind::Patch, inputs);
+  for (const ReportFile* other : {&json, &sarif, &junit}) patch.refuse_same_as(*other);
+  if (patch.is_wanted()) jobs::check_is_rebuildable(options, options.build_command);
   json.refuse_same_as(sarif);
   json.refuse_same_as(junit);
   sarif.refuse_same_as(junit);
@@ -73,9 +78,15 @@ int check_and_print(const Installation& installation, const CheckArguments& opti
     if (json.is_wanted()) json.write(result.json());
     if (sarif.is_wanted()) sarif.write(result.sarif(TILEPOD_VERSION));
     if (junit.is_wanted()) junit.write(result.junit());
+    if (patch.is_wanted()) patch.write("");  // so that no earlier one stays
   };
   const jobs::CheckResult result = jobs::check_program(installation, options, print);
   print(result.report);
+  if (patch.is_wanted()) {
+    const report::FixReport fix = jobs::fix_program(installation, options, options.build_command, result.report);
+    patch.write(fix.patch);
+    jobs::print_report(fix.text(options.patch));
+  }
   return result.exit_status;
 }
 
@@ -156,6 +167,12 @@ void add_check_command(Commands& commands) {
   check.add_option("--json", options.json, "Also write the findings to this file");
   check.add_option("--sarif", options.sarif, "Also write them as SARIF, for editors and code review");
   check.add_option("--junit", options.junit, "Also write them as JUnit XML");
+  CLI::Option* fix = check.add_option(
+      "--fix", options.patch, "Write a checked patch with the missing flags, barriers, fences and dcci to this file");
+  check
+      .add_option("--build", options.build_command,
+                  "For --fix: the shell command that builds the program in a copy of this folder")
+      ->needs(fix);
   check.add_flag("--werror", options.takes_warnings_as_errors, "Make every warning an error");
   check
       .add_option("--suppress,--suppressions", options.suppressions,

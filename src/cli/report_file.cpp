@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "report/fix_report.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/usage_error.hpp"
 
@@ -40,6 +41,8 @@ Signature signature_of(ReportKind kind) {
       return {"a SARIF log of tilepod check", "\"name\": \"tilepod\""};
     case ReportKind::CheckJunit:
       return {"a JUnit report of tilepod check", "<testsuite name=\"tilepod check\""};
+    case ReportKind::Patch:
+      return {"a patch of tilepod check", report::FixReport::kFirstLine};
     case ReportKind::Comparison:
       return {"a report of tilepod compare", "", {"schema", "status", "arrays"}};
     case ReportKind::Sweep:
@@ -64,6 +67,7 @@ bool has_signature(const fs::path& path, Signature signature) {
   if (signature.keys.empty()) {
     std::string start(kStartBytes, '\0');
     file.read(start.data(), kStartBytes);
+    if (start.starts_with(signature.words)) return true;
     return start.find_first_of("<{") < sizeof "\xEF\xBB\xBF" && start.find(signature.words) != std::string::npos;
   }
   using Json = nlohmann::json;

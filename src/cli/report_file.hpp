@@ -13,6 +13,7 @@ enum class ReportKind : std::uint8_t {
   Check,
   Sarif,
   CheckJunit,
+  Patch,
   Profile,
   Page,
   Trace,

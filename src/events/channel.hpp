@@ -10,6 +10,9 @@
 
 namespace tilepod::events {
 
+/// Of one core, for `check --fix`.
+inline constexpr std::size_t kMostTracedItems = 50'000;
+
 std::vector<Event> text_events(std::string_view text);
 
 class Listener {

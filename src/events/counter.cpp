@@ -22,7 +22,7 @@ std::string Counter::summary() const {
       "allocations",  "messages",     "texts",        "launches",      "problems",        "processes",
       "abandonments", "turns",        "clock reads",  "sleeps",        "cache policies",  "window parts",
       "ended actors", "launch sites", "loaded words", "operators",     "test reports",    "process ranks",
-      "matrices"};
+      "matrices",     "result reads"};
   static_assert(kNames.size() == std::variant_size_v<Event>);
   std::string text = "tilepod: events counted\n";
   for (std::size_t kind = 0; kind < kNames.size(); ++kind)

@@ -156,6 +156,9 @@ struct LoadedWord {
   bool is_repeat;  // the step before was the same load
 };
 
+/// The scalar unit reads a register that the vector unit writes.
+struct ResultRead {};
+
 struct Flag {
   bool is_set;  // else a wait
   Pipe source;
@@ -266,7 +269,8 @@ struct Text {
   std::string_view view() const { return {bytes.data(), size}; }
 };
 
-/// One of the host's calls that have led to the stream's next Launch, the innermost first.
+/// One of the host's calls that have led to the stream's next Launch, the innermost first. In a traced job a core tells
+/// the same of its next Call or ScalarAccess.
 struct LaunchSite {
   std::uintptr_t site;
   bool is_in_script = false;
@@ -350,7 +354,7 @@ struct FindingsRequest {
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
                            Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest,
-                           ProcessRank, Matrix>;
+                           ProcessRank, Matrix, ResultRead>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

@@ -96,6 +96,8 @@ struct JobPage {
   bool skips_data;
   bool is_reordered;  // operations then run as late or as early as the seed has it
   std::uint64_t reorder_seed;
+  std::uint64_t traced_blocks;  // a bit for each, modulo 64; they report their callers
+  bool passes_lone_waits;       // so that a trace shows all of a kernel that lacks a set_flag
   SharedName observation;
   Clock::time_point started;
   double timeout_seconds;  // 0 for none

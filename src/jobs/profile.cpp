@@ -1,16 +1,37 @@
 #include "jobs/profile.hpp"
 
+#include "ordering/recorder.hpp"
+#include "ordering/surplus.hpp"
 #include "report/source_lines.hpp"
 #include "timing/profiler.hpp"
 
 namespace tilepod::jobs {
+namespace {
+
+class ModelAndRecorder : public events::Listener {
+ public:
+  explicit ModelAndRecorder(timing::PodModel& model) : model_(model) {}
+
+  void receive(events::ActorId actor, std::span<const events::Event> batch) override {
+    model_.receive(actor, batch);
+    recorder.receive(actor, batch);
+  }
+
+  ordering::Recorder recorder{~std::uint64_t{0}, 4 * events::kMostTracedItems};
+
+ private:
+  timing::PodModel& model_;
+};
+
+}  // namespace
 
 const chip::Chip* chosen_chip(const RunOptions& options) {
   const char* name = options.chip.empty() ? std::getenv(fabric::kChipVariable) : options.chip.c_str();
   return name != nullptr && *name != '\0' ? &chip::chip_named(name) : nullptr;
 }
 
-TimedJob::TimedJob(timing::PodModel& model, const RunOptions& options) : observer_(job_, model, 0, &model) {
+TimedJob::TimedJob(timing::PodModel& model, const RunOptions& options, events::Listener* listener)
+    : observer_(job_, listener != nullptr ? *listener : model, 0, &model) {
   job_->timeout_seconds = options.timeout_seconds;
   job_->skips_data = options.skips_data;
   setenv(fabric::kTimedVariable, "1", 1);
@@ -34,12 +55,24 @@ ProfileResult profile_program(const toolchain::Installation& installation, const
                         if_cut_short(empty);
                       });
   timing::Profiler profiler(chosen_chip(options), keeps_all_timelines);
-  TimedJob job(profiler.model(), options);
+  ModelAndRecorder listener(profiler.model());
+  TimedJob job(profiler.model(), options, &listener);
   const auto conclude = [&](Status ending) {
-    report::Profile profile = profiler.conclude([&job](std::uint64_t site) {
+    ordering::Traces traces = listener.recorder.finish();
+    const bool is_too_long = !traces.is_whole && ending == Status::Clean;
+    const auto own_lines = [&job](std::uint64_t site) {
       const events::SiteTable::Place place = job.sites().place_of(site);
-      return report::line_of_call_in(place.binary, place.address);
-    });
+      return report::is_by_operator(place.binary, place.address) ? std::vector<report::SourceLine>()
+                                                                 : report::users_lines_in(place.binary, place.address);
+    };
+    report::Profile profile = profiler.conclude(
+        [&job](std::uint64_t site) {
+          const events::SiteTable::Place place = job.sites().place_of(site);
+          return report::line_of_call_in(place.binary, place.address);
+        },
+        ordering::find_surplus(std::move(traces), own_lines));
+    if (is_too_long)
+      profile.notes.emplace_back("the kernels run too many instructions to tell which barriers and flags they need");
     profile.status = ending == Status::Clean && profile.kernels.empty() ? Status::NothingChecked : ending;
     profile.has_data = !options.skips_data;
     if (!profile.has_data) {

@@ -26,7 +26,8 @@ const chip::Chip* chosen_chip(const RunOptions& options);
 /// A job that runs in the time of `model`.
 class TimedJob {
  public:
-  TimedJob(timing::PodModel& model, const RunOptions& options);
+  /// `listener` gets the events in the model's place, and must pass them on.
+  TimedJob(timing::PodModel& model, const RunOptions& options, events::Listener* listener = nullptr);
 
   int run(const JobCommand& command) { return supervise(job_, command, &observer_); }
   report::Status ending(int exit_status) const { return ending_of(job_, exit_status); }

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "fabric/network.hpp"
 #include "jobs/process_tree.hpp"

@@ -74,6 +74,7 @@ class BlockCore : public Core {
     if (auto left = device_.left_registers().take(seat)) registers.inherit(std::move(*left));
     if (const auto left = device_.left_flags().take(seat)) inherit_flags(*this, *left);
     if (is_reordered()) start_reordering();
+    if ((scheduler_.job()->traced_blocks >> place().block % 64 & 1) != 0) report_callers();
     std::optional<std::string> exception;
     try {
       buffers_ =

@@ -203,7 +203,9 @@ void refuse(Core& core, const std::string& cause) { core.fail(Violation{Fault::M
 void trap(Core& core, const char* cause) {
   const std::string& printed = core.last_printed;
   if (printed.empty()) refuse(core, cause);
-  core.fail("{} after printing: {}", cause, printed.substr(0, printed.find_last_not_of('\n') + 1));
+  core.fail({Fault::Misuse,
+             fmt::format("{} after printing: {}", cause, printed.substr(0, printed.find_last_not_of('\n') + 1)),
+             core.is_checked() ? "mend what the kernel has printed" : ""});
 }
 
 void complain(Core& core, const std::string& cause, const std::string& cure) {
@@ -221,6 +223,7 @@ void issue(Core& core, const SetRegister& set) {
 
 std::uint64_t issue(Core& core, const GetRegister& get) {
   const bool is_result = get.name >= Register::KeptCount && get.name < Register::BlockAddresses;
+  if (is_result) core.emit(events::ResultRead{});
   if (is_result && core.registers.has_result_in_flight) {
     core.report({Fault::PipeHazard,
                  fmt::format("{} reads a result that the vector unit may not have written yet", core.instruction()),

@@ -16,7 +16,8 @@ void check_flag(const Core& core, Pipe source, Pipe destination, int id) {
 
 /// The checker finds this too, and can name the kernel's own set.
 void refuse_clash(const Core& core, const isa::SetFlag& set) {
-  if (set.id == PipeFlags::kIds || core.is_checked() || core.launch().is_plain_call) return;
+  const bool is_traced = core.scheduler().job()->traced_blocks != 0;
+  if (set.id == PipeFlags::kIds || core.is_checked() || is_traced || core.launch().is_plain_call) return;
   core.fail({Fault::UnbalancedFlag,
              fmt::format("it uses the flag {} inside, and the kernel has left that set",
                          core.spelling().flag(set.source, set.destination, set.id)),
@@ -31,6 +32,7 @@ bool is_inside_queued_work(const Core& core) { return core.queues && core.queues
 }
 
 [[gnu::noinline]] void queue_wait(Core& core, const events::Flag& wait, std::int32_t& count) {
+  if (core.scheduler().job()->passes_lone_waits) return note_flag_passed(core, wait);
   if (!core.queues) core.queues = std::make_unique<PipeQueues>(core, nullptr);
   core.queues->push_wait(wait, count--);
 }

@@ -46,6 +46,22 @@ struct Site {
   std::vector<SourceLine> launched_from = {};  // the lines of a Python program, the innermost first
 };
 
+/// What `check --fix` can do about a finding.
+struct Remedy {
+  enum Kind : std::uint8_t {
+    None,
+    Balance,  // the sets and the waits of a flag
+    Order,    // the first site after the second, on one core
+    Drain,    // the site's pipe before the core's next signal
+    CleanBefore,
+    CleanAfter,
+    Fence,  // before the site
+  };
+
+  Kind kind = None;
+  std::size_t site = 0;
+};
+
 struct Finding {
   events::Fault kind;
   bool is_error = true;
@@ -57,6 +73,7 @@ struct Finding {
   std::set<int> blocks = {};
   std::set<std::uint64_t> seeds = {};
   bool has_failed_test = false;  // so the program has shown it
+  Remedy remedy = {};
 };
 
 /// Repeats become one finding each. The result is sorted, errors first.

@@ -5,12 +5,14 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <span>
 
 namespace tilepod::report {
 namespace {
 
 constexpr int kProfileSchema = 1;
 constexpr std::size_t kMostKernelsShown = 8;
+constexpr std::size_t kMostSurplusShown = 8;
 constexpr std::size_t kMostPathLinesShown = 3;
 
 std::string plural(std::int64_t count, const char* one, const char* many) {
@@ -90,6 +92,11 @@ std::string Profile::text() const {
                         overlap.compute_kernel, overlap.communication_kernel, time_text(overlap.compute),
                         time_text(overlap.communication), time_text(overlap.total), 100 * overlap.efficiency());
   }
+  if (!surplus.empty()) text += "\nSynchronisation that this run did not need:\n";
+  for (const Surplus& one : std::span(surplus).first(std::min(surplus.size(), kMostSurplusShown)))
+    text += fmt::format("  {}: {}\n", one.lines.front().text(), one.message());
+  if (surplus.size() > kMostSurplusShown)
+    text += fmt::format("  {} more are in --json\n", surplus.size() - kMostSurplusShown);
   if (!advice.empty() || !ending.empty()) text += "\n";
   for (const Advice& one : advice)
     text += fmt::format("{}: advice: {} [{}]\n", one.source.text(), one.message, one.rule);
@@ -98,11 +105,10 @@ std::string Profile::text() const {
 
 std::string Profile::json() const {
   using Json = nlohmann::ordered_json;
-  Json report = {{"schema", kProfileSchema}, {"chip", chip},
-                 {"clock", "predicted"},     {"status", name_of(status)},
-                 {"data", has_data},         {"total_us", total / 1000},
-                 {"kernels", Json::array()}, {"fused", Json::array()},
-                 {"advice", Json::array()},  {"notes", notes}};
+  Json report = {{"schema", kProfileSchema},  {"chip", chip},           {"clock", "predicted"},
+                 {"status", name_of(status)}, {"data", has_data},       {"total_us", total / 1000},
+                 {"kernels", Json::array()},  {"fused", Json::array()}, {"advice", Json::array()},
+                 {"surplus", Json::array()},  {"notes", notes}};
   for (const KernelRun& run : kernels) {
     Json busy = Json::object();
     for (const auto& [pipe, share] : run.busy) busy[pipe] = share;
@@ -139,6 +145,15 @@ std::string Profile::json() const {
                                {"communication_us", overlap.communication / 1000},
                                {"total_us", overlap.total / 1000},
                                {"overlap_efficiency", overlap.efficiency()}});
+  }
+  for (const Surplus& one : surplus) {
+    Json lines = Json::array();
+    for (const SourceLine& line : one.lines) lines.push_back({{"file", line.file}, {"line", line.line}});
+    report["surplus"].push_back({{"kind", one.kind()},
+                                 {"message", one.message()},
+                                 {"lines", lines},
+                                 {"kernel", one.kernel},
+                                 {"saving_us", one.saving ? Json(*one.saving / 1000) : Json()}});
   }
   for (const Advice& one : advice) {
     report["advice"].push_back(

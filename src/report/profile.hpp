@@ -6,6 +6,7 @@
 
 #include "report/finding.hpp"
 #include "report/status.hpp"
+#include "report/surplus.hpp"
 
 namespace tilepod::report {
 
@@ -94,6 +95,7 @@ struct Profile {
   std::vector<Place> sites;
   std::vector<KernelRun> kernels;  // in the order of their starts
   std::vector<Overlap> overlaps;
+  std::vector<Surplus> surplus;  // the greatest saving first
   std::vector<Advice> advice;
   std::vector<std::string> notes;
 

@@ -164,6 +164,9 @@ std::string Profile::html() const {
     page += fmt::format("<li><b>{}</b> <code>{}</code><br>{}\n", one.rule, escaped(one.source.text()),
                         escaped(one.message));
   }
+  if (!surplus.empty()) page += "</ul><h2>Synchronisation that this run did not need</h2><ul>";
+  for (const Surplus& one : surplus)
+    page += fmt::format("<li><code>{}</code> {}\n", escaped(one.lines.front().text()), escaped(one.message()));
   page += "</ul>" + kernel_table(*this);
   if (focus_end > focus_start) page += draw_timeline(*this);
   for (const std::string& note : notes) page += fmt::format("<p class=\"quiet\">Note: {}.</p>", escaped(note));

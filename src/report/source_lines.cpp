@@ -95,6 +95,8 @@ enum class Origin : std::uint8_t { User, Operator, OperatorPart, Other };
 struct Attribution {
   SourceLine line;
   Origin origin = Origin::Other;
+  std::vector<SourceLine> users_lines = {};
+  bool is_by_operator = false;
 };
 
 Origin origin_of(const std::string& file, const std::string& headers) {
@@ -123,7 +125,11 @@ Attribution attribute(const InlinedCalls& calls) {
     const Origin origin =
         is_of_builder ? origin_of(file, calls.headers) : origin_of(fs::weakly_canonical(file, ignored), headers);
     if (origin == Origin::User && best.origin == Origin::User) best.line.add_caller({shortened(file), line.number});
-    if (origin < best.origin) best = {{shortened(file), line.number, {}, origin != Origin::User}, origin};
+    best.is_by_operator |= best.origin == Origin::Other && origin != Origin::User && origin != Origin::Other;
+    if (origin < best.origin)
+      std::tie(best.line, best.origin) =
+          std::pair(SourceLine{shortened(file), line.number, {}, origin != Origin::User}, origin);
+    if (origin == Origin::User) best.users_lines.push_back({shortened(file), line.number});
   }
   return best;
 }
@@ -188,6 +194,14 @@ SourceLine line_with_callers(const void* return_address, std::span<const void* c
 
 SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address) {
   return locator().locate(binary, return_address - 1).line;
+}
+
+std::vector<SourceLine> users_lines_in(const events::BinaryFile& binary, std::uint64_t return_address) {
+  return locator().locate(binary, return_address - 1).users_lines;
+}
+
+bool is_by_operator(const events::BinaryFile& binary, std::uint64_t return_address) {
+  return locator().locate(binary, return_address - 1).is_by_operator;
 }
 
 bool is_user_code(const void* address) {

@@ -19,6 +19,11 @@ SourceLine line_with_callers(const void* return_address, std::span<const void* c
 /// The line for a return address in a binary that need not be loaded.
 SourceLine line_of_call_in(const events::BinaryFile& binary, std::uint64_t return_address);
 
+/// All the user's lines whose inlined calls lead there, the innermost first.
+std::vector<SourceLine> users_lines_in(const events::BinaryFile& binary, std::uint64_t return_address);
+/// Whether the call is made by one of tilepod's operators, which the user's code may have inlined.
+bool is_by_operator(const events::BinaryFile& binary, std::uint64_t return_address);
+
 /// Whether the code at `address` has a line outside those headers and is no part of the runtime.
 bool is_user_code(const void* address);
 

@@ -1,5 +1,7 @@
 #include "runtime/actor.hpp"
 
+#include <execinfo.h>
+
 #include <cstring>
 
 #include "events/mix.hpp"
@@ -23,6 +25,8 @@ Actor::Actor(Scheduler& scheduler, events::ActorId id)
 
 void Actor::log(const events::Event& event) {
   if (is_reordered_) return;
+  if (callers_left_ > 0) [[unlikely]]
+    log_callers(event);
   if (unread_store_ != nullptr) {
     // For a copy of a struct, g++ calls the store's hook and then the load's, and only then copies.
     const auto* load = std::get_if<events::ScalarAccess>(&event);
@@ -36,6 +40,20 @@ void Actor::log(const events::Event& event) {
       std::holds_alternative<events::Access>(event) || std::holds_alternative<events::Matrix>(event);
   if (log_.size() >= kFull && !is_operand) flush_events();
   log_.push_back(event);
+}
+
+void Actor::log_callers(const events::Event& event) {
+  constexpr int kMostFrames = 24;
+  const auto* call = std::get_if<events::Call>(&event);
+  const auto* access = std::get_if<events::ScalarAccess>(&event);
+  const std::uintptr_t site = call != nullptr ? call->site : access != nullptr ? access->site : 0;
+  if (site == 0 || (std::exchange(last_traced_site_, site) == site && call == nullptr)) return;
+  --callers_left_;
+  std::array<void*, kMostFrames> frames{};
+  const std::span found(frames.data(), backtrace(frames.data(), kMostFrames));
+  const auto own = std::ranges::find(found, reinterpret_cast<void*>(site));
+  for (const void* caller : std::span(own == found.end() ? own : own + 1, found.end()))
+    log_.emplace_back(events::LaunchSite{isa::address_of(caller)});
 }
 
 void Actor::emit_before_step(const events::Event& event) {

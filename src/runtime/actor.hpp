@@ -117,6 +117,8 @@ class Actor {
   const Wait& current_wait() const { return *wait_; }
   /// The next plain store asks for a turn again.
   void forget_stores() { has_stored_since_turn_ = false; }
+  /// Of each call and each plain access from now on, as far as a trace can hold them.
+  void report_callers() { callers_left_ = events::kMostTracedItems; }
   void stop_reporting() { is_observed_ = false; }
 
   void read_stored_value();
@@ -131,6 +133,7 @@ class Actor {
   template <typename Read>
   auto ask(const events::Event& question, Read read);
   void log(const events::Event& event);
+  void log_callers(const events::Event& event);
   std::atomic<bool>& claim_on_word_of(const events::ScalarAccess& store) const;
   void park(const Wait& wait, bool wants_turn);
   void pass_turn();
@@ -140,6 +143,8 @@ class Actor {
   bool is_timed_;
   bool is_reordered_;
   events::Purpose purpose_ = events::Purpose::Other;  // of its current call
+  std::size_t callers_left_ = 0;
+  std::uintptr_t last_traced_site_ = 0;
   bool has_turn_ = false;
   bool has_stored_since_turn_ = false;
   const void* unread_store_ = nullptr;

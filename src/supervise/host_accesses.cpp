@@ -33,7 +33,7 @@ bool pass_guarded_access(const void* address, const ucontext_t& context, const v
   if (site == nullptr) return true;
   runtime::HostThread& host = runtime::HostThread::current();
   const bool writes = is_store(context);
-  const char* name = writes ? "a plain store" : "a plain load";
+  const char* name = writes ? "the host's store" : "the host's load";
   if (buffer->kind == fabric::BufferKind::PinnedHost) {
     host.emit_call(name, site);
     host.emit(events::Access{writes ? events::Use::Write : events::Use::Read, events::Space::Global, id_of(buffer),

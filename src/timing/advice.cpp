@@ -9,10 +9,10 @@ std::vector<report::Advice> Adviser::advise(const std::set<std::uint32_t>& timed
   for (const Fusion& fusion : recorded_.fusions()) on_overlap(fusion);
   for (const Kernel& kernel : recorded_.kernels()) {
     if (is_hidden(kernel)) continue;
-    for (const auto rule : {&Adviser::on_root, &Adviser::on_separate_reduce, &Adviser::on_balance,
-                            &Adviser::on_bandwidth, &Adviser::on_small_tiles, &Adviser::on_alignment,
-                            &Adviser::on_ping_pong, &Adviser::on_barriers, &Adviser::on_signalling_blocks,
-                            &Adviser::on_blocking, &Adviser::on_cache_polling, &Adviser::on_signal_stride}) {
+    for (const auto rule :
+         {&Adviser::on_root, &Adviser::on_separate_reduce, &Adviser::on_balance, &Adviser::on_bandwidth,
+          &Adviser::on_small_tiles, &Adviser::on_alignment, &Adviser::on_ping_pong, &Adviser::on_signalling_blocks,
+          &Adviser::on_blocking, &Adviser::on_cache_polling, &Adviser::on_signal_stride}) {
       (this->*rule)(kernel);
     }
     if (timed_first_launches.contains(kernel.slowest().first_site)) on_first_launch(kernel);

@@ -46,7 +46,6 @@ class Adviser {
   void on_alignment(const Kernel& kernel);
   void on_ping_pong(const Kernel& kernel);
   // On synchronisation.
-  void on_barriers(const Kernel& kernel);
   void on_signalling_blocks(const Kernel& kernel);
   void on_blocking(const Kernel& kernel);
   void on_cache_polling(const Kernel& kernel);

@@ -2,22 +2,6 @@
 
 namespace tilepod::timing {
 
-void Adviser::on_barriers(const Kernel& kernel) {
-  const auto is_needless = [](const Op& op) { return op.kind == OpKind::Barrier && op.has(kOrdersNothing); };
-  TimeBySite counts;
-  for_each_op(kernel.slowest(), [&](const Op& op) {
-    if (is_needless(op)) ++counts[op.site];
-  });
-  const auto [site, count] = greatest(counts);
-  if (count == 0) return;
-  const double saved = gain(kernel, [&](Op& op) { return !is_needless(op); });
-  if (saved <= kLeastGain) return;
-  say("needless-barrier", site,
-      "{:.0f} times this pipe_barrier(PIPE_ALL) separates work that touches different bytes; with flags between only "
-      "the pipes that depend on each other, {} takes up to {:.0f}% less time",
-      count, kernel.name(), 100 * saved);
-}
-
 void Adviser::on_signalling_blocks(const Kernel& kernel) {
   const Launch& launch = kernel.slowest();
   std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint64_t>, std::set<const Track*>>

@@ -33,6 +33,11 @@ class Names {
     if (is_new) sites_.push_back({address, std::string(instruction), launched_from});
     return entry->second;
   }
+  /// 0 for a site that no core has called.
+  std::uint32_t number_of(std::uint64_t address) const {
+    const auto found = site_numbers_.find(address);
+    return found != site_numbers_.end() ? found->second : 0;
+  }
   /// One line of a script makes many calls.
   std::uint32_t host_call(std::uint64_t address, std::string_view name) {
     const auto [entry, is_new] =

@@ -6,10 +6,16 @@
 #include <cstdint>
 #include <vector>
 
+#include "tilepod/isa/units.hpp"
+
 namespace tilepod::timing {
 
 /// The pipes, in the order of isa::Pipe, and the core's DMA engine.
 enum Lane : std::uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kDma, kLanes, kAllPipes = kDma };
+
+constexpr Lane lane_of(isa::Pipe pipe) {
+  return pipe == isa::Pipe::Fix ? kFix : pipe == isa::Pipe::All ? kAllPipes : static_cast<Lane>(pipe);
+}
 
 enum class OpKind : std::uint8_t {
   Begin,     // of a block, at `amount` nanoseconds or later
@@ -43,11 +49,10 @@ enum OpTrait : std::uint8_t {
   kIsAtomic = 1,
   kIsWait = 1,  // a Read that TWAIT repeats
   kBypassesL2 = 2,
-  kIsCached = 2,       // a Read from a line that the core holds, and must fetch again if it came too early
-  kIsPlainLoad = 4,    // a Read through a pointer
-  kReusesTile = 4,     // a Load into the tile that the last Store emptied
-  kOrdersNothing = 4,  // a Barrier with no conflict between the work on its two sides
-  kRowByRow = 8,       // a Load that stands for one instruction for each row
+  kIsCached = 2,     // a Read from a line that the core holds, and must fetch again if it came too early
+  kIsPlainLoad = 4,  // a Read through a pointer
+  kReusesTile = 4,   // a Load into the tile that the last Store emptied
+  kRowByRow = 8,     // a Load that stands for one instruction for each row
 };
 
 /// A flag with this id is the cube's unit flag.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "timing/advice.hpp"
+#include "timing/savings.hpp"
 
 namespace tilepod::timing {
 namespace {
@@ -139,7 +140,7 @@ void Profiler::choose_focus(const RecordedKernels& recorded) {
   }
 }
 
-report::Profile Profiler::conclude(const Locator& locate) {
+report::Profile Profiler::conclude(const Locator& locate, std::vector<report::Surplus> surplus) {
   profile_.chip = model_.chip().name;
   if (profile_.kernels.empty()) return profile_;
   profile_.total = last_end_ - first_start_;
@@ -166,6 +167,8 @@ report::Profile Profiler::conclude(const Locator& locate) {
   const RecordedKernels recorded(model_.chip(), model_.names().catalogue(), std::move(kernels));
   for (const Fusion& fusion : recorded.fusions()) profile_.overlaps.push_back(fusion.times);
   profile_.advice = Adviser(recorded, profile_.sites).advise(model_.hosts().timed_first_launches());
+  profile_.surplus = std::move(surplus);
+  std::ranges::move(price_surplus(profile_.surplus, recorded, model_.names()), std::back_inserter(profile_.advice));
   model_.hosts().operators().add_to(profile_, model_.chip().speeds);
   choose_focus(recorded);
   if (std::ranges::any_of(profile_.kernels, [](const auto& run) { return run.remote_bytes > 0; })) {

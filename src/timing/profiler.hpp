@@ -13,7 +13,7 @@ class Profiler {
   Profiler(const chip::Chip* chip, bool keeps_all_timelines);
 
   PodModel& model() { return model_; }
-  report::Profile conclude(const Locator& locate);
+  report::Profile conclude(const Locator& locate, std::vector<report::Surplus> surplus = {});
 
  private:
   void take(const PodModel::LaunchPtr& launch);

@@ -85,6 +85,13 @@ double RecordedKernels::time_alone(const Kernel& kernel, const Replay::Edit& edi
   return time;
 }
 
+double RecordedKernels::time_with(const Kernel& kernel, Replay::Replacements replacements) const {
+  Replay replay(chip_, catalogue_);
+  replay.replace(std::move(replacements));
+  add_to(replay, kernel, 0, {}, {});
+  return replay.run();
+}
+
 double RecordedKernels::time_on(const chip::Chip& chip, const Kernel& kernel) const {
   Replay replay(chip, catalogue_);
   add_to(replay, kernel, 0, {}, {});

@@ -42,6 +42,7 @@ class RecordedKernels {
 
   /// The kernel's time with nothing else on the chips, with every wait for other kernels over at once, and a cold L2.
   double time_alone(const Kernel& kernel, const Replay::Edit& edit = {}, const TrackFilter& filter = {}) const;
+  double time_with(const Kernel& kernel, Replay::Replacements replacements) const;
   /// The same on another chip.
   double time_on(const chip::Chip& chip, const Kernel& kernel) const;
   /// The same for a second launch, right after the first.

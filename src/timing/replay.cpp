@@ -9,6 +9,12 @@ void Replay::add(const Track& recorded, double start, const Edit& edit) {
   track.ops.reserve(recorded.ops.size());
   for (Op op : recorded.ops) {
     if (op.kind == OpKind::Begin) op.amount = static_cast<std::uint64_t>(start);
+    const bool is_sync = op.kind == OpKind::SetFlag || op.kind == OpKind::WaitFlag || op.kind == OpKind::Barrier;
+    if (const auto others = is_sync ? replacements_.find(op.site) : replacements_.end();
+        others != replacements_.end()) {
+      track.ops.insert(track.ops.end(), others->second.begin(), others->second.end());
+      continue;
+    }
     if (op.kind != OpKind::FailedPoll && (!edit || edit(op))) track.ops.push_back(op);
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "timing/engine.hpp"
 
@@ -16,6 +17,9 @@ class Replay {
 
   /// Adds a copy of a recorded track that starts at `start`, without its polls in vain.
   void add(const Track& recorded, double start, const Edit& edit = {});
+  /// By site, for the flags and barriers of the tracks that are added from now on.
+  using Replacements = std::map<std::uint32_t, std::vector<Op>>;
+  void replace(Replacements replacements) { replacements_ = std::move(replacements); }
   /// Adds a track as it is.
   void add(Track track) { tracks_.push_back(std::move(track)); }
 
@@ -25,6 +29,7 @@ class Replay {
 
  private:
   const Catalogue& catalogue_;
+  Replacements replacements_;
   Engine engine_;
   std::vector<Track> tracks_;
 };

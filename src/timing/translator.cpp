@@ -10,8 +10,6 @@ using events::Use;
 constexpr std::int64_t kScalarLineBytes = 64;
 constexpr std::size_t kMostCachedLines = 512;
 
-Lane lane_of(Pipe pipe) { return pipe == Pipe::Fix ? kFix : pipe == Pipe::All ? kAllPipes : static_cast<Lane>(pipe); }
-
 std::uint32_t narrowed(std::int64_t value) { return std::min<std::int64_t>(std::abs(value), UINT32_MAX); }
 
 VectorWork vector_work(events::Cost cost, int operands) {
@@ -37,7 +35,6 @@ void Translator::begin_block(double start) { add(OpKind::Begin, kScalar, static_
 
 void Translator::end_block() {
   finish_step();
-  barriers_.note_barrier(track_.ops, track_.ops.size());
   add(OpKind::End);
   cached_lines_.clear();
 }
@@ -58,7 +55,6 @@ void Translator::on(const events::Access& access) {
     posted_.reset();
   }
   if (!step_) return;
-  barriers_.note_access(access);
   if (access.space == Space::Global) {
     step_->global = access;
     step_->is_transfer = true;
@@ -113,7 +109,6 @@ void Translator::finish_step() {
 }
 
 Op& Translator::add_word(OpKind kind, std::uint32_t buffer, std::int64_t offset) {
-  barriers_.note_scalar_use();
   const std::uint64_t key = names_.key_of_word(buffer, offset);
   Op& op = add(kind, kScalar, offset);
   op.buffer = names_.buffer(buffer);
@@ -123,7 +118,6 @@ Op& Translator::add_word(OpKind kind, std::uint32_t buffer, std::int64_t offset)
 
 void Translator::on(const events::ScalarAccess& access) {
   if (access.space != Space::Global) {
-    barriers_.note_scalar_use();
     ++local_accesses_;
     return;
   }
@@ -157,11 +151,7 @@ void Translator::on(const events::Flag& flag) {
       lane_of(flag.destination);
 }
 
-void Translator::on(const events::Barrier& barrier) {
-  add(OpKind::Barrier, lane_of(barrier.pipe));
-  if (barrier.pipe != Pipe::All) return;
-  barriers_.note_barrier(track_.ops, track_.ops.size() - (barrier.origin == events::Origin::Program ? 1 : 0));
-}
+void Translator::on(const events::Barrier& barrier) { add(OpKind::Barrier, lane_of(barrier.pipe)); }
 
 void Translator::on(const events::CacheClean& clean) {
   if (clean.is_whole_cache) {
@@ -190,14 +180,10 @@ void Translator::on(const events::Dma& dma) {
 }
 
 void Translator::on(const events::Message& message) {
-  barriers_.note_scalar_use();
   add(message.is_send ? OpKind::Send : OpKind::Receive, lane_of(message.pipe) % kAllPipes).post =
       message.is_send ? names_.add_post(message.key) : names_.last_post(message.key);
 }
 
-void Translator::on(const events::ClockRead& /*read*/) {
-  barriers_.note_scalar_use();
-  add(OpKind::Clock);
-}
+void Translator::on(const events::ClockRead& /*read*/) { add(OpKind::Clock); }
 
 }  // namespace tilepod::timing

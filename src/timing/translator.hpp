@@ -4,7 +4,6 @@
 #include <optional>
 #include <unordered_set>
 
-#include "timing/barrier_watch.hpp"
 #include "timing/launch.hpp"
 #include "timing/names.hpp"
 
@@ -64,7 +63,6 @@ class Translator {
   std::optional<events::ScalarAccess> last_store_;
   std::int64_t emptied_tile_ = -1;
   bool bypasses_l2_ = false;
-  BarrierWatch barriers_;
 
   std::optional<events::Dma> posted_;
   events::Access dma_source_{};

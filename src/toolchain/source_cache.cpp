@@ -21,6 +21,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kRules = "rules.d";
+
 /// Makes a second job wait for the first one's build. The kernel releases it if its holder dies.
 class FolderLock {
  public:
@@ -75,6 +77,19 @@ bool is_source_file(const fs::path& path) {
   return has_cxx_extension(path.string()) || has_kernel_extension(path.string());
 }
 
+Arguments command_for_source(const fs::path& source, const Arguments& flags) {
+  return joined({"-O2", "-xcce", source, "-xnone"}, flags);
+}
+
+Arguments own_sources_of(const Installation& installation, const fs::path& program) {
+  Arguments sources = prerequisites_of(read_file(program.parent_path().parent_path() / kRules));
+  const std::string own_headers = fs::canonical(installation.include_folder()) / "";
+  std::erase_if(sources, [&own_headers](const std::string& path) {
+    return starts_with_one_of(fs::weakly_canonical(path).string(), {"/usr/include/", "/usr/lib/", own_headers});
+  });
+  return sources;
+}
+
 fs::path build_cached(const Installation& installation, const fs::path& source, const std::vector<std::string>& flags) {
   const Arguments expanded = expand_response_files(flags);
   const fs::path entry = make_entry(installation, source, expanded);
@@ -91,9 +106,8 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   fs::remove(manifest);
   const auto started = std::chrono::system_clock::now();
   const fs::path draft = entry / "draft";
-  const fs::path rules = entry / "rules.d";
-  const Arguments command =
-      joined({"-O2", "-xcce", source, "-xnone"}, joined(expanded, {"-MD", "-MF", rules, "-o", draft}));
+  const fs::path rules = entry / kRules;
+  const Arguments command = joined(command_for_source(source, expanded), {"-MD", "-MF", rules, "-o", draft});
   std::string warnings;
   if (compile(installation, command, &warnings) != 0)
     throw BuildFailed(fmt::format("{} did not build", source.string()));

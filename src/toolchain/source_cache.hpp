@@ -18,6 +18,12 @@ struct BuildFailed : std::runtime_error {
 
 bool is_source_file(const std::filesystem::path& path);
 
+/// What `tilepod cc` is given for such a file, but for the output.
+std::vector<std::string> command_for_source(const std::filesystem::path& source, const std::vector<std::string>& flags);
+
+/// The source and the headers of a program from `build_cached`, without those of the system and of tilepod.
+std::vector<std::string> own_sources_of(const Installation& installation, const std::filesystem::path& program);
+
 /// Returns the program, built as a kernel file into the user's cache unless nothing that it depends on has changed.
 std::filesystem::path build_cached(const Installation& installation, const std::filesystem::path& source,
                                    const std::vector<std::string>& flags);

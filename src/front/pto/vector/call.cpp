@@ -87,6 +87,7 @@ void Call::begin(Shape work, Cost cost, Flow flow) {
 void Call::watch_values() const {
   const std::optional<machine::NonFiniteWatch::Kind> kind = arithmetic_of(op());
   const ElementType element = format(tiles() - 1).element;
+  if (is_byte_float(element)) return;  // whose codes for NaN are not looked for
   const bool has_scalar = scalar_ != nullptr && call_.scalar_bytes == size_of(element);
   if (kind && (!has_scalar || machine::is_finite_scalar(element, scalar_))) core_.non_finite.arm(*kind);
 }
