@@ -31,27 +31,29 @@ void report_store(const GarbageOrigin& origin, const Side* use, Findings& findin
   });
 }
 
-/// Whether the holes are the ends of the rows of a matrix.
-bool are_margins(std::span<const Range> holes) {
+/// Whether the holes are the ends of the rows of a matrix, or its last rows.
+bool may_be_padding(std::span<const Range> holes, std::int64_t bytes) {
   constexpr std::size_t kFewestRows = 3;
-  if (holes.size() < kFewestRows) return false;
-  // The last may go on over whole rows.
+  if (holes.size() == 1) return holes[0].begin > 0 && holes[0].end == bytes;
   const std::int64_t pitch = holes[1].begin - holes[0].begin;
-  return std::ranges::all_of(holes.first(holes.size() - 1), [&](const Range& hole) {
-    return (hole.begin - holes[0].begin) % pitch == 0 && (hole.size() - holes[0].size()) % pitch == 0;
-  });
+  const bool reaches_end = holes.back().end == bytes;
+  return (reaches_end || holes.size() >= kFewestRows) && std::ranges::all_of(holes, [&](const Range& hole) {
+           return hole.end == bytes ||
+                  ((hole.begin - holes[0].begin) % pitch == 0 && (hole.end - holes[0].end) % pitch == 0);
+         });
 }
 
 void report_unwritten_download(const Allocation& allocation, const Touch& read, Findings& findings) {
   const std::vector<Range> holes = allocation.contents.data().missing_from(read.extent);
   if (holes.empty()) return;
-  const bool may_be_padding = are_margins(holes);
-  findings.add({Fault::Uninitialized, !may_be_padding}, *read.action, nullptr, [&] {
+  const bool is_error = !may_be_padding(holes, read.extent.bytes());
+  findings.add({Fault::Uninitialized, is_error}, *read.action, nullptr, [&] {
     const Range first = pieces_of(read.extent, std::span(holes).first(1)).front();
     const auto* part = allocation.part_at(first.begin);
     Wording wording{
-        fmt::format("{} downloads {}{} of {}, which nothing has written", op_of(*read.action), Extent(first).text(),
-                    may_be_padding ? ", and the ends of more rows," : "", allocation.text(findings, first.begin)),
+        fmt::format("{} downloads {}{} of {}, which nothing has written{}", op_of(*read.action), Extent(first).text(),
+                    holes.size() > 1 ? " and more" : "", allocation.text(findings, first.begin),
+                    is_error ? "" : "; that is harmless only if they are padding"),
         "let the kernels write all of the result, or clear it first, or download only what is written: "
         "new memory does not hold zeros on the chip",
         {{read.action, read.describe()}}};

@@ -23,7 +23,7 @@ void EventRing::write(ActorId actor, std::span<const Event> batch, fabric::Doorb
   for (std::uint32_t seen = drained_.rings(); fills(1); seen = drained_.rings()) {
     lock.unlock();
     reader.ring();
-    drained_.sleep(seen);
+    drained_.sleep_briefly(seen);
     lock.lock();
   }
   const bool wants_reader = fills(4);

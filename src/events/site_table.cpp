@@ -56,7 +56,8 @@ std::uint64_t SiteTable::enter(const BinaryFile& file, fabric::Doorbell& observe
   const std::size_t count = count_;
   lock.unlock();
   observer.ring();
-  for (std::uint32_t rings = are_held_.rings(); held_count_ < count; rings = are_held_.rings()) are_held_.sleep(rings);
+  for (std::uint32_t rings = are_held_.rings(); held_count_ < count; rings = are_held_.rings())
+    are_held_.sleep_briefly(rings);
   return name;
 }
 

@@ -35,6 +35,9 @@ class Doorbell {
   /// An attendant promises to look at `rings()` soon, and once more after it has left.
   void attend(bool attends) { is_attended_.store(attends); }
 
+  /// For an answer of the tilepod process. Without a deadline, the thread would count as waiting for its own job.
+  void sleep_briefly(std::uint32_t seen) { sleep(seen, Clock::now() + std::chrono::seconds(1)); }
+
   void sleep(std::uint32_t seen, Clock::time_point deadline = kNever) {
     const std::int64_t nanoseconds = std::chrono::nanoseconds(deadline.time_since_epoch()).count();
     const timespec until{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};

@@ -35,7 +35,7 @@ class BlockCore : public Core {
       run_kernel();
     }
     way_out_ = nullptr;
-    end_turn();
+    leave_turn();
     emit_edge(false);
     if (is_timed()) take_turn();  // the core comes free only when the model gets here
     flush_events();
@@ -65,8 +65,8 @@ class BlockCore : public Core {
     // Where the compiler places the tiles, it orders their uses too.
     if (!launch().kernel.places_tiles && !launch().is_plain_call)
       queues = std::make_unique<PipeQueues>(*this, &reordering->pace);
+    keeps_turns_ = true;
     take_turn();  // so that the core can start late
-    end_turn();
   }
 
   void run_kernel() {

@@ -120,7 +120,7 @@ void Core::make_way() {
     // Turns come only when nothing runs, so a loop that waits in a way we do not recognise must stop now and then.
     const std::uint32_t period = is_timed() ? kRenewalsPerTurnWhileTimed : kRenewalsPerTurnWhileWorking;
     if (!has_turn() && (!has_worked || ++renewals_ % period == 0)) take_turn();
-    end_turn();
+    leave_turn();
     return;
   }
   if (!scheduler_.has_runnable_fibers() && !has_released_partners_) return;

@@ -166,7 +166,7 @@ class Core : public runtime::Fiber {
   /// The same for work that a loop repeats while it waits.
   void step_in_poll(const events::Step& work) {
     if (has_turn() && !(reordering && reordering->keeps_turn(work))) [[unlikely]]
-      end_turn();
+      leave_turn();
     if (is_timed()) forget_stores();
     last_pipe_ = work.pipe;
     has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
@@ -278,7 +278,7 @@ class Core : public runtime::Fiber {
   }
 
   void before_passing_turn() override {
-    if (reordering) reordering->cache.hide_from_others();
+    if (reordering) reordering->end_turn();
   }
   void on_resume() override {
     runtime::tilepod_running_block = &for_debugger_;

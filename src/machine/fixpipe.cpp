@@ -23,7 +23,9 @@ std::vector<std::uint64_t> scale_words(Core& core, const isa::Fixpipe& fixpipe, 
       resolve(core, isa::Operand::plain(Space::Scaling, ElementType::U64, address, 0).from(0, fixpipe.first_word), 1,
               fixpipe.cols, Use::Read);
   report_access(core, Use::Read, table);
-  report_flow(core, dst, table, Reach::Column);
+  // The last columns may only fill a fractal.
+  report_flow(core, dst, table.part(0, 0, 1, std::max<std::int64_t>(table.cols - isa::kFractalRows + 1, 1)),
+              Reach::Column);
   std::memcpy(words.data(), first_byte(table), table.bytes());
   return words;
 }

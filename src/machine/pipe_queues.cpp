@@ -121,7 +121,11 @@ bool PipeQueues::finish_up_to(Pipe pipe, std::uint64_t number) {
 
 void PipeQueues::run(Pipe pipe, Entry& entry) {
   const bool is_work = entry.kind == Kind::Work;
-  if (is_work && pace_ != nullptr && std::exchange(has_signalled_, false)) core_.take_turn();
+  const bool reaches_out = pipe == Pipe::Mte2 || pipe == Pipe::Mte3 || pipe == Pipe::Fix || core_.chip().is_a5;
+  if (is_work && reaches_out && pace_ != nullptr && entry.number <= issued_before_signal_) {
+    issued_before_signal_ = 0;
+    if (pace_->yields_after_signal()) core_.take_next_turn();
+  }
   const Issue current = core_.current_issue();
   const std::uint64_t last_reported = reported_instruction_ != 0 ? reported_instruction_ : current.instruction_number;
   core_.resume_issue(entry.issue, last_reported != entry.issue.instruction_number);

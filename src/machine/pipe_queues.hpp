@@ -53,7 +53,7 @@ class PipeQueues {
   /// Runs what was there at the last call, so that nothing waits for ever.
   void run_old_entries();
   /// The core has signalled, so other cores may get ahead of what is queued.
-  void note_signal() { has_signalled_ = true; }
+  void note_signal() { issued_before_signal_ = is_running() ? running_->number : issued_; }
 
  private:
   enum class Kind : std::uint8_t { Work, Signal, Barrier, Set, Wait };
@@ -91,7 +91,7 @@ class PipeQueues {
   std::uint64_t issued_ = 0;
   std::uint64_t issued_long_ago_ = 0;
   std::uint64_t reported_instruction_ = 0;  // whose Call the listeners have heard last; 0 for the current one
-  bool has_signalled_ = false;
+  std::uint64_t issued_before_signal_ = 0;
 };
 
 }  // namespace tilepod::machine

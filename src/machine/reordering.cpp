@@ -26,6 +26,11 @@ bool Pace::runs_early(Pipe pipe) {
   return (early_pipes_ & bit_of_pipe(pipe)) != 0;
 }
 
+bool Pace::yields_after_signal() {
+  constexpr int kFirstSignals = 8;
+  return ++signals_ <= kFirstSignals || events::mix(++random_) % kFirstSignals == 0;
+}
+
 Reordering::Reordering(Core& core)
     : pace(core.scheduler().job()->reorder_seed,
            events::key_of(core.rank(), core.grid().task, core.place().index() * 2 + (core.place().is_cube ? 1 : 0))),
@@ -34,12 +39,16 @@ Reordering::Reordering(Core& core)
       core_(core) {}
 
 void Reordering::note_access(const events::Access& access, const Region& region) {
-  constexpr std::int64_t kBytesInTurn = 256 << 10;
   const bool is_shared = region.space == Space::Global || region.core != isa::kOwnCore;
   if (!is_shared) return late_writes.note_access(access);
   cache.hide_from_operation();
   if (access.use == Use::Read) return;
   if (!core_.has_turn()) core_.take_turn();
+  bytes_left_in_turn_ = kBytesInTurn;
+}
+
+void Reordering::end_turn() {
+  cache.hide_from_others();
   bytes_left_in_turn_ = kBytesInTurn;
 }
 

@@ -17,6 +17,8 @@ class Pace {
   bool lets_transfers_overtake(isa::Pipe pipe) const {
     return transfers_overtake_ && (pipe == isa::Pipe::Mte2 || pipe == isa::Pipe::Mte3);
   }
+  /// Whether other cores get ahead of the work behind a signal. It takes a round of turns, so later signals seldom do.
+  bool yields_after_signal();
   /// A flag is one bit, so a set that finds it up is lost.
   bool loses_second_sets() const { return loses_second_sets_; }
 
@@ -26,6 +28,7 @@ class Pace {
   bool transfers_overtake_;
   bool loses_second_sets_;
   std::uint64_t random_;
+  int signals_ = 0;
 };
 
 /// Global memory changes only in turns, so that what others see of it depends on the seed alone.
@@ -38,13 +41,17 @@ class Reordering {
   /// Whether the core keeps its turn through this work, since a round of turns costs more than a little of it.
   bool keeps_turn(const events::Step& work);
 
+  void end_turn();
+
   Pace pace;
   LateWrites late_writes;
   LineCache cache;
 
  private:
+  static constexpr std::int64_t kBytesInTurn = 256 << 10;
+
   Core& core_;
-  std::int64_t bytes_left_in_turn_ = 0;
+  std::int64_t bytes_left_in_turn_ = kBytesInTurn;
 };
 
 }  // namespace tilepod::machine

@@ -124,7 +124,7 @@ auto Actor::ask(const events::Event& question, Read read) {
   log(question);
   flush_events();
   scheduler_.job()->launcher_bell.ring();
-  while (answer.is_given.rings() == answers) answer.is_given.sleep(answers);
+  while (answer.is_given.rings() == answers) answer.is_given.sleep_briefly(answers);
   return read(answer);
 }
 
@@ -140,6 +140,7 @@ std::string Actor::ask_new_errors() {
 
 void Actor::await(const Wait& wait) {
   if (is_observed_) {
+    if (has_turn_ && keeps_turns_ && wait.is_over()) return;
     if (has_turn_) pass_turn();
     park(wait, true);
     has_turn_ = true;

@@ -86,10 +86,19 @@ class Actor {
   }
   /// Passes the turn on and pauses until its round is over, so that no later turn depends on this actor's speed.
   void end_turn() {
-    if (!has_turn_) [[likely]]
-      return;
+    if (has_turn_ && !keeps_turns_) [[unlikely]]
+      leave_turn();
+  }
+  /// The same, also for an actor that keeps its turns.
+  void leave_turn() {
+    if (!has_turn_) return;
     pass_turn();
     let_round_end();
+  }
+  /// Lets all go first that can.
+  void take_next_turn() {
+    if (has_turn_) pass_turn();
+    take_turn();
   }
   /// Before the first plain store since the last turn, which may be to a flag.
   void let_polls_go_first(events::Precedence write = events::Precedence::Write);
@@ -103,6 +112,8 @@ class Actor {
 
  protected:
   const void* team_ = nullptr;
+  /// It then goes on in its turn until it has to wait, or leaves it.
+  bool keeps_turns_ = false;
 
   /// Hands the actor to the scheduler until `resume`.
   virtual void suspend() = 0;
