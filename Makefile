@@ -9,7 +9,7 @@ BUILD_TARGETS = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
 .PHONY: build examples demo deb wheel build-tests test test-torch test-clang test-narrow-simd test-aarch64 \
-  test-sanitizers test-fetch soak fuzz lint bench clean
+  test-sanitizers test-fetch soak fuzz lint bench bench-deletions clean
 
 build:
 	@scripts/install-packages build
@@ -102,6 +102,10 @@ bench: build
 	@cmake -B $(BUILD) -DTILEPOD_BENCHMARKS=ON --log-level=WARNING
 	$(BUILD_TARGETS) benchmarks gemm_allreduce_program
 	python3 -B bench/run.py $(BUILD) $(TORCH_HOME) $(ONLY)
+
+# What check --fix and run --reorder make of each deletion of a synchronising statement.
+bench-deletions: build-tests
+	python3 -B bench/deletions.py $(TILEPOD)
 
 clean:
 	rm -rf $(BUILD)

@@ -14,10 +14,12 @@ void add_help_examples(CLI::App& app) {
   tilepod run -n 8 program.cpp
   tilepod run -n 16 --hosts a,b ./program 4096
   tilepod run --timeout 60 ./test.sh
+  tilepod run --reorder --seed 3 -n 8 ./program
   tilepod run -n 2 --gdb 1 --break kernel.cpp:20 --block 3 kernel.cpp)"},
       {"check", R"(
   tilepod check -n 8 program.cpp
   tilepod check -n 2 --schedules 20 --json findings.json ./program
+  tilepod check --fix fix.diff kernel.cpp
   tilepod check --werror --sarif findings.sarif python test.py)"},
       {"profile", R"(
   tilepod profile -n 8 program.cpp

@@ -144,7 +144,10 @@ class Ordering {
     const std::vector<int> befores = places_in(open, Side::Before);
     const std::vector<int> afters = places_in(open, Side::After);
     std::vector<Steps> all;
-    for (const auto& [side, places] : {std::pair(Side::Before, befores), std::pair(Side::After, afters)}) {
+    std::array sides = {std::pair(Side::Before, befores), std::pair(Side::After, afters)};
+    // A fence that is there already may then serve.
+    if (open.gap.is_owed) std::swap(sides[0], sides[1]);
+    for (const auto& [side, places] : sides) {
       for (const int place : places)
         all.push_back(from == to ? Steps{{place, side, {Kind::Barrier, from}}}
                                  : Steps{{place, side, set}, {place, side, wait}});

@@ -70,13 +70,17 @@ InlinedCalls calls_at(Dwfl_Module* module, Dwarf_Addr address) {
     Dwarf_Files* files = nullptr;
     std::size_t file_count = 0;
     if (row == nullptr || dwarf_getsrcfiles(unit, &files, &file_count) != 0) continue;
-    std::vector<Line> lines = {{dwarf_linesrc(row, nullptr, nullptr), 0}};
+    // A file's name may be relative to the folder in which it was compiled.
+    Dwarf_Attribute attribute;
+    const char* compiled_in = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    const fs::path folder = compiled_in != nullptr ? compiled_in : "";
+    std::vector<Line> lines = {{folder / dwarf_linesrc(row, nullptr, nullptr), 0}};
     dwarf_lineno(row, &lines[0].number);
     std::vector<Dwarf_Die> chain;
     find_inlined(*unit, address - bias, chain);
     for (auto call = chain.rbegin(); call != chain.rend(); ++call) {
       const char* file = dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
-      if (file != nullptr) lines.push_back({file, number_of(*call, DW_AT_call_line)});
+      if (file != nullptr) lines.push_back({folder / file, number_of(*call, DW_AT_call_line)});
     }
     return {lines, headers_among(files, file_count)};
   }

@@ -28,7 +28,7 @@ BUGS = {
     "pointer_gets_no_flag": ("pipe-hazard", "error", "HardEvent::V_S"),
     "intrinsic_gets_no_barrier": ("pipe-hazard", "error", "PipeBarrier<PIPE_V>()"),
     "flag_is_only_for_what_is_touched": ("pipe-hazard", "error", "HardEvent::V_MTE3"),
-    "blocks_share_their_output": ("race", "error", "SyncAll"),
+    "blocks_share_their_output": ("race", "error", "GetBlockIdx"),
     "value_stays_in_cache": ("unflushed-write", "error", "DataCacheCleanAndInvalid"),
     "flag_is_never_set": ("deadlock", "error", "match each wait"),
     "repeats_wrap": ("misuse", "error", "split the work"),

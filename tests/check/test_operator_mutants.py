@@ -6,7 +6,7 @@ from mutation import Mutated, compile_mutated
 
 LIBRARY = Mutated(HERE.parent.parent / "include/tilepod", "*.hpp")
 MUTANTS = [mutant for mutant in LIBRARY.mutants if mutant.file.startswith("ops/")]
-# The tests of operators.cpp that a file has a part in, by the start of its name.
+# The tests in operators/ that a file has a part in, by the start of its name.
 SUBJECTS = {
     "ops/agreement": ["Disagreement"],
     "ops/collectives/host_chain": ["HostChain"],
@@ -19,7 +19,6 @@ SUBJECTS = {
 }
 UNFLAGGED = {
     "ops/agreement.hpp: finish_transfers();": "the records are read past the cache, which counts as a poll",
-    "ops/agreement.hpp: await_signal(complaints_, WaitCmp::GE, peers_.ranks);": "the same",
     "ops/fused/reduce_kernels.hpp: dsb(DSB_DDR);": "it takes a long product, in which test_examples.py would see it",
     "ops/parts/reducer.hpp: PIPE_MTE2, PIPE_MTE3": "this double buffer sets flags in the other direction only",
 }
@@ -34,7 +33,9 @@ def renamed(text):
 def check_subject(tmp_path_factory):
     folder = tmp_path_factory.mktemp("operators")
     LIBRARY.write(folder, renamed)
-    (folder / "main.cpp").write_text(renamed((HERE / "operators.cpp").read_text()))
+    for source in (HERE / "operators").iterdir():
+        (folder / source.name).write_text(renamed(source.read_text()))
+    (folder / "main.cpp").write_text("".join(f'#include "{source.name}"\n' for source in folder.glob("*.cpp")))
     compile_mutated(folder, "-xcce", "main.cpp", "-lgtest_main", "-lgtest", "-o", "operators")
 
     def run(subject, number):

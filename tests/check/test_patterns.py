@@ -14,7 +14,8 @@ ERRORS = {
         plain_poll_orders_data payload_is_the_flag loaded_flag_comes_early loaded_count_is_no_poll
         stored_flags_cross stored_flag_is_quick
         column_strips_overlap sum_is_not_atomic barrier_is_missing cross_core_flag_on_wrong_pipe streams_are_unordered
-        host_does_not_wait host_clears_too_early cube_hands_over async_put_is_not_awaited""",
+        host_does_not_wait host_clears_too_early cube_hands_over async_put_is_not_awaited
+        polled_word_vouches_for_too_much host_refills_pinned_memory""",
     "pipe-hazard": """add_before_load load_overwrites_operand put_after_store fill_races_with_scalar
         scalar_write_is_not_fenced flag_on_wrong_pipe no_vector_barrier ping_overlaps_pong
         small_products_need_a_barrier only_reductions_end_in_a_barrier only_scalar_loops_drain_the_unit""",
@@ -29,11 +30,12 @@ ERRORS = {
     "misaligned": "signal_is_misaligned tile_is_misaligned",
     "use-after-free": "free_does_not_wait",
     "uninitialized": """tile_is_never_loaded padding_is_stored load_of_fresh_memory put_of_fresh_memory
-        sum_is_not_cleared""",
-    "overflow": "half_sum_overflows half_reduction_overflows",
+        sum_is_not_cleared padding_reaches_a_column_sum padding_reaches_a_row_sum padding_is_transposed
+        padding_is_multiplied wait_is_on_fresh_memory download_has_a_hole""",
+    "overflow": "half_sum_overflows half_reduction_overflows exponential_overflows",
     "misuse": """waits_on_remote barrier_on_foreign_pipe barrier_on_scalar_unit async_tensor_is_not_flat
         collective_off_its_root group_entry_is_unset group_of_one_is_not_cut scratch_is_too_short repeats_wrap
-        inner_stride_is_ignored""",
+        inner_stride_is_ignored kernel_gets_a_host_pointer host_reads_a_device_pointer""",
 }
 # The chip would hang or compute garbage, so a plain run stops too.
 CHIP_RULES = {
@@ -50,7 +52,7 @@ WARNINGS = {
     "misuse": "xor_in_place",
     "false-sharing": "sets_share_a_line",
     "pipe-hazard": "vector_overwrites_operand",
-    "race": "blocks_store_the_same ranks_put_the_same",
+    "race": "blocks_store_the_same ranks_put_the_same atomic_sum_has_no_order",
 }
 EXPECTED = {
     name: (kind, severity)
@@ -101,3 +103,31 @@ def test_a_plain_run_warns_of_an_overrun_that_the_chip_survives(name, call):
     done = subprocess.run([TILEPOD, "run", PATTERNS, name, "bug"], capture_output=True, text=True)
     ((file, line),) = marked_lines(name, SOURCES)
     assert (done.returncode, f"{file}:{line}: {call}: out of bounds" in done.stderr) == (0, True), done.stderr
+
+
+CURES = {
+    "streams_are_unordered": "aclrtStreamWaitEvent",
+    "host_does_not_wait": "aclrtSynchronizeStream",
+    "sum_is_not_atomic": "AtomicAdd",
+    "column_strips_overlap": "get_block_idx",
+    "polled_word_vouches_for_too_much": "512 bytes",
+}
+
+
+@pytest.mark.parametrize("name", CURES)
+def test_the_cure_fits_the_case(name):
+    checked = check(PATTERNS, name, "bug")
+    assert CURES[name] in checked.findings[0]["hint"], checked.text
+
+
+def test_leaked_memory_is_a_note_with_its_line():
+    checked = check(PATTERNS, "add_before_load", "mended")
+    (note,) = checked.report["notes"]
+    assert checked.status == 0
+    assert re.search(r"never freed 32768 bytes of device memory, in 2 allocations: .* \S*main.cpp:\d+", note)
+
+
+def test_a_deadlock_starts_with_its_cause_and_groups_like_waiters():
+    lines = check(PATTERNS, "block_has_no_core", "bug").text.splitlines()
+    assert "free core" in lines[1]
+    assert len(lines) < 12 and any("more alike" in line for line in lines)

@@ -116,9 +116,10 @@ TEST(FlagDeathTest, AWaitNeedsASetOfItsOwn) {
   expect_flags({{set(kV, kS, 0), wait(kV, kS, 0)}}, {{wait(kV, kS, 0), set(kV, kS, 0)}}, "wait_flag", {"to PIPE_S"});
 }
 
-TEST(FlagDeathTest, WorkBehindAWaitThatPrecedesItsSetIsRefused) {
-  expect_flags({{set(kV, kMte2, 0), wait(kV, kMte2, 0), kLoad}}, {{wait(kV, kMte2, 0), kLoad, set(kV, kMte2, 0)}},
-               "set_flag", {"the set must come first"});
+TEST(FlagDeathTest, AWaitMayPrecedeASetThatItDoesNotHoldUp) {
+  expect_flags({{wait(kV, kMte2, 0), kLoad, set(kV, kMte2, 0)}},
+               {{wait(kV, kMte2, 0), wait(kMte2, kV, 0), set(kV, kMte2, 0), set(kMte2, kV, 0)}}, "wait_flag",
+               {"holds up the work before its own"});
 }
 
 TEST(FlagDeathTest, PipesAndIdsAreChecked) {

@@ -3,7 +3,8 @@ add_tilepod_program(ops_test
     parts_test.cpp
   COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgmock -lgtest_main -lgtest)
 add_test(NAME ops COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ops_test)
-add_test(NAME ops.checked COMMAND tilepod_cli check ${CMAKE_CURRENT_BINARY_DIR}/ops_test --gtest_filter=-Faults*)
+add_test(NAME ops.checked COMMAND tilepod_cli check --suppress ${CMAKE_CURRENT_SOURCE_DIR}/on_purpose.txt
+  ${CMAKE_CURRENT_BINARY_DIR}/ops_test --gtest_filter=-Faults*)
 
 add_tilepod_program(ops_950_test KERNELS fused_test.cpp ARCH dav-c310
   COMPILER ${TILEPOD_TEST_COMPILER} FLAGS --strict LIBRARIES -lgmock -lgtest_main -lgtest)
