@@ -19,11 +19,11 @@ constexpr int kMostBuilds = 16;
 constexpr int kMostTriesOfAStage = 5;
 
 /// In the order in which they are mended, since each can hide or cause the next.
-enum class Stage : std::uint8_t { Flags, Order, Cache, Fence, None };
+enum class Stage : std::uint8_t { Flags, Order, WriteBack, Refetch, Fence, None };
 
 Stage stage_of(const Finding& finding) {
-  static constexpr std::array kByRemedy = {Stage::None,  Stage::Flags, Stage::Order, Stage::Order,
-                                           Stage::Cache, Stage::Cache, Stage::Fence};
+  static constexpr std::array kByRemedy = {Stage::None,    Stage::Flags,     Stage::Order, Stage::Order,
+                                           Stage::Refetch, Stage::WriteBack, Stage::Fence};
   return kByRemedy.at(finding.remedy.kind);
 }
 
@@ -66,7 +66,7 @@ class Mending {
 
  private:
   Stage next_stage() const {
-    for (const Stage stage : {Stage::Flags, Stage::Order, Stage::Cache, Stage::Fence}) {
+    for (const Stage stage : {Stage::Flags, Stage::Order, Stage::WriteBack, Stage::Refetch, Stage::Fence}) {
       if (count_in(present_, stage) > 0 && !failures_.contains(stage)) return stage;
     }
     return Stage::None;
@@ -136,7 +136,7 @@ class Mending {
             ? count_in(tried, stage) < count_in(present_, stage) || (was_stopped && count_in(tried, stage) == 0)
             : count_in(tried, stage) == 0;
     if (!is_progress) return "the copy with it has the same finding";
-    for (const Stage other : {Stage::Flags, Stage::Order, Stage::Cache, Stage::None}) {
+    for (const Stage other : {Stage::Flags, Stage::Order, Stage::WriteBack, Stage::Refetch, Stage::None}) {
       const bool may_be_uncovered = was_stopped || (other > stage && other != Stage::None);
       if (other != stage && !may_be_uncovered && count_in(tried, other) > count_in(present_, other))
         return "the copy with it has new findings";

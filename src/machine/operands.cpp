@@ -17,6 +17,20 @@ bool is_variable_of_program(const void* address) {
   return dladdr(address, &image) != 0;
 }
 
+bool is_behind_one_of(const std::vector<const std::byte*>& pointers, const void* address, std::size_t reach) {
+  return std::ranges::any_of(pointers, [&](const std::byte* first) {
+    return std::size_t(static_cast<const std::byte*>(address) - first) < reach;
+  });
+}
+
+Violation use_of_host_pointer(const Core& core, std::string_view prefix, Use use) {
+  return {Fault::Misuse,
+          fmt::format("{}{} the host's own memory, through a pointer that the launch at {} was given; it lies in no "
+                      "device allocation, and the chip faults",
+                      prefix, use == Use::Read ? "reads" : "writes", report::line_of_call(core.launch().site)),
+          "pass memory from aclrtMalloc, and copy with aclrtMemcpy"};
+}
+
 /// Whether a read that ends at this offset cannot fault on the chip, which has mapped the rest of the page.
 bool ends_in_last_huge_page(const fabric::Buffer& buffer, std::size_t end) {
   constexpr std::int64_t kHugePageBytes = 2 << 20;
@@ -153,6 +167,9 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
                                          : ""});
   }
   if (core.memory().contains(span.begin) || !(core.launch().is_plain_call || is_variable_of_program(span.begin))) {
+    if (is_behind_one_of(runtime::host_pointers_in(core.launch().arguments, core.memory()), span.begin,
+                         kLargestVariable))
+      core.fail(use_of_host_pointer(core, "", use));
     core.fail(Fault::OutOfBounds, "{} {} bytes at {}, which lies in no device allocation or window", verb, bytes,
               static_cast<const void*>(span.begin));
   }
@@ -161,15 +178,8 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
 }
 
 void check_for_host_pointer(Core& core, const void* address, Use use, std::size_t reach) {
-  const auto holds = [&](const std::byte* first) {
-    return std::size_t(static_cast<const std::byte*>(address) - first) < reach;
-  };
-  if (core.launch().is_plain_call || std::ranges::none_of(core.launch().host_pointers, holds)) return;
-  core.report(
-      {Fault::Misuse,
-       fmt::format("{} {} the host's own memory, through a pointer that the launch at {} was given; the chip faults",
-                   core.instruction(), use == Use::Read ? "reads" : "writes", report::line_of_call(core.launch().site)),
-       "pass memory from aclrtMalloc, and copy with aclrtMemcpy"});
+  if (!core.launch().is_plain_call && is_behind_one_of(core.launch().host_pointers, address, reach))
+    core.report(use_of_host_pointer(core, fmt::format("{} ", core.instruction()), use));
 }
 
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest, events::Role role) {

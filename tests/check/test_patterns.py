@@ -108,8 +108,8 @@ def test_a_plain_run_warns_of_an_overrun_that_the_chip_survives(name, call):
 CURES = {
     "streams_are_unordered": "aclrtStreamWaitEvent",
     "host_does_not_wait": "aclrtSynchronizeStream",
-    "sum_is_not_atomic": "AtomicAdd",
-    "column_strips_overlap": "get_block_idx",
+    "sum_is_not_atomic": "offset by its rank",
+    "column_strips_overlap": "28 bytes apart",
     "polled_word_vouches_for_too_much": "512 bytes",
 }
 

@@ -90,7 +90,8 @@ PATTERN(wait_is_on_fresh_memory, 1, 1) {
 }
 
 __global__ __vector__ void store_rows(Env env) {
-  for (int row = 0; row < 3; row += env.mended ? 1 : 2) TSTORE(Row(env.fresh + row * kRowFloats), loaded_tile(env));
+  RowTile tile = loaded_tile(env);
+  for (int row = 0; row < 3; row += env.mended ? 1 : 2) TSTORE(Row(env.fresh + row * kRowFloats), tile);
 }
 
 HOST_PATTERN(download_has_a_hole, 1) {
