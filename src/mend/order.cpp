@@ -12,8 +12,6 @@ using ordering::Index;
 using ordering::Kind;
 using report::Remedy;
 
-Lane pipe_lane(Lane lane) { return lane == check::kScalarToUb ? check::kScalar : lane; }
-
 class Ordering {
  public:
   Ordering(Plan& plan, std::span<const report::Finding> findings)
@@ -137,7 +135,7 @@ class Ordering {
 
   /// The plainest first, since a later one must be better to win.
   std::vector<Steps> candidates(const Open& open) const {
-    const Lane from = pipe_lane(open.gap.lane);
+    const Lane from = ordering::pipe_lane(open.gap.lane);
     const Lane to = traces_[open.trace].at(open.gap.later).lane;
     const ordering::Sync set{Kind::Set, from, to, free_id(from, to)};
     const ordering::Sync wait{Kind::Wait, from, to, set.id};

@@ -116,6 +116,12 @@ class Search {
       group.syncs.insert(of_stack.begin(), of_stack.end());
       chosen[stack] ? void(group.lines.insert(*chosen[stack])) : void(group.is_removable = false);
     }
+    // The vendor ends its own kernels with a barrier, and it costs next to nothing.
+    for (const Trace& trace : traces_.cores) {
+      for (auto item = trace.items.rbegin(); item != trace.items.rend() && item->kind != Kind::Work; ++item) {
+        if (item->kind == Kind::FullBarrier) by_leader[leader_of(item->stack)].is_removable = false;
+      }
+    }
     std::vector<Group> all;
     for (auto& [leader, group] : by_leader) all.push_back(std::move(group));
     std::ranges::sort(all, {}, &Group::lines);
@@ -136,9 +142,8 @@ class Search {
     }
   }
 
-  /// The pipes of the first gap, if there is one.
+  /// The pipes of the first work that is out of order, and of the latest that it misses.
   std::optional<PipePair> first_gap(const Group& group) const {
-    std::optional<PipePair> pipes;
     for (const Trace& trace : traces_.cores) {
       std::vector<Insertion> insertions;
       bool is_affected = false;
@@ -148,13 +153,14 @@ class Search {
         for (const Sync& sync : replacements_[stack]) insertions.push_back({index, sync});
       }
       if (!is_affected) continue;
-      rehearse(trace, {insertions, &removed_}, [&](const Gap& gap) {
-        pipes = {gap.lane == check::kScalarToUb ? check::kScalar : gap.lane, trace.at(gap.later).lane};
-        return false;
+      std::optional<Gap> found;
+      rehearse(trace, {insertions, &removed_}, [&found](const Gap& gap) {
+        if (!found || (gap.later == found->later && gap.earlier > found->earlier)) found = gap;
+        return gap.later == found->later;
       });
-      if (pipes) break;
+      if (found) return PipePair{pipe_lane(found->lane), trace.at(found->later).lane};
     }
-    return pipes;
+    return std::nullopt;
   }
 
   bool try_without(const Group& group, const std::set<PipePair>& pairs) {

@@ -18,6 +18,7 @@ LINES = [
     "  set_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);",
     "  wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);",
     "  TSTORE(row, tile);",
+    "  pipe_barrier(PIPE_ALL);",
 ]
 FIRST_LINE = 10
 
