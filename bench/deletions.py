@@ -1,4 +1,4 @@
-"""Deletes each synchronising statement of some programs in turn, and measures `check --fix` and `run --reorder` on it."""
+"""Deletes each synchronising statement of some programs in turn, and tries `check --fix` and `run --reorder` on it."""
 
 import argparse
 import json
@@ -9,10 +9,12 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from deletion_subjects import Subject, own_subjects
 from measuring import CPUS
@@ -41,12 +43,17 @@ class Deletion:
     is_within_a_core: bool
 
 
+@dataclass(frozen=True)
+class Original:
+    predicted_time: float
+    findings: Counter[tuple[str, str]]
+
+
 @dataclass
 class Result:
     deletion: Deletion
     is_flagged: bool = False
     is_shown: bool = False
-    slowdown: float | None = None  # of --reorder
     cost: float | None = None  # the mended program's predicted time over the original's
 
 
@@ -74,13 +81,18 @@ class Copy:
         self.seconds = time.perf_counter() - start
         return status == 0 and self.shell(self.subject.verify).returncode == 0
 
-    def report(self, command: str, *options: str) -> dict[str, list[dict[str, float]]]:
+    def passes_reordered(self) -> bool:
+        return all(self.is_right("run", "--reorder", "--seed", str(seed)) for seed in range(SEEDS))
+
+    def report(self, command: str, *options: str) -> Any:
         self.is_right(command, *options, "--json", f"{command}.json")
-        return dict(json.loads((self.folder / f"{command}.json").read_text()))
+        return json.loads((self.folder / f"{command}.json").read_text())
+
+    def findings(self, *options: str) -> Counter[tuple[str, str]]:
+        return Counter((one["kind"], one["sites"][0]["op"]) for one in self.report("check", *options)["findings"])
 
     def predicted_time(self) -> float:
-        kernels = self.report("profile")["kernels"]
-        return sum(kernel["time_us"] for kernel in kernels)
+        return float(sum(kernel["time_us"] for kernel in self.report("profile")["kernels"]))
 
 
 def deletions_in(subject: Subject) -> Iterator[Deletion]:
@@ -92,20 +104,22 @@ def deletions_in(subject: Subject) -> Iterator[Deletion]:
             yield Deletion(subject, file.relative_to(subject.folder), *found.span(1), name, found[2] is not None)
 
 
-def try_original(tilepod: Path, subject: Subject, seeds: int) -> tuple[float, int]:
-    """Its predicted time, and its number of findings."""
+def try_original(tilepod: Path, subject: Subject, seeds: int) -> Original:
     with tempfile.TemporaryDirectory() as folder:
         copy = Copy(tilepod, subject, folder)
         copy.build()
-        if failed := [seed for seed in range(seeds) if not copy.is_right("run", "--reorder", "--seed", str(seed))]:
-            print(f"{subject.name} itself fails with the seeds {failed}")
-        if findings := len(copy.report("check")["findings"]):
-            print(f"{subject.name} itself has {findings} findings")
-        return copy.predicted_time(), findings
+        passed, reordered, plain = 0, [], []
+        for seed in range(seeds):
+            passed += copy.is_right("run", "--reorder", "--seed", str(seed))
+            reordered.append(copy.seconds)
+            if seed < SEEDS and copy.is_right("run"):
+                plain.append(copy.seconds)
+        slowdown = statistics.mean(reordered) / statistics.mean(plain)
+        print(f"{subject.name} passes {passed} of {seeds} seeds, at {slowdown:.1f}x the time of run", flush=True)
+        return Original(copy.predicted_time(), copy.findings())
 
 
-def try_deletion(tilepod: Path, deletion: Deletion, original: tuple[float, int]) -> Result:
-    original_time, own_findings = original
+def try_deletion(tilepod: Path, deletion: Deletion, original: Original) -> Result:
     result = Result(deletion)
     with tempfile.TemporaryDirectory() as folder:
         copy = Copy(tilepod, deletion.subject, folder)
@@ -115,20 +129,14 @@ def try_deletion(tilepod: Path, deletion: Deletion, original: tuple[float, int])
         (copy.folder / deletion.file).write_text(before + ("{}" if needs_body else "") + behind)
         copy.build()
         fix = ["--fix", "fix.diff", "--build", copy.build_command] if deletion.is_within_a_core else []
-        result.is_flagged = len(copy.report("check", *fix)["findings"]) > own_findings
+        result.is_flagged = not copy.findings(*fix) <= original.findings
         if not result.is_flagged:
             return result
-        reordered = []
-        while len(reordered) < SEEDS and not result.is_shown:
-            result.is_shown = not copy.is_right("run", "--reorder", "--seed", str(len(reordered)))
-            reordered.append(copy.seconds)
-        copy.is_right("run")
-        result.slowdown = statistics.mean(reordered) / copy.seconds
+        result.is_shown = not copy.passes_reordered()
         if fix and (copy.folder / "fix.diff").stat().st_size > 0 and copy.shell("patch -p0 < fix.diff").returncode == 0:
             copy.build()
-            is_clean = len(copy.report("check")["findings"]) <= own_findings
-            if is_clean and all(copy.is_right("run", "--reorder", "--seed", str(seed)) for seed in range(SEEDS)):
-                result.cost = copy.predicted_time() / original_time
+            if copy.findings() <= original.findings and copy.passes_reordered():
+                result.cost = copy.predicted_time() / original.predicted_time
     return result
 
 
@@ -136,7 +144,7 @@ def line_for(result: Result) -> str:
     if not result.is_flagged:
         return f"{result.deletion.name}  not flagged"
     mended = f", mended at {result.cost:.3f}" if result.cost else ", NOT MENDED"
-    shown = f"{'shown' if result.is_shown else 'NOT SHOWN'} at {result.slowdown:.1f}x"
+    shown = "shown" if result.is_shown else "NOT SHOWN"
     return f"{result.deletion.name}  {shown}{mended if result.deletion.is_within_a_core else ''}"
 
 
@@ -144,13 +152,11 @@ def summary_of(results: list[Result]) -> str:
     flagged = [result for result in results if result.is_flagged]
     local = [result for result in flagged if result.deletion.is_within_a_core]
     costs = [result.cost for result in local if result.cost]
-    slowdowns = [result.slowdown for result in flagged if result.slowdown]
     return (
         f"{len(results)} deletions, {len(flagged)} flagged\n"
         f"--fix mends {len(costs)} of the {len(local)} within a core or before a signal, at a median of "
         f"{statistics.median(costs or [0]):.3f} of the original's predicted time and at most {max(costs or [0]):.3f}\n"
-        f"--reorder shows {sum(result.is_shown for result in flagged)} of {len(flagged)} within {SEEDS} seeds, at a "
-        f"median of {statistics.median(slowdowns or [0]):.1f}x the time of run and at most {max(slowdowns or [0]):.1f}x"
+        f"--reorder shows {sum(result.is_shown for result in flagged)} of {len(flagged)} within {SEEDS} seeds"
     )
 
 
@@ -167,12 +173,12 @@ def main() -> None:
         subjects = own_subjects(Path(folder)) + [Subject(**{**one, "folder": Path(one["folder"])}) for one in others]
         deletions = [one for subject in subjects for one in deletions_in(subject) if re.search(options.only, one.name)]
         originals = {
-            subject.name: pool.submit(try_original, tilepod, subject, options.seeds)
+            subject.name: try_original(tilepod, subject, options.seeds)
             for subject in subjects
             if any(one.subject is subject for one in deletions)
         }
         results = []
-        for result in pool.map(lambda one: try_deletion(tilepod, one, originals[one.subject.name].result()), deletions):
+        for result in pool.map(lambda one: try_deletion(tilepod, one, originals[one.subject.name]), deletions):
             print(line_for(result), flush=True)
             results.append(result)
     print(summary_of(results))

@@ -52,6 +52,10 @@ bool allocates_in_heap(const Stuck& actor) {
 
 bool waits_for_flag(const Stuck& actor) { return op_of(*actor.call) == actor.call->who->spelling.wait_flag(); }
 
+bool lacks_a_set(const std::string& waiters, const std::vector<Stuck>& stuck) {
+  return std::ranges::any_of(stuck, waits_for_flag) || waiters.find(events::kPipeIsHeldUp) != std::string::npos;
+}
+
 bool is_in_barrier_of_ranks(const Stuck& actor) { return actor.call->call.purpose == events::Purpose::ShmemBarrier; }
 
 bool has_missed_its_value(const events::Signal& signal, World& world) {
@@ -65,7 +69,7 @@ std::string hint_for_deadlock(const std::string& waiters, const std::vector<Stuc
     return "blocks that wait for each other must all run at once: launch no more of them than the chip has cores, over "
            "all streams";
   }
-  if (std::ranges::any_of(stuck, waits_for_flag))
+  if (lacks_a_set(waiters, stuck))
     return "give each wait one set, which must not itself depend on the work behind that wait";
   if (std::ranges::any_of(stuck, allocates_in_heap))
     return "every rank must call aclshmem_malloc and aclshmem_free, as often as the others and in the same order";
@@ -87,10 +91,10 @@ Wording word_deadlock(const std::string& waiters, const std::vector<Stuck>& stuc
   const std::size_t first = waiters.starts_with(kKind) ? kKind.size() : 0;
   Wording wording{
       waiters.substr(first, waiters.find_last_not_of('\n') + 1 - first), hint_for_deadlock(waiters, stuck, world), {}};
+  if (lacks_a_set(waiters, stuck)) wording.remedy = {report::Remedy::Balance};
   std::set<std::pair<std::uint32_t, std::int64_t>> words;
   std::set<std::pair<std::uint64_t, int>> places;
   for (const Stuck& actor : stuck) {
-    if (waits_for_flag(actor)) wording.remedy = {report::Remedy::Balance};
     if (places.emplace(actor.call->call.site, actor.call->who->rank).second) wording.sides.push_back({actor.call, ""});
     if (!is_in_barrier_of_ranks(actor) && actor.signal && words.size() < kMostHistories &&
         words.emplace(actor.signal->buffer, actor.signal->offset).second) {

@@ -33,8 +33,10 @@ inline constexpr std::array<std::string_view, 15> kFaultNames = {
 
 constexpr std::string_view name_of(Fault fault) { return kFaultNames[static_cast<int>(fault)]; }
 
-/// In a list of waiters, this marks the cause of the others' waits.
+/// In a list of waiters, these mark the cause of the others' waits.
 inline constexpr std::string_view kWaitsForCore = "wait for a free core";
+inline constexpr std::string_view kHoldsTheCore = "which holds the core at";
+inline constexpr std::string_view kPipeIsHeldUp = "one of its pipes is held up";
 
 /// A broken rule, as it is told.
 struct Violation {

@@ -286,6 +286,7 @@ class Core : public runtime::Fiber {
     has_released_partners_ = false;
   }
   std::string describe_running() const override;
+  std::string describe_backlog() const override { return queues ? queues->describe_lone_wait() : ""; }
   bool makes_progress() const override { return !polls.is_stalled(); }
   void make_way();
   std::string text_of(const Violation& violation) const;

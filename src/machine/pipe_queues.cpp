@@ -2,6 +2,7 @@
 
 #include "machine/flags.hpp"
 #include "machine/reordering.hpp"
+#include "report/source_lines.hpp"
 
 namespace tilepod::machine {
 namespace {
@@ -183,8 +184,8 @@ void PipeQueues::run_old_entries() {
   tidy();
 }
 
-void PipeQueues::stall(const char* at) {
-  catch_up();
+/// One without a set, if there is such a one.
+const PipeQueues::Entry* PipeQueues::first_wait() const {
   const Entry* first = nullptr;
   const auto order_of = [](const Entry& wait) { return std::pair(wait.is_paired, wait.number); };
   for (const Queue& queue : queues_) {
@@ -194,12 +195,27 @@ void PipeQueues::stall(const char* at) {
       if (waits) break;
     }
   }
+  return first;
+}
+
+std::string PipeQueues::describe_lone_wait() const {
+  const Entry* wait = first_wait();
+  if (has_stalled_ || wait == nullptr || wait->is_paired) return {};
   const events::Spelling spelling = core_.spelling();
-  const std::string text =
-      fmt::format(fmt::runtime(first->is_paired ? "{}{} holds up the work before its own {}, which holds the core at {}"
-                                                : "{}{} has no {}, which holds the core at {}"),
-                  spelling.wait_flag(), spelling.flag(first->flag.source, first->flag.destination, first->flag.id),
-                  spelling.set_flag(), at);
+  return fmt::format("; {} by the {}{} at {}, which has no {}", events::kPipeIsHeldUp, spelling.wait_flag(),
+                     spelling.flag(wait->flag.source, wait->flag.destination, wait->flag.id),
+                     report::line_of_call(wait->issue.site), spelling.set_flag());
+}
+
+void PipeQueues::stall(const char* at) {
+  catch_up();
+  has_stalled_ = true;
+  const Entry* first = first_wait();
+  const events::Spelling spelling = core_.spelling();
+  const std::string text = fmt::format(
+      fmt::runtime(first->is_paired ? "{}{} holds up the work before its own {}, {} {}" : "{}{} has no {}, {} {}"),
+      spelling.wait_flag(), spelling.flag(first->flag.source, first->flag.destination, first->flag.id),
+      spelling.set_flag(), events::kHoldsTheCore, at);
   core_.dma.finish_all();
   core_.emit_call(spelling.wait_flag(), first->issue.site);
   for (;;) core_.await({[] { return false; }, [&text] { return text; }, first->issue.site});

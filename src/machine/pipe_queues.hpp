@@ -54,6 +54,8 @@ class PipeQueues {
   void run_old_entries();
   /// The core has signalled, so other cores may get ahead of what is queued.
   void note_signal() { issued_before_signal_ = is_running() ? running_->number : issued_; }
+  /// For a core that waits for others. Empty if each wait in the queues has its set.
+  std::string describe_lone_wait() const;
 
  private:
   enum class Kind : std::uint8_t { Work, Signal, Barrier, Set, Wait };
@@ -82,6 +84,7 @@ class PipeQueues {
   bool finish_up_to(isa::Pipe pipe, std::uint64_t number);
   void run(isa::Pipe pipe, Entry& entry);
   void tidy();
+  const Entry* first_wait() const;
   [[noreturn]] void stall(const char* at);
 
   Core& core_;
@@ -92,6 +95,7 @@ class PipeQueues {
   std::uint64_t issued_long_ago_ = 0;
   std::uint64_t reported_instruction_ = 0;  // whose Call the listeners have heard last; 0 for the current one
   std::uint64_t issued_before_signal_ = 0;
+  bool has_stalled_ = false;
 };
 
 }  // namespace tilepod::machine

@@ -41,6 +41,8 @@ class Actor {
   virtual std::string name() const = 0;
   /// For a block: the line of the script that has launched its kernel, or null.
   virtual const void* script_site() const { return nullptr; }
+  /// Follows the words on its wait, if work that it has put off cannot run.
+  virtual std::string describe_backlog() const { return {}; }
 
   bool is_observed() const { return is_observed_; }
   void emit(const events::Event& event) {

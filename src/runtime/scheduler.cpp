@@ -448,7 +448,7 @@ std::vector<Listing> Scheduler::list_actors() {
     listings.push_back({actor.id(), actor.rank(), actor.name(), std::move(activity), site, actor.script_site()});
   };
   for (const Actor* actor : parked_) {
-    if (actor->wait_->describe) list(*actor, actor->wait_->describe(), actor->wait_->site);
+    if (actor->wait_->describe) list(*actor, actor->wait_->describe() + actor->describe_backlog(), actor->wait_->site);
   }
   for (const Fiber* fiber : running_) list(*fiber, fiber->describe_running(), fiber->last_site());
   for (const Fiber* fiber : runnable_) list(*fiber, fiber->describe_running(), fiber->last_site());

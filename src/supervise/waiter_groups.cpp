@@ -22,7 +22,9 @@ std::string without_numbers(std::string text) {
 }
 
 bool is_cause(const Waiter& waiter) {
-  return waiter.name.empty() || waiter.activity.find(events::kWaitsForCore) != std::string::npos;
+  const auto says = [&waiter](std::string_view words) { return waiter.activity.find(words) != std::string::npos; };
+  return waiter.name.empty() || says(events::kWaitsForCore) || says(events::kPipeIsHeldUp) ||
+         says(events::kHoldsTheCore);
 }
 
 std::string line_of(const Waiter& waiter) {

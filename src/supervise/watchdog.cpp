@@ -19,6 +19,8 @@ using fabric::Member;
 using fabric::Presence;
 
 constexpr auto kTick = 20ms;
+/// Turns wait for the tick that finds a thread asleep which tilepod does not know, and that can be most of a short run.
+constexpr auto kTickInTurns = 2ms;
 constexpr auto kRosterInterval = 200ms;
 /// Quiet is proof by itself, except for what is only sampled: threads that tilepod does not know, and MPI's progress.
 constexpr auto kDeadlockPatience = 300ms;
@@ -52,7 +54,7 @@ class Watchdog {
         check_progress();
         check_timeout();
       }
-      job()->watchdog_bell.sleep(rings, Clock::now() + kTick);
+      job()->watchdog_bell.sleep(rings, Clock::now() + (job()->is_reordered ? kTickInTurns : kTick));
     }
   }
 

@@ -100,6 +100,16 @@ def test_a_lone_flag_gets_its_other_half(tmp_path, half):
     assert mended(tmp_path, whole.replace(f"  {half}(PIPE_MTE2, PIPE_V, EVENT_ID0);\n", "")) == whole
 
 
+def test_a_lone_wait_is_found_behind_the_waits_that_it_causes(tmp_path):
+    body = """  TLOAD(tile, Row(data));
+  wait_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0);
+  ffts_cross_core_sync(PIPE_MTE3, getFFTSMsg(0, 1));
+  wait_flag_dev(1);"""
+    (tmp_path / "kernel.cpp").write_text(source(body, 2))
+    assert "at kernel.cpp:11, which has no set_flag" in check("kernel.cpp").text
+    assert "set_flag(PIPE_MTE2, PIPE_MTE3, EVENT_ID0);" in mended(tmp_path, source(body, 2))
+
+
 def test_it_cleans_the_line_on_both_sides(tmp_path):
     body = """  if (get_block_idx() == 0) {
     data[0] = 1;
