@@ -25,7 +25,9 @@ def examples(folder: Path) -> list[Subject]:
 
     def example(name: str, sources: str, arguments: str = "") -> Subject:
         build = f"cd examples && tilepod cc {sources} -o ../program"
-        return Subject(name, folder, [f"examples/{name}.*", f"examples/{name}/*pp"], build, f"-n 2 ./program {arguments}")
+        return Subject(
+            name, folder, [f"examples/{name}.*", f"examples/{name}/*pp"], build, f"-n 2 ./program {arguments}"
+        )
 
     by_hand = (
         "--cce-aicore-arch=dav-c220-cube -c 7_*/multiply.cpp && tilepod cc --cce-aicore-arch=dav-c220-vec -c "

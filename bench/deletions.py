@@ -170,7 +170,7 @@ def main() -> None:
     tilepod = options.tilepod.absolute()
     others = json.loads(options.subjects.read_text()) if options.subjects else []
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(CPUS) as pool:
-        subjects = own_subjects(Path(folder)) + [Subject(**{**one, "folder": Path(one["folder"])}) for one in others]
+        subjects = own_subjects(Path(folder)) + [Subject(folder=Path(one.pop("folder")), **one) for one in others]
         deletions = [one for subject in subjects for one in deletions_in(subject) if re.search(options.only, one.name)]
         originals = {
             subject.name: try_original(tilepod, subject, options.seeds)

@@ -1,5 +1,5 @@
 // Calls the kernel of examples/10_pytorch without PyTorch, for deletions.py.
-#include "../examples/10_pytorch/square.cpp"  // NOLINT(bugprone-suspicious-include)
+#include "../examples/10_pytorch/square.cpp"
 
 #include <numeric>
 #include <tilepod/ops/mpi_world.hpp>

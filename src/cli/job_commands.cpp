@@ -150,8 +150,8 @@ void add_run_command(Commands& commands) {
       ->excludes(counts);
   run.add_option("--seed", options.seed, "With --reorder or --count-events: choose the order; one seed repeats exactly")
       ->check(CLI::NonNegativeNumber)
-      ->each([&run](const std::string& /*seed*/) {
-        if (run.count("--reorder") + run.count("--count-events") == 0)
+      ->each([&command = run](const std::string& /*seed*/) {
+        if (command.count("--reorder") + command.count("--count-events") == 0)
           throw CLI::ValidationError("it needs --reorder or --count-events");
       });
 }

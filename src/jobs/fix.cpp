@@ -111,12 +111,12 @@ class Mending {
                               edit.addition.code});
       }
       announce(fmt::format("checking a copy with {} more statement{}", edits.size(), edits.size() == 1 ? "" : "s"));
-      mend::Project::Files earlier = project_.apply(edits);
+      const mend::Project::Files earlier = project_.apply(edits);
       if (failure = objection(stage); failure.empty()) {
         result_.insertions.insert(result_.insertions.end(), insertions.begin(), insertions.end());
         return;
       }
-      project_.restore(std::move(earlier));
+      project_.restore(earlier);
       is_built_ = false;
     }
     failures_[stage] = failure;

@@ -1,7 +1,6 @@
 #include "machine/late_writes.hpp"
 
 #include <cstring>
-#include <ranges>
 
 #include "machine/core.hpp"
 
@@ -66,7 +65,7 @@ void LateWrites::end() {
   if (!undone_.empty()) {
     std::vector<Bytes> results;
     for (const Access& place : own_writes_) results.push_back(saved(place));
-    for (const Bytes& bytes : undone_ | std::views::reverse) restore(bytes);
+    std::for_each(undone_.rbegin(), undone_.rend(), [this](const Bytes& one) { restore(one); });
     if (!is_overwritten_by_scalar_unit_) std::ranges::for_each(results, [this](const Bytes& one) { restore(one); });
     for (Write& write : writes_) write.is_undone = false;
   }
@@ -91,7 +90,8 @@ bool LateWrites::is_unseen(const Write& write, const Access& access) const {
 void LateWrites::note_access(const Access& given) {
   if (operation_.pipe == Pipe::All) return;
   const Access access = joined_runs(given);
-  for (Write& write : writes_ | std::views::reverse) {
+  for (std::size_t index = writes_.size(); index-- > 0;) {
+    Write& write = writes_[index];
     if (write.is_undone || !is_unseen(write, access) || !share_bytes(write.before.place, access)) continue;
     undone_.push_back(saved(write.before.place));
     restore(write.before);

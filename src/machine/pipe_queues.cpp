@@ -64,11 +64,9 @@ void PipeQueues::push(Pipe pipe, Entry entry) {
   entry.issue = core_.current_issue();
   queue.push_back(std::move(entry));
   if (pipe == Pipe::S) return drain(pipe, core_.spelling().either("a wait_flag to PIPE_S", "a WaitFlag to PIPE_S"));
-  if (pace_ == nullptr) {
-    finish(pipe, 0);
-  } else if (is_work && pace_->runs_early(pipe)) {
+  if (pace_ != nullptr && is_work && pace_->runs_early(pipe)) {
     finish(pipe, queue.size() - 1);
-  } else if (queue.size() > kQueueDepth) {
+  } else if (pace_ == nullptr || queue.size() > kQueueDepth) {
     finish(pipe, 0);
   }
   tidy();
@@ -212,7 +210,7 @@ void PipeQueues::stall(const char* at) {
   has_stalled_ = true;
   const Entry* first = first_wait();
   const events::Spelling spelling = core_.spelling();
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       fmt::runtime(first->is_paired ? "{}{} holds up the work before its own {}, {} {}" : "{}{} has no {}, {} {}"),
       spelling.wait_flag(), spelling.flag(first->flag.source, first->flag.destination, first->flag.id),
       spelling.set_flag(), events::kHoldsTheCore, at);

@@ -110,9 +110,10 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
   }
   if (core.reordering) [[unlikely]] {
     core.reordering->cache.repeat_last_access();
-    if (use != Use::Read && space == Space::Ub)
+    if (use != Use::Read && space == Space::Ub) {
       core.reordering->late_writes.note_scalar_store(static_cast<std::int64_t>(offset),
                                                      static_cast<std::int64_t>(bytes));
+    }
   }
   core.emit(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset),
                                  static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});

@@ -146,9 +146,10 @@ class Ordering {
     // A fence that is there already may then serve.
     if (open.gap.is_owed) std::swap(sides[0], sides[1]);
     for (const auto& [side, places] : sides) {
-      for (const int place : places)
+      for (const int place : places) {
         all.push_back(from == to ? Steps{{place, side, {Kind::Barrier, from}}}
                                  : Steps{{place, side, set}, {place, side, wait}});
+      }
     }
     constexpr std::size_t kMostSplits = 5;
     for (const int after : std::span(afters).first(from == to ? 0 : std::min(afters.size(), kMostSplits))) {

@@ -99,12 +99,12 @@ Project::Files Project::apply(std::span<const Edit> edits) {
   Files earlier = files_;
   Files edited = files_;
   for (const auto& [file, additions] : by_file) edited[file->path()] = file->with(additions);
-  restore(std::move(edited));
+  restore(edited);
   return earlier;
 }
 
-void Project::restore(Files earlier) {
-  for (auto& [path, file] : earlier) {
+void Project::restore(const Files& earlier) {
+  for (const auto& [path, file] : earlier) {
     if (std::exchange(files_[path], file) != file) toolchain::write_file(in_copy(path), file->text());
   }
 }

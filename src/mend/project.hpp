@@ -36,7 +36,7 @@ class Project {
 
   /// Returns what `restore` takes to undo it.
   Files apply(std::span<const Edit> edits);
-  void restore(Files earlier);
+  void restore(const Files& earlier);
   /// For `patch -p0` in the working folder.
   std::string diff() const;
 

@@ -44,9 +44,10 @@ void SourceFile::splice(const Statement& statement, std::span<const Addition> ad
     }
     return text;
   };
-  if (statement.is_bare && statement.first == statement.last)
+  if (statement.is_bare && statement.first == statement.last) {
     return splices.push_back(
         {begin, std::string(text_[begin - 1] == ')' ? " " : "") + "{ " + joined(Side::Before, "", " ") + "}", 1});
+  }
   if (statement.is_bare)
     splices.push_back(has_own_lines ? Splice{statements_.end_of(statement.first - 1), " {"} : Splice{begin, "{ "});
   if (!has_own_lines) {

@@ -1,7 +1,6 @@
 #include "mend/statements.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "toolchain/arguments.hpp"
 
@@ -32,9 +31,7 @@ int Statements::line_of(std::size_t token) const {
 /// And not a list of values.
 bool Statements::is_block(std::size_t index) const {
   if (!is(index, "{")) return false;
-  const auto inside = std::views::iota(index, closing(index));
-  return (index > 0 && is(index - 1, ")")) ||
-         std::ranges::any_of(inside, [this](std::size_t at) { return is(at, ";"); });
+  return (index > 0 && is(index - 1, ")")) || find({Form::Block, index, closing(index), -1, 0}, ";");
 }
 
 void Statements::parse_all(std::size_t first, std::size_t end, int parent, int function) {
@@ -107,9 +104,9 @@ std::size_t Statements::parse_simple(int index, std::size_t end) {
 }
 
 std::pair<std::size_t, std::size_t> Statements::tokens_on(int line) const {
-  const auto all = std::views::iota(std::size_t{0}, tokens_.size());
   const auto first_from = [&](int wanted) {
-    return std::ranges::partition_point(all, [&](std::size_t index) { return line_of(index) < wanted; }) - all.begin();
+    const auto is_above = [&](const toolchain::Token& one) { return line_of(&one - tokens_.data()) < wanted; };
+    return std::ranges::partition_point(tokens_, is_above) - tokens_.begin();
   };
   return {first_from(line), first_from(line + 1)};
 }

@@ -113,9 +113,10 @@ void Recorder::take(Core& core, const events::Event& event) {
     core.step = core.last_work[lane_of(step->pipe)] = core.size();
   } else if (const auto* access = std::get_if<events::Access>(&event); access != nullptr && core.step != 0) {
     const bool is_aside = access->role == events::Role::Overrun || access->role == events::Role::Borrowed;
-    if (!is_aside)
+    if (!is_aside) {
       add_access(core, core.step, access->space, access->buffer,
                  {access->offset, access->run_bytes, access->runs, access->pitch}, access->use, core.calls);
+    }
   } else if (const auto* plain = std::get_if<events::ScalarAccess>(&event)) {
     add_scalar_access(core, *plain);
   } else if (const auto* flag = std::get_if<events::Flag>(&event)) {

@@ -40,7 +40,7 @@ class Search {
     std::vector<Group> all = groups();
     // What holds up most goes first, so that it is the narrower ones that stay.
     const auto is_full = [](const Group& group) { return group.syncs == std::set<Sync>{{Kind::FullBarrier}}; };
-    std::ranges::stable_partition(all, is_full);
+    std::stable_partition(all.begin(), all.end(), is_full);
     std::vector<report::Surplus> found;
     std::erase_if(all, [&](const Group& group) {
       const bool is_needless = group.is_removable && try_without(group, {});

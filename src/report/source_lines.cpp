@@ -130,9 +130,10 @@ Attribution attribute(const InlinedCalls& calls) {
         is_of_builder ? origin_of(file, calls.headers) : origin_of(fs::weakly_canonical(file, ignored), headers);
     if (origin == Origin::User && best.origin == Origin::User) best.line.add_caller({shortened(file), line.number});
     best.is_by_operator |= best.origin == Origin::Other && origin != Origin::User && origin != Origin::Other;
-    if (origin < best.origin)
+    if (origin < best.origin) {
       std::tie(best.line, best.origin) =
           std::pair(SourceLine{shortened(file), line.number, {}, origin != Origin::User}, origin);
+    }
     if (origin == Origin::User) best.users_lines.push_back({shortened(file), line.number});
   }
   return best;

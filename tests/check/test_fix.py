@@ -169,7 +169,11 @@ def test_a_copy_that_does_not_build_gives_no_patch(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [(["kernel.cpp", "kernel.cpp"], "kernel.cpp"), (["other.txt", "kernel.cpp"], "other.txt"), (["p", "true"], "--build")],
+    [
+        (["kernel.cpp", "kernel.cpp"], "kernel.cpp"),
+        (["other.txt", "kernel.cpp"], "other.txt"),
+        (["p", "true"], "--build"),
+    ],
 )
 def test_bad_usage_is_refused_and_nothing_is_lost(tmp_path, arguments, words):
     files = {"kernel.cpp": source(CHAIN), "other.txt": "notes"}

@@ -1,5 +1,6 @@
 """run --reorder lets bugs show, and leaves correct programs alone."""
 
+import re
 import subprocess
 
 import pytest
@@ -7,8 +8,7 @@ from checking import HERE, PATTERNS, TILEPOD
 from test_patterns import EXPECTED
 
 SEEDS = range(8)
-BUGS = """load_to_vector vector_to_vector vector_to_store store_to_load scalar_to_vector vector_to_scalar
-    signal_overtakes_store stale_line dirty_line""".split()
+BUGS = re.findall(r"UNLESS\((\w+), (?!\.\.\.)", (HERE / "omissions.cpp").read_text())
 
 
 def run(*arguments):

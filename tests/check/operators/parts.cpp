@@ -22,9 +22,9 @@ TEST(Operators, CounterBarrier) {
       const std::vector<int> values = varied(2 * kBlocks * kRow, static_cast<int>(layout));
       half* rows = rank.device(as<half>(values));
       pass_rows<<<kBlocks, nullptr, rank.stream()>>>(words, layout, rows);
-      std::vector<int> reversed;
+      std::vector<int> reversed(kBlocks * kRow);
       for (int index = 0; index < kBlocks * kRow; ++index)
-        reversed.push_back(values[(kBlocks - 1 - index / kRow) * kRow + index % kRow]);
+        reversed[index] = values[(kBlocks - 1 - index / kRow) * kRow + index % kRow];
       expect_exactly(rank, rows, reversed);
     }
   });
