@@ -10,6 +10,7 @@
 
 #include "events/mix.hpp"
 #include "machine/arithmetic.hpp"
+#include "simd/exponents.hpp"
 
 namespace tilepod::machine {
 namespace {
@@ -48,24 +49,9 @@ void for_each_row(const Region& region, bool joins_rows, Visit visit) {
 
 bool is_finite(const Region& region) {
   if (region.is_empty() || !is_floating(region.element)) return true;
-  // Adding one to a full exponent carries into the sign's place, for several elements in a word at once.
-  const bool is_float = region.element == ElementType::F32;
-  const std::uint64_t ones = is_float ? 0x0000000100000001 : 0x0001000100010001;
-  const std::uint64_t exponent = is_float ? 0x7f800000 : region.element == ElementType::F16 ? 0x7c00 : 0x7f80;
-  const std::uint64_t unit = exponent & -exponent;
-  using Words [[gnu::vector_size(64)]] = std::uint64_t;
-  Words carries{};
-  for_each_row(region, true, [&](std::string_view row) {
-    const auto take = [&](const char* at, std::size_t bytes) {
-      Words words{};
-      std::memcpy(&words, at, bytes);
-      carries |= (words & exponent * ones) + unit * ones;
-    };
-    for (; row.size() >= sizeof carries; row.remove_prefix(sizeof carries)) take(row.data(), sizeof carries);
-    if (!row.empty()) take(row.data(), row.size());
-  });
-  const auto words = std::bit_cast<std::array<std::uint64_t, sizeof carries / sizeof ones>>(carries);
-  return (std::reduce(words.begin(), words.end(), std::uint64_t{0}, std::bit_or()) & (exponent + unit) * ones) == 0;
+  bool is_so = true;
+  for_each_row(region, true, [&](std::string_view row) { is_so = is_so && simd::are_finite(region.element, row); });
+  return is_so;
 }
 
 bool is_finite_scalar(ElementType element, const void* scalar) {

@@ -45,9 +45,13 @@ void Recorder::receive(events::ActorId actor, std::span<const events::Event> bat
     } else if (block != nullptr && block->is_start && (blocks_ >> block->index % 64 & 1) != 0) {
       const Stream& stream = streams_[block->stream];
       const events::Launch& launch = stream.launch;
-      const Core fresh{
-          {stream.kernel, launch.is_ascend_c, true, {}}, launch.is_on_a5, launch.is_on_a5 && launch.is_mixed};
-      core = cores_.insert_or_assign(actor, fresh).first;
+      Core fresh{{stream.kernel, launch.is_ascend_c, true, {}}, launch.is_on_a5, launch.is_on_a5 && launch.is_mixed};
+      if (!spare_.empty()) {
+        fresh.trace.items = std::move(spare_.back().trace.items), fresh.trace.items.clear();
+        fresh.tile_accesses = std::move(spare_.back().tile_accesses), fresh.tile_accesses.clear();
+        spare_.pop_back();
+      }
+      core = cores_.insert_or_assign(actor, std::move(fresh)).first;
     } else if (core == cores_.end()) {
       note_poll(event);
     } else if (block != nullptr) {
@@ -197,7 +201,7 @@ void Recorder::add_access(Core& core, Index index, Space space, std::uint32_t bu
 }
 
 void Recorder::keep(Core core) {
-  if (!digests_.insert(core.digest).second) return;
+  if (!digests_.insert(core.digest).second) return spare_.push_back(std::move(core));
   items_kept_ += core.size();
   traces_.is_whole &= core.trace.is_whole && items_kept_ <= kMostItemsInAll;
   if (items_kept_ > kMostItemsInAll) return;

@@ -72,6 +72,7 @@ class Recorder : public events::Listener {
   Hulls polled_;
   std::map<std::uint32_t, Hulls> stored_;  // by stack
   Traces traces_;
+  std::vector<Core> spare_;  // for their memory, which costs more to get than to fill
 };
 
 }  // namespace tilepod::ordering

@@ -2,8 +2,8 @@
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 add_library(tilepod_simd STATIC
-  byte_floats.cpp convert.cpp convert_exact.cpp copy.cpp dispatch.cpp elementwise.cpp elementwise_scalar.cpp masks.cpp
-  matmul.cpp philox.cpp sort.cpp)
+  byte_floats.cpp convert.cpp convert_exact.cpp copy.cpp dispatch.cpp elementwise.cpp elementwise_scalar.cpp
+  exponents.cpp masks.cpp matmul.cpp philox.cpp sort.cpp)
 # A product and a sum must round alike on CPUs with and without a fused instruction.
 set_source_files_properties(elementwise.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 target_include_directories(tilepod_simd SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})

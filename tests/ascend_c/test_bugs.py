@@ -30,7 +30,7 @@ BUGS = {
     "flag_is_only_for_what_is_touched": ("pipe-hazard", "error", "HardEvent::V_MTE3"),
     "blocks_share_their_output": ("race", "error", "GetBlockIdx"),
     "value_stays_in_cache": ("unflushed-write", "error", "DataCacheCleanAndInvalid"),
-    "flag_is_never_set": ("deadlock", "error", "match each wait"),
+    "flag_is_never_set": ("deadlock", "error", "give each wait one set"),
     "repeats_wrap": ("misuse", "error", "split the work"),
     "cast_has_no_such_mode": ("misuse", "error", "manual of Ascend C"),
     "type_is_not_on_the_chip": ("misuse", "error", "manual of Ascend C"),

@@ -37,10 +37,9 @@ def report_of(mpi, way, ranks, mode):
 
 
 @pytest.mark.parametrize(("mpi", "way"), WAYS)
-def test_a_deadlock_lists_every_waiter_and_nothing_else(mpi, way):
-    expected = [DEADLOCK]
-    for rank in range(8):
-        expected += [waiting_block(rank, 0, 3, 2), waiting_block(rank, 1, 3, 2), waiting_host(rank)]
+def test_a_deadlock_counts_every_waiter_and_nothing_else(mpi, way):
+    expected = [DEADLOCK, waiting_block(0, 0, 3, 2), "    and 15 more alike: ranks 0-7; blocks 0-1"]
+    expected += [waiting_host(0), "    and 7 more alike: ranks 0-7"]
     assert report_of(mpi, way, 8, "one_signal_short") == expected
 
 
@@ -54,7 +53,7 @@ def test_a_host_in_mpi_cannot_help(mpi, way):
 
 @pytest.mark.parametrize(("mpi", "way"), WAYS)
 def test_a_rank_that_has_left_cannot_help(mpi, way):
-    expected = [DEADLOCK, waiting_block(0, 0, 1, 0), waiting_host(0), "  rank 1 has exited"]
+    expected = [DEADLOCK, "  rank 1 has exited", waiting_block(0, 0, 1, 0), waiting_host(0)]
     assert report_of(mpi, way, 2, "exit_with_0") == expected
 
 
