@@ -29,6 +29,9 @@ void poll(Core& core, const void* address, std::size_t bytes, const void* site) 
 /// Other things that a kernel may touch lie on the host's heap too, so only the first bytes behind a pointer count.
 void check_plain_pointer(Core& core, const void* address, Use use, const void* site) {
   constexpr std::size_t kReach = 32;
+  // The padding between two arguments can hold an old pointer to where the arguments now lie.
+  const std::vector<std::byte>& arguments = core.launch().arguments;
+  if (std::size_t(static_cast<const std::byte*>(address) - arguments.data()) < arguments.size()) return;
   const char* instruction = core.instruction();
   check_for_host_pointer(Core::calling(use == Use::Read ? "scalar load" : "scalar store", site), address, use, kReach);
   Core::calling(instruction, site);

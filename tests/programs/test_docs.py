@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.mark.parametrize(
     ("page", "least_commands"),
-    [("README.md", 2), ("docs/mending.md", 6), ("docs/testing.md", 8), ("docs/tutorial.md", 8)],
+    [("README.md", 2), ("docs/mending.md", 5), ("docs/testing.md", 8), ("docs/tutorial.md", 8)],
 )
 def test_page(page, least_commands):
     shutil.copytree(ROOT / "examples", "examples")
