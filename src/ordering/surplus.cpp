@@ -123,6 +123,7 @@ class Search {
       }
     }
     std::vector<Group> all;
+    all.reserve(by_leader.size());
     for (auto& [leader, group] : by_leader) all.push_back(std::move(group));
     std::ranges::sort(all, {}, &Group::lines);
     return all;
