@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "report/counted.hpp"
+
 namespace tilepod::check {
 
 void Leaks::add_if_leaked(const Allocation& allocation, const Findings& findings) {
@@ -25,8 +27,8 @@ std::string Leaks::summary() const {
     if (index++ < kMostLines) largest += fmt::format("{}{} from {}", largest.empty() ? "" : ", ", total.bytes, line);
   }
   if (lines.size() > kMostLines) largest += fmt::format(", and the rest from {} more", lines.size() - kMostLines);
-  return fmt::format("aclrtFree never freed {} bytes of device memory, in {} allocation{}: {}", all.bytes,
-                     all.allocations, all.allocations == 1 ? "" : "s", largest);
+  return fmt::format("aclrtFree never freed {} bytes of device memory, in {}: {}", all.bytes,
+                     report::counted(all.allocations, "allocation"), largest);
 }
 
 }  // namespace tilepod::check

@@ -5,6 +5,7 @@
 #include "jobs/terminal.hpp"
 #include "jobs/trial_runs.hpp"
 #include "mend/remedies.hpp"
+#include "report/counted.hpp"
 #include "report/suppressions.hpp"
 #include "toolchain/source_cache.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 
 using report::Finding;
 using report::Remedy;
-using report::Status;
 
 constexpr int kMostBuilds = 16;
 constexpr int kMostTriesOfAStage = 5;
@@ -110,7 +110,7 @@ class Mending {
         insertions.push_back({project_.in_original({edit.file->path(), line}), edit.addition.side != mend::Side::Before,
                               edit.addition.code});
       }
-      announce(fmt::format("checking a copy with {} more statement{}", edits.size(), edits.size() == 1 ? "" : "s"));
+      announce("checking a copy with " + report::counted(edits.size(), "more statement"));
       const mend::Project::Files earlier = project_.apply(edits);
       if (failure = objection(stage); failure.empty()) {
         result_.insertions.insert(result_.insertions.end(), insertions.begin(), insertions.end());

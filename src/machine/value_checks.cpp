@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 
 #include "events/mix.hpp"
 #include "machine/arithmetic.hpp"

@@ -135,7 +135,7 @@ class Ordering {
 
   /// The plainest first, since a later one must be better to win.
   std::vector<Steps> candidates(const Open& open) const {
-    const Lane from = ordering::pipe_lane(open.gap.lane);
+    const Lane from = check::lane_of(pipe_of(open.gap.lane));
     const Lane to = traces_[open.trace].at(open.gap.later).lane;
     const ordering::Sync set{Kind::Set, from, to, free_id(from, to)};
     const ordering::Sync wait{Kind::Wait, from, to, set.id};

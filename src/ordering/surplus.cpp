@@ -159,7 +159,7 @@ class Search {
         if (!found || (gap.later == found->later && gap.earlier > found->earlier)) found = gap;
         return gap.later == found->later;
       });
-      if (found) return PipePair{pipe_lane(found->lane), trace.at(found->later).lane};
+      if (found) return PipePair{check::lane_of(pipe_of(found->lane)), trace.at(found->later).lane};
     }
     return std::nullopt;
   }

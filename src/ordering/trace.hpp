@@ -10,9 +10,6 @@ namespace tilepod::ordering {
 
 using check::Lane;
 
-/// The one that flags and barriers name.
-inline Lane pipe_lane(Lane lane) { return lane == check::kScalarToUb ? check::kScalar : lane; }
-
 /// Items count from 1, so that 0 stands for none.
 using Index = std::uint32_t;
 using LaneIndices = std::array<Index, check::kLanes>;

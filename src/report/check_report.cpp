@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "report/counted.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 #include "report/ranges.hpp"
@@ -17,10 +18,6 @@ constexpr std::size_t kMostFindingsShown = 100;
 constexpr std::size_t kLongestQuote = 160;
 
 const char* severity_of(const Finding& finding) { return finding.is_error ? "error" : "warning"; }
-
-std::string counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 /// Empty if the file is not at hand.
 std::string quote(const SourceLine& source) {

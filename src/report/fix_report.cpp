@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/counted.hpp"
 #include "report/profile.hpp"
 
 namespace tilepod::report {
@@ -28,8 +29,7 @@ std::string FixReport::text(const std::string& patch_file) const {
                         events::name_of(finding.kind));
   }
   if (insertions.empty()) return text + "tilepod fix: nothing is mended, so the patch is empty\n";
-  const std::string verdict = !left.empty()
-                                  ? fmt::format("still has {} finding{}", left.size(), left.size() == 1 ? "" : "s")
+  const std::string verdict = !left.empty()             ? "still has " + counted(left.size(), "finding")
                               : ending == Status::Clean ? "is clean"
                                                         : fmt::format("has no finding, but {}", explanation_of(ending));
   return text +
