@@ -1,6 +1,8 @@
 // Predicted times against measured ones.
 #pragma once
 
+#include <functional>
+
 #include "calibration/rows.hpp"
 
 namespace tilepod::calibration {
@@ -14,7 +16,10 @@ struct Prediction {
 
 class Comparison {
  public:
-  explicit Comparison(std::vector<Prediction> predictions);
+  /// `times` has one for each row, and the rows must outlive it.
+  Comparison(const std::vector<Row>& rows, const std::vector<double>& times);
+
+  std::map<std::string, chip::Error> errors_by_kind() const;
 
   std::string rows_text() const;
   /// With the pairs that the model gets wrong.
@@ -22,17 +27,19 @@ class Comparison {
   std::string json() const;
 
  private:
-  struct Family {
+  struct Group {
     std::string name;
-    std::size_t rows;
-    double median_error;
-    double ninetieth_percentile;
+    chip::Error error;
     /// Rivals whose measured times differ by over 15%, the faster first.
     std::vector<std::pair<Prediction, Prediction>> pairs;
   };
 
+  void add_group(std::vector<Group>& groups, std::string name, const std::function<bool(const Row&)>& holds) const;
+
   std::vector<Prediction> predictions_;
-  std::vector<Family> families_;
+  std::vector<Group> families_;
+  std::vector<Group> kernels_;
+  std::vector<Group> kinds_;
 };
 
 }  // namespace tilepod::calibration

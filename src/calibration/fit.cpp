@@ -2,153 +2,154 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <Eigen/Cholesky>
 #include <future>
 #include <set>
 #include <thread>
 
+#include "calibration/response.hpp"
+
 namespace tilepod::calibration {
 namespace {
 
-/// Errors above this count linearly.
-constexpr double kSmallError = 0.05;
-/// Queues make times a little rough, so slopes are taken over a long stretch.
-constexpr double kProbeFactor = 1.1;
-constexpr double kLeastDamping = 0.05;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
 
-/// For a positive definite matrix, given with the right side as its last column.
-std::vector<double> solve(std::vector<std::vector<double>> rows) {
-  for (std::size_t pivot = 0; pivot < rows.size(); ++pivot) {
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      const double factor = rows[row][pivot] / rows[pivot][pivot];
-      for (std::size_t col = pivot; row != pivot && col <= rows.size(); ++col)
-        rows[row][col] -= factor * rows[pivot][col];
-    }
+/// Errors above this count linearly. It is also about how well a time can be met.
+constexpr double kSmallError = 0.05;
+/// A prior is taken to be right within a factor of 2.
+constexpr double kPriorSpread = 0.7;
+constexpr double kLongestStep = 0.5;
+/// Times have kinks, between which full steps would swing for ever.
+constexpr double kShortening = 0.75;
+
+void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t index = next++; index < count; index = next++) work(index);
+    });
   }
-  std::vector<double> solution(rows.size());
-  for (std::size_t row = 0; row < rows.size(); ++row) solution[row] = rows[row].back() / rows[row][row];
-  return solution;
+  for (std::future<void>& worker : workers) worker.get();
 }
 
 }  // namespace
 
-Fit::Fit(const chip::Chip& chip, std::vector<Sample> samples, Progress progress)
-    : chip_(chip), samples_(std::move(samples)), progress_(std::move(progress)), times_(samples_.size()) {
-  for (const chip::Parameter& parameter : chip::parameters()) {
-    if (!parameter.is_fitted_in(chip) || parameter.is_whole) continue;
-    parameters_.push_back(&parameter);
-    values_.push_back(parameter.get(chip));
-  }
-  times_ = predict(values_, [](std::size_t) { return true; });
-}
-
-chip::Chip Fit::with(chip::Chip chip, const Vector& values) const {
-  for (std::size_t index = 0; index < values.size(); ++index) parameters_[index]->set(chip, values[index]);
-  return chip;
-}
-
-Fit::Vector Fit::predict(const Vector& values, const std::function<bool(std::size_t)>& is_wanted) const {
-  std::map<const Recording*, std::vector<std::size_t>> users;
-  for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
-    if (is_wanted(sample)) users[samples_[sample].recording].push_back(sample);
-  }
-  const std::vector<std::pair<const Recording*, std::vector<std::size_t>>> jobs(users.begin(), users.end());
-  Vector times = times_;
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t job = next++; job < jobs.size(); job = next++) {
-      const auto& [recording, samples] = jobs[job];
-      const double time = recording->time_on(with(chip::chip_named(samples_[samples[0]].row->probe.chip), values));
-      for (const std::size_t sample : samples) times[sample] = time;
+class Fit::Solver {
+ public:
+  Solver(chip::Chip chip, const std::vector<Row>& rows, const std::vector<Recording>& recordings, int steps,
+         Progress progress)
+      : chip_(std::move(chip)), rows_(rows), steps_(steps), progress_(std::move(progress)) {
+    for (const chip::Parameter& parameter : chip::parameters()) {
+      if (parameter.is_fitted_in(chip_) && !parameter.is_whole && prior_of(parameter) > 0 && parameter.get(chip_) > 0)
+        parameters_.push_back(&parameter);
     }
-  };
-  std::vector<std::future<void>> workers(std::clamp(std::thread::hardware_concurrency(), 1U, 8U));
-  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
-  for (std::future<void>& worker : workers) worker.get();
-  return times;
-}
-
-void Fit::measure_slopes() {
-  slopes_.resize(parameters_.size());
-  for (std::size_t index = 0; index < parameters_.size(); ++index) {
-    progress_(fmt::format("varying {}", parameters_[index]->key));
-    Vector values = values_;
-    values[index] *= kProbeFactor;
-    Vector& slopes = slopes_[index];
-    const Vector times =
-        predict(values, [&](std::size_t sample) { return slopes.empty() || std::abs(slopes[sample]) > 1e-3; });
-    slopes.resize(times.size());
-    for (std::size_t sample = 0; sample < times.size(); ++sample) {
-      slopes[sample] = std::log(times[sample] / times_[sample]) / std::log(kProbeFactor);
-    }
+    priors_ = logarithms([this](const chip::Parameter& parameter) { return prior_of(parameter); });
+    for (const Recording& recording : recordings) responses_.emplace_back(recording, parameters_);
+    for (const Row& row : rows) ++rows_of_kernel_[row.kernel];
   }
-}
 
-double Fit::cost(const Vector& times) const {
-  double sum = 0;
-  for (std::size_t sample = 0; sample < times.size(); ++sample) {
-    sum += std::hypot(std::log(times[sample] / samples_[sample].row->nanoseconds), kSmallError);
-  }
-  return sum;
-}
-
-Fit::Vector Fit::stepped(double damping, const std::string& left_out) const {
-  const std::size_t count = parameters_.size();
-  std::vector<Vector> system(count, Vector(count + 1));
-  for (std::size_t row = 0; row < count; ++row) system[row][row] = damping / kSmallError;
-  for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
-    if (samples_[sample].row->shape == left_out) continue;
-    const double error = std::log(times_[sample] / samples_[sample].row->nanoseconds);
-    for (std::size_t row = 0; row < count; ++row) {
-      const double weighted = slopes_[row][sample] / std::hypot(error, kSmallError);
-      for (std::size_t col = 0; col < count; ++col) system[row][col] += weighted * slopes_[col][sample];
-      system[row][count] -= weighted * error;
-    }
-  }
-  Vector values = solve(system);
-  for (std::size_t index = 0; index < count; ++index) {
-    const double value = values_[index] * std::exp(std::clamp(values[index], -0.7, 0.7));
-    values[index] =
-        std::stod(fmt::format("{:.3g}", std::clamp(value, parameters_[index]->least, parameters_[index]->most)));
-  }
-  return values;
-}
-
-chip::Chip Fit::improve(int steps) {
-  constexpr int kMovesForEachSlope = 4;
-  for (int step = 0; step < steps; ++step) {
-    measure_slopes();
-    double damping = kLeastDamping;
-    for (int move = 0; move < kMovesForEachSlope; ++move) {
-      progress_(fmt::format("step {} of {}", step + 1, steps));
-      const Vector values = stepped(damping);
-      const Vector times = predict(values, [](std::size_t) { return true; });
-      if (cost(times) < cost(times_)) {
-        values_ = values;
-        times_ = times;
-      } else {
-        damping *= 6;
+  Result to_all() {
+    const VectorXd present = logarithms([this](const chip::Parameter& parameter) { return parameter.get(chip_); });
+    VectorXd values = steps_ > 0 ? fit_without("", steps_) : present;
+    const MatrixXd covariance = linearise(values, "").first.ldlt().solve(MatrixXd::Identity(size(), size()));
+    Result result{chip_, {}, {}};
+    for (Eigen::Index index = 0; index < size(); ++index) {
+      const chip::Parameter& parameter = *parameters_[index];
+      const double spread = std::exp(std::sqrt(covariance(index, index)));
+      result.spreads.emplace_back(&parameter, spread);
+      if (steps_ == 0) continue;
+      // What no row depends on stays as it is.
+      const bool is_untouched = spread > 0.999 * std::exp(kPriorSpread);
+      const double value = std::clamp(std::exp(values[index]), parameter.least, parameter.most);
+      if (!is_untouched) {
+        result.chip.priors[parameter.key] = prior_of(parameter);
+        parameter.set(result.chip, std::stod(fmt::format("{:.3g}", value)));
+        result.chip.sources[parameter.key] =
+            is_determined(spread) ? "fitted" : "fitted, but the data cannot determine it";
       }
+      values[index] = std::log(parameter.get(result.chip));
     }
+    result.times.resize(rows_.size());
+    for_each_in_parallel(rows_.size(),
+                         [&](std::size_t row) { result.times[row] = std::exp(responses_[row].time_at(values)); });
+    return result;
   }
-  return with(chip_, values_);
-}
 
-std::vector<double> Fit::times_when_left_out() {
-  if (slopes_.empty()) measure_slopes();
-  Vector result = times_;
-  std::set<std::string> shapes;
-  for (const Sample& sample : samples_) shapes.insert(sample.row->shape);
-  for (const std::string& shape : shapes) {
-    progress_("leaving out " + shape);
-    const auto has_shape = [&](std::size_t sample) { return samples_[sample].row->shape == shape; };
-    // Almost no damping, or the present values would carry what the shape has taught.
-    const Vector times = predict(stepped(kLeastDamping / 20, shape), has_shape);
-    for (std::size_t sample = 0; sample < times.size(); ++sample) {
-      if (has_shape(sample)) result[sample] = times[sample];
+  std::vector<double> times_when_left_out() {
+    std::vector<double> times(rows_.size());
+    for (const auto& [kernel, count] : rows_of_kernel_) {
+      const VectorXd values = fit_without(kernel, steps_ > 0 ? steps_ : kUsualSteps);
+      for_each_in_parallel(rows_.size(), [&, &left_out = kernel](std::size_t row) {
+        if (rows_[row].kernel == left_out) times[row] = std::exp(responses_[row].time_at(values));
+      });
     }
+    return times;
   }
-  return result;
-}
+
+ private:
+  Eigen::Index size() const { return std::ssize(parameters_); }
+
+  double prior_of(const chip::Parameter& parameter) const {
+    const auto prior = chip_.priors.find(parameter.key);
+    return prior != chip_.priors.end() ? prior->second : parameter.get(chip_);
+  }
+
+  VectorXd logarithms(const std::function<double(const chip::Parameter&)>& value_of) const {
+    return VectorXd::NullaryExpr(size(), [&](Eigen::Index index) { return std::log(value_of(*parameters_[index])); });
+  }
+
+  /// The curvature and the gradient of the cost.
+  std::pair<MatrixXd, VectorXd> linearise(const VectorXd& values, const std::string& left_out) {
+    std::vector<Response::Point> points(rows_.size());
+    for_each_in_parallel(rows_.size(), [&](std::size_t row) {
+      if (rows_[row].kernel != left_out) points[row] = responses_[row].near(values);
+    });
+    MatrixXd curvature = MatrixXd::Identity(size(), size()) / (kPriorSpread * kPriorSpread);
+    VectorXd gradient = curvature * (values - priors_);
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      if (rows_[row].kernel == left_out) continue;
+      const double error = points[row].time - std::log(rows_[row].nanoseconds);
+      // The rows of one kernel err together, so each counts for less.
+      const double weight =
+          1 / (kSmallError * std::hypot(error, kSmallError) * std::sqrt(rows_of_kernel_[rows_[row].kernel]));
+      curvature += weight * points[row].slopes * points[row].slopes.transpose();
+      gradient += weight * error * points[row].slopes;
+    }
+    return {curvature, gradient};
+  }
+
+  VectorXd fit_without(const std::string& left_out, int steps) {
+    VectorXd values = priors_;
+    double longest = kLongestStep;
+    for (int step = 0; step < steps; ++step) {
+      progress_(fmt::format("step {} of {}{}", step + 1, steps, left_out.empty() ? "" : ", without " + left_out));
+      const auto [curvature, gradient] = linearise(values, left_out);
+      values -= curvature.ldlt().solve(gradient).cwiseMax(-longest).cwiseMin(longest);
+      if (step >= 2) longest *= kShortening;
+    }
+    return values;
+  }
+
+  chip::Chip chip_;
+  const std::vector<Row>& rows_;
+  int steps_;
+  Progress progress_;
+  Parameters parameters_;
+  VectorXd priors_;
+  std::vector<Response> responses_;
+  std::map<std::string, int> rows_of_kernel_;
+};
+
+Fit::Fit(const chip::Chip& chip, const std::vector<Row>& rows, const std::vector<Recording>& recordings, int steps,
+         Progress progress)
+    : solver_(std::make_unique<Solver>(chip, rows, recordings, steps, std::move(progress))) {}
+
+Fit::~Fit() = default;
+
+Fit::Result Fit::to_all() { return solver_->to_all(); }
+
+std::vector<double> Fit::times_when_left_out() { return solver_->times_when_left_out(); }
 
 }  // namespace tilepod::calibration

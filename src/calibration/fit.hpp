@@ -4,48 +4,42 @@
 #include <functional>
 
 #include "calibration/recording.hpp"
-#include "calibration/rows.hpp"
 #include "chip/parameters.hpp"
 
 namespace tilepod::calibration {
 
-struct Sample {
-  const Row* row;
-  const Recording* recording;
-};
-
-/// Damped Gauss-Newton steps on the logarithms of times and parameters. Large errors count linearly, so that one odd
-/// row does not bend the rest.
+/// Gauss-Newton steps on the logarithms of times and parameters, from their priors. Large errors count linearly, so
+/// that one odd row does not bend the rest.
 class Fit {
  public:
+  static constexpr int kUsualSteps = 10;
   using Progress = std::function<void(const std::string&)>;
 
-  /// The samples may come from other chips of the same architecture, which then share the fitted values.
-  Fit(const chip::Chip& chip, std::vector<Sample> samples, Progress progress);
+  struct Result {
+    chip::Chip chip;
+    std::vector<double> times;
+    /// For each fitted parameter, the factor by which it is uncertain.
+    std::vector<std::pair<const chip::Parameter*, double>> spreads;
+  };
 
-  /// Returns the chip with its new values.
-  chip::Chip improve(int steps);
-  /// For each sample, the time that a fit to the other shapes predicts. That fit is linear about the present values.
+  /// The rows may come from other chips of the same architecture, which then share the fitted values. They and their
+  /// recordings must outlive it. With 0 steps the chip stays as it is, and the other fits take the usual number.
+  Fit(const chip::Chip& chip, const std::vector<Row>& rows, const std::vector<Recording>& recordings, int steps,
+      Progress progress);
+  ~Fit();
+  Fit(const Fit&) = delete;
+  Fit& operator=(const Fit&) = delete;
+
+  Result to_all();
+  /// For each row, the time after a whole new fit to the rows of all other kernels.
   std::vector<double> times_when_left_out();
-  const std::vector<double>& times() const { return times_; }
 
  private:
-  using Vector = std::vector<double>;
+  class Solver;
 
-  chip::Chip with(chip::Chip chip, const Vector& values) const;
-  /// Times the samples that `is_wanted`, and leaves the others as they are.
-  Vector predict(const Vector& values, const std::function<bool(std::size_t)>& is_wanted) const;
-  void measure_slopes();
-  Vector stepped(double damping, const std::string& left_out = {}) const;
-  double cost(const Vector& times) const;
-
-  chip::Chip chip_;
-  std::vector<Sample> samples_;
-  Progress progress_;
-  std::vector<const chip::Parameter*> parameters_;
-  Vector values_;
-  Vector times_;
-  std::vector<Vector> slopes_;  // by parameter, then sample
+  std::unique_ptr<Solver> solver_;
 };
+
+inline bool is_determined(double spread) { return spread < 1.4; }
 
 }  // namespace tilepod::calibration

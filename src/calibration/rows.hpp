@@ -1,4 +1,4 @@
-// Measured times, each with the probe that runs the kernel it describes.
+// Measured times, each with the program that runs the kernel it describes.
 #pragma once
 
 #include <filesystem>
@@ -9,31 +9,60 @@
 
 namespace tilepod::calibration {
 
-inline constexpr std::array kFamilies = {"memory", "atomics", "get", "gemm"};
+inline constexpr std::array kFamilies = {"memory", "copy", "vector", "kernels", "atomics",
+                                         "get",    "gemm", "moe",    "runs"};
+/// The kind of a row that times a single instruction, beside chip::kKernelKinds.
+inline constexpr std::string_view kInstruction = "instruction";
 
 struct Probe {
-  std::string source;  // in share/tilepod/probes
-  std::vector<std::string> flags;
-  std::vector<std::int64_t> arguments;
+  std::string source{};  // in share/tilepod/probes
+  std::vector<std::string> flags{};
+  std::vector<std::int64_t> arguments{};
   std::string chip;
-  /// The time is the mean between pairs of the cores' clock reads, and not the kernel's.
-  bool reads_clock = false;
+  double clock = 0;  // in MHz, if it is not the chip's
+  int ranks = 0;
+  std::string system{};
+  // Of a user's program, which has no source.
+  std::string command{};
+  std::filesystem::path folder{};
+  bool needs_data = false;
 
+  /// As it was when the row was measured.
+  chip::Chip measured_chip() const;
   auto operator<=>(const Probe&) const = default;
+};
+
+/// What was timed.
+struct Stopwatch {
+  enum Kind : std::uint8_t {
+    Device,
+    Host,  // from before the launch until the wait for it has ended
+    Core,  // the mean between pairs of the cores' clock reads
+  };
+
+  Kind kind = Device;
+  // Of each rank's launches, from 1 on or from -1 back.
+  int first_launch = -1;
+  int last_launch = -1;
+  /// How many times the probe's work the measured kernel does.
+  double factor = 1;
+
+  auto operator<=>(const Stopwatch&) const = default;
 };
 
 struct Row {
   std::string family;
+  std::string kernel;  // rows with the same are left out of a fit together
+  std::string kind;
   std::string label;
-  std::string shape;  // rows with the same are left out of a fit together
   std::string rival;  // rows with the same differ in a choice, whose better side the model should find
   double nanoseconds;
   Probe probe;
+  Stopwatch stopwatch{};
 };
 
-/// Reads those of memory.csv, atomics.csv, p2p_bandwidth.csv and gemm.csv that the folder has. It leaves out flagged
-/// rows and those that no probe expresses. A row that names no known chip is taken for `own_chip`. Throws
-/// std::invalid_argument.
+/// Reads the tables of docs/model.md that the folder has. It leaves out flagged rows and those that no probe expresses.
+/// A row that names no known chip is taken for `own_chip`. Throws std::invalid_argument.
 std::vector<Row> read_rows(const std::filesystem::path& folder, const std::string& own_chip);
 
 Probe atomics_probe(std::int64_t cores, std::int64_t stride, std::int64_t rounds, std::int64_t runs, std::string chip);

@@ -1,54 +1,26 @@
 #include "chip/chip.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <bit>
-#include <filesystem>
-#include <fstream>
 #include <mutex>
-#include <nlohmann/json.hpp>
 
+#include "chip/data_file.hpp"
 #include "chip/parameters.hpp"
 
 namespace tilepod::chip {
 namespace {
 
-namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+constexpr int kChipSchema = 2;
 
-constexpr int kChipSchema = 1;
-constexpr std::uintmax_t kMostFileBytes = 1 << 20;
-constexpr int kMostDepth = 16;  // copying a value recurses
-
-/// The command is in bin/ and the runtime in lib/, and share/ lies beside both.
-fs::path shipped_file(const char* name) {
-  Dl_info binary;
-  dladdr(reinterpret_cast<void*>(&shipped_file), &binary);
-  const bool is_runtime = std::string_view(binary.dli_fname).ends_with(".so");
-  static const fs::path prefix =
-      fs::canonical(is_runtime ? binary.dli_fname : "/proc/self/exe").parent_path().parent_path();
-  return prefix / "share/tilepod/chips" / fmt::format("{}.json", name);
-}
-
-const char* shipped_name(const std::string& name) {
-  const auto* found =
-      std::ranges::find_if(kChipNames, [&](const char* own) { return strcasecmp(own, name.c_str()) == 0; });
-  return found != kChipNames.end() ? *found : nullptr;
-}
-
-class ChipFile {
+class ChipFile : DataFile {
  public:
-  explicit ChipFile(fs::path path) : path_(std::move(path)) {}
+  explicit ChipFile(std::string_view name) : DataFile("chip", locate("chip", kChipNames, name)) {}
 
   Chip read() const {
-    const Json file = parse();
-    for (const auto& [key, value] : file.items()) {
-      const std::array known = {"schema", "name", "soc_name", "architecture", "base", "parameters"};
-      if (std::ranges::find(known, key) == known.end()) refuse(key, "there is no such key");
-    }
-    if (file.value("schema", Json()) != kChipSchema) refuse("schema", fmt::format("it must be {}", kChipSchema));
+    const Json& file = json();
+    check_keys(file, {"schema", "name", "soc_name", "architecture", "base", "parameters", "errors"});
+    const int schema = check_schema(kChipSchema);
     const bool has_base = file.contains("base");
     Chip chip = has_base ? read_base(text(file, "base")) : Chip{};
     chip.name = text(file, "name");
@@ -61,43 +33,16 @@ class ChipFile {
     const Json given = file.value("parameters", Json::object());
     if (!given.is_object()) refuse("parameters", "it must be an object");
     for (const auto& [key, entry] : given.items()) read_parameter(chip, key, entry);
+    if (schema == 1) migrate(chip, given);
+    if (file.contains("errors")) read_errors(chip, file["errors"]);
     check_whole(chip);
     return chip;
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view key, std::string_view reason) const {
-    throw std::invalid_argument(fmt::format("{}: {}: {}", path_.string(), key, reason));
-  }
-
-  Json parse() const {
-    std::ifstream stream(path_);
-    if (!stream) refuse("it cannot be read", std::strerror(errno));
-    if (fs::file_size(path_) > kMostFileBytes) refuse("it is too large", "a chip file has at most 1 MiB");
-    const auto limit_depth = [this](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-      if (depth > kMostDepth)
-        refuse("it is no chip file", fmt::format("its values are nested over {} deep", kMostDepth));
-      return true;
-    };
-    try {
-      Json file = Json::parse(stream, limit_depth, true, true);
-      if (!file.is_object()) refuse("it is no chip file", "that is a JSON object");
-      return file;
-    } catch (const Json::exception& error) {
-      refuse("it is not JSON", std::strchr(error.what(), ' ') + 1);
-    }
-  }
-
-  std::string text(const Json& object, const char* key, const std::string& owner = {}) const {
-    const Json value = object.value(key, Json());
-    if (value.is_string() && !value.get<std::string>().empty()) return value;
-    refuse(owner.empty() ? key : owner, fmt::format("\"{}\" is missing, or is no text", key));
-  }
-
   Chip read_base(const std::string& name) const {
-    const char* shipped = shipped_name(name);
-    if (shipped == nullptr) refuse("base", fmt::format("'{}' is not one of {}", name, fmt::join(kChipNames, ", ")));
-    return ChipFile(shipped_file(shipped)).read();
+    if (!is_shipped(name)) refuse("base", fmt::format("'{}' is not one of {}", name, fmt::join(kChipNames, ", ")));
+    return ChipFile(name).read();
   }
 
   void read_parameter(Chip& chip, const std::string& key, const Json& entry) const {
@@ -116,6 +61,40 @@ class ChipFile {
     }
     parameter->set(chip, value);
     chip.sources[key] = text(entry, "source", key);
+    chip.priors.erase(key);
+    if (entry.contains("prior")) chip.priors[key] = number(entry, "prior", parameter->least, parameter->most, key);
+  }
+
+  /// Schema 1 lacks some parameters. Each is a shipped chip's, unless one of the file's own already covers it.
+  static void migrate(Chip& chip, const Json& given) {
+    const Chip shipped = ChipFile(chip.is_a5 ? "950" : kChipNames.front()).read();
+    for (const Parameter& parameter : parameters()) {
+      if (parameter.schema == 1 || !chip.sources.try_emplace(parameter.key, shipped.sources.at(parameter.key)).second)
+        continue;
+      parameter.set(chip, parameter.get(shipped));
+    }
+    const auto cover = [&](const char* own, const char* key, double& member, double value) {
+      if (!given.contains(own) || given.contains(key)) return;
+      member = value;
+      chip.sources[key] = fmt::format("assumed: {} covers it in schema 1", own);
+      chip.priors.erase(key);
+    };
+    cover("kernel_start", "core_start", chip.speeds.core_start, 0);
+    cover("store_rate", "fixpipe_rate", chip.speeds.fixpipe_rate, chip.speeds.store_rate);
+  }
+
+  void read_errors(Chip& chip, const Json& errors) const {
+    if (!errors.is_object()) refuse("errors", "it must be an object");
+    chip.errors.clear();
+    for (const auto& [kind, entry] : errors.items()) {
+      const std::string owner = "errors: " + kind;
+      if (std::ranges::count(kKernelKinds, kind) == 0)
+        refuse(owner, fmt::format("the kinds of kernel are {}", fmt::join(kKernelKinds, ", ")));
+      check_keys(entry, {"median", "p90", "rows", "kernels"}, owner);
+      const auto read = [&, &object = entry](const char* key) { return number(object, key, 0, 1e6, owner); };
+      chip.errors[kind] = {read("median"), read("p90"), static_cast<int>(read("rows")),
+                           static_cast<int>(read("kernels"))};
+    }
   }
 
   void check_whole(const Chip& chip) const {
@@ -130,40 +109,42 @@ class ChipFile {
       if (!std::has_single_bit(static_cast<unsigned>(bytes))) refuse(key, fmt::format("{} is no power of two", bytes));
     }
   }
-
-  fs::path path_;
 };
 
 }  // namespace
 
 const Chip& chip_named(std::string_view name) {
   static std::mutex mutex;
-  static auto& chips = *new std::map<fs::path, Chip>;  // never destroyed: static destructors may launch
-  const char* shipped = shipped_name(std::string(name));
-  const fs::path path = shipped != nullptr ? shipped_file(shipped) : fs::path(name);
-  if (std::error_code ignored; shipped == nullptr && !fs::is_regular_file(path, ignored)) {
-    throw std::invalid_argument(fmt::format("unknown chip '{}'; the chips are {}, or the path of a chip file", name,
-                                            fmt::join(kChipNames, ", ")));
-  }
+  static auto& chips = *new std::map<std::filesystem::path, Chip>;  // never destroyed: static destructors may launch
+  const std::filesystem::path path = locate("chip", kChipNames, name);
   const std::lock_guard guard(mutex);
   const auto known = chips.find(path);
-  return known != chips.end() ? known->second : chips[path] = ChipFile(path).read();
+  return known != chips.end() ? known->second : chips[path] = ChipFile(name).read();
 }
 
-bool is_shipped(const std::string& name) { return shipped_name(name) != nullptr; }
+bool is_shipped(const std::string& name) { return find_name(kChipNames, name) != nullptr; }
 
 std::string file_text_of(const Chip& chip) {
   std::vector<std::string> lines;
   for (const Parameter& parameter : parameters()) {
-    const double value = parameter.get(chip);
-    lines.push_back(fmt::format(R"(    "{}": {{"value": {}, "unit": "{}", "source": {}}})", parameter.key, value,
-                                parameter.unit, Json(chip.sources.at(parameter.key)).dump()));
+    const auto prior = chip.priors.find(parameter.key);
+    lines.push_back(fmt::format(R"(    "{}": {{"value": {}, "unit": "{}", {}"source": {}}})", parameter.key,
+                                parameter.get(chip), parameter.unit,
+                                prior != chip.priors.end() ? fmt::format(R"("prior": {}, )", prior->second) : "",
+                                Json(chip.sources.at(parameter.key)).dump()));
+  }
+  std::vector<std::string> errors;
+  errors.reserve(chip.errors.size());
+  for (const auto& [kind, error] : chip.errors) {
+    errors.push_back(fmt::format(R"(    "{}": {{"median": {:.3f}, "p90": {:.3f}, "rows": {}, "kernels": {}}})", kind,
+                                 error.median, error.ninetieth_percentile, error.rows, error.kernels));
   }
   return fmt::format(
       "{{\n  \"schema\": {},\n  \"name\": {},\n  \"soc_name\": {},\n  \"architecture\": \"{}\",\n  \"parameters\": "
-      "{{\n{}\n  }}\n}}\n",
+      "{{\n{}\n  }}{}\n}}\n",
       kChipSchema, Json(chip.name).dump(), Json(chip.soc_name).dump(), chip.is_a5 ? "dav-3510" : "dav-2201",
-      fmt::join(lines, ",\n"));
+      fmt::join(lines, ",\n"),
+      errors.empty() ? "" : fmt::format(",\n  \"errors\": {{\n{}\n  }}", fmt::join(errors, ",\n")));
 }
 
 }  // namespace tilepod::chip

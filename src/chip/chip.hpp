@@ -17,6 +17,8 @@ struct Speeds {
   double clock;
   double instruction_issue;
   double queue_depth;
+  double scalar_branch;
+  double scalar_access;
 
   double cube_rate_int8;
   double cube_rate_half;
@@ -26,6 +28,10 @@ struct Speeds {
   double vector_operand;
   double vector_exp;
   double vector_divide;
+  double vector_reduce;
+  double vector_sort;
+  double vector_gather;
+  double bank_conflict;
   double l0a_rate;
   double l0b_rate;
   double l0_start;
@@ -34,7 +40,10 @@ struct Speeds {
   double ub_load_rate;
   double l1_load_rate;
   double l1_row;
+  double ub_row;
   double store_rate;
+  double fixpipe_rate;
+  double store_latency;
 
   double l2_size;
   double l2_line;
@@ -47,6 +56,7 @@ struct Speeds {
   double alignment;
   double misalignment_cost;
   double shared_line;
+  double shared_hbm_line;
 
   double link_read_bandwidth;
   double link_write_bandwidth;
@@ -62,12 +72,23 @@ struct Speeds {
   double core_flag;
 
   double kernel_start;
+  double core_start;
   double mixed_start;
   double launch_call;
   double launch_latency;
   double sync_latency;
   double host_call;
   double host_copy_bandwidth;
+};
+
+inline constexpr std::array kKernelKinds = {"scalar", "vector", "cube", "communication", "fused"};
+
+/// Of the model on one kind of kernel, when each measured kernel is left out of the fit.
+struct Error {
+  double median;
+  double ninetieth_percentile;
+  int rows;
+  int kernels;
 };
 
 struct Chip {
@@ -82,6 +103,9 @@ struct Chip {
   Speeds speeds;
   /// By parameter: where its value is published, or a text that starts with "fitted" or "assumed".
   std::map<std::string, std::string> sources;
+  /// By fitted parameter: where a fit starts, and stays unless the data move it. Without one, that is its value.
+  std::map<std::string, double> priors;
+  std::map<std::string, Error> errors;  // by kind of kernel
 };
 
 /// One of kChipNames, in any case, or the path of a chip file. Throws std::invalid_argument with the key and the

@@ -13,6 +13,7 @@ struct Parameter {
   double least;
   double most;
   bool is_whole;
+  int schema;  // the first that has it
   double (*get)(const Chip&);
   void (*set)(Chip&, double);
 

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "cli/flag_values.hpp"
+#include "cli/job_options.hpp"
 #include "tilepod/ops/parts/peers.hpp"
 #include "toolchain/usage_error.hpp"
 #include "tune/problem.hpp"
@@ -129,6 +130,7 @@ CLI::App& add_bench_command(CLI::App& app, BenchOptions& options) {
   command.add_flag("--predict", options.predicts,
                    "Give the times that the model predicts for the chip, not this CPU's");
   command.add_option("--chip", options.run.chip, "As for run");
+  add_system_option(command, options.run.system)->needs("--predict");
   command.add_option("--blocks", options.blocks, "Vector blocks; for atomic, one count of cores")
       ->check(CLI::Range(1, ops::internal::kMaxBlocks));
   command.add_option("--algorithm", options.algorithm, "Of allreduce: " + listed(kAlgorithms));

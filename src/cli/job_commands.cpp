@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "cli/job_options.hpp"
 #include "cli/report_file.hpp"
 #include "jobs/fix.hpp"
-#include "jobs/profile.hpp"
 #include "jobs/terminal.hpp"
 
 namespace tilepod::cli {
@@ -24,36 +24,6 @@ struct CheckArguments : jobs::CheckOptions {
   std::string junit;
   std::string patch;
   std::string build_command;
-};
-
-struct ProfileArguments {
-  jobs::RunOptions run;
-  std::string json;
-  std::string html;
-  std::string trace;
-};
-
-class ProfileFiles {
- public:
-  explicit ProfileFiles(const ProfileArguments& options)
-      : json_("--json", options.json, ReportKind::Profile, jobs::inputs_of(options.run)),
-        page_("--html", options.html, ReportKind::Page, jobs::inputs_of(options.run)),
-        trace_("--trace", options.trace, ReportKind::Trace, jobs::inputs_of(options.run)) {
-    json_.refuse_same_as(page_);
-    json_.refuse_same_as(trace_);
-    page_.refuse_same_as(trace_);
-  }
-
-  void write(const report::Profile& profile) const {
-    if (json_.is_wanted()) json_.write(profile.json());
-    if (page_.is_wanted()) page_.write(profile.html());
-    if (trace_.is_wanted()) trace_.write(profile.trace());
-  }
-
- private:
-  ReportFile json_;
-  ReportFile page_;
-  ReportFile trace_;
 };
 
 int run_and_report(const Installation& installation, const RunArguments& options) {
@@ -88,39 +58,6 @@ int check_and_print(const Installation& installation, const CheckArguments& opti
     jobs::print_report(fix.text(options.patch));
   }
   return result.exit_status;
-}
-
-int profile_and_print(const Installation& installation, const ProfileArguments& options) {
-  const ProfileFiles files(options);
-  const auto print = [&files](const report::Profile& profile) {
-    if (const bool has_run = !profile.chip.empty(); has_run) jobs::print_report(profile.text());
-    files.write(profile);
-  };
-  const jobs::ProfileResult result = jobs::profile_program(installation, options.run, !options.trace.empty(), print);
-  print(result.profile);
-  return result.exit_status;
-}
-
-std::string usage_of(const char* name, const char* purpose) {
-  return fmt::format("{}: tilepod {} [OPTIONS] PROGRAM [ARGS]", purpose, name);
-}
-
-void add_job_options(CLI::App& command, jobs::RunOptions& options) {
-  accept_program(command);
-  command.final_callback([&command, &options] { options.command = program_of(command); });
-  command.add_option("-n,--ranks", options.ranks, "Start this many ranks; without it, the command runs as given")
-      ->check(CLI::Range(1, fabric::kMaxMembers));
-  CLI::Option* hosts =
-      command.add_option("-H,--hosts", options.hosts, "Share the ranks out over these hosts: A,B or A:8,B:8");
-  hosts->delimiter(',')->allow_extra_args(false);
-  if (command.get_name() != "run")
-    hosts->group("")->check([](const std::string& /*host*/) { return fabric::kWhyNotObserved; });
-  command.add_option("--chip", options.chip,
-                     "910b1 (default), 910b2, 910b3, 910b4, 910c, 950, or the path of a chip file");
-  command.add_option("--timeout", options.timeout_seconds, "Stop after this many seconds, and list who waits for what")
-      ->check(CLI::Range(0.0, jobs::kLongestTimeoutSeconds));
-  command.add_flag("--poison", options.poisons, "Fill fresh tiles and device memory with NaN patterns");
-  add_build_options(command, options.build_flags);
 }
 
 void add_run_command(Commands& commands) {
@@ -180,23 +117,11 @@ void add_check_command(Commands& commands) {
       ->allow_extra_args(false);
 }
 
-void add_profile_command(Commands& commands) {
-  auto [profile, options] = commands.add<ProfileArguments>(
-      "profile", usage_of("profile", "Predict its time on the chip, and say what to change"), profile_and_print);
-  add_job_options(profile, options.run);
-  profile.add_flag("--no-data", options.run.skips_data,
-                   "Skip the arithmetic, for kernels whose control flow does not depend on it");
-  profile.add_option("--json", options.json, "Also write the report to this file");
-  profile.add_option("--html", options.html, "Write a page with the summary, the advice and a timeline");
-  profile.add_option("--trace", options.trace, "Write a trace for Perfetto");
-}
-
 }  // namespace
 
 void add_job_commands(Commands& commands) {
   add_run_command(commands);
   add_check_command(commands);
-  add_profile_command(commands);
 }
 
 }  // namespace tilepod::cli

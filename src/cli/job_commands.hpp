@@ -1,4 +1,4 @@
-// `tilepod run`, `check` and `profile`.
+// `tilepod run` and `check`.
 #pragma once
 
 #include "cli/commands.hpp"

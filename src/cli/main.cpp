@@ -9,6 +9,7 @@
 #include "cli/help_examples.hpp"
 #include "cli/job_commands.hpp"
 #include "cli/model_commands.hpp"
+#include "cli/profile_command.hpp"
 #include "cli/sweep_command.hpp"
 #include "cli/tune_command.hpp"
 #include "fabric/job.hpp"
@@ -56,6 +57,7 @@ int dispatch(const std::string& name, const toolchain::Arguments& arguments) {
   const CLI::App& skill = *app.add_subcommand("skill", "Print the instructions for coding agents");
   Commands commands(app, installation);
   add_job_commands(commands);
+  add_profile_command(commands);
   BenchOptions bench_options;
   const CLI::App& bench = add_bench_command(app, bench_options);
   add_tune_command(commands);

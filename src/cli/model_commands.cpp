@@ -11,7 +11,6 @@ namespace tilepod::cli {
 namespace {
 
 using calibration::Comparison;
-using calibration::Prediction;
 using calibration::Row;
 using toolchain::Installation;
 
@@ -19,8 +18,10 @@ struct ModelOptions {
   std::string chip = chip::kChipNames.front();
   std::string measurements;
   std::vector<std::string> families;
+  std::string system;
   std::string output;
-  int steps = 2;
+  std::string json;
+  int steps = calibration::Fit::kUsualSteps;
   bool leaves_out = false;
 };
 
@@ -34,8 +35,19 @@ std::vector<Row> rows_for(const Installation& installation, const ModelOptions& 
   return rows;
 }
 
-void show_row(const std::vector<Row>& rows, const Row& row) {
-  jobs::show_progress(fmt::format("{} of {}: {}", &row - rows.data() + 1, rows.size(), row.label));
+/// Runs each program once, and calls `take` with each of its rows' numbers and recordings.
+template <typename Take>
+void record_rows(const Installation& installation, const std::vector<Row>& rows, Take take) {
+  std::map<calibration::Probe, std::vector<std::size_t>> users;
+  for (std::size_t index = 0; index < rows.size(); ++index) users[rows[index].probe].push_back(index);
+  for (std::size_t done = 0; const auto& [probe, numbers] : users) {
+    jobs::show_progress(fmt::format("{} of {}: {}", ++done, users.size(), rows[numbers.front()].label));
+    std::vector<calibration::Stopwatch> stopwatches;
+    for (const std::size_t number : numbers) stopwatches.push_back(rows[number].stopwatch);
+    std::vector<calibration::Recording> recordings = jobs::record(installation, probe, stopwatches);
+    for (std::size_t index = 0; index < numbers.size(); ++index) take(numbers[index], std::move(recordings[index]));
+  }
+  jobs::show_progress("");
 }
 
 int print_chip(const Installation& /*installation*/, const ModelOptions& options) {
@@ -43,53 +55,63 @@ int print_chip(const Installation& /*installation*/, const ModelOptions& options
   return fabric::kClean;
 }
 
+int print_system(const Installation& /*installation*/, const ModelOptions& options) {
+  fmt::print("{}", chip::file_text_of(chip::system_named(options.system)));
+  return fabric::kClean;
+}
+
 int validate(const Installation& installation, const ModelOptions& options) {
-  const ReportFile json("--json", options.output, ReportKind::Validation, {options.chip});
+  const ReportFile json("--json", options.json, ReportKind::Validation, {options.chip});
   const std::vector<Row> rows = rows_for(installation, options);
-  std::map<calibration::Probe, double> times;
-  std::vector<Prediction> predictions;
-  for (const Row& row : rows) {
-    show_row(rows, row);
-    if (!times.contains(row.probe)) times[row.probe] = jobs::record(installation, row.probe).time();
-    predictions.push_back({&row, times[row.probe]});
-  }
-  jobs::show_progress("");
-  const Comparison comparison(predictions);
+  std::vector<double> times(rows.size());
+  record_rows(installation, rows, [&times](std::size_t row, const auto& recording) { times[row] = recording.time(); });
+  const Comparison comparison(rows, times);
   fmt::print("{}\n{}", comparison.rows_text(), comparison.summary_text());
   json.write(comparison.json());
   return fabric::kClean;
 }
 
+void print_fit(const chip::Chip& before, const calibration::Fit::Result& result) {
+  for (const auto& [parameter, spread] : result.spreads) {
+    fmt::print("{}: {} -> {} {}, {}\n", parameter->key, parameter->get(before), parameter->get(result.chip),
+               parameter->unit,
+               calibration::is_determined(spread) ? fmt::format("within a factor of {:.2f}", spread)
+                                                  : "which the data cannot determine");
+  }
+}
+
 int calibrate(const Installation& installation, const ModelOptions& options) {
   const ReportFile output("-o", options.output, ReportKind::Chip, {options.chip});
+  const ReportFile json("--json", options.json, ReportKind::Validation, {options.chip});
+  json.refuse_same_as(output);
   const chip::Chip& chip = chip::chip_named(options.chip);
   std::vector<Row> rows = rows_for(installation, options);
   std::erase_if(rows, [&chip](const Row& row) { return chip::chip_named(row.probe.chip).is_a5 != chip.is_a5; });
   if (rows.empty()) throw toolchain::UsageError(fmt::format("no row was measured on a chip like the {}", chip.name));
-  std::map<calibration::Probe, calibration::Recording> recordings;
-  std::vector<calibration::Sample> samples;
-  for (const Row& row : rows) {
-    show_row(rows, row);
-    if (!recordings.contains(row.probe)) recordings.emplace(row.probe, jobs::record(installation, row.probe));
-    samples.push_back({&row, &recordings.at(row.probe)});
-  }
-  const auto print_errors = [&rows](const char* title, const std::vector<double>& times) {
-    std::vector<Prediction> predictions;
-    for (std::size_t index = 0; index < rows.size(); ++index) predictions.push_back({&rows[index], times[index]});
+  std::vector<calibration::Recording> recordings(rows.size());
+  std::vector<double> times(rows.size());
+  record_rows(installation, rows, [&](std::size_t row, calibration::Recording recording) {
+    times[row] = (recordings[row] = std::move(recording)).time();
+  });
+  const auto print_errors = [&](const char* title) {
     jobs::show_progress("");
-    fmt::print("{}\n{}\n", title, Comparison(predictions).summary_text());
+    fmt::print("{}\n{}\n", title, Comparison(rows, times).summary_text());
+    std::fflush(stdout);
   };
 
-  calibration::Fit fit(chip, samples, jobs::show_progress);
-  print_errors("Before the fit", fit.times());
-  const chip::Chip fitted = fit.improve(options.steps);
-  if (options.steps > 0) print_errors("Fitted", fit.times());
-  if (options.leaves_out) print_errors("With each shape left out of the fit", fit.times_when_left_out());
-  for (const chip::Parameter& parameter : chip::parameters()) {
-    if (parameter.get(fitted) == parameter.get(chip)) continue;
-    fmt::print("{}: {} -> {} {}\n", parameter.key, parameter.get(chip), parameter.get(fitted), parameter.unit);
+  print_errors("Before the fit");
+  calibration::Fit fit(chip, rows, recordings, options.steps, jobs::show_progress);
+  calibration::Fit::Result result = fit.to_all();
+  times = result.times;
+  if (options.steps > 0) print_errors("Fitted"), result.chip.errors.clear();
+  if (options.leaves_out) {
+    times = fit.times_when_left_out();
+    print_errors("With each kernel left out of the fit");
+    result.chip.errors = Comparison(rows, times).errors_by_kind();
   }
-  output.write(chip::file_text_of(fitted));
+  print_fit(chip, result);
+  output.write(chip::file_text_of(result.chip));
+  json.write(Comparison(rows, times).json());
   return fabric::kClean;
 }
 
@@ -106,19 +128,25 @@ void add_model_commands(Commands& commands) {
   auto [printing, printed] = commands.add<ModelOptions>("chip", "Print a chip file, to copy and change", print_chip);
   printing.add_option("CHIP", printed.chip, "A chip's name, or a file to check and complete");
 
+  auto [showing, shown] = commands.add<ModelOptions>("system", "Print a system file, to copy and change", print_system);
+  showing.add_option("SYSTEM", shown.system, "A system's name, or a file to check")->required();
+
   auto [validating, validated] =
       commands.add<ModelOptions>("validate", "Profile a kernel for each measured time, and compare", validate);
   add_measurement_flags(validating, validated);
   validating.add_option("--chip", validated.chip, "The chip of the rows that name no shipped one");
-  validating.add_option("--json", validated.output, "Also write the comparison to this file");
+  validating.add_option("--json", validated.json, "Also write the comparison to this file");
 
   auto [fitting, fitted] =
       commands.add<ModelOptions>("calibrate", "Fit a chip's parameters to measured times", calibrate);
   add_measurement_flags(fitting, fitted);
   fitting.add_option("--chip", fitted.chip, "The chip to start from; its parameters whose source is \"fitted\" move");
   fitting.add_option("-o,--output", fitted.output, "Write the fitted chip to this file");
-  fitting.add_option("--steps", fitted.steps, "Rounds of the fit; 2")->check(CLI::Range(0, 100));
-  fitting.add_flag("--leave-out", fitted.leaves_out, "Also give the errors with each shape left out of the fit");
+  fitting.add_option("--steps", fitted.steps, fmt::format("Steps of each fit; {}", fitted.steps))
+      ->check(CLI::Range(0, 100));
+  fitting.add_flag("--leave-out", fitted.leaves_out,
+                   "Also fit without each kernel in turn, and put the errors on those into the chip file");
+  fitting.add_option("--json", fitted.json, "Also write the last comparison to this file");
 }
 
 }  // namespace tilepod::cli

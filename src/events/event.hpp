@@ -1,6 +1,7 @@
 // What a running pod reports. Each actor's events are in its program order.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <variant>
 
 #include "events/fault.hpp"
+#include "events/op.hpp"
 #include "fabric/buffer.hpp"
 #include "tilepod/isa/synchronisation.hpp"
 
@@ -50,9 +52,6 @@ struct Call {
 
   bool is_of_shmem() const { return purpose != Purpose::Other; }
 };
-
-/// What a step's time goes by, beyond its pipe and its bytes.
-enum class Cost : std::uint8_t { Plain, Addition, Exponential, Division };
 
 /// How what a step reads gets into what it writes.
 enum class Flow : std::uint8_t {
@@ -97,6 +96,32 @@ struct Access {
   /// Of the values that a checked job writes to global memory. For an atomic add it is a packed Addends.
   std::uint64_t digest = 0;
   Role role = Role::Operand;
+};
+
+inline Op transfer_of(OpKind kind, Lane lane, const Access& access) {
+  const auto narrowed = [](std::int64_t value) {
+    return static_cast<std::uint32_t>(std::min<std::int64_t>(std::abs(value), UINT32_MAX));
+  };
+  return {
+      .kind = kind,
+      .lane = lane,
+      .amount = static_cast<std::uint64_t>(access.offset + std::min<std::int64_t>(access.pitch, 0) * (access.runs - 1)),
+      .buffer = access.buffer,
+      .row_bytes = narrowed(access.run_bytes),
+      .rows = narrowed(access.runs),
+      .pitch = narrowed(access.pitch)};
+}
+
+/// In modelled time: a step, a flag or a barrier, after some scalar work. Its buffer is the allocation's id.
+struct TimedOp {
+  Op op;
+  std::uintptr_t site;
+  ScalarWork before;
+};
+
+/// In modelled time: how many bytes of UB, L1, L0A, L0B and L0C a block's core has used.
+struct BufferUse {
+  std::array<std::uint32_t, 5> bytes;
 };
 
 /// The binary places that some floating addends take up. A sum that needs more than its type has is rounded.
@@ -208,6 +233,7 @@ struct Dma {
   DmaPhase phase;
   std::uint64_t queue;
   std::uint64_t handle;
+  bool is_rdma = false;
 };
 
 enum class TaskPhase : std::uint8_t { Queued, Started, Finished, Awaited };
@@ -291,6 +317,7 @@ struct Launch {
   std::uint8_t cores_in_block = 1;
   std::uint64_t identity = 0;  // tells apart kernels of one name, and is the same on all ranks
   bool has_shmem = false;
+  std::uint8_t ai_cores = 1;  // that its first blocks take, each a cube core with its two vector cores
 };
 
 enum class Severity : std::uint8_t { Warning, Error, Fatal };
@@ -335,11 +362,6 @@ struct Sleep {
   std::int64_t nanoseconds;
 };
 
-/// Whether the core's loads from now on leave their lines out of L2.
-struct CachePolicy {
-  bool bypasses_l2;
-};
-
 /// The host's current call was one of PyTorch's own operators, which ran on the CPU.
 struct Operator {
   std::int64_t cast_bytes = 0;  // if it changed a tensor's format
@@ -353,8 +375,8 @@ struct FindingsRequest {
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, CachePolicy, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator, FindingsRequest,
-                           ProcessRank, Matrix, ResultRead>;
+                           Sleep, TimedOp, BufferUse, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator,
+                           FindingsRequest, ProcessRank, Matrix, ResultRead>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 
 }  // namespace tilepod::events

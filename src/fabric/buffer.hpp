@@ -24,7 +24,8 @@ struct BufferControl {
   std::atomic<std::uint64_t> watched_end;
   std::atomic<std::uint64_t> watched_from_end;
   std::array<std::atomic<std::uint64_t>, kMaxMembers / 64> watchers;
-  std::array<SpinLock, 61> add_locks;  // a prime, so that rows of any pitch spread over all
+  std::atomic<bool> changes_between_turns;  // in modelled time: cores store words here that may be flags
+  std::array<SpinLock, 61> add_locks;       // a prime, so that rows of any pitch spread over all
 };
 
 /// Before the data in a shared buffer's file: a whole number of pages everywhere.

@@ -94,7 +94,8 @@ struct JobPage {
   bool is_checked;  // faults are then reported as events
   bool is_timed;    // turns and clocks then follow the model
   bool skips_data;
-  bool is_reordered;  // operations then run as late or as early as the seed has it
+  std::atomic<bool> wants_details;  // beside the model's ops: each call, step and operand
+  bool is_reordered;                // operations then run as late or as early as the seed has it
   std::uint64_t reorder_seed;
   std::uint64_t traced_blocks;  // a bit for each, modulo 64; they report their callers
   bool passes_lone_waits;       // so that a trace shows all of a kernel that lacks a set_flag

@@ -13,7 +13,8 @@ std::filesystem::path build_shipped(const toolchain::Installation& installation,
 
 RunOptions options_for(const toolchain::Installation& installation, const calibration::Probe& probe);
 
-/// Runs it in modelled time, without data. Throws UsageError if it fails.
-calibration::Recording record(const toolchain::Installation& installation, const calibration::Probe& probe);
+/// Runs it once in modelled time, for all the stopwatches. Throws UsageError if it fails.
+std::vector<calibration::Recording> record(const toolchain::Installation& installation, const calibration::Probe& probe,
+                                           const std::vector<calibration::Stopwatch>& stopwatches);
 
 }  // namespace tilepod::jobs

@@ -3,7 +3,7 @@
 #include "ordering/recorder.hpp"
 #include "ordering/surplus.hpp"
 #include "report/source_lines.hpp"
-#include "timing/profiler.hpp"
+#include "toolchain/usage_error.hpp"
 
 namespace tilepod::jobs {
 namespace {
@@ -12,15 +12,23 @@ class ModelAndRecorder : public events::Listener {
  public:
   explicit ModelAndRecorder(timing::PodModel& model) : model_(model) {}
 
+  void ask_for_details(fabric::Job& job) { *(wants_details_ = &job->wants_details) = true; }
+
   void receive(events::ActorId actor, std::span<const events::Event> batch) override {
     model_.receive(actor, batch);
-    recorder.receive(actor, batch);
+    if (!recorder_) return;
+    recorder_->receive(actor, batch);
+    if (!recorder_->is_overrun()) return;
+    recorder_.reset();
+    *wants_details_ = false;
   }
 
-  ordering::Recorder recorder{~std::uint64_t{0}, 4 * events::kMostTracedItems};
+  ordering::Traces finish() { return recorder_ ? recorder_->finish() : ordering::Traces{.is_whole = false}; }
 
  private:
   timing::PodModel& model_;
+  std::optional<ordering::Recorder> recorder_{std::in_place, ~std::uint64_t{0}, 4 * events::kMostTracedItems};
+  std::atomic<bool>* wants_details_ = nullptr;
 };
 
 }  // namespace
@@ -28,6 +36,16 @@ class ModelAndRecorder : public events::Listener {
 const chip::Chip* chosen_chip(const RunOptions& options) {
   const char* name = options.chip.empty() ? std::getenv(fabric::kChipVariable) : options.chip.c_str();
   return name != nullptr && *name != '\0' ? &chip::chip_named(name) : nullptr;
+}
+
+timing::Target chosen_target(const RunOptions& options) {
+  timing::Target target{chosen_chip(options)};
+  if (!options.system.empty()) target.system = chip::system_named(options.system);
+  if (target.system && options.ranks > target.system->devices()) {
+    throw toolchain::UsageError(fmt::format("there are {} ranks, but the system '{}' joins only {} devices",
+                                            options.ranks, target.system->name, target.system->devices()));
+  }
+  return target;
 }
 
 TimedJob::TimedJob(timing::PodModel& model, const RunOptions& options, events::Listener* listener)
@@ -39,38 +57,43 @@ TimedJob::TimedJob(timing::PodModel& model, const RunOptions& options, events::L
 
 int predict_program(const toolchain::Installation& installation, const RunOptions& options) {
   const JobCommand command = job_command(installation, options);
-  timing::PodModel model(chosen_chip(options), [](const auto& /*launch*/) {});
+  timing::PodModel model(chosen_target(options), [](const auto& /*launch*/) {});
   return TimedJob(model, options).run(command);
 }
 
 ProfileResult profile_program(const toolchain::Installation& installation, const RunOptions& options,
-                              bool keeps_all_timelines,
+                              timing::Profiler::Wanted wanted,
                               const std::function<void(const report::Profile&)>& if_cut_short) {
   using report::Status;
   JobCommand command{};
-  prepare_or_conclude([&] { command = job_command(installation, options); },
+  timing::Target target;
+  prepare_or_conclude([&] { target = chosen_target(options), command = job_command(installation, options); },
                       [&](Status status) {
                         report::Profile empty;
                         empty.status = status;
                         if_cut_short(empty);
                       });
-  timing::Profiler profiler(chosen_chip(options), keeps_all_timelines);
+  timing::Profiler profiler(target, wanted);
   ModelAndRecorder listener(profiler.model());
   TimedJob job(profiler.model(), options, &listener);
+  listener.ask_for_details(job.job());
   const auto conclude = [&](Status ending) {
-    ordering::Traces traces = listener.recorder.finish();
+    ordering::Traces traces = listener.finish();
     const bool is_too_long = !traces.is_whole && ending == Status::Clean;
     const auto own_lines = [&job](std::uint64_t site) {
       const events::SiteTable::Place place = job.sites().place_of(site);
       return report::is_by_operator(place.binary, place.address) ? std::vector<report::SourceLine>()
                                                                  : report::users_lines_in(place.binary, place.address);
     };
-    report::Profile profile = profiler.conclude(
-        [&job](std::uint64_t site) {
-          const events::SiteTable::Place place = job.sites().place_of(site);
-          return report::line_of_call_in(place.binary, place.address);
-        },
-        ordering::find_surplus(std::move(traces), own_lines));
+    const auto line_of = [&job](std::uint64_t site) {
+      const events::SiteTable::Place place = job.sites().place_of(site);
+      return report::line_of_call_in(place.binary, place.address);
+    };
+    const auto is_in_hccl = [&job](std::uint64_t site) {
+      return job.sites().place_of(site).binary.path.ends_with("/libtilepod_collectives.so");
+    };
+    report::Profile profile =
+        profiler.conclude({line_of, is_in_hccl}, ordering::find_surplus(std::move(traces), own_lines));
     if (is_too_long)
       profile.notes.emplace_back("the kernels run too many instructions to tell which barriers and flags they need");
     profile.status = ending == Status::Clean && profile.kernels.empty() ? Status::NothingChecked : ending;

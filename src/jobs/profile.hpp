@@ -3,7 +3,7 @@
 
 #include "jobs/run.hpp"
 #include "report/profile.hpp"
-#include "timing/pod_model.hpp"
+#include "timing/profiler.hpp"
 
 namespace tilepod::jobs {
 
@@ -14,7 +14,7 @@ struct ProfileResult {
 
 /// Throws as `run_program` does. `if_cut_short` gets the profile before that, and before Ctrl-C ends this process.
 ProfileResult profile_program(const toolchain::Installation& installation, const RunOptions& options,
-                              bool keeps_all_timelines,
+                              timing::Profiler::Wanted wanted,
                               const std::function<void(const report::Profile&)>& if_cut_short);
 
 /// Runs it in modelled time, with no report.
@@ -23,12 +23,15 @@ int predict_program(const toolchain::Installation& installation, const RunOption
 /// The chip that the options or the environment name, or null.
 const chip::Chip* chosen_chip(const RunOptions& options);
 
+timing::Target chosen_target(const RunOptions& options);
+
 /// A job that runs in the time of `model`.
 class TimedJob {
  public:
   /// `listener` gets the events in the model's place, and must pass them on.
   TimedJob(timing::PodModel& model, const RunOptions& options, events::Listener* listener = nullptr);
 
+  fabric::Job& job() { return job_; }
   int run(const JobCommand& command) { return supervise(job_, command, &observer_); }
   report::Status ending(int exit_status) const { return ending_of(job_, exit_status); }
   const events::SiteTable& sites() const { return observer_.sites(); }

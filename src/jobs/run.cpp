@@ -137,7 +137,7 @@ JobCommand job_command(const Installation& installation, const RunOptions& optio
 }
 
 Arguments inputs_of(const RunOptions& options) {
-  return toolchain::joined(options.command, {options.chip, toolchain::variable(fabric::kChipVariable)});
+  return toolchain::joined(options.command, {options.chip, options.system, toolchain::variable(fabric::kChipVariable)});
 }
 
 void prepare_or_conclude(const std::function<void()>& prepare, const std::function<void(report::Status)>& conclude) {

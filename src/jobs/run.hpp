@@ -15,6 +15,7 @@ struct RunOptions {
   int ranks = 0;  // 0 runs the command as given
   std::vector<std::string> hosts{};
   std::string chip;
+  std::string system{};  // in modelled time
   double timeout_seconds = 0;
   bool poisons = false;
   Debugging debugging{};
@@ -23,7 +24,7 @@ struct RunOptions {
   bool reorders = false;
   std::uint64_t seed = 0;
   toolchain::Arguments build_flags{};  // for a source file
-  toolchain::Arguments command;
+  toolchain::Arguments command{};
 };
 
 /// Puts the chosen chip in the environment, and returns the flags that build for it.
@@ -32,7 +33,7 @@ toolchain::Arguments chip_flags(const RunOptions& options);
 /// Builds the program if need be, and sets the environment for it.
 JobCommand job_command(const toolchain::Installation& installation, const RunOptions& options);
 
-/// The words of the command and the chip file, which no report may replace.
+/// The words of the command and the chip and system files, which no report may replace.
 toolchain::Arguments inputs_of(const RunOptions& options);
 
 /// Calls `prepare`. If that throws or is interrupted, `conclude` is called first, so that no earlier report stays.

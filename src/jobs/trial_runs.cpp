@@ -138,7 +138,7 @@ void TrialRuns::trace(std::uint64_t blocks, bool passes_lone_waits, const UseTra
 std::optional<double> TrialRuns::predict() {
   const Muffled muffled(*this);
   std::map<int, double> by_rank{{0, 0.0}};
-  timing::PodModel model(chosen_chip(options_.run),
+  timing::PodModel model(chosen_target(options_.run),
                          [&by_rank](const auto& launch) { by_rank[launch->rank] += launch->duration(); });
   JobCommand command = job_command(installation_, options_.run);
   command.before_dying = [this] { clean_up(); };

@@ -29,6 +29,7 @@ class BlockCore : public Core {
   void body() override {
     let_round_end();
     emit_edge(true);
+    if (is_timed()) ops = std::make_unique<OpReporter>(*this);
     sigjmp_buf way_out;
     if (!scheduler_.abandons_blocks() && sigsetjmp(way_out, 0) == 0) {
       way_out_ = &way_out;
@@ -36,6 +37,7 @@ class BlockCore : public Core {
     }
     way_out_ = nullptr;
     leave_turn();
+    if (ops) emit(ops->buffer_use());
     emit_edge(false);
     if (is_timed()) take_turn();  // the core comes free only when the model gets here
     flush_events();
@@ -130,6 +132,12 @@ std::uint64_t identity_of(const runtime::Launch& launch) {
   return hash(launch.identity) ^ (is_local ? hash(launch.kernel.unit) : 0);
 }
 
+std::uint8_t ai_cores_of(const runtime::Launch& launch, const chip::Chip& chip) {
+  const std::int64_t wanted =
+      launch.kernel.cube_cores > 0 ? launch.blocks : isa::divide_up(launch.blocks * launch.kernel.vector_cores, 2);
+  return std::min<std::int64_t>(wanted, chip.cube_cores);
+}
+
 void start_blocks(runtime::Device& device, const std::shared_ptr<Grid>& grid, runtime::Actor& runner) {
   const runtime::Launch& launch = grid->launch;
   const int cubes = launch.kernel.cube_cores;
@@ -161,11 +169,11 @@ runtime::Stream::Task kernel_task(runtime::Device& device, std::shared_ptr<Grid>
     for (const void* site : launch.stack) runner.emit(events::LaunchSite{isa::address_of(site)});
     for (const void* site : launch.script_calls) runner.emit(events::LaunchSite{isa::address_of(site), true});
     runner.emit_text(runner.is_observed() ? launch.name() : "");
-    runner.emit(events::Launch{device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated,
-                               launch.is_plain_call, device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks,
-                               kernel.keeps_cache_at_end, kernel.is_ascend_c, kernel.places_tiles,
-                               static_cast<std::uint8_t>(kernel.cube_cores + kernel.vector_cores),
-                               runner.is_timed() ? identity_of(launch) : 0, launch.has_shmem()});
+    runner.emit(events::Launch{
+        device.rank(), kernel.cube_cores > 0 && kernel.vector_cores > 0, kernel.kind_is_stated, launch.is_plain_call,
+        device.chip().is_a5, kernel.cleans_cache, kernel.lacks_hooks, kernel.keeps_cache_at_end, kernel.is_ascend_c,
+        kernel.places_tiles, static_cast<std::uint8_t>(kernel.cube_cores + kernel.vector_cores),
+        runner.is_timed() ? identity_of(launch) : 0, launch.has_shmem(), ai_cores_of(launch, device.chip())});
     runner.flush_events();
     start_blocks(device, grid, runner);
     runner.await({[&] { return grid->blocks_finished == launch.blocks; }});

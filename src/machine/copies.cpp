@@ -76,6 +76,8 @@ void issue(Core& core, const Copy& copy) {
   } else {
     if (core.is_checked() && may_be_flags(dst, src)) [[unlikely]]
       core.let_polls_go_first(events::Precedence::WriteByPipe);
+    if (core.is_timed() && may_be_flags(dst, src)) [[unlikely]]
+      core.note_free_store(dst.buffer);
     core.step(work);
     report_access(core, Use::Read, src);
   }
@@ -124,7 +126,7 @@ void issue(Core& core, const PostDma& post) {
       dma_bytes(core, post.dst != 0 ? post.dst : post.src, post.bytes, post.dst != 0 ? Use::Write : Use::Read);
   const Region src = dma_bytes(core, post.src, post.bytes, Use::Read);
   core.dma.make_room();
-  core.emit(dma_event(events::DmaPhase::Posted, post.queue, post.handle));
+  core.emit(events::Dma{events::DmaPhase::Posted, address_of(post.queue), post.handle, post.is_rdma});
   if (core.is_timed()) {
     report_access(core, Use::Read, src);
     report_access(core, Use::Write, dst);

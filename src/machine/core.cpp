@@ -100,6 +100,13 @@ void Core::resume_issue(const Issue& issue, bool tells_listeners) {
   note_purpose(issue.purpose, tells_listeners);
 }
 
+void Core::note_free_store(const fabric::Buffer* buffer) {
+  if (!is_timed() || buffer == nullptr || buffer->control->changes_between_turns) return;
+  take_turn();
+  buffer->control->changes_between_turns = true;
+  end_turn();
+}
+
 void Core::release_partners() {
   if (team() == nullptr || is_observed() || scheduler_.has_free_worker()) return scheduler_.poke();
   has_released_partners_ = true;
@@ -223,7 +230,7 @@ void issue(Core& core, const SetRegister& set) {
 
 std::uint64_t issue(Core& core, const GetRegister& get) {
   const bool is_result = get.name >= Register::KeptCount && get.name < Register::BlockAddresses;
-  if (is_result) core.emit(events::ResultRead{});
+  if (is_result) core.emit_detail(events::ResultRead{});
   if (is_result && core.registers.has_result_in_flight) {
     core.report({Fault::PipeHazard,
                  fmt::format("{} reads a result that the vector unit may not have written yet", core.instruction()),
@@ -233,6 +240,8 @@ std::uint64_t issue(Core& core, const GetRegister& get) {
   return core.registers[get.name];
 }
 
-void issue(Core& core, const SetCachePolicy& policy) { core.emit(events::CachePolicy{policy.bypasses_l2}); }
+void issue(Core& core, const SetCachePolicy& policy) {
+  if (core.ops) core.ops->bypasses_l2 = policy.bypasses_l2;
+}
 
 }  // namespace tilepod::isa

@@ -10,6 +10,7 @@
 #include "machine/cube_buffers.hpp"
 #include "machine/dma_queue.hpp"
 #include "machine/non_finite.hpp"
+#include "machine/op_reporter.hpp"
 #include "machine/pipe_queues.hpp"
 #include "machine/region.hpp"
 #include "machine/registers.hpp"
@@ -56,6 +57,8 @@ class LanguageState {
 
 class Core : public runtime::Fiber {
  public:
+  static constexpr std::uint64_t kBranchesPerSample = 64;
+
   /// `grid` must outlive the core.
   Core(runtime::Device& device, Grid& grid, const isa::Place& place);
 
@@ -131,6 +134,49 @@ class Core : public runtime::Fiber {
     return static_cast<State&>(*state);
   }
 
+  /// These stand in front of the actor's, since in modelled time most of what a core does is told as ops.
+  void emit_call(std::string_view name, const void* site) {
+    if (!is_observed()) [[likely]]
+      return;
+    if (ops) ops->note_call(name, site);
+    if (gives_details()) Actor::emit_call(name, site);
+  }
+  void emit(const events::Event& event) {
+    if (ops) [[unlikely]]
+      ops->catch_up(!std::holds_alternative<events::ScalarAccess>(event));
+    Actor::emit(event);
+  }
+  /// For a Flag or a Barrier.
+  template <typename Synchronisation>
+  void emit_synchronisation(const Synchronisation& event) {
+    if (!is_observed()) [[likely]]
+      return;
+    if (ops) ops->end_step(), ops->add(event);
+    emit_detail(event);
+  }
+  template <typename Synchronisation>
+  void emit_before_step(const Synchronisation& event) {
+    if (ops) ops->add(event);
+    if (gives_details()) Actor::emit_before_step(event);
+  }
+  /// For what the model has no use for.
+  template <typename Detail>
+  void emit_detail(const Detail& event) {
+    if (gives_details()) log(event);
+  }
+  bool gives_details() const { return is_observed() && (!ops || ops->gives_details()); }
+
+  /// The kernel's own code has come to a stretch without a jump.
+  void note_branch(const void* site) {
+    if (++branches_ % kBranchesPerSample == 0) [[unlikely]]
+      sampled_branch_ = site;
+  }
+  std::uint64_t branches() const { return branches_; }
+  const void* sampled_branch() const { return sampled_branch_; }
+
+  /// Before a store that takes no turn, of what may be a flag.
+  void note_free_store(const fabric::Buffer* buffer);
+
   /// Names the pipe for a fault in the operands, which are checked before the step.
   void aim_at(Pipe pipe) { last_pipe_ = pipe; }
 
@@ -176,7 +222,8 @@ class Core : public runtime::Fiber {
     for (const auto& language : languages) {
       if (language) language->note_step(work.pipe);
     }
-    emit(work);
+    if (ops) ops->begin_step(work);
+    emit_detail(work);
   }
 
   /// In nanoseconds: modelled time in a timed job, and else this machine's.
@@ -239,6 +286,7 @@ class Core : public runtime::Fiber {
   PipeFlags flags;
   std::unique_ptr<PipeQueues> queues;      // null while every operation has run at its issue
   std::unique_ptr<Reordering> reordering;  // null without --reorder
+  std::unique_ptr<OpReporter> ops;         // null outside modelled time
   NonFiniteWatch non_finite{*this};
   CubeBuffers cube;
   DmaQueue dma;
@@ -267,6 +315,8 @@ class Core : public runtime::Fiber {
   sigjmp_buf* way_out_ = nullptr;
 
  private:
+  friend class OpReporter;
+
   static constexpr int kCostOfInstruction = 256;  // a load or store costs 1
   static constexpr int kAllowance = 1 << 16;
 
@@ -279,6 +329,10 @@ class Core : public runtime::Fiber {
 
   void before_passing_turn() override {
     if (reordering) reordering->end_turn();
+    before_parking();
+  }
+  void before_parking() override {
+    if (ops) ops->catch_up(false);
   }
   void on_resume() override {
     runtime::tilepod_running_block = &for_debugger_;
@@ -305,6 +359,8 @@ class Core : public runtime::Fiber {
   Pipe last_pipe_ = Pipe::S;  // of the current instruction
 
   std::uint64_t instructions_ = 0;
+  std::uint64_t branches_ = 0;
+  const void* sampled_branch_ = nullptr;
   int allowance_;
   int spent_ = 0;
   bool has_worked_ = false;  // since the allowance was renewed

@@ -43,14 +43,14 @@ void note_flag_passed(Core& core, const events::Flag& flag) {
   if (!flag.is_set && flag.destination == Pipe::S) core.registers.has_result_in_flight &= flag.source != Pipe::V;
   if (core.reordering) [[unlikely]]
     core.reordering->late_writes.note_flag(flag);
-  core.emit(flag);
+  core.emit_synchronisation(flag);
 }
 
 void note_barrier_passed(Core& core, const events::Barrier& barrier) {
   if (barrier.pipe == Pipe::All) core.registers.has_result_in_flight = false;
   if (core.reordering) [[unlikely]]
     core.reordering->late_writes.land(barrier.pipe);
-  core.emit(barrier);
+  core.emit_synchronisation(barrier);
 }
 
 }  // namespace tilepod::machine

@@ -1,4 +1,4 @@
-// What the device's copy of a kernel file calls in place of ThreadSanitizer's runtime and of a few C functions.
+// What the device's copy of a kernel file calls in place of the sanitizers' runtimes and of a few C functions.
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -87,6 +87,10 @@ void __tsan_atomic_thread_fence(int /*order*/) { std::atomic_thread_fence(std::m
 void __tsan_atomic_signal_fence(int /*order*/) { std::atomic_signal_fence(std::memory_order_seq_cst); }
 void __tsan_read_range(void* address, std::size_t bytes) { before_range(address, bytes, Use::Read, TILEPOD_CALLER); }
 void __tsan_write_range(void* address, std::size_t bytes) { before_range(address, bytes, Use::Write, TILEPOD_CALLER); }
+
+void __sanitizer_cov_trace_pc() {
+  if (Core* core = Core::current()) core->note_branch(TILEPOD_CALLER);
+}
 
 // The compilers call these as well, and there is nothing to note.
 void __tsan_init() {}

@@ -75,6 +75,8 @@ std::int64_t outer_step(const isa::Axis& axis) {
   return std::abs(axis.fractal == isa::Axis::kNoFractals ? axis.stride : axis.fractal_stride);
 }
 
+}  // namespace
+
 events::Access access_of(Core& core, Use use, const Region& region) {
   const bool rows_are_outer = region.has_plain_rows() || outer_step(region.view.rows) > outer_step(region.view.cols);
   const Region lines = rows_are_outer ? region : region.transposed();
@@ -93,8 +95,6 @@ events::Access access_of(Core& core, Use use, const Region& region) {
           fractal == 1 ? outer.stride : outer.fractal_stride};
 }
 
-}  // namespace
-
 Region resolve_unaligned(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols) {
   const std::int64_t offset = core.offset_in(operand.space, operand.address);
   std::byte* const base = core.buffer_base(operand.space, operand.core);
@@ -105,6 +105,8 @@ Region resolve_unaligned(Core& core, const isa::Operand& operand, std::int64_t r
   if (span.begin < base || span.end > base + core.buffer_bytes(operand.space) ||
       (operand.core == isa::kOwnCore && !core.has_buffer(operand.space))) [[unlikely]]
     refuse_place(core, region, offset);
+  if (core.ops && operand.core == isa::kOwnCore) [[unlikely]]
+    core.ops->note_use(operand.space, span.begin - base, span.end - base);
   return region;
 }
 
@@ -189,10 +191,11 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
   for (const auto& language : core.languages) {
     if (language) language->note_access(use, region);
   }
+  if (core.ops && core.ops->note_access(use, region) && !core.gives_details()) return;
   events::Access access = access_of(core, use, region);
   access.digest = digest;
   access.role = role;
-  core.emit(access);
+  core.Actor::emit(access);
 }
 
 void prepare_access(Core& core, Use use, const Region& region) {

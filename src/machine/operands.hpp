@@ -29,6 +29,8 @@ void check_for_host_pointer(Core& core, const void* address, Use use, std::size_
 /// Stops the job if the bytes run out of a team's buffer, or out of a heap's allocation into another.
 void check_window_part(Core& core, const fabric::Buffer& window, const void* address, std::size_t bytes, Use use);
 
+events::Access access_of(Core& core, Use use, const Region& region);
+
 /// A step's footprint is some reads, and then the writes that they feed. It may have several such groups. Each access
 /// is reported before it is made, or else prepared before.
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest = 0,

@@ -19,10 +19,11 @@ const fabric::Buffer* mapped_buffer(const Core& core, const void* address, std::
 }
 
 void poll(Core& core, const void* address, std::size_t bytes, const void* site) {
-  if (bytes > sizeof(std::uint64_t) || mapped_buffer(core, address, bytes) == nullptr) return;
+  const fabric::Buffer* buffer = mapped_buffer(core, address, bytes);
+  if (bytes > sizeof(std::uint64_t) || buffer == nullptr) return;
   Core::calling("", site);
   core.note_wait();
-  if (!core.has_turn()) core.take_turn();
+  if (core.is_observed() && !core.has_turn()) core.polls.take_turn_to_read(*buffer, address, bytes);
   core.polls.note_poll(address, bytes, runtime::PollSet::read(address, bytes));
 }
 
@@ -65,7 +66,8 @@ void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarP
                                     offset_in(buffer, address),
                                     static_cast<std::int64_t>(bytes),
                                     reinterpret_cast<std::uintptr_t>(site)};
-  use == Use::Write&& buffer != nullptr ? core.emit_store(access, address) : core.emit(access);
+  if (use != Use::Read && path != ScalarPath::Uncached) core.note_free_store(buffer);
+  use == Use::Write&& buffer != nullptr && !core.ops ? core.emit_store(access, address) : core.emit(access);
 }
 
 /// The word is polled only now, when it is known that the kernel looks at it.
@@ -118,8 +120,14 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
                                                      static_cast<std::int64_t>(bytes));
     }
   }
-  core.emit(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset),
-                                 static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});
+  if (!core.is_observed()) [[likely]]
+    return;
+  if (core.ops) {
+    core.ops->note_tile_access(site);
+    core.ops->note_use(space, static_cast<std::int64_t>(offset), static_cast<std::int64_t>(offset + bytes));
+  }
+  core.emit_detail(events::ScalarAccess{use, space, path, 0, static_cast<std::int64_t>(offset),
+                                        static_cast<std::int64_t>(bytes), reinterpret_cast<std::uintptr_t>(site)});
 }
 
 void make_way_and_access(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path,
@@ -153,7 +161,7 @@ void issue(Core& core, const CleanCache& clean) {
 
 void issue(Core& core, const Fence& fence) {
   if (core.reordering && fence.orders_ub) core.reordering->late_writes.land(Pipe::S);
-  core.emit(events::Fence{fence.orders_global, fence.orders_ub, fence.origin});
+  core.emit_detail(events::Fence{fence.orders_global, fence.orders_ub, fence.origin});
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 

@@ -51,6 +51,12 @@ class Sweep {
 
   bool is_empty() const { return std::ranges::min(signals_.shape) == 0; }
 
+  /// In modelled time, signals change only in turns. A wait that is over already then needs none.
+  bool is_settled() const {
+    return core_.is_timed() && !core_.has_turn() && buffer_ != nullptr && !buffer_->control->changes_between_turns &&
+           run().passes;
+  }
+
   bool is_remote() const { return fabric::is_remote(buffer_); }
 
   /// The first word that fails, or else the last.
@@ -149,7 +155,7 @@ void wait_for_signals(Core& core, const Sweep& sweep) {
     if (core.reordering) sweep.run(true);  // which cleans the lines
     core.queues && !passes() ? core.before_waiting() : core.dma.finish_all();
     sweep.report_start_of_wait();
-    watch_and_park();
+    if (!sweep.is_settled()) watch_and_park();
     sweep.note_poll(sweep.run(true));
   } else if (const Sweep::Reading reading = sweep.run(); reading.passes) {
     sweep.note_poll(reading);  // programs loop around a TWAIT that returns at once
@@ -159,7 +165,7 @@ void wait_for_signals(Core& core, const Sweep& sweep) {
 }
 
 bool test_signals(Core& core, const Sweep& sweep) {
-  if (!core.has_turn()) core.take_turn(events::Precedence::SignalWait);
+  if (!core.has_turn() && !sweep.is_settled()) core.take_turn(events::Precedence::SignalWait);
   const Sweep::Reading reading = sweep.run(core.is_observed());
   if (sweep.is_remote() || !sweep.note_poll(reading) || reading.passes) return reading.passes;
   return sweep.run(core.is_observed()).passes;

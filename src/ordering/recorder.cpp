@@ -35,6 +35,7 @@ void widen(std::map<std::uint32_t, check::Range>& hulls, std::uint32_t buffer, c
 }  // namespace
 
 void Recorder::receive(events::ActorId actor, std::span<const events::Event> batch) {
+  processes_ = std::max<std::size_t>(processes_, actor.rank + 1);
   auto core = cores_.find(actor);
   for (const events::Event& event : batch) {
     const auto* block = std::get_if<events::Block>(&event);
@@ -43,9 +44,12 @@ void Recorder::receive(events::ActorId actor, std::span<const events::Event> bat
       if (const auto* text = std::get_if<events::Text>(&event)) stream.text += text->view();
       if (const auto* launch = std::get_if<events::Launch>(&event)) stream = {"", std::move(stream.text), *launch};
     } else if (block != nullptr && block->is_start && (blocks_ >> block->index % 64 & 1) != 0) {
-      const Stream& stream = streams_[block->stream];
+      Stream& stream = streams_[block->stream];
       const events::Launch& launch = stream.launch;
-      Core fresh{{stream.kernel, launch.is_ascend_c, true, {}}, launch.is_on_a5, launch.is_on_a5 && launch.is_mixed};
+      Core fresh{{stream.kernel, launch.is_ascend_c, true, {}},
+                 launch.is_on_a5,
+                 launch.is_on_a5 && launch.is_mixed,
+                 &stream.items};
       if (!spare_.empty()) {
         fresh.trace.items = std::move(spare_.back().trace.items), fresh.trace.items.clear();
         fresh.tile_accesses = std::move(spare_.back().tile_accesses), fresh.tile_accesses.clear();
@@ -59,7 +63,9 @@ void Recorder::receive(events::ActorId actor, std::span<const events::Event> bat
     } else {
       note_poll(event);
       core->second.trace.is_whole &= core->second.size() < most_items_;
+      const Index before = core->second.size();
       if (core->second.trace.is_whole) take(core->second, event);
+      most_in_launch_ = std::max(most_in_launch_, *core->second.items_in_launch += core->second.size() - before);
     }
   }
 }

@@ -18,10 +18,14 @@ class Recorder : public events::Listener {
   Recorder(std::uint64_t blocks, std::size_t most_items) : blocks_(blocks), most_items_(most_items) {}
 
   void receive(events::ActorId actor, std::span<const events::Event> batch) override;
+  /// Whether the traces are sure not to be whole, or would take too much memory on all ranks together.
+  bool is_overrun() const { return !traces_.is_whole || most_in_launch_ * processes_ > kMostItemsAtOnce; }
   /// Call it once, when the job has ended.
   Traces finish();
 
  private:
+  static constexpr std::size_t kMostItemsAtOnce = 2'500'000;
+
   struct TileAccess {
     Dependences::Access access;
     events::Space space;
@@ -30,6 +34,7 @@ class Recorder : public events::Listener {
     Trace trace;
     bool is_on_a5;
     bool shares_buffers;
+    std::size_t* items_in_launch;
     std::vector<std::uint64_t> callers = {};
     std::uint32_t stack = 0;
     std::uint32_t calls = 0;
@@ -49,6 +54,7 @@ class Recorder : public events::Listener {
     std::string text;
     std::string kernel;
     events::Launch launch{};
+    std::size_t items = 0;  // of that launch
   };
   using Hulls = std::map<std::uint32_t, check::Range>;  // by buffer
 
@@ -65,6 +71,8 @@ class Recorder : public events::Listener {
   std::uint64_t blocks_;
   std::size_t most_items_;
   std::size_t items_kept_ = 0;
+  std::size_t most_in_launch_ = 0;
+  std::size_t processes_ = 1;
   std::map<events::ActorId, Stream> streams_;
   std::map<events::ActorId, Core> cores_;
   std::unordered_map<std::uint64_t, std::uint32_t> stack_numbers_;

@@ -63,8 +63,8 @@ struct Stack {
 };
 
 struct Traces {
-  std::vector<Trace> cores;  // one for all that have done the same
-  std::vector<Stack> stacks;
+  std::vector<Trace> cores{};  // one for all that have done the same
+  std::vector<Stack> stacks{};
   /// False if some cores had to be left out, or cut short.
   bool is_whole = true;
 };

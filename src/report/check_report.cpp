@@ -3,33 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "report/counted.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 #include "report/ranges.hpp"
+#include "report/source_texts.hpp"
 
 namespace tilepod::report {
 namespace {
 
 constexpr int kSchema = 1;
 constexpr std::size_t kMostFindingsShown = 100;
-constexpr std::size_t kLongestQuote = 160;
 
 const char* severity_of(const Finding& finding) { return finding.is_error ? "error" : "warning"; }
 
 /// Empty if the file is not at hand.
 std::string quote(const SourceLine& source) {
-  std::ifstream file(source.file);
-  std::string line;
-  for (int number = 0; number < source.line; ++number) {
-    if (!std::getline(file, line)) return {};
-  }
-  const std::size_t first = line.find_first_not_of(" \t\r");
-  if (first == std::string::npos) return {};
-  line = line.substr(first, line.find_last_not_of(" \t\r") + 1 - first);
-  return line.size() > kLongestQuote ? "" : fmt::format("  {:>6} | {}\n", source.line, line);
+  const std::string line = SourceTexts().quote(source);
+  return line.empty() ? "" : fmt::format("  {:>6} | {}\n", source.line, line);
 }
 
 Json json_of(const std::vector<SourceLine>& lines) {

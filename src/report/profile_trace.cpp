@@ -74,12 +74,13 @@ std::string Profile::trace() const {
   for (const KernelRun& run : kernels) {
     trace.slice(run.rank, trace.stream(run.rank, run.stream), Trace::quoted(run.name), run.start, run.start + run.time);
   }
-  for (const CoreTimeline& core : timelines) {
+  for (const CoreTimeline& core : all_launches.cores) {
     for (const Span& span : core.spans) {
       const int thread = trace.lane(core.rank, core.is_cube, core.core, span.lane, kLaneNames.at(span.lane));
       trace.slice(core.rank, thread, names[span.site], span.start, span.end);
     }
   }
+  const std::vector<Arrow>& arrows = all_launches.arrows;
   for (std::size_t number = 0; number < arrows.size(); ++number) {
     trace.arrow_end(arrows[number].from, number + 1, true);
     trace.arrow_end(arrows[number].to, number + 1, false);

@@ -38,7 +38,7 @@ void Actor::log(const events::Event& event) {
   constexpr std::size_t kFull = events::EventRing::kMaxBatch - 16;
   const bool is_operand =
       std::holds_alternative<events::Access>(event) || std::holds_alternative<events::Matrix>(event);
-  if (log_.size() >= kFull && !is_operand) flush_events();
+  if (log_.size() >= kFull && !is_operand && !std::holds_alternative<events::TimedOp>(event)) flush_events();
   log_.push_back(event);
 }
 
@@ -107,6 +107,7 @@ void Actor::flush_events() {
     site = scheduler_.channel()->sites.site_of(site, scheduler_.job()->launcher_bell);
   };
   for (events::Event& event : log_) {
+    if (auto* timed = std::get_if<events::TimedOp>(&event)) name(timed->site);
     if (auto* call = std::get_if<events::Call>(&event)) name(call->site);
     if (auto* access = std::get_if<events::ScalarAccess>(&event)) name(access->site);
     if (auto* from = std::get_if<events::LaunchSite>(&event)) name(from->site);
@@ -153,6 +154,7 @@ void Actor::await(const Wait& wait) {
 }
 
 void Actor::park(const Wait& wait, bool wants_turn) {
+  before_parking();
   flush_events();
   wait_ = &wait;
   wants_turn_ = wants_turn;

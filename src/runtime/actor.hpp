@@ -57,7 +57,7 @@ class Actor {
   }
   void note_purpose(events::Purpose purpose, bool follows_emit_call = true) {
     purpose_ = purpose;
-    if (is_observed_ && !is_reordered_ && follows_emit_call) [[unlikely]]
+    if (is_checked() && !is_reordered_ && follows_emit_call) [[unlikely]]
       std::get<events::Call>(log_.back()).purpose = purpose;
   }
   events::Purpose purpose() const { return purpose_; }
@@ -126,6 +126,13 @@ class Actor {
   virtual void give_up() {}
 
   virtual void before_passing_turn() {}
+  virtual void before_parking() {}
+  void log(const events::Event& event);
+  /// The same with less to look at, where nobody is given details.
+  void log_op(const events::TimedOp& op) {
+    if (log_.size() >= events::EventRing::kMaxBatch) flush_events();
+    log_.emplace_back(op);
+  }
 
   const Wait& current_wait() const { return *wait_; }
   /// The next plain store asks for a turn again.
@@ -145,7 +152,6 @@ class Actor {
 
   template <typename Read>
   auto ask(const events::Event& question, Read read);
-  void log(const events::Event& event);
   void log_callers(const events::Event& event);
   std::atomic<bool>& claim_on_word_of(const events::ScalarAccess& store) const;
   void park(const Wait& wait, bool wants_turn);

@@ -14,6 +14,7 @@ using fabric::Clock;
 
 constexpr std::size_t kMaxWords = 1024;  // more is a scan, not a poll
 constexpr std::uint32_t kMaxFreeRereads = 256;
+constexpr std::uint32_t kMostReadsWithoutTurn = 1023;
 constexpr std::uint32_t kMaxBurst = 1 << 20;
 /// While others are busy a poll fails at this pace, so that a slow peer does not use up a bounded loop...
 constexpr auto kSlowPace = 100ms;
@@ -56,12 +57,22 @@ bool PollSet::note_poll(const void* address, std::size_t bytes, std::uint64_t va
     const bool starts_sweep = core_.is_timed() && word.rereads > sweeps_ && word.rereads <= kFirstAllowance;
     if (!starts_sweep) return false;
     sweeps_ = word.rereads;
-    core_.take_turn();
+    const fabric::Buffer* buffer = memory_.find(address);
+    buffer != nullptr && !expected ? take_turn_to_read(*buffer, address, bytes) : core_.take_turn();
     return true;
   }
   last_ = {address, value, expected};
   park();
   return true;
+}
+
+void PollSet::take_turn_to_read(const fabric::Buffer& buffer, const void* address, std::size_t bytes) {
+  const bool may_skip = core_.is_timed() && !core_.has_turn() && !buffer.control->changes_between_turns;
+  const std::uint64_t before = may_skip ? read(address, bytes) : 0;
+  if (before != 0 && reads_without_turn_ > 0) return void(--reads_without_turn_);
+  core_.take_turn();
+  if (before == 0) return;
+  reads_without_turn_ = trust_ = read(address, bytes) == before ? std::min(4 * trust_ + 3, kMostReadsWithoutTurn) : 0;
 }
 
 bool PollSet::has_changed() const {

@@ -37,6 +37,9 @@ class PollSet {
   /// The core has read `value` from up to 8 bytes that others may write. If it has done nothing but re-read unchanged
   /// words for a while, it parks. The result says whether others may have run.
   bool note_poll(const void* address, std::size_t bytes, std::uint64_t value, std::optional<Expectation> expected = {});
+  /// Before a read of such bytes. In modelled time, most of a GEMM's turns would go to flags that are long set. So a
+  /// core takes ever fewer turns for words that are not 0, for as long as its turns change none.
+  void take_turn_to_read(const fabric::Buffer& buffer, const void* address, std::size_t bytes);
   /// Whether an ordinary load from global memory looks like a poll.
   bool is_poll(const void* address) {
     repeats_ = address == last_load_ ? repeats_ + 1 : 0;
@@ -95,6 +98,8 @@ class PollSet {
   std::uint32_t allowance_ = kFirstAllowance;  // re-reads of one word before the core parks
   std::uint32_t burst_ = kFirstAllowance;
   std::uint32_t sweeps_ = 0;  // that have taken a turn of their own
+  std::uint32_t trust_ = 0;
+  std::uint32_t reads_without_turn_ = 0;  // that are left
   std::atomic<bool> is_stalled_ = false;
   fabric::Clock::time_point stalled_since_;
   LastPoll last_{};

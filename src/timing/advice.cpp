@@ -10,9 +10,10 @@ std::vector<report::Advice> Adviser::advise(const std::set<std::uint32_t>& timed
   for (const Kernel& kernel : recorded_.kernels()) {
     if (is_hidden(kernel)) continue;
     for (const auto rule :
-         {&Adviser::on_root, &Adviser::on_separate_reduce, &Adviser::on_balance, &Adviser::on_bandwidth,
-          &Adviser::on_small_tiles, &Adviser::on_alignment, &Adviser::on_ping_pong, &Adviser::on_signalling_blocks,
-          &Adviser::on_blocking, &Adviser::on_cache_polling, &Adviser::on_signal_stride}) {
+         {&Adviser::on_root, &Adviser::on_separate_reduce, &Adviser::on_balance, &Adviser::on_idle_cores,
+          &Adviser::on_bandwidth, &Adviser::on_small_tiles, &Adviser::on_alignment, &Adviser::on_ping_pong,
+          &Adviser::on_serial_steps, &Adviser::on_signalling_blocks, &Adviser::on_blocking, &Adviser::on_cache_polling,
+          &Adviser::on_signal_stride}) {
       (this->*rule)(kernel);
     }
     if (timed_first_launches.contains(kernel.slowest().first_site)) on_first_launch(kernel);
@@ -34,14 +35,14 @@ double Adviser::share_of_path(const Launch& launch, std::uint32_t site) {
   return found != launch.critical_path.end() ? found->second / launch.duration() : 0;
 }
 
-double Adviser::gain(const Kernel& kernel, const Replay::Edit& edit) const {
-  return 1 - recorded_.time_alone(kernel, edit) / recorded_.time_alone(kernel);
+double Adviser::gain(const Kernel& kernel, const Replay::Filter& keeps) const {
+  return 1 - recorded_.time_with(kernel, {keeps}) / recorded_.time_alone(kernel);
 }
 
 bool Adviser::is_hidden(const Kernel& kernel) const {
   return std::ranges::any_of(recorded_.fusions(), [&](const Fusion& fusion) {
     return fusion.communication == &kernel && fusion.compute != &kernel &&
-           fusion.times.total < (1 + kLeastGain) * fusion.times.compute + start_time(recorded_.chip().speeds, true);
+           fusion.times.total < (1 + kLeastGain) * fusion.times.compute + kernel.slowest().start_time;
   });
 }
 
@@ -66,12 +67,44 @@ void Adviser::on_overlap(const Fusion& fusion) {
 
 void Adviser::on_balance(const Kernel& kernel) {
   const Launch& launch = kernel.slowest();
-  const Launch::Balance balance = launch.balance();
-  if (balance.mean > 0.75 * balance.most || balance.most - balance.mean < 0.15 * launch.duration()) return;
+  const double most = launch.working_time() - launch.start_time;
+  const double mean = launch.balance() * most;
+  if (mean > 0.75 * most || most - mean < 0.15 * launch.duration()) return;
   say("uneven-blocks", launch.site,
       "the busiest core of {} works for {} and the mean one for {}; share the work out by rows, in as many blocks as "
       "there are cores",
-      kernel.name(), time_text(balance.most), time_text(balance.mean));
+      kernel.name(), time_text(most), time_text(mean));
+}
+
+void Adviser::on_idle_cores(const Kernel& kernel) {
+  constexpr double kLeastBytesForCore = 32 << 10;
+  const Launch& launch = kernel.slowest();
+  const chip::Chip& chip = recorded_.chip();
+  const bool has_cubes = launch.tracks.begin()->second.is_cube();
+  const std::int64_t cores = has_cubes ? chip.cube_cores : chip.vector_cores;
+  const auto shares_chip = [&kernel](const Fusion& fusion) {
+    return fusion.times.together > 0 && (fusion.compute == &kernel || fusion.communication == &kernel);
+  };
+  // More cores do not widen a link, and those of a fused pair have other work.
+  if (2 * launch.blocks > cores || launch.balance() <= 0.75 || kernel.communicates() ||
+      std::ranges::any_of(recorded_.fusions(), shares_chip))
+    return;
+  const double work = launch.working_time() - launch.start_time;
+  std::pair best{launch.duration(), launch.blocks};
+  const std::int64_t most =
+      std::min<std::int64_t>(cores, static_cast<std::int64_t>(launch.moved_bytes / kLeastBytesForCore));
+  for (std::int64_t blocks = 2 * launch.blocks; blocks <= most; ++blocks) {
+    const double shared = std::max({work * static_cast<double>(launch.blocks) / static_cast<double>(blocks),
+                                    launch.hbm_time, launch.moved_bytes / chip.speeds.l2_bandwidth});
+    const double start = start_time(chip.speeds, has_cubes ? blocks : isa::divide_up(blocks, 2), launch.is_mixed);
+    best = std::min(best, {launch.duration() - launch.working_time() + start + shared, blocks});
+  }
+  if (best.first > 0.7 * launch.duration()) return;
+  say("uneven-blocks", launch.site,
+      "{} keeps {} of the {} {} cores busy for {}, and the others idle; shared out over {} blocks, it could take {} "
+      "instead of {}",
+      kernel.name(), launch.blocks, cores, has_cubes ? "cube" : "vector", time_text(work), best.second,
+      time_text(best.first), time_text(launch.duration()));
 }
 
 void Adviser::on_root(const Kernel& kernel) {
@@ -79,13 +112,10 @@ void Adviser::on_root(const Kernel& kernel) {
   for (const Launch* launch : kernel.launches) all_bytes += launch->remote_bytes;
   const Launch& root = **std::ranges::max_element(kernel.launches, {}, &Launch::remote_bytes);
   std::set<int> peers;
-  for (const auto& [link, use] : root.links) {
-    if (use.is_own) peers.insert(link.first);
-  }
-  if (peers.size() < 2 || root.remote_bytes < 0.8 * all_bytes || root.busiest_link().time < 0.1 * root.duration())
-    return;
+  for (const auto& [route, use] : root.routes) peers.insert(route->from == root.device ? route->to : route->from);
+  if (peers.size() < 2 || root.remote_bytes < 0.8 * all_bytes || root.busiest_link.time < 0.1 * root.duration()) return;
   TimeBySite bytes;
-  for_each_op(root, [&](const Op& op) {
+  recorded_.for_each_op(root, [&](const Op& op) {
     if (op.is_transfer() && recorded_.catalogue().is_remote(op, root.device))
       bytes[op.site] += static_cast<double>(op.bytes());
   });
@@ -102,7 +132,7 @@ void Adviser::on_separate_reduce(const Kernel& kernel) {
   for (const Kernel& any : recorded_.kernels()) {
     for (const Launch* sender : any.launches) {
       if (sender->device == launch.device || sender->remote_bytes == 0 || sender->start > launch.end.at) continue;
-      for_each_op(*sender, [&](const Op& op) {
+      recorded_.for_each_op(*sender, [&](const Op& op) {
         if (op.is_transfer() && !op.reads() && !op.has(kIsAtomic)) delivered.add(op);
       });
     }
@@ -110,11 +140,11 @@ void Adviser::on_separate_reduce(const Kernel& kernel) {
   double read_back = 0;
   double pulled = 0;
   TimeBySite added;
-  for_each_op(launch, [&](const Op& op) {
+  recorded_.for_each_op(launch, [&](const Op& op) {
     const bool is_remote = op.kind == OpKind::Load && recorded_.catalogue().is_remote(op, launch.device);
     if (is_remote) pulled += static_cast<double>(op.bytes());
     if (op.kind == OpKind::Load && !is_remote && delivered.meets(op)) read_back += static_cast<double>(op.bytes());
-    if (op.kind == OpKind::Compute && op.detail == kAddition)
+    if (op.kind == OpKind::Compute && op.cost() == Cost::Addition)
       added[op.site] += static_cast<double>(op.amount) * kRepeatBytes;
   });
   const auto [site, bytes] = greatest(added);
@@ -126,8 +156,13 @@ void Adviser::on_separate_reduce(const Kernel& kernel) {
 }
 
 void Adviser::on_first_launch(const Kernel& kernel) {
-  const double cold = recorded_.time_alone(kernel);
-  const double warm = recorded_.time_warm(kernel);
+  Footprint touched;
+  recorded_.for_each_op(kernel.slowest(), [&touched](const Op& op) {
+    if (op.is_transfer()) touched.add(op);
+  });
+  if (static_cast<double>(touched.bytes()) > recorded_.chip().speeds.l2_size) return;
+  const double cold = recorded_.time_with(kernel, {.l2 = L2Contents::Simulated});
+  const double warm = recorded_.time_with(kernel, {.l2 = L2Contents::Everything});
   if (warm > (1 - kLeastGain) * cold) return;
   say("timed-first-launch", kernel.slowest().first_site,
       "the first launch of {} is timed, and finds L2 cold: {} against {} for a later one, and a real first launch also "

@@ -31,12 +31,13 @@ class Adviser {
   static double share_of_path(const Launch& launch, std::uint32_t site);
   /// Communication that ends with the computation which hides it gains nothing by being faster.
   bool is_hidden(const Kernel& kernel) const;
-  /// The share of the kernel's time that the edit saves.
-  double gain(const Kernel& kernel, const Replay::Edit& edit) const;
+  /// The share of the kernel's time that it saves with only those ops.
+  double gain(const Kernel& kernel, const Replay::Filter& keeps) const;
 
   // On the plan.
   void on_overlap(const Fusion& fusion);
   void on_balance(const Kernel& kernel);
+  void on_idle_cores(const Kernel& kernel);
   void on_root(const Kernel& kernel);
   void on_separate_reduce(const Kernel& kernel);
   void on_first_launch(const Kernel& kernel);
@@ -45,6 +46,7 @@ class Adviser {
   void on_small_tiles(const Kernel& kernel);
   void on_alignment(const Kernel& kernel);
   void on_ping_pong(const Kernel& kernel);
+  void on_serial_steps(const Kernel& kernel);
   // On synchronisation.
   void on_signalling_blocks(const Kernel& kernel);
   void on_blocking(const Kernel& kernel);

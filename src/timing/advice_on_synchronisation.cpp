@@ -8,11 +8,11 @@ void Adviser::on_signalling_blocks(const Kernel& kernel) {
       senders;  // by site and word
   TimeBySite signals;
   for (const auto& [core, track] : launch.tracks) {
-    for (const Op& op : track.ops) {
-      if (op.kind != OpKind::Write || !recorded_.catalogue().is_remote(op, launch.device)) continue;
-      senders[{op.site, op.buffer, op.amount}].insert(&track);
+    track.ops.for_each(recorded_.catalogue().forms, [&, sender = &track](const Op& op) {
+      if (op.kind != OpKind::Write || !recorded_.catalogue().is_remote(op, launch.device)) return;
+      senders[{op.site, op.buffer, op.amount}].insert(sender);
       ++signals[op.site];
-    }
+    });
   }
   TimeBySite shares;
   for (const auto& [word, tracks] : senders) {
@@ -30,8 +30,11 @@ void Adviser::on_signalling_blocks(const Kernel& kernel) {
 void Adviser::on_blocking(const Kernel& kernel) {
   for (const Launch* launch : kernel.launches) {
     const auto [site, time] = greatest(launch->blocked_while_ready);
-    const auto waits_there = [site = site](const auto& entry) {
-      return std::ranges::count(entry.second.ops, site, &Op::site) > 0;
+    if (time == 0) continue;
+    const auto waits_there = [this, site = site](const auto& track) {
+      return std::ranges::any_of(track.second.ops.entries, [&](const OpList::Entry& entry) {
+        return recorded_.catalogue().forms[entry.form].site == site;
+      });
     };
     const double per_core =
         time / std::max(static_cast<double>(std::ranges::count_if(launch->tracks, waits_there)), 1.0);
@@ -49,15 +52,16 @@ void Adviser::on_cache_polling(const Kernel& kernel) {
   TimeBySite polls;
   for (const auto& [core, track] : launch.tracks) {
     std::uint32_t clean = 0;
-    for (const Op& op : track.ops) {
+    track.ops.for_each(recorded_.catalogue().forms, [&](const Op& op) {
       const bool reads_flag = op.kind == OpKind::Read && op.post != 0 && op.has(kIsPlainLoad);
       if (reads_flag && clean != 0) ++polls[clean];
-      if (op.kind != OpKind::Scalar) clean = op.kind == OpKind::CleanCache ? op.site : 0;
-    }
+      if (op.kind > OpKind::Scalar) clean = op.kind == OpKind::CleanCache ? op.site : 0;
+    });
   }
   const auto [site, count] = greatest(polls);
   if (count == 0) return;
-  const double saved = gain(kernel, [site = site](Op& op) { return op.kind != OpKind::CleanCache || op.site != site; });
+  const double saved =
+      gain(kernel, [site = site](const Op& op) { return op.kind != OpKind::CleanCache || op.site != site; });
   if (saved <= kLeastGain) return;
   say("dcci-polling", site,
       "{} polls memory by hand, and cleans the whole cache {:.0f} times for it; TWAIT and TTEST clean only the "

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <queue>
 #include <utility>
 
@@ -26,7 +27,8 @@ struct Moment {
 struct Track {
   int device = 0;
   std::uint64_t order = 0;  // settles ties, the same in every run
-  std::vector<Op> ops;
+  OpList ops;
+  std::vector<L2Cache::Traffic> traffic;  // of each transfer, if a journal has kept it
 
   std::array<double, kLanes> busy{};
   std::array<double, kLanes> least_busy{};  // had it shared nothing
@@ -42,10 +44,16 @@ class Journal {
   /// Returns the cause for what follows from the work.
   virtual std::uint64_t note_work(Track& track, const Op& op, Lane lane, const Moment& start, double end) = 0;
   virtual void note_transfer(Track& track, const Op& op, const MemorySystem::Transfer& transfer) = 0;
-  virtual void note_write(Track& track, const Op& op, double at, double falsely_shared) = 0;
+  virtual void note_word(Track& track, const Op& op, const MemorySystem::WordAccess& access) = 0;
+  virtual void note_post(Track& track, const Op& op, double at) = 0;
   /// The core needs a post at `needed`, and has it at `posted`, which may be earlier.
   virtual void note_wait(Track& track, const Op& op, double needed, double posted) = 0;
+  /// A flag or a barrier holds a pipe that has nothing else to do, or UB's banks hold the vector unit.
+  virtual void note_stall(Track& track, const Op& op, double duration) = 0;
 };
+
+/// What the transfers of a replay find in L2.
+enum class L2Contents : std::uint8_t { Simulated, AsRecorded, Everything };
 
 class Engine {
  public:
@@ -53,10 +61,12 @@ class Engine {
    public:
     Track& track() const { return *track_; }
     const Moment& clock() const { return scalar_; }
-    bool is_drained() const { return next_ == track_->ops.size(); }
+    bool is_drained() const { return next_ == source_->ops.entries.size(); }
     void forget_ops() {
-      track_->ops.clear();
-      next_ = 0;
+      track_->ops.entries.clear();
+      track_->ops.places.clear();
+      track_->traffic.clear();
+      next_ = next_place_ = 0;
     }
 
    private:
@@ -72,25 +82,38 @@ class Engine {
     };
 
     Track* track_ = nullptr;
+    const Track* source_ = nullptr;  // of its ops
+    std::optional<double> start_;    // of a replay
     MemorySystem::Device* device_ = nullptr;
     std::size_t next_ = 0;
-    bool is_listed_ = false;  // as due, or as waiting for a post
+    std::size_t next_place_ = 0;
+    std::size_t next_transfer_ = 0;
+    bool has_reached_op_ = false;  // through the scalar work before it
+    bool is_listed_ = false;       // as due, or as waiting for a post
     Moment scalar_;
     double block_start_ = 0;
     double last_read_start_ = 0;
-    double last_read_end_ = -1;
+    double last_read_end_ = -kNever;
     int reads_in_sweep_ = 0;
     int idle_clock_reads_ = 0;
     std::array<Pipe, kLanes> pipes_;
     std::array<Moment, kAllPipes * kAllPipes*(kUnitFlagId + 1)> flags_;
+    Op dma_source_{};
     std::vector<Moment> copies_done_;
     MemorySystem::Sharing last_load_;
   };
 
-  Engine(const chip::Chip& chip, const Catalogue& catalogue, Journal* journal = nullptr);
+  Engine(const chip::Chip& chip, const Catalogue& catalogue, Journal* journal = nullptr)
+      : Engine(chip, catalogue, catalogue.forms, L2Contents::Simulated) {
+    journal_ = journal;
+  }
+  /// For a replay.
+  Engine(const chip::Chip& chip, const Catalogue& catalogue, const Forms& forms, L2Contents l2);
 
   /// The track must outlive the core.
   std::unique_ptr<Core> make_core(Track& track);
+  /// It does the ops of `recorded`, from `start` on.
+  std::unique_ptr<Core> make_core(Track& track, const Track& recorded, double start);
   /// Call when its track has grown.
   void wake(Core& core);
   /// For a post that no track will make.
@@ -116,30 +139,45 @@ class Engine {
     State state = kPending;
   };
 
+  /// Of a form that stays within its core.
+  struct Times {
+    double duration = 0;
+    double stalled = 0;  // of that, by bank conflicts
+  };
+
   Post& post(std::uint32_t number);
   std::uint32_t first_pending(std::uint32_t number);
   void make_post(std::uint32_t number, const Moment& visible);
 
   void list(Core& core, double at);
   double shared_start(const Core& core, const Op& op);
-  void execute(Core& core, const Op& op);
+  void do_scalar_work(Core& core, const Op& op, ScalarWork work);
+  void execute_in_core(Core& core, const Op& op, const Times& times);
+  void execute_at_place(Core& core, const Op& op);
+  void spend_on_issue(Core& core) const;
+  void hold(Core& core, const Op& op, Moment& held, const Moment& until);
+  MemorySystem::Transfer pass_through_memory(Core& core, const Op& op, const Requests& requests);
   Moment issue(Core& core, Lane lane);
   Moment note(Core& core, const Op& op, Lane lane, const Moment& start, double duration);
-  double cycles_of(const Op& op) const;
-  void work(Core& core, const Op& op);
+  Times times_of(const Op& op) const;
+  void work(Core& core, const Op& op, const Times& times);
+  void barrier(Core& core, const Op& op);
   void transfer(Core& core, const Op& op);
   void copy(Core& core, const Op& op);
   void flag(Core& core, const Op& op);
   void await(Core& core, const Op& op, Moment& held);
   void access_word(Core& core, const Op& op);
   void read_clock(Core& core);
-  static void drain(Core& core);
+  static Moment drained(const Core& core);
 
   const chip::Speeds& speeds_;
   double cycle_;
   double issue_time_;
   const Catalogue& catalogue_;
-  Journal* journal_;
+  const Forms& forms_;
+  std::vector<Times> times_;  // by form
+  L2Contents l2_;
+  Journal* journal_ = nullptr;
   MemorySystem memory_;
   double now_ = 0;
   std::priority_queue<Due> due_;
@@ -147,9 +185,15 @@ class Engine {
   std::unordered_multimap<std::uint32_t, Core*> waiters_;
 };
 
-/// What a launch takes before its first instruction.
-inline double start_time(const chip::Speeds& speeds, bool is_mixed) {
-  return speeds.kernel_start + (is_mixed ? speeds.mixed_start : 0);
+inline double cube_rate(const chip::Speeds& speeds, int operand_bytes) {
+  return operand_bytes == 1   ? speeds.cube_rate_int8
+         : operand_bytes == 2 ? speeds.cube_rate_half
+                              : speeds.cube_rate_float;
+}
+
+/// What a launch on this many AI Cores takes before its first instruction.
+inline double start_time(const chip::Speeds& speeds, std::int64_t ai_cores, bool is_mixed) {
+  return speeds.kernel_start + static_cast<double>(ai_cores) * speeds.core_start + (is_mixed ? speeds.mixed_start : 0);
 }
 
 }  // namespace tilepod::timing

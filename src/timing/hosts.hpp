@@ -30,6 +30,7 @@ class Hosts {
   double clock_of(events::ActorId actor) { return clock(actor).now; }
   /// When a turn that the actor asks for is due.
   double turn_of(events::ActorId actor);
+  std::uint32_t site_of_call(events::ActorId host) { return clock(host).site; }
   const Task& running_task(events::ActorId stream) { return clock(stream).task; }
   void hold_stream(events::ActorId stream, double until);
   /// Call when the whole job is idle: hosts that appear later start from the clocks that their process has now.

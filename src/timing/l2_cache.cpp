@@ -41,8 +41,8 @@ L2Cache::Traffic L2Cache::access(Stamps& stamps, const Op& op) {
   const std::uint64_t middle = op.amount + std::uint64_t{op.rows / 2} * op.pitch + op.row_bytes / 2;
   if (!writes && is_fresh(op.amount) && is_fresh(middle) && is_fresh(op.end() - 1)) return {};
 
-  std::uint64_t missed = 0;
-  std::uint64_t dirtied = 0;
+  std::uint32_t missed = 0;
+  std::uint32_t dirtied = 0;
   for (std::uint64_t row = 0, offset = op.amount; row < op.rows; ++row, offset += op.pitch) {
     for (std::uint64_t line = offset >> line_shift_; line <= (offset + op.row_bytes - 1) >> line_shift_; ++line) {
       Stamps::Page* page = stamps.pages_[line / kPageLines].get();

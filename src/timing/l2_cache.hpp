@@ -29,8 +29,8 @@ class L2Cache {
   };
 
   struct Traffic {
-    std::uint64_t lines_fetched = 0;
-    std::uint64_t lines_written_back = 0;
+    std::uint32_t lines_fetched = 0;
+    std::uint32_t lines_written_back = 0;
   };
 
   L2Cache(std::uint64_t bytes, std::uint32_t line_bytes);
@@ -40,7 +40,7 @@ class L2Cache {
  private:
   struct Written {
     std::uint32_t stamp;
-    std::uint64_t lines;
+    std::uint32_t lines;
   };
 
   Stamps::Page& new_page(Stamps& stamps, std::size_t number) const;

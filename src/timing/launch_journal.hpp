@@ -1,4 +1,5 @@
-// Keeps what the engine does with each launch: spans for the timeline, its use of shared paths, and its critical path.
+// Keeps what the engine does with each launch: the costs of its lines, its use of shared paths, its critical path, and
+// spans for a timeline.
 #pragma once
 
 #include <deque>
@@ -14,16 +15,17 @@ class LaunchJournal : public Journal {
 
   std::uint64_t note_work(Track& track, const Op& op, Lane lane, const Moment& start, double end) override;
   void note_transfer(Track& track, const Op& op, const MemorySystem::Transfer& transfer) override;
-  void note_write(Track& track, const Op& op, double at, double falsely_shared) override;
+  void note_word(Track& track, const Op& op, const MemorySystem::WordAccess& access) override;
+  void note_post(Track& track, const Op& op, double at) override;
   void note_wait(Track& track, const Op& op, double needed, double posted) override;
+  void note_stall(Track& track, const Op& op, double duration) override;
 
   std::uint64_t next_cause() const { return first_cause_ + causes_.size(); }
   void forget_causes_before(std::uint64_t cause);
-  /// Of a launch that has ended.
-  void find_critical_path(Launch& launch) const;
-  const std::vector<report::Arrow>& arrows() const { return arrows_; }
   void note_start(Launch& launch) { running_[{launch.device, launch.site}] = &launch; }
-  void note_end(const Launch& launch) { running_.erase({launch.device, launch.site}); }
+  void note_end(Launch& launch);
+
+  bool keeps_timelines = false;
 
  private:
   struct Cause {
@@ -32,12 +34,14 @@ class LaunchJournal : public Journal {
     std::uint32_t steps_back;  // to its own cause; 0 for none
   };
 
+  void note_route(Launch& launch, const Op& op, const Route& route) const;
+  void find_critical_path(Launch& launch) const;
+
   const Catalogue& catalogue_;
   std::map<std::pair<int, std::uint32_t>, Launch*> running_;  // by device and site
   std::deque<Cause> causes_;
   std::uint64_t first_cause_ = 1;
-  std::vector<report::Mark> writes_;  // by post
-  std::vector<report::Arrow> arrows_;
+  std::vector<report::Mark> posts_;
 };
 
 }  // namespace tilepod::timing

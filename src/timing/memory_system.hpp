@@ -1,31 +1,14 @@
 // What the cores of a pod share: each device's L2 and HBM, and the links between devices. Times are in nanoseconds.
 #pragma once
 
-#include <map>
 #include <memory>
-#include <unordered_map>
 #include <utility>
 
-#include "chip/chip.hpp"
 #include "timing/l2_cache.hpp"
+#include "timing/network.hpp"
+#include "timing/requests.hpp"
 
 namespace tilepod::timing {
-
-/// Serves requests one after the other.
-class Server {
- public:
-  /// Returns how long the request takes, with its wait.
-  double serve(double now, double service) {
-    busy_until_ = std::max(busy_until_, now) + service;
-    return busy_until_ - now;
-  }
-
- private:
-  double busy_until_ = 0;
-};
-
-/// The bytes that a transfer moves in vain, because its rows do not start and end where the memory's lines do.
-double wasted_bytes(const chip::Speeds& speeds, const Op& op);
 
 class MemorySystem {
  public:
@@ -36,19 +19,22 @@ class MemorySystem {
     double latency = 0;     // from then until the data has landed
     double fetch_time = 0;  // that the lines from HBM add at the core's own port
     double hbm_time = 0;
-    double link_time = 0;
+    double link_time = 0;  // on the slowest of its route
+    const Route* route = nullptr;
+    L2Cache::Traffic traffic{};
   };
   struct WordAccess {
     double duration;        // for the core
     double until_visible;   // of a write
     double falsely_shared;  // the wait behind writes to other words of the line
+    const Route* route;
   };
   /// The load by which a core learns whether others read the same lines at the same time.
   struct Sharing {
     std::uint32_t buffer = 0;
     std::uint64_t offset = 0;
     double start = 0;
-    double lines = 0;
+    double time_for_each = 0;
   };
 
   MemorySystem(const chip::Chip& chip, const Catalogue& catalogue);
@@ -57,11 +43,13 @@ class MemorySystem {
   MemorySystem& operator=(const MemorySystem&) = delete;
 
   Device& device(int id);
+  /// What a transfer finds in L2, which it changes.
+  L2Cache::Traffic pass_through_l2(Device& from, const Op& op);
   /// Leaves out the time that the core's own port takes.
-  Transfer transfer(Device& from, const Op& op, double now);
+  Transfer transfer(Device& from, const Op& op, const Requests& requests, L2Cache::Traffic traffic, double now);
   WordAccess access_word(Device& from, const Op& op, double now, bool follows_read);
 
-  void note_load(Sharing& load, const Op& op, double start, double duration);
+  void note_load(Sharing& load, const Op& op, double requests, double start, double duration);
   /// When the noted load ends, with all the readers that it has had by now.
   double end_of(const Sharing& load) const;
 
@@ -94,6 +82,7 @@ class MemorySystem {
   int cube_cores_;
   int vector_cores_;
   const Catalogue& catalogue_;
+  Network network_;
   std::map<int, std::unique_ptr<Device>> devices_;
   std::vector<Buffer> buffers_;
 };

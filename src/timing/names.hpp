@@ -26,12 +26,15 @@ class Names {
   static int device_of(int rank, int device) { return rank << 8 | device; }
 
   const Catalogue& catalogue() const { return catalogue_; }
+  Catalogue& catalogue() { return catalogue_; }
   const std::vector<Site>& sites() const { return sites_; }
 
   std::uint32_t site(std::uint64_t address, std::string_view instruction, const LaunchStack& launched_from = {}) {
+    auto& recent = recent_sites_[(address ^ address >> 10) % recent_sites_.size()];
+    if (recent.first == address) return recent.second;
     const auto [entry, is_new] = site_numbers_.try_emplace(address, sites_.size());
     if (is_new) sites_.push_back({address, std::string(instruction), launched_from});
-    return entry->second;
+    return (recent = *entry).second;
   }
   /// 0 for a site that no core has called.
   std::uint32_t number_of(std::uint64_t address) const {
@@ -47,7 +50,12 @@ class Names {
   }
   void note_launch(std::uint32_t site, const LaunchStack& stack) { sites_[site].launched_from = stack; }
 
-  void add_buffer(std::uint32_t id, int device) { buffers_[id] = catalogue_.add_buffer(device); }
+  void add_buffer(std::uint32_t id, int device, std::uint32_t site) {
+    buffers_[id] = catalogue_.add_buffer(device);
+    buffer_sites_.push_back(site);
+  }
+  /// Of the call that made it.
+  std::uint32_t site_of_buffer(std::uint32_t buffer) const { return buffer_sites_[buffer]; }
   /// 0 for memory that is on no device.
   std::uint32_t buffer(std::uint32_t id) const {
     const auto found = buffers_.find(id);
@@ -67,7 +75,9 @@ class Names {
   Catalogue catalogue_;
   std::vector<Site> sites_{{}};
   std::unordered_map<std::uint64_t, std::uint32_t> site_numbers_;
+  std::array<std::pair<std::uint64_t, std::uint32_t>, 1024> recent_sites_{};
   std::unordered_map<std::uint32_t, std::uint32_t> buffers_;
+  std::vector<std::uint32_t> buffer_sites_{0};
   std::unordered_map<std::uint64_t, std::uint32_t> last_posts_;
 };
 

@@ -1,95 +1,113 @@
-// What a core does, as the model sees it: amounts and dependences, and no times. So a trace serves for any chip.
+// The ops of a job's cores, and what they refer to.
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
+#include <map>
+#include <unordered_map>
 #include <vector>
 
-#include "tilepod/isa/units.hpp"
+#include "chip/system.hpp"
+#include "events/op.hpp"
 
 namespace tilepod::timing {
 
-/// The pipes, in the order of isa::Pipe, and the core's DMA engine.
-enum Lane : std::uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kDma, kLanes, kAllPipes = kDma };
+using events::Cost;
+using events::kUnitFlagId;
+using events::Lane;
+using events::lane_of;
+using events::Op;
+using events::OpKind;
+using events::ScalarWork;
+using enum events::Lane;
+using enum events::OpTrait;
 
-constexpr Lane lane_of(isa::Pipe pipe) {
-  return pipe == isa::Pipe::Fix ? kFix : pipe == isa::Pipe::All ? kAllPipes : static_cast<Lane>(pipe);
-}
-
-enum class OpKind : std::uint8_t {
-  Begin,     // of a block, at `amount` nanoseconds or later
-  End,       // of a block
-  Scalar,    // `amount` accesses that stay within the core
-  Multiply,  // `amount` multiply-adds of `detail` bytes
-  Compute,   // `amount` repeats of the VectorWork `detail`
-  Move,      // `amount` bytes between tile buffers
-  Load,
-  Store,
-  SetFlag,   // from `lane` to `detail`, with the id `amount`
-  WaitFlag,  // the same
-  Barrier,
-  CleanCache,
-  Read,        // of a word in global memory, after `post`
-  FailedPoll,  // a read whose value was of no use
-  Write,       // of a word, past the cache; it makes `post`
-  Send,        // makes `post` once `lane` is done
-  Receive,     // holds `lane` until `post`
-  DmaSource,   // of the DmaCopy that follows
-  DmaCopy,     // on `detail` queues
-  DmaWait,     // for the core's copy number `amount`
-  Clock,
-};
-
-enum VectorWork : std::uint8_t { kOneOperand, kTwoOperands, kAddition, kExponential, kDivision };
-
-enum OpTrait : std::uint8_t {
-  kToL1 = 1,
-  kToL0A = 1,
-  kIsAtomic = 1,
-  kIsWait = 1,  // a Read that TWAIT repeats
-  kBypassesL2 = 2,
-  kIsCached = 2,     // a Read from a line that the core holds, and must fetch again if it came too early
-  kIsPlainLoad = 4,  // a Read through a pointer
-  kReusesTile = 4,   // a Load into the tile that the last Store emptied
-  kRowByRow = 8,     // a Load that stands for one instruction for each row
-};
-
-/// A flag with this id is the cube's unit flag.
-inline constexpr int kUnitFlagId = 8;
-
-struct Op {
-  OpKind kind;
-  std::uint8_t lane = kScalar;
-  std::uint8_t detail = 0;
-  std::uint8_t traits = 0;
-  std::uint32_t site = 0;
-  // For global memory: `rows` of `row_bytes`, `pitch` apart, from the offset `amount` in `buffer`.
-  std::uint64_t amount = 0;
-  std::uint32_t buffer = 0;
-  std::uint32_t row_bytes = 0;
-  std::uint32_t rows = 0;
-  std::uint32_t pitch = 0;
-  std::uint32_t post = 0;
-
-  bool has(OpTrait trait) const { return (traits & trait) != 0; }
-  bool is_transfer() const {
-    return kind == OpKind::Load || kind == OpKind::Store || kind == OpKind::DmaSource || kind == OpKind::DmaCopy;
+/// The ops that differ in more than their place. Loops repeat a few hundred, so a core's ops are kept as their numbers.
+class Forms {
+ public:
+  std::uint32_t number_of(const Op& form) {
+    std::uint32_t& recent = recent_[Hash{}(form) % recent_.size()];
+    return forms_[recent] == form ? recent : recent = find_or_add(form);
   }
-  bool reads() const { return kind == OpKind::Load || kind == OpKind::DmaSource; }
-  bool makes_post() const { return kind == OpKind::Write || kind == OpKind::Send; }
-  std::uint64_t bytes() const { return std::uint64_t{row_bytes} * rows; }
-  std::uint64_t end() const { return amount + std::uint64_t{rows - 1} * pitch + row_bytes; }
+  const Op& operator[](std::uint32_t number) const { return forms_[number]; }
+  std::uint32_t size() const { return forms_.size(); }
+
+  /// For a copy that is to be replayed.
+  template <typename Edit>
+  void change_each(const Edit& edit) {
+    for (Op& form : forms_) edit(form);
+    numbers_.clear();
+  }
+
+ private:
+  struct Hash {
+    std::size_t operator()(const Op& op) const {
+      const std::uint64_t head = static_cast<std::uint64_t>(op.kind) << 56 | std::uint64_t{op.lane} << 48 |
+                                 std::uint64_t{op.detail} << 40 | std::uint64_t{op.traits} << 32 | op.site;
+      const std::uint64_t rest = op.amount ^ std::uint64_t{op.row_bytes} << 20 ^ std::uint64_t{op.rows} << 40;
+      return ((head ^ head >> 29) * 0x9e3779b97f4a7c15 + (rest ^ rest >> 31) * 0xbf58476d1ce4e5b9) >> 40;
+    }
+  };
+
+  std::uint32_t find_or_add(const Op& form) {
+    const auto [entry, is_new] = numbers_.try_emplace(form, forms_.size());
+    if (is_new) forms_.push_back(form);
+    return entry->second;
+  }
+
+  std::vector<Op> forms_{{OpKind::Nothing}};
+  std::unordered_map<Op, std::uint32_t, Hash> numbers_;
+  std::array<std::uint32_t, 2048> recent_{};
+};
+
+/// What one core does.
+struct OpList {
+  struct Entry {
+    std::uint32_t form;
+    ScalarWork before;
+  };
+  struct Place {
+    std::uint64_t amount;
+    std::uint32_t buffer;
+    std::uint32_t post;
+
+    Op of(Op form) const {
+      form.amount = amount, form.buffer = buffer, form.post = post;
+      return form;
+    }
+  };
+
+  std::vector<Entry> entries;
+  std::vector<Place> places;  // of the ops that have one
+
+  void add(Forms& forms, Op op, ScalarWork before = {}) {
+    if (op.has_place()) {
+      places.push_back({op.amount, op.buffer, op.post});
+      op = Place{}.of(op);
+    }
+    entries.push_back({forms.number_of(op), before});
+  }
+
+  template <typename Visit>
+  void for_each(const Forms& forms, Visit visit) const {
+    auto place = places.begin();
+    for (const Entry& entry : entries) {
+      const Op& form = forms[entry.form];
+      form.has_place() ? visit((place++)->of(form)) : visit(form);
+    }
+  }
 };
 
 /// What the ops of all cores refer to. Entry 0 of each list stands for none.
 struct Catalogue {
   static constexpr int kEveryDevice = -1;
 
+  Forms forms;
   std::vector<int> buffer_devices{kEveryDevice};
   /// A post is a write to a word, or a message. Whoever comes after one also comes after those before it, to the same
   /// word or with the same key.
   std::vector<std::uint32_t> earlier_posts{0};
+  chip::System system;
+  std::map<int, int> ranks;  // by device: its place in the system
 
   std::uint32_t add_buffer(int device) {
     buffer_devices.push_back(device);

@@ -17,8 +17,10 @@ bool is_core(ActorId actor) { return actor.kind >= events::ActorKind::Cube; }
 
 }  // namespace
 
-PodModel::PodModel(const chip::Chip* chip, std::function<void(const LaunchPtr&)> on_end)
-    : chip_(chip), on_end_(std::move(on_end)) {}
+PodModel::PodModel(const Target& target, std::function<void(const LaunchPtr&)> on_end)
+    : chip_(target.chip), on_end_(std::move(on_end)) {
+  if (target.system) names_.catalogue().system = *target.system;
+}
 
 void PodModel::receive(ActorId actor, std::span<const events::Event> batch) {
   if (is_core(actor)) return receive_from_core(actor, batch);
@@ -50,7 +52,7 @@ PodModel::RunningCore& PodModel::begin_block(ActorId actor, const events::Block&
     running.cores.emplace(actor, RunningCore{{names_, track, running.stack}, engine_->make_core(track)});
   }
   RunningCore& core = running.cores.at(actor);
-  core.translator.begin_block(std::max(launch.start + start_time(*speeds_, launch.is_mixed), cores_free_[actor]));
+  core.translator.begin_block(std::max(launch.start + launch.start_time, cores_free_[actor]));
   return *(cores_[actor] = &core);
 }
 
@@ -64,7 +66,9 @@ void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
   } else if (const auto* allocation = std::get_if<events::Allocation>(&event)) {
     if (allocation->kind == fabric::BufferKind::PinnedHost) return;
     if (allocation->is_release) return freed_buffers_.push_back(names_.buffer(allocation->buffer));
-    names_.add_buffer(allocation->buffer, Names::device_of(actor.rank, allocation->device));
+    const int device = Names::device_of(actor.rank, allocation->device);
+    names_.add_buffer(allocation->buffer, device, hosts_.site_of_call(actor));
+    names_.catalogue().ranks[device] = allocation->rank;
   } else if (const auto* end = std::get_if<events::ActorEnd>(&event)) {
     texts_.erase(end->actor);
     hosts_.forget(end->actor);
@@ -85,6 +89,7 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   if (!engine_) {
     if (chip_ == nullptr && facts.is_on_a5) chip_ = &chip::chip_named("950");
     speeds_ = &chip().speeds;
+    if (names_.catalogue().system.tiers.empty()) names_.catalogue().system = chip::system_of(chip());
     engine_.emplace(chip(), names_.catalogue(), &journal_);
   }
   const auto launch = std::make_shared<Launch>();
@@ -101,7 +106,10 @@ void PodModel::begin_launch(ActorId stream, const events::Launch& facts) {
   launch->number = launches_on_device_[launch->device]++;
   launch->site = hosts_.running_task(stream).site;
   launch->first_site = first_sites_.try_emplace({launch->name, launch->device}, launch->site).first->second;
+  names_.catalogue().ranks[launch->device] = facts.rank;
+  launch->ai_cores = facts.ai_cores;
   launch->is_mixed = facts.is_mixed;
+  launch->start_time = start_time(*speeds_, facts.ai_cores, facts.is_mixed);
   launch->is_automatic = facts.places_tiles;
   launch->end.at = launch->start = hosts_.clock_of(stream);
   launch->first_cause = journal_.next_cause();
@@ -123,7 +131,6 @@ void PodModel::end_launch(ActorId stream) {
   }
   hosts_.hold_stream(stream, launch->end.at);
   journal_.note_end(*launch);
-  journal_.find_critical_path(*launch);
   launches_.erase(running);
   std::uint64_t oldest = journal_.next_cause();
   for (const auto& [other, still_running] : launches_) oldest = std::min(oldest, still_running.launch->first_cause);
@@ -134,7 +141,7 @@ void PodModel::end_launch(ActorId stream) {
 void PodModel::note_drained(Engine::Core& core) {
   auto& track = static_cast<CoreTrack&>(core.track());
   cores_free_[track.core] = core.clock().at;
-  if (track.ops.size() * track.launch->tracks.size() > kMostOpsKept) track.launch->is_whole = false;
+  if (track.ops.entries.size() * track.launch->tracks.size() > kMostOpsKept) track.launch->is_whole = false;
   if (!track.launch->is_whole) core.forget_ops();
 }
 
@@ -158,8 +165,6 @@ std::size_t PodModel::choose(std::span<Grant> requests) {
       continue;
     }
     RunningCore& core = *cores_.at(request.actor);
-    core.translator.finish_step();
-    engine_->wake(*core.timed);
     if (core.timed->is_drained()) due.emplace(core.timed->clock().at, request.actor);
   }
 

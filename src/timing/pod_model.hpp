@@ -10,12 +10,18 @@
 
 namespace tilepod::timing {
 
+/// Without a chip, the first launch chooses one as the runtime does. Without a system, it is the chip's.
+struct Target {
+  const chip::Chip* chip = nullptr;
+  std::optional<chip::System> system{};
+};
+
 class PodModel : public events::Listener, public events::Pacer {
  public:
   using LaunchPtr = std::shared_ptr<Launch>;
 
-  /// Without a chip, the first launch chooses one as the runtime does. `on_end` is told of each launch that ends.
-  PodModel(const chip::Chip* chip, std::function<void(const LaunchPtr&)> on_end);
+  /// `on_end` is told of each launch that ends.
+  PodModel(const Target& target, std::function<void(const LaunchPtr&)> on_end);
 
   void receive(events::ActorId actor, std::span<const events::Event> batch) override;
   std::size_t choose(std::span<events::TurnBoard::Grant> requests) override;
@@ -24,7 +30,7 @@ class PodModel : public events::Listener, public events::Pacer {
   const chip::Chip& chip() const { return chip_ != nullptr ? *chip_ : chip::chip_named(chip::kChipNames.front()); }
   const Names& names() const { return names_; }
   const Hosts& hosts() const { return hosts_; }
-  const LaunchJournal& journal() const { return journal_; }
+  void keep_timelines() { journal_.keeps_timelines = true; }
 
  private:
   struct RunningCore {

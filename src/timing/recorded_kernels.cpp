@@ -3,7 +3,15 @@
 namespace tilepod::timing {
 namespace {
 
-bool feeds(const Launch& producer, const Launch& consumer) {
+bool computes(const Launch& launch) {
+  return std::ranges::any_of(launch.tracks, [](const auto& entry) {
+    return entry.second.multiplies || entry.second.busy[kVector] > entry.second.active / 2;
+  });
+}
+
+}  // namespace
+
+bool RecordedKernels::feeds(const Launch& producer, const Launch& consumer) const {
   Footprint written;
   for_each_op(producer, [&](const Op& op) {
     if (op.is_transfer() && !op.reads()) written.add(op);
@@ -14,13 +22,7 @@ bool feeds(const Launch& producer, const Launch& consumer) {
   return is_read;
 }
 
-bool computes(const Launch& launch) {
-  return std::ranges::any_of(launch.tracks, [](const auto& entry) {
-    return entry.second.multiplies || entry.second.busy[kVector] > entry.second.active / 2;
-  });
-}
-
-bool belong_together(const Launch& compute, const Launch& communication) {
+bool RecordedKernels::belong_together(const Launch& compute, const Launch& communication) const {
   if (compute.device != communication.device || !computes(compute)) return false;
   if (compute.start < communication.end.at && communication.start < compute.end.at) return true;
   if (std::abs(compute.number - communication.number) != 1) return false;
@@ -29,8 +31,6 @@ bool belong_together(const Launch& compute, const Launch& communication) {
   if (pause > std::max(compute.duration(), communication.duration())) return false;
   return compute.number < communication.number ? feeds(compute, communication) : feeds(communication, compute);
 }
-
-}  // namespace
 
 RecordedKernels::RecordedKernels(const chip::Chip& chip, const Catalogue& catalogue, std::vector<Kernel> kernels)
     : chip_(chip), catalogue_(catalogue), kernels_(std::move(kernels)) {
@@ -44,13 +44,15 @@ RecordedKernels::RecordedKernels(const chip::Chip& chip, const Catalogue& catalo
 }
 
 void RecordedKernels::try_fusion(const Kernel& compute, const Kernel& communication) {
-  Fusion fusion{&compute, &communication, false, 0, 0, {compute.name(), communication.name(), 0, 0, 0}};
+  Fusion fusion{&compute, &communication, false, 0, 0, {compute.name(), communication.name(), 0, 0, 0, 0}};
   for (const Launch* first : compute.launches) {
     for (const Launch* second : communication.launches) {
       if (!belong_together(*first, *second)) continue;
       // What a rank waits for a later rank to start is not the operator's time.
       fusion.start = std::max(fusion.start, std::min(first->start, second->start));
       fusion.end = std::max({fusion.end, first->end.at, second->end.at});
+      fusion.times.together = std::max(fusion.times.together,
+                                       std::min(first->end.at, second->end.at) - std::max(first->start, second->start));
       fusion.shares_stream = first != second && first->stream == second->stream;
     }
   }
@@ -60,52 +62,26 @@ void RecordedKernels::try_fusion(const Kernel& compute, const Kernel& communicat
     fusion.times.compute = time_alone(compute);
     fusion.times.communication = time_alone(communication);
   } else {
-    fusion.times.compute = time_alone(compute, {}, [](const CoreTrack& track) { return track.multiplies; });
-    fusion.times.communication = time_alone(compute, {}, [](const CoreTrack& track) { return !track.multiplies; });
+    fusion.times.compute = time_of(compute, chip_, {}, [](const CoreTrack& track) { return track.multiplies; });
+    fusion.times.communication = time_of(compute, chip_, {}, [](const CoreTrack& track) { return !track.multiplies; });
   }
   fusions_.push_back(fusion);
 }
 
-void RecordedKernels::add_to(Replay& replay, const Kernel& kernel, double start, const Replay::Edit& edit,
-                             const TrackFilter& filter) const {
+double RecordedKernels::time_of(const Kernel& kernel, const chip::Chip& chip, Replay::Changes changes,
+                                const TrackFilter& filter) const {
+  Replay replay(chip, catalogue_, std::move(changes));
   for (const Launch* launch : kernel.launches) {
     for (const auto& [core, track] : launch->tracks) {
-      if (!filter || filter(track)) replay.add(track, start + start_time(chip_.speeds, launch->is_mixed), edit);
+      if (!filter || filter(track)) replay.add(track, launch->start_time);
     }
   }
-}
-
-double RecordedKernels::time_alone(const Kernel& kernel, const Replay::Edit& edit, const TrackFilter& filter) const {
-  const bool is_plain = !edit && !filter;
-  if (is_plain && times_alone_.contains(&kernel)) return times_alone_[&kernel];
-  Replay replay(chip_, catalogue_);
-  add_to(replay, kernel, 0, edit, filter);
-  const double time = replay.run();
-  if (is_plain) times_alone_[&kernel] = time;
-  return time;
-}
-
-double RecordedKernels::time_with(const Kernel& kernel, Replay::Replacements replacements) const {
-  Replay replay(chip_, catalogue_);
-  replay.replace(std::move(replacements));
-  add_to(replay, kernel, 0, {}, {});
   return replay.run();
 }
 
-double RecordedKernels::time_on(const chip::Chip& chip, const Kernel& kernel) const {
-  Replay replay(chip, catalogue_);
-  add_to(replay, kernel, 0, {}, {});
-  return replay.run();
-}
-
-double RecordedKernels::time_warm(const Kernel& kernel) const {
-  Replay replay(chip_, catalogue_);
-  const double cold = time_alone(kernel);
-  add_to(replay, kernel, 0,
-         [](Op& op) { return !op.makes_post() && op.kind != OpKind::Read && op.kind != OpKind::Receive; }, {});
-  const double start = 4 * cold;  // the first launch has long ended then, though its waits are left out
-  add_to(replay, kernel, start, {}, {});
-  return replay.run() - start;
+double RecordedKernels::time_alone(const Kernel& kernel) const {
+  const auto [entry, is_new] = times_alone_.try_emplace(&kernel);
+  return is_new ? entry->second = time_of(kernel, chip_, {}) : entry->second;
 }
 
 }  // namespace tilepod::timing

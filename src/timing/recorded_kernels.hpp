@@ -12,7 +12,11 @@ struct Kernel {
 
   const std::string& name() const { return launches.front()->name; }
   const Launch& slowest() const {
-    return **std::ranges::max_element(launches, {}, [](const Launch* launch) { return launch->duration(); });
+    const Launch* found = launches.front();
+    for (const Launch* one : launches)
+      found = report::is_slower(one->working_time(), one->duration(), found->working_time(), found->duration()) ? one
+                                                                                                                : found;
+    return *found;
   }
   bool communicates() const {
     return std::ranges::any_of(launches, [](const Launch* launch) { return launch->remote_bytes > 0; });
@@ -40,17 +44,24 @@ class RecordedKernels {
   const std::vector<Kernel>& kernels() const { return kernels_; }
   const std::vector<Fusion>& fusions() const { return fusions_; }
 
-  /// The kernel's time with nothing else on the chips, with every wait for other kernels over at once, and a cold L2.
-  double time_alone(const Kernel& kernel, const Replay::Edit& edit = {}, const TrackFilter& filter = {}) const;
-  double time_with(const Kernel& kernel, Replay::Replacements replacements) const;
-  /// The same on another chip.
-  double time_on(const chip::Chip& chip, const Kernel& kernel) const;
-  /// The same for a second launch, right after the first.
-  double time_warm(const Kernel& kernel) const;
+  /// The kernel's time with nothing else on the chips, and with every wait for other kernels over at once.
+  double time_alone(const Kernel& kernel) const;
+  double time_with(const Kernel& kernel, Replay::Changes changes) const {
+    return time_of(kernel, chip_, std::move(changes));
+  }
+  double time_on(const chip::Chip& chip, const Kernel& kernel) const { return time_of(kernel, chip, {}); }
+
+  /// Calls `visit` with each op of the launch.
+  template <typename Visit>
+  void for_each_op(const Launch& launch, Visit visit) const {
+    for (const auto& [core, track] : launch.tracks) track.ops.for_each(catalogue_.forms, std::ref(visit));
+  }
 
  private:
-  void add_to(Replay& replay, const Kernel& kernel, double start, const Replay::Edit& edit,
-              const TrackFilter& filter) const;
+  double time_of(const Kernel& kernel, const chip::Chip& chip, Replay::Changes changes,
+                 const TrackFilter& filter = {}) const;
+  bool feeds(const Launch& producer, const Launch& consumer) const;
+  bool belong_together(const Launch& compute, const Launch& communication) const;
   void try_fusion(const Kernel& compute, const Kernel& communication);
 
   const chip::Chip& chip_;
@@ -59,14 +70,6 @@ class RecordedKernels {
   std::vector<Fusion> fusions_;
   mutable std::map<const Kernel*, double> times_alone_;
 };
-
-/// Calls `visit` with each op of the launch.
-template <typename Visit>
-void for_each_op(const Launch& launch, Visit visit) {
-  for (const auto& [core, track] : launch.tracks) {
-    for (const Op& op : track.ops) visit(op);
-  }
-}
 
 /// For each buffer, from the first to the last byte that some transfers touch.
 class Footprint {
@@ -79,6 +82,11 @@ class Footprint {
   bool meets(const Op& op) const {
     const auto range = ranges_.find(op.buffer);
     return range != ranges_.end() && op.amount < range->second.second && range->second.first < op.end();
+  }
+  std::uint64_t bytes() const {
+    std::uint64_t sum = 0;
+    for (const auto& [buffer, range] : ranges_) sum += range.second - range.first;
+    return sum;
   }
 
  private:

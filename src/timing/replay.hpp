@@ -1,8 +1,8 @@
 // Times recorded ops again: alone, changed, or on another chip.
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <map>
 
 #include "timing/engine.hpp"
 
@@ -10,28 +10,33 @@ namespace tilepod::timing {
 
 class Replay {
  public:
-  /// May change an op, and returns whether to keep it.
-  using Edit = std::function<bool(Op&)>;
-
-  Replay(const chip::Chip& chip, const Catalogue& catalogue) : catalogue_(catalogue), engine_(chip, catalogue) {}
-
-  /// Adds a copy of a recorded track that starts at `start`, without its polls in vain.
-  void add(const Track& recorded, double start, const Edit& edit = {});
-  /// By site, for the flags and barriers of the tracks that are added from now on.
+  /// Is given each form, and returns whether to keep its ops. It must keep transfers.
+  using Filter = std::function<bool(const Op&)>;
+  /// By site, for flags and barriers.
   using Replacements = std::map<std::uint32_t, std::vector<Op>>;
-  void replace(Replacements replacements) { replacements_ = std::move(replacements); }
-  /// Adds a track as it is.
-  void add(Track track) { tracks_.push_back(std::move(track)); }
+
+  struct Changes {
+    Filter keeps{};
+    Replacements replacements{};
+    L2Contents l2 = L2Contents::AsRecorded;
+  };
+
+  Replay(const chip::Chip& chip, const Catalogue& catalogue, Changes changes);
+
+  /// Adds a core that does what `recorded` has done, from `start` on, and without its polls in vain.
+  void add(const Track& recorded, double start);
 
   /// Returns when the last track ends. What waited for a track that is not here does not wait.
   double run();
-  const std::vector<Track>& tracks() const { return tracks_; }
+  const std::deque<Track>& tracks() const { return tracks_; }
 
  private:
-  const Catalogue& catalogue_;
   Replacements replacements_;
+  Forms forms_;
   Engine engine_;
-  std::vector<Track> tracks_;
+  std::deque<Track> tracks_;
+  std::vector<std::unique_ptr<Engine::Core>> cores_;
+  std::vector<bool> is_made_here_;  // by post
 };
 
 }  // namespace tilepod::timing

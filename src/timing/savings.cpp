@@ -34,7 +34,8 @@ std::vector<report::Advice> price_surplus(std::vector<Surplus>& surplus, const R
   std::vector<report::Advice> advice;
   for (const Kernel& kernel : surplus.empty() ? std::span<const Kernel>() : std::span(recorded.kernels())) {
     std::vector<std::size_t> uses(names.sites().size());
-    for (const Launch* launch : kernel.launches) for_each_op(*launch, [&uses](const Op& op) { ++uses[op.site]; });
+    for (const Launch* launch : kernel.launches)
+      recorded.for_each_op(*launch, [&uses](const Op& op) { ++uses[op.site]; });
     std::vector<std::pair<std::size_t, Surplus*>> own;
     Replay::Replacements all;
     for (Surplus& one : surplus) {
@@ -44,14 +45,15 @@ std::vector<report::Advice> price_surplus(std::vector<Surplus>& surplus, const R
     }
     if (own.empty()) continue;
     const double time = recorded.time_alone(kernel);
-    const double together = time - recorded.time_with(kernel, all);
+    const double together = time - recorded.time_with(kernel, {.replacements = all});
     std::ranges::stable_sort(own, std::greater(), &std::pair<std::size_t, Surplus*>::first);
     // No part saves more than the whole.
     const bool needs_replays = own.size() > 1 && together >= 1;
     if (needs_replays) own.resize(std::min(own.size(), kMostPricedInKernel));
     const Surplus* best = own.front().second;
     for (const auto& [count, one] : own) {
-      const double saving = needs_replays ? time - recorded.time_with(kernel, replacements_of(*one, names)) : together;
+      const double saving =
+          needs_replays ? time - recorded.time_with(kernel, {.replacements = replacements_of(*one, names)}) : together;
       if (one->saving >= saving) continue;
       std::tie(one->saving, one->kernel, one->share) =
           std::tuple(std::max(saving, 0.0), kernel.name(), std::max(saving, 0.0) / time);

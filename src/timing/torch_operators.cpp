@@ -20,7 +20,7 @@ void TorchOperators::take(const events::Operator& work, int rank, std::uint32_t 
   ++casts.count;
 }
 
-void TorchOperators::add_to(report::Profile& profile, const chip::Speeds& speeds) const {
+void TorchOperators::add_to(report::Profile& profile, const chip::Chip& chip) const {
   if (count_ == 0) return;
   profile.notes.push_back(fmt::format(
       "PyTorch's own operators and copies ({} calls) ran on the CPU, and cost nothing in these times", count_));
@@ -28,7 +28,8 @@ void TorchOperators::add_to(report::Profile& profile, const chip::Speeds& speeds
   for (const auto& [place, casts] : casts_) {
     const bool has_same_data = casts.of_same_data > 0;
     if ((!has_same_data && casts.of_same_size < 2) || !advised.insert(place.first).second) continue;
-    const double time = start_time(speeds, false) + 2.0 * static_cast<double>(casts.bytes) / speeds.hbm_bandwidth;
+    const double time = start_time(chip.speeds, chip.cube_cores, false) +
+                        2.0 * static_cast<double>(casts.bytes) / chip.speeds.hbm_bandwidth;
     profile.advice.push_back(
         {"repeated-cast",
          fmt::format(

@@ -15,7 +15,7 @@ class TorchOperators {
   /// `launches` is how many kernels the host has launched so far.
   void take(const events::Operator& work, int rank, std::uint32_t site, std::uint64_t launches);
   /// Adds the note on them, and advice on casts.
-  void add_to(report::Profile& profile, const chip::Speeds& speeds) const;
+  void add_to(report::Profile& profile, const chip::Chip& chip) const;
 
  private:
   /// Those of one line on one rank.

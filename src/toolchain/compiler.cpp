@@ -148,11 +148,21 @@ Arguments Compiler::kernels_only_flags() const {
 
 Arguments Compiler::hook_flags() const {
   if (is_clang) {
-    return {"-fsanitize=thread",          "-fno-plt", "-fno-sanitize-thread-func-entry-exit", "-mllvm",
-            "-tsan-distinguish-volatile", "-mllvm",   "-tsan-instrument-read-before-write"};
+    return {"-fsanitize=thread",
+            "-fsanitize-coverage=bb,no-prune,trace-pc",
+            "-fno-plt",
+            "-fno-sanitize-thread-func-entry-exit",
+            "-mllvm",
+            "-tsan-distinguish-volatile",
+            "-mllvm",
+            "-tsan-instrument-read-before-write"};
   }
-  return {"-fsanitize=thread", "-fno-plt", "--param=tsan-distinguish-volatile=1",
-          "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan"};
+  return {"-fsanitize=thread",
+          "-fsanitize-coverage=trace-pc",
+          "-fno-plt",
+          "--param=tsan-distinguish-volatile=1",
+          "--param=tsan-instrument-func-entry-exit=0",
+          "-Wno-tsan"};
 }
 
 Arguments Compiler::frame_size_flags() const { return {is_clang ? "-fstack-usage" : "-fcallgraph-info=su"}; }

@@ -28,8 +28,8 @@ bool is_shmem_call_of_both_sides(std::string_view symbol) {
 bool exists_on_device(std::string_view symbol) {
   const bool is_arithmetic = symbol.starts_with("__") && symbol.back() >= '2' && symbol.back() <= '4';  // as __divti3
   return is_arithmetic || is_shmem_call_of_both_sides(symbol) || belongs_to_tooling(symbol) ||
-         starts_with_one_of(
-             symbol, {"_ZN7tilepod", "_ZNK7tilepod", "__tsan_", "__asan_", "__ubsan_", "__stack_chk_", "__aarch64_"}) ||
+         starts_with_one_of(symbol, {"_ZN7tilepod", "_ZNK7tilepod", "__tsan_", "__sanitizer_cov_", "__asan_",
+                                     "__ubsan_", "__stack_chk_", "__aarch64_"}) ||
          is_one_of(symbol, {"memcpy", "memmove", "memset", "printf", "clock", "sqrt", "sqrtf", "_Unwind_Resume",
                             "__gxx_personality_v0", "_GLOBAL_OFFSET_TABLE_"});
 }

@@ -29,7 +29,9 @@ void for_each_tile(Range rows, Range cols, Visit visit) {
 void CubeLoop::load(const Matrix& operand, Range rows, Range cols) {
   const bool fits =
       is_on_a5_ || operand.layout == MatrixLayout::Nz || operand.pitch <= ops::internal::kMostPitchOnThe910;
-  out_.add(operand.transfer(OpKind::Load, kMte2, rows, cols)).traits = timing::kToL1 | (fits ? 0 : timing::kRowByRow);
+  timing::Op load = operand.transfer(OpKind::Load, kMte2, rows, cols);
+  load.traits = timing::kToL1 | (fits ? 0 : timing::kRowByRow);
+  out_.add(load);
 }
 
 int CubeLoop::load_panel(const ops::GemmTask& task, std::int64_t step) {
@@ -50,7 +52,7 @@ void CubeLoop::add_panel(const ops::GemmTask& task, std::int64_t step, int panel
   for (std::int64_t first = 0; first < depth; first += schedule_.config.l0.k) {
     const std::int64_t terms = round_up(std::min<std::int64_t>(schedule_.config.l0.k, depth - first), 32 / bytes);
     const int side = slices_.claim();
-    out_.add(OpKind::Move, kMte1, rows * terms * bytes).traits = timing::kToL0A;
+    out_.add({OpKind::Move, kMte1, 0, timing::kToL0A, 0, static_cast<std::uint64_t>(rows * terms * bytes)});
     out_.add(OpKind::Move, kMte1, terms * cols * bytes);
     slices_.hand_over(side);
     if (bytes > 1 && step == 0 && first == 0) out_.hand_over(kFix, kCube, timing::kUnitFlagId);
@@ -123,10 +125,10 @@ void add_slices(OpWriter out, const Matrix& c, const Matrix& sums, std::int64_t 
       const int side = inputs.claim();
       out.add(sums.transfer(OpKind::Load, kMte2, {0, 1}, {slice * plane + first, count}));
       inputs.hand_over(side);
-      out.compute(timing::kAddition, count * kSumBytes);
+      out.compute(2, count * kSumBytes);
       inputs.release(side);
     }
-    if (c.element_bytes != kSumBytes) out.compute(timing::kOneOperand, count * kSumBytes);
+    if (c.element_bytes != kSumBytes) out.compute(1, count * kSumBytes);
     out.hand_over(kVector, kMte3, 0);
     out.add(c.transfer(OpKind::Store, kMte3, {0, 1}, {first, count}));
     results.release(result_side);
@@ -145,10 +147,10 @@ void EpilogueLoop::apply(const Matrix& d, const Matrix& sums, const Matrix& adde
     out_.add(sums.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
     out_.add(addend.transfer(OpKind::Load, kMte2, tile_rows, tile_cols));
     inputs_.hand_over(side);
-    if (d.element_bytes != kSumBytes) out_.compute(timing::kOneOperand, bytes);
-    out_.compute(timing::kAddition, bytes);
+    if (d.element_bytes != kSumBytes) out_.compute(1, bytes);
+    out_.compute(2, bytes);
     const int output_side = outputs_.claim();
-    out_.compute(timing::kOneOperand, bytes);
+    out_.compute(1, bytes);
     inputs_.release(side);
     outputs_.hand_over(output_side);
     out_.add(d.transfer(OpKind::Store, kMte3, tile_rows, tile_cols));

@@ -1,5 +1,7 @@
 #include "tune/estimate.hpp"
 
+#include <cmath>
+
 #include "timing/engine.hpp"
 #include "tune/matrix.hpp"
 
@@ -25,6 +27,7 @@ class Estimator {
       : problem_(problem),
         config_(schedule.config),
         speeds_(problem.chip->speeds),
+        start_(start_time_of(problem, schedule)),
         cycle_(1000 / speeds_.clock),
         a_(operand(problem.layout_a, problem.m, problem.k)),
         b_(operand(problem.layout_b, problem.k, problem.n)) {}
@@ -63,7 +66,7 @@ class Estimator {
 
     const auto operand_bytes = static_cast<double>(problem_.k * (problem_.m + problem_.n) * problem_.in_bytes());
     const double from_hbm = operand_bytes / speeds_.hbm_bandwidth;
-    const double fixed = timing::start_time(speeds_, config_.family != GemmFamily::Basic);
+    const double fixed = start_;
     least = std::max({least, all.cube / cores, all.loads / cores, from_hbm});
     likely = std::max(
         {(likely + std::max(likely, mean)) / 2, mean, all.lines * speeds_.l2_line / speeds_.l2_bandwidth, from_hbm});
@@ -113,8 +116,7 @@ class Estimator {
         config_.family == GemmFamily::SplitK || config_.family == GemmFamily::Epilogue ? 4 : problem_.out_bytes();
     const Matrix c{0, MatrixLayout::RowMajor, problem_.n, bytes};
     const timing::Op store = c.transfer(timing::OpKind::Store, timing::kFix, {0, rows}, {config_.l1.n, cols});
-    busy.store =
-        (static_cast<double>(store.bytes()) + timing::wasted_bytes(speeds_, store)) / speeds_.store_rate * cycle_;
+    busy.store = timing::port_cycles(speeds_, store, timing::requests_of(speeds_, store).count) * cycle_;
     return busy;
   }
 
@@ -126,27 +128,24 @@ class Estimator {
     const auto m = static_cast<double>(ops::round_up(rows, 16));
     const auto n = static_cast<double>(ops::round_up(cols, 16));
     const auto k = static_cast<double>(depth);
-    const double rate = bytes == 1   ? speeds_.cube_rate_int8
-                        : bytes == 2 ? speeds_.cube_rate_half
-                                     : speeds_.cube_rate_float;
+    const double rate = timing::cube_rate(speeds_, bytes);
     busy.slices += panels * slices;
     busy.cube += panels * (slices * speeds_.cube_start + m * n * k / rate) * cycle_;
     busy.moves +=
         panels * (2 * slices * speeds_.l0_start + k * bytes * (m / speeds_.l0a_rate + n / speeds_.l0b_rate)) * cycle_;
     // The second tile along each axis shows how its rows lie in the lines.
     const ops::Range along_k{problem_.k > config_.l1.k ? config_.l1.k : 0, depth};
-    for (const timing::Op& load :
+    for (timing::Op load :
          {a_.transfer(timing::OpKind::Load, timing::kMte2, {problem_.m > rows ? config_.l1.m : 0, rows}, along_k),
           b_.transfer(timing::OpKind::Load, timing::kMte2, along_k, {problem_.n > cols ? config_.l1.n : 0, cols})}) {
-      const double wasted = timing::wasted_bytes(speeds_, load);
-      busy.loads +=
-          panels * (static_cast<double>(load.bytes()) / speeds_.l1_load_rate + load.rows * speeds_.l1_row) * cycle_;
-      busy.wasted_loads += panels * wasted / speeds_.l1_load_rate * cycle_;
-      busy.lines +=
-          panels *
-          (std::max(static_cast<double>(load.bytes()), load.pitch == load.row_bytes ? 0 : load.rows * speeds_.l2_line) +
-           wasted) /
-          speeds_.l2_line;
+      load.traits = timing::kToL1;
+      const double requests = timing::requests_of(speeds_, load).count;
+      const timing::Op joined = timing::joined_rows(load);
+      const double least =
+          timing::port_cycles(speeds_, load, joined.rows * std::ceil(joined.row_bytes / speeds_.l2_line));
+      busy.loads += panels * least * cycle_;
+      busy.wasted_loads += panels * (timing::port_cycles(speeds_, load, requests) - least) * cycle_;
+      busy.lines += panels * requests;
     }
   }
 
@@ -159,12 +158,23 @@ class Estimator {
   const Problem& problem_;
   const GemmConfig& config_;
   const chip::Speeds& speeds_;
+  double start_;
   double cycle_;
   Matrix a_;
   Matrix b_;
 };
 
 }  // namespace
+
+std::int64_t blocks_of(const ops::GemmSchedule& schedule) {
+  const bool has_barrier =
+      schedule.config.family == GemmFamily::Padding || schedule.config.family == GemmFamily::SplitK;
+  return has_barrier ? schedule.config.cores : schedule.busy_cores();
+}
+
+double start_time_of(const Problem& problem, const ops::GemmSchedule& schedule) {
+  return timing::start_time(problem.chip->speeds, blocks_of(schedule), schedule.config.family != GemmFamily::Basic);
+}
 
 Estimate estimate(const Problem& problem, const ops::GemmSchedule& schedule) {
   return Estimator(problem, schedule).run();

@@ -13,4 +13,8 @@ struct Estimate {
 
 Estimate estimate(const Problem& problem, const ops::GemmSchedule& schedule);
 
+/// That the library launches.
+std::int64_t blocks_of(const ops::GemmSchedule& schedule);
+double start_time_of(const Problem& problem, const ops::GemmSchedule& schedule);
+
 }  // namespace tilepod::tune

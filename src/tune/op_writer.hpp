@@ -10,14 +10,18 @@ class OpWriter {
   using Lane = timing::Lane;
   using OpKind = timing::OpKind;
 
-  explicit OpWriter(std::vector<timing::Op>& ops) : ops_(&ops) {}
+  OpWriter(timing::OpList& ops, timing::Forms& forms) : ops_(&ops), forms_(&forms) {}
 
-  timing::Op& add(const timing::Op& op) const { return ops_->emplace_back(op); }
-  timing::Op& add(OpKind kind, Lane lane, std::int64_t amount = 0, int detail = 0) const {
-    return add({.kind = kind,
-                .lane = lane,
-                .detail = static_cast<std::uint8_t>(detail),
-                .amount = static_cast<std::uint64_t>(amount)});
+  /// The library's loops take about one branch for each instruction.
+  void add(const timing::Op& op) const { ops_->add(*forms_, op, {.branches = 1}); }
+  void add_post(OpKind kind, Lane lane, std::int64_t post) const {
+    add({.kind = kind, .lane = lane, .post = static_cast<std::uint32_t>(post)});
+  }
+  void add(OpKind kind, Lane lane, std::int64_t amount = 0, int detail = 0) const {
+    add({.kind = kind,
+         .lane = lane,
+         .detail = static_cast<std::uint8_t>(detail),
+         .amount = static_cast<std::uint64_t>(amount)});
   }
   void set(Lane from, Lane to, int id) const { add(OpKind::SetFlag, from, id, to); }
   void wait(Lane from, Lane to, int id) const { add(OpKind::WaitFlag, from, id, to); }
@@ -26,13 +30,18 @@ class OpWriter {
     wait(from, to, id);
   }
   /// A vector instruction on this many bytes, and the barrier that follows it.
-  void compute(timing::VectorWork work, std::int64_t bytes) const {
-    add(OpKind::Compute, timing::kVector, (bytes + 255) / 256, work);
+  void compute(int sources, std::int64_t bytes) const {
+    // The library's tiles all start in the same group of banks.
+    add({.kind = OpKind::Compute,
+         .lane = timing::kVector,
+         .amount = static_cast<std::uint64_t>((bytes + 255) / 256),
+         .conflicts = {static_cast<std::uint16_t>((sources - 1) * events::BankConflicts::kRepeats)}});
     add(OpKind::Barrier, timing::kVector);
   }
 
  private:
-  std::vector<timing::Op>* ops_;
+  timing::OpList* ops_;
+  timing::Forms* forms_;
 };
 
 /// As ops::PingPong.

@@ -6,6 +6,7 @@
 #include "events/event.hpp"
 #include "timing/engine.hpp"
 #include "tune/core_loops.hpp"
+#include "tune/estimate.hpp"
 
 namespace tilepod::tune {
 namespace {
@@ -28,7 +29,7 @@ class Simulation {
 
   Candidate run() {
     const bool has_barrier = family_ == GemmFamily::Padding || family_ == GemmFamily::SplitK;
-    const std::int64_t blocks = has_barrier ? schedule_.config.cores : schedule_.busy_cores();
+    const std::int64_t blocks = blocks_of(schedule_);
     const std::int64_t cores = family_ == GemmFamily::Basic ? blocks : 3 * blocks;
     for (std::int64_t core = 0; has_barrier && core < cores; ++core) last_arrival_ = catalogue_.add_post(last_arrival_);
     first_block_post_ = catalogue_.earlier_posts.size();
@@ -62,6 +63,8 @@ class Simulation {
     std::unique_ptr<timing::Engine::Core> timed;
   };
 
+  OpWriter writer_of(Core& core) { return {core.ops, catalogue_.forms}; }
+
   Matrix result(int element_bytes) {
     return {catalogue_.add_buffer(0), MatrixLayout::RowMajor, problem_.n, element_bytes};
   }
@@ -75,18 +78,18 @@ class Simulation {
     return ops::split_evenly(count, std::int64_t{2} * schedule_.config.cores, core.vector, unit);
   }
 
-  void pad(Core& core, Matrix padded, Matrix packed, std::int64_t rows, std::int64_t cols) const {
+  void pad(Core& core, Matrix padded, Matrix packed, std::int64_t rows, std::int64_t cols) {
     if (padded.buffer == packed.buffer) return;
     const std::int64_t lines = packed.layout == MatrixLayout::RowMajor ? rows : cols;
     padded.layout = packed.layout = MatrixLayout::RowMajor;
-    core.paddings.emplace_back(OpWriter(core.ops), padded, packed, share(core, lines), packed.pitch);
+    core.paddings.emplace_back(writer_of(core), padded, packed, share(core, lines), packed.pitch);
   }
 
-  void meet(Core& core) const {
-    const OpWriter out(core.ops);
+  void meet(Core& core) {
+    const OpWriter out = writer_of(core);
     out.add(OpKind::Barrier, timing::kAllPipes);
-    out.add(OpKind::Send, timing::kScalar).post = core.number + 1;
-    out.add(OpKind::Receive, timing::kScalar).post = last_arrival_;
+    out.add_post(OpKind::Send, timing::kScalar, core.number + 1);
+    out.add_post(OpKind::Receive, timing::kScalar, last_arrival_);
   }
 
   void begin(std::int64_t number, std::int64_t blocks, const std::array<Matrix, 2>& operands) {
@@ -99,9 +102,8 @@ class Simulation {
         events::ActorId{0, 0, is_cube ? events::ActorKind::Cube : events::ActorKind::Vector,
                         static_cast<std::uint32_t>(is_cube ? number : core.vector)});
     core.timed = engine_.make_core(core);
-    const OpWriter out(core.ops);
-    out.add(OpKind::Begin, timing::kScalar,
-            static_cast<std::int64_t>(timing::start_time(problem_.chip->speeds, family_ != GemmFamily::Basic)));
+    const OpWriter out = writer_of(core);
+    out.add(OpKind::Begin, timing::kScalar, static_cast<std::int64_t>(start_time_of(problem_, schedule_)));
     if (is_cube) core.cube.emplace(out, schedule_, number, operands[0], operands[1], problem_.chip->is_a5);
     if (!is_cube && family_ == GemmFamily::Epilogue) core.epilogue.emplace(out);
     if (!is_cube && family_ == GemmFamily::Padding) {
@@ -112,7 +114,7 @@ class Simulation {
     engine_.wake(*core.timed);
   }
 
-  void go_on_padding(Core& core) const {
+  void go_on_padding(Core& core) {
     while (!core.paddings.empty() && core.paddings.front().copy()) core.paddings.pop_front();
     if (core.paddings.empty()) meet(core);
   }
@@ -120,18 +122,18 @@ class Simulation {
   void go_on(Core& core) {
     if (core.has_ended) return;
     core.timed->forget_ops();
-    const OpWriter out(core.ops);
+    const OpWriter out = writer_of(core);
     const std::int64_t task = core.next_task;
     if (!core.paddings.empty()) {
       go_on_padding(core);
     } else if (task < schedule_.tasks() && core.cube) {
       if (core.cube->multiply(task, family_ == GemmFamily::SplitK || family_ == GemmFamily::Epilogue ? sums_ : c_)) {
         core.next_task += schedule_.config.cores;
-        if (family_ == GemmFamily::Epilogue) out.add(OpKind::Send, timing::kFix).post = first_block_post_ + task;
+        if (family_ == GemmFamily::Epilogue) out.add_post(OpKind::Send, timing::kFix, first_block_post_ + task);
       }
     } else if (task < schedule_.tasks() && core.epilogue) {
       core.next_task += schedule_.config.cores;
-      out.add(OpKind::Receive, timing::kScalar).post = first_block_post_ + task;
+      out.add_post(OpKind::Receive, timing::kScalar, first_block_post_ + task);
       const ops::GemmTask block = schedule_.task(task);
       core.epilogue->apply(c_, sums_, addend_, ops::split_evenly(block.rows, 2, core.vector % 2), block.cols);
     } else {
@@ -149,7 +151,7 @@ class Simulation {
     const chip::Speeds& speeds = problem_.chip->speeds;
     const auto operand_bytes = static_cast<double>(problem_.k * (problem_.m + problem_.n) * problem_.in_bytes());
     const double loading = busiest.busy[timing::kMte2];
-    const double start = timing::start_time(speeds, family_ != GemmFamily::Basic);
+    const double start = start_time_of(problem_, schedule_);
     const double inner = std::max({busiest.busy[timing::kCube], busiest.busy[timing::kMte1], loading});
     const std::array<std::pair<double, const char*>, 6> parts = {
         {{busiest.busy[timing::kCube], "cube"},

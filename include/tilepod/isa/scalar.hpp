@@ -86,6 +86,7 @@ struct PostDma {
   Address dst;  // 0 for a prefetch, which only brings the bytes into L2
   Address src;
   std::int64_t bytes;
+  bool is_rdma = false;
 };
 
 /// Gives whether the copy and those before it in its queue are done.

@@ -47,6 +47,7 @@ AICORE void read_rows(const Reading& work, ops::Range rows, bool is_staggered = 
 template <bool kToL1>
 AICORE void read_matrix(const Reading& work) {
   if (work.pattern >= Pattern::AllReadAll) {
+    tilepod::intrinsics::bypass_l2(true);
     return read_rows<kToL1>(work, {0, work.rows}, work.pattern == Pattern::AllReadAllStaggered);
   }
   const int parts = work.pattern == Pattern::FourPassesByQuarter ? 4 : 1;

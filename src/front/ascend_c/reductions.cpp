@@ -44,7 +44,7 @@ void reduce_repeats(const Call& call, ReduceType type, const Tensor& dst, const 
   if (repeats.is_empty()) return;
   const simd::BinaryOp op = machine::extreme_or_sum(arithmetic_of(type));
   machine::Scratch room;
-  repeats.step(events::Cost::Plain, events::Flow::Rearranging);
+  repeats.step(events::Cost::Reduction, events::Flow::Rearranging);
   const Region all = repeats.read_all(src, machine::identity_of(op, src.element), room);
   const Region partial = fold_rows(op, all, room);
   const Region total = fold_rows(op, partial.transposed(), room);

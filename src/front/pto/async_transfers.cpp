@@ -117,7 +117,7 @@ std::uint64_t post_urma(Core& core, const TensorRef& dst, const TensorRef& src, 
   std::atomic<std::uint32_t>& queue = workspace.posts[peer];
   const std::uint64_t handle = std::uint64_t{peer} << kPeerShift | ++queue;
   issue(core, isa::Barrier{Pipe::All});
-  issue(core, isa::PostDma{&queue, handle, isa::address_of(dst.data), isa::address_of(src.data), bytes});
+  issue(core, isa::PostDma{&queue, handle, isa::address_of(dst.data), isa::address_of(src.data), bytes, true});
   issue(core, isa::Barrier{Pipe::All});
   return handle;
 }

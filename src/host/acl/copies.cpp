@@ -1,4 +1,6 @@
 // Copies and fills by hosts and by their streams.
+#include <sys/mman.h>
+
 #include <cstring>
 
 #include "acl/acl_rt.h"
@@ -147,6 +149,19 @@ aclError copy_later(CallSite site, const CopyRequest& request, aclrtStream handl
   });
 }
 
+/// Without data, nothing touches most pages of a large result again. Returns whether the area is cleared.
+bool clear_by_dropping_pages(const Area& area) {
+  constexpr std::size_t kLeastBytes = 4 << 20;
+  if (area.width < kLeastBytes || area.is_on_host() || !runtime::Pod::get().scheduler().job()->skips_data) return false;
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t head = -isa::address_of(area.data) % page;
+  const std::size_t pages = (area.width - head) / page * page;
+  std::memset(area.data, 0, head);
+  std::memset(area.data + head + pages, 0, area.width - head - pages);
+  const bool is_shared = area.buffer->file || area.buffer->kind == fabric::BufferKind::Window;
+  return madvise(area.data + head, pages, is_shared ? MADV_REMOVE : MADV_DONTNEED) == 0;
+}
+
 struct Fill {
   Area dst;
   int value;
@@ -156,7 +171,7 @@ struct Fill {
       std::vector<char> bytes(dst.width, static_cast<char>(value));
       return access_remote(actor, *dst.buffer, fabric::Verb::Write, dst.data, bytes.data(), dst.width);
     }
-    std::memset(dst.data, value, dst.width);
+    if (value != 0 || !clear_by_dropping_pages(dst)) std::memset(dst.data, value, dst.width);
     note_access(actor, dst, Use::Write);
   }
 };

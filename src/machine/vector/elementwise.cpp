@@ -35,6 +35,24 @@ void watch_values(Core& core, const isa::Elementwise& given) {
     core.non_finite.arm(has_pole ? NonFiniteWatch::Kind::WithPole : NonFiniteWatch::Kind::Arithmetic);
 }
 
+void report_walks(Core& core, const isa::Elementwise& given, const Repeats& repeats, bool has_a, bool has_b) {
+  std::int64_t elements = 0;
+  for (const Piece& piece : repeats.pieces()) elements = std::max(elements, piece.first + piece.count);
+  const auto walk_of = [&](const isa::VectorOperand& operand) {
+    return BlockWalk{core.offset_in(Space::Ub, operand.address),
+                     operand.block_pitch * isa::kBlockBytes,
+                     isa::divide_up(elements * bytes_of(operand.element), isa::kBlockBytes),
+                     0,
+                     1,
+                     operand.repeat_pitch * isa::kBlockBytes};
+  };
+  boost::container::static_vector<BlockWalk, 4> walks{walk_of(given.dst)};
+  if (has_a) walks.push_back(walk_of(given.a));
+  if (has_b) walks.push_back(walk_of(given.b));
+  if (reads_destination(given.op)) walks.push_back(walks.front());
+  core.ops->note_walks({walks.data(), walks.size()});
+}
+
 /// An operation with the registers that it obeys.
 class Effect {
  public:
@@ -245,6 +263,7 @@ void issue(Core& core, const Elementwise& elementwise) {
   repeats.step(elementwise.scalar ? events::Cost::Plain : cost_of(elementwise.op),
                repeats_a_source ? events::Flow::Mixing : events::Flow::Elementwise);
   if (core.is_checked()) watch_values(core, elementwise);
+  if (core.ops) report_walks(core, elementwise, repeats, has_a, has_b);
   for (const Operands& part : parts) {
     for (const Region& read : {part.a, part.b, reads_destination(elementwise.op) ? part.dst : Region{}}) {
       report_access(core, Use::Read, read);

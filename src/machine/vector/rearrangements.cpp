@@ -82,7 +82,7 @@ void issue(Core& core, const Gather& gather) {
   const std::int64_t bytes = per_offset * size;
   const auto offset_rows =
       Operand::plain(Space::Ub, ElementType::U32, gather.offsets, repeats.elements_in_repeat() / per_offset * 4);
-  repeats.step(events::Cost::Plain, events::Flow::Rearranging);
+  repeats.step(gather.takes_blocks ? events::Cost::Division : events::Cost::Gathering, events::Flow::Rearranging);
 
   std::vector<std::int64_t> offsets;
   for (const Piece& piece : repeats.pieces()) {

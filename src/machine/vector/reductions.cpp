@@ -80,7 +80,9 @@ void issue(Core& core, const Reduce& reduce) {
                              : reduce.group == Reduce::Group::Block ? elements / kBlocksInRepeat
                                                                     : 2;
 
-  repeats.step(events::Cost::Plain, events::Flow::Rearranging);
+  const bool is_slow = reduce.group == Reduce::Group::Repeat ||
+                       (reduce.group == Reduce::Group::Block && size_of(reduce.src.element) == 2);
+  repeats.step(is_slow ? events::Cost::Reduction : events::Cost::Plain, events::Flow::Rearranging);
   if (op == simd::BinaryOp::Add && core.is_checked()) core.non_finite.arm(NonFiniteWatch::Kind::Arithmetic);
   Scratch scratch;
   const Region src = repeats.read_all(reduce.src, identity_of(op, reduce.src.element), scratch);

@@ -34,7 +34,7 @@ void issue(Core& core, const Sort& sort) {
   core.aim_at(Pipe::V);
   const Region scores = resolve_bytes(core, sort.scores, count * size);
   const Region indices = resolve_bytes(core, sort.indices, count * 4);
-  core.step({Pipe::V, static_cast<std::uint64_t>(count), events::Cost::Division});
+  core.step({Pipe::V, static_cast<std::uint64_t>(count), events::Cost::Sorting});
   report_access(core, Use::Read, scores);
   report_access(core, Use::Read, indices);
   std::vector<Record> records(count);
@@ -54,7 +54,7 @@ void issue(Core& core, const Merge& merge) {
   const std::int64_t total = std::reduce(merge.lengths.begin(), merge.lengths.end());
   if (merge.repeats <= 0 || total == 0) return;
   core.step(
-      {Pipe::V, static_cast<std::uint64_t>(total * merge.repeats), events::Cost::Division, events::Flow::Rearranging});
+      {Pipe::V, static_cast<std::uint64_t>(total * merge.repeats), events::Cost::Sorting, events::Flow::Rearranging});
   for (std::int64_t done = 0; done < merge.repeats * total * kRecordBytes; done += total * kRecordBytes) {
     std::array<std::span<const Record>, 4> lists{};
     for (std::size_t list = 0; list < lists.size(); ++list) {

@@ -57,7 +57,7 @@ Region reach_of(const Call& call, int tile, const std::vector<std::int64_t>& off
 /// Fills the valid region of tile 0 with the pieces of tile 1 that tile 2 names, in multiples of `unit` bytes.
 void gather_pieces(Call& call, std::int64_t piece, std::int64_t unit) {
   const Shape shape = call.valid(0);
-  call.begin(shape);
+  call.begin(shape, piece < kBlockBytes ? Cost::Gathering : Cost::Division);
   if (shape.is_empty()) return;
   const Region dst = call.write(0, shape);
   const std::int64_t row_bytes = shape.cols * element_bytes(dst);

@@ -88,7 +88,7 @@ void clobber_tmp_at_most(Call& call, Shape bytes) {
 void reduce_rows(Call& call, BinaryOp op) {
   call.set_reach(Reach::Row);
   const Shape shape = call.valid(1);
-  call.begin(shape);
+  call.begin(shape, Cost::Reduction);
   if (shape.is_empty()) return;
   const Region src = call.read(1, shape);
   const Region dst = call.write(0, {shape.rows, 1});
@@ -127,7 +127,7 @@ void locate_in_rows(Call& call, BinaryOp op) {
   call.set_reach(Reach::Row);
   const int source = call.tiles() - 1;
   const Shape shape = call.valid(source);
-  call.begin(shape);
+  call.begin(shape, Cost::Reduction);
   if (shape.is_empty()) return;
   Region src = call.read(source, shape);
   if (!src.has_plain_rows()) src = call.copy_of(src);

@@ -44,7 +44,7 @@ void merge_neighbours(Call& call) {
 void sort_groups(Call& call) {
   const Shape shape = call.valid(1);
   const std::int64_t padded = round_up(shape.cols, kRecordsInSort);
-  call.begin({shape.rows, padded}, Cost::Division);
+  call.begin({shape.rows, padded}, Cost::Sorting);
   if (padded != shape.cols && !call.has(kHasTmp)) {
     call.core().violate(
         {Fault::Misuse,

@@ -1,0 +1,202 @@
+#include "machine/op_reporter.hpp"
+
+#include "machine/operands.hpp"
+
+namespace tilepod::machine {
+namespace {
+
+using events::Cost;
+using events::Op;
+using events::OpKind;
+
+/// Less scalar work than this goes with the next instruction, and more is charged to a line of its own.
+constexpr std::uint64_t kLeastLoop = Core::kBranchesPerSample;
+
+}  // namespace
+
+OpReporter::OpReporter(Core& core)
+    : core_(core), wants_details_(core.scheduler().job()->wants_details), gives_details_(wants_details_) {}
+
+void OpReporter::log(const events::TimedOp& op) { gives_details_ ? core_.log(op) : core_.log_op(op); }
+
+void OpReporter::announce_call() {
+  announced_site_ = site_;
+  if (!gives_details_) core_.log(events::Call(name_, reinterpret_cast<const void*>(site_)));
+}
+
+events::ScalarWork OpReporter::take_scalar_work() {
+  const std::uint64_t branches = std::min(core_.branches() - branches_reported_, events::ScalarWork::kMost);
+  const std::uint64_t accesses = std::min(accesses_, events::ScalarWork::kMost);
+  branches_reported_ += branches;
+  accesses_ -= accesses;
+  return {static_cast<std::uint16_t>(branches), static_cast<std::uint16_t>(accesses)};
+}
+
+void OpReporter::report_long_scalar_work() {
+  if (core_.branches() - branches_reported_ + accesses_ < kLeastLoop) [[likely]]
+    return;
+  const std::uintptr_t site = isa::address_of(accesses_ > 0 ? access_site_ : core_.sampled_branch());
+  while (core_.branches() > branches_reported_ || accesses_ > 0) log({{OpKind::Scalar}, site, take_scalar_work()});
+}
+
+void OpReporter::report(const Op& op) {
+  if (KnownSite& known = known_site(); known.site != site_) {
+    known = {site_};
+    announce_call();
+  }
+  report_long_scalar_work();
+  log({op, site_, take_scalar_work()});
+}
+
+void OpReporter::catch_up(bool needs_call) {
+  end_step();
+  report_long_scalar_work();
+  if (needs_call && announced_site_ != site_) announce_call();
+  if (core_.branches() > branches_reported_ || accesses_ > 0) log({{OpKind::Nothing}, 0, take_scalar_work()});
+}
+
+void OpReporter::note_tile_access(const void* site) {
+  end_step();
+  ++accesses_;
+  access_site_ = site;
+}
+
+void OpReporter::add(const events::Flag& flag) {
+  report({flag.is_set ? OpKind::SetFlag : OpKind::WaitFlag, events::lane_of(flag.source),
+          events::lane_of(flag.destination), 0, 0, flag.id});
+}
+
+void OpReporter::add(const events::Barrier& barrier) { report({OpKind::Barrier, events::lane_of(barrier.pipe)}); }
+
+void OpReporter::begin_step(const events::Step& step) {
+  end_step();
+  step_.emplace(step);
+  written_rows_.reset();
+  read_rows_.clear();
+}
+
+/// Each plane of a tensor comes as a read and then a write.
+bool OpReporter::note_access(Use use, const Region& region) {
+  if (!step_) return false;
+  OpenStep& open = *step_;
+  ++open.accesses;
+  if (region.space == Space::Global) {
+    open.is_transfer = true;
+    Op op = events::transfer_of(use == Use::Read ? OpKind::Load : OpKind::Store, events::lane_of(open.step.pipe),
+                                access_of(core_, use, region));
+    if (use == Use::Read) return open.load = op, true;
+    op.traits = use == Use::AtomicAdd ? events::kIsAtomic : 0;
+    emptied_tile_ = open.source;
+    report(op);
+  } else if (open.load && use != Use::Read) {
+    report_load(*std::exchange(open.load, std::nullopt), region);
+  } else if (open.step.pipe == Pipe::V) {
+    if (open.step.repeats == 0) note_rows(use, region);
+  } else if (open.step.pipe == Pipe::Mte3) {
+    open.source = region.view.at(0, 0);
+  } else {
+    open.fills_l0a = region.space == Space::L0A;
+  }
+  return true;
+}
+
+void OpReporter::report_load(Op load, const Region& tile) {
+  const std::byte* first = tile.view.data;
+  const bool is_refilled = known_site().site == site_ && known_site().loaded_tile == first;
+  const bool is_reused = tile.space == Space::Ub && std::exchange(emptied_tile_, nullptr) == tile.view.at(0, 0);
+  load.traits = (tile.space == Space::L1 ? events::kToL1 : 0) | (bypasses_l2 ? events::kBypassesL2 : 0) |
+                (is_reused ? events::kReusesTile : 0) | (is_refilled ? events::kRefillsTile : 0);
+  report(load);
+  known_site().loaded_tile = first;
+}
+
+void OpReporter::note_rows(Use use, const Region& given) {
+  if (use == Use::Read ? read_rows_.size() == read_rows_.capacity() : written_rows_.has_value()) return;
+  const Region region = given.has_plain_rows() ? given : given.transposed();
+  const Rows rows{region.view.at(0, 0) - core_.buffer_base(Space::Ub), region.rows,
+                  region.cols * bytes_of(region.element), region.view.rows.stride};
+  use == Use::Read ? read_rows_.push_back(rows) : void(written_rows_ = rows);
+}
+
+void OpReporter::report_step() {
+  OpenStep& open = *step_;
+  const events::Step& step = open.step;
+  const events::Lane lane = events::lane_of(step.pipe);
+  if (lane == events::kCube) {
+    report({OpKind::Multiply, lane, step.operand_bytes, 0, 0, step.amount});
+  } else if (lane == events::kVector) {
+    report_vector_step(open);
+  } else if (lane == events::kScalar) {
+    report({OpKind::Nothing});
+    accesses_ += step.amount * std::clamp(open.accesses, 1, 3);
+    access_site_ = reinterpret_cast<const void*>(site_);
+    report({OpKind::Scalar});
+  } else if (!open.is_transfer) {
+    report({OpKind::Move, lane, 0, open.fills_l0a ? events::kToL0A : events::OpTrait{}, 0, step.amount});
+  }
+  step_.reset();
+}
+
+void OpReporter::report_vector_step(OpenStep& open) {
+  const events::Step& step = open.step;
+  const auto compute = [this](Cost cost, std::uint64_t amount, events::BankConflicts conflicts = {}) {
+    report({.kind = OpKind::Compute,
+            .lane = events::kVector,
+            .detail = static_cast<std::uint8_t>(cost),
+            .amount = amount,
+            .conflicts = conflicts});
+  };
+  const auto conflicts_in = [&](std::int64_t repeats) {
+    return open.walks.empty() ? events::BankConflicts{}
+                              : bank_conflicts_of({open.walks.data(), open.walks.size()}, repeats, core_.chip().is_a5);
+  };
+  if (step.cost >= Cost::Sorting) return compute(step.cost, step.amount);
+  if (step.repeats > 0) return compute(step.cost, step.repeats, conflicts_in(step.repeats));
+
+  // PTO's library gives each row its own repeats, unless all operands' rows follow each other.
+  boost::container::static_vector<Rows, 4> operands(read_rows_.begin(), read_rows_.end());
+  if (written_rows_) operands.insert(operands.begin(), *written_rows_);
+  if (operands.empty()) return compute(Cost::Plain, 0);
+  const Rows widest = std::ranges::max(operands, {}, [](const Rows& rows) { return rows.count * rows.bytes; });
+  const bool is_one_run = std::ranges::all_of(operands, [&widest](const Rows& rows) {
+    return rows.count == widest.count && (rows.count == 1 || rows.pitch == rows.bytes);
+  });
+  const std::int64_t joined = is_one_run && step.cost != Cost::Reduction ? widest.count : 1;
+  const std::int64_t in_row = isa::divide_up(joined * widest.bytes, isa::kRepeatBytes);
+  const std::int64_t repeats = widest.count / joined * in_row;
+  if (step.cost == Cost::Reduction) {
+    // The repeats of a row are first added up, two operands at a time.
+    if (in_row > 1) compute(Cost::Plain, repeats - widest.count, {events::BankConflicts::kRepeats});
+    return compute(Cost::Reduction, widest.count);
+  }
+  for (const Rows& rows : written_rows_ ? std::span(operands.data(), operands.size()) : std::span<Rows>()) {
+    const std::int64_t bytes = joined * rows.bytes;
+    const std::int64_t blocks = isa::divide_up(bytes, in_row * isa::kBlockBytes);
+    open.walks.push_back({rows.address, isa::kBlockBytes, blocks,
+                          bytes > isa::kBlockBytes ? blocks * isa::kBlockBytes : 0, in_row,
+                          rows.count > 1 ? rows.pitch : 0});
+  }
+  compute(step.cost, repeats, conflicts_in(repeats));
+}
+
+void OpReporter::note_use(Space space, std::int64_t begin, std::int64_t end) {
+  if (static_cast<std::size_t>(space) >= used_.size()) return;
+  std::vector<Range>& ranges = used_[static_cast<int>(space)];
+  const auto first = std::ranges::lower_bound(ranges, begin, {}, &Range::second);
+  if (first != ranges.end() && first->first <= begin && end <= first->second) [[likely]]
+    return;
+  const auto last = std::ranges::upper_bound(first, ranges.end(), end, {}, &Range::first);
+  const Range joined =
+      first == last ? Range{begin, end} : Range{std::min(begin, first->first), std::max(end, std::prev(last)->second)};
+  ranges.insert(ranges.erase(first, last), joined);
+}
+
+events::BufferUse OpReporter::buffer_use() const {
+  events::BufferUse use{};
+  for (std::size_t space = 0; space < used_.size(); ++space) {
+    for (const auto& [begin, end] : used_[space]) use.bytes[space] += end - begin;
+  }
+  return use;
+}
+
+}  // namespace tilepod::machine

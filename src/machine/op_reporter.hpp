@@ -1,0 +1,104 @@
+// Tells the timing model what a core does, in one event for each step, flag or barrier.
+#pragma once
+
+#include <boost/container/static_vector.hpp>
+#include <optional>
+
+#include "events/event.hpp"
+#include "machine/bank_conflicts.hpp"
+#include "machine/region.hpp"
+
+namespace tilepod::machine {
+
+class Core;
+
+class OpReporter {
+ public:
+  explicit OpReporter(Core& core);
+
+  /// Whether another listener wants each call and each operand as well.
+  bool gives_details() const { return gives_details_; }
+
+  void note_call(std::string_view name, const void* site) {
+    end_step();
+    name_ = name;
+    site_ = isa::address_of(site);
+    gives_details_ = gives_details_ && wants_details_.load(std::memory_order_relaxed);
+  }
+  void begin_step(const events::Step& step);
+  /// False if it belongs to no step.
+  bool note_access(events::Use use, const Region& region);
+  /// For a step whose accesses do not show how its repeats walk.
+  void note_walks(std::span<const BlockWalk> operands) { step_->walks.assign(operands.begin(), operands.end()); }
+  void end_step() {
+    if (step_) report_step();
+  }
+
+  /// These go in front of a step that has not ended.
+  void add(const events::Flag& flag);
+  void add(const events::Barrier& barrier);
+
+  /// The scalar unit loads or stores in a tile.
+  void note_tile_access(const void* site);
+  /// Call it before an event that the model takes as it is. That one is of the current call unless it has a site.
+  void catch_up(bool needs_call);
+
+  void note_use(isa::Space space, std::int64_t begin, std::int64_t end);
+  events::BufferUse buffer_use() const;
+
+  bool bypasses_l2 = false;
+
+ private:
+  struct OpenStep {
+    explicit OpenStep(const events::Step& begun) : step(begun) {}
+
+    events::Step step;
+    bool is_transfer = false;
+    bool fills_l0a = false;
+    int accesses = 0;
+    std::optional<events::Op> load;     // whose tile is yet to come
+    const std::byte* source = nullptr;  // of a store
+    boost::container::static_vector<BlockWalk, 4> walks;
+  };
+  /// An operand of a vector instruction of PTO.
+  struct Rows {
+    std::int64_t address;
+    std::int64_t count;
+    std::int64_t bytes;
+    std::int64_t pitch;
+  };
+  struct KnownSite {
+    std::uintptr_t site = 0;
+    const std::byte* loaded_tile = nullptr;
+  };
+  using Range = std::pair<std::int64_t, std::int64_t>;
+
+  KnownSite& known_site() { return known_sites_[(site_ ^ site_ >> 6) % known_sites_.size()]; }
+  void log(const events::TimedOp& op);
+  void announce_call();
+  void report(const events::Op& op);
+  void report_long_scalar_work();
+  events::ScalarWork take_scalar_work();
+  void report_step();
+  void report_vector_step(OpenStep& open);
+  void report_load(events::Op load, const Region& tile);
+  void note_rows(events::Use use, const Region& region);
+
+  Core& core_;
+  const std::atomic<bool>& wants_details_;
+  bool gives_details_;
+  std::string_view name_;
+  std::uintptr_t site_ = 0;
+  std::uintptr_t announced_site_ = 0;
+  std::array<KnownSite, 64> known_sites_;
+  std::optional<OpenStep> step_;
+  std::optional<Rows> written_rows_;
+  boost::container::static_vector<Rows, 3> read_rows_;
+  const std::byte* emptied_tile_ = nullptr;
+  std::uint64_t branches_reported_ = 0;
+  std::uint64_t accesses_ = 0;
+  const void* access_site_ = nullptr;
+  std::array<std::vector<Range>, std::tuple_size_v<decltype(events::BufferUse::bytes)>> used_;  // apart, and in order
+};
+
+}  // namespace tilepod::machine
