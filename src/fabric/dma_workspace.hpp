@@ -7,7 +7,7 @@
 
 namespace tilepod::fabric {
 
-inline constexpr int kMaxRanksInCommunicator = 64;
+inline constexpr int kMaxRanksInCommunicator = 128;
 
 struct SdmaWorkspace {
   static constexpr std::uint64_t kTag = 0x414d4453'646f7074;

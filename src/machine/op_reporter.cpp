@@ -161,7 +161,9 @@ void OpReporter::report_vector_step(OpenStep& open) {
   const bool is_one_run = std::ranges::all_of(operands, [&widest](const Rows& rows) {
     return rows.count == widest.count && (rows.count == 1 || rows.pitch == rows.bytes);
   });
-  const std::int64_t joined = is_one_run && step.cost != Cost::Reduction ? widest.count : 1;
+  // With two operands, as the measured cycles show, a few short rows each get one even then.
+  const bool has_short_rows = open.has_two_operands && widest.bytes < isa::kRepeatBytes && widest.count <= 256;
+  const std::int64_t joined = is_one_run && !has_short_rows && step.cost != Cost::Reduction ? widest.count : 1;
   const std::int64_t in_row = isa::divide_up(joined * widest.bytes, isa::kRepeatBytes);
   const std::int64_t repeats = widest.count / joined * in_row;
   if (step.cost == Cost::Reduction) {

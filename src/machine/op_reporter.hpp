@@ -30,6 +30,8 @@ class OpReporter {
   bool note_access(events::Use use, const Region& region);
   /// For a step whose accesses do not show how its repeats walk.
   void note_walks(std::span<const BlockWalk> operands) { step_->walks.assign(operands.begin(), operands.end()); }
+  /// For a step of PTO with two operands, of which one may be a scalar.
+  void note_two_operands() { step_->has_two_operands = true; }
   void end_step() {
     if (step_) report_step();
   }
@@ -54,6 +56,7 @@ class OpReporter {
 
     events::Step step;
     bool is_transfer = false;
+    bool has_two_operands = false;
     bool fills_l0a = false;
     int accesses = 0;
     std::optional<events::Op> load;     // whose tile is yet to come

@@ -17,7 +17,8 @@ namespace tilepod::runtime {
 struct Connections {
   struct HcclContext {
     void* mesh;
-    void* of_chip;               // in the layout that the chip's own kernels expect
+    void* of_chip;  // in the layout that the chip's own kernels expect
+    bool mesh_is_whole;
     bool was_asked_for = false;  // by HcclAllocComResourceByTiling; those come first
   };
 

@@ -103,7 +103,7 @@ std::vector<std::string> Recipe::file_names() const {
 }
 
 void Recipe::check() const {
-  constexpr int kMostRanks = 64;
+  constexpr int kMostRanks = 128;
   constexpr std::int64_t kMostCount = std::int64_t{1} << 36;
   constexpr std::int64_t kMostInMatrix = 1 << 28;
   require(ranks >= 1 && ranks <= kMostRanks, "there are {} ranks, but must be 1 to {}", ranks, kMostRanks);

@@ -124,7 +124,19 @@ void Engine::do_scalar_work(Core& core, const Op& op, ScalarWork work) {
   } else {
     core.scalar_.at += duration;
     core.track_->busy[kScalar] += duration;
+    if (journal_ != nullptr && op.site != 0) note_issuing(core, op);
   }
+}
+
+/// Now and then, so that a critical path through the scalar unit shows the lines that it issues.
+void Engine::note_issuing(Core& core, const Op& op) {
+  constexpr double kStretch = 200;
+  Moment& since = core.issuing_since_;
+  if (since.cause == core.scalar_.cause) {
+    if (core.scalar_.at - since.at < kStretch) return;
+    core.scalar_.cause = journal_->note_cause(op, since);
+  }
+  since = core.scalar_;
 }
 
 void Engine::spend_on_issue(Core& core) const {
@@ -166,6 +178,7 @@ void Engine::execute_at_place(Core& core, const Op& op) {
     case OpKind::Begin:
       core.scalar_.raise_to({core.start_.value_or(op.amount)});
       core.block_start_ = core.scalar_.at;
+      core.issuing_since_ = core.scalar_;
       return;
     case OpKind::Load:
     case OpKind::Store:

@@ -43,6 +43,8 @@ class Journal {
   virtual ~Journal() = default;
   /// Returns the cause for what follows from the work.
   virtual std::uint64_t note_work(Track& track, const Op& op, Lane lane, const Moment& start, double end) = 0;
+  /// The same for time that is no work of its own.
+  virtual std::uint64_t note_cause(const Op& op, const Moment& start) = 0;
   virtual void note_transfer(Track& track, const Op& op, const MemorySystem::Transfer& transfer) = 0;
   virtual void note_word(Track& track, const Op& op, const MemorySystem::WordAccess& access) = 0;
   virtual void note_post(Track& track, const Op& op, double at) = 0;
@@ -92,6 +94,7 @@ class Engine {
     bool is_listed_ = false;       // as due, or as waiting for a post
     Moment scalar_;
     double block_start_ = 0;
+    Moment issuing_since_;
     double last_read_start_ = 0;
     double last_read_end_ = -kNever;
     int reads_in_sweep_ = 0;
@@ -152,6 +155,7 @@ class Engine {
   void list(Core& core, double at);
   double shared_start(const Core& core, const Op& op);
   void do_scalar_work(Core& core, const Op& op, ScalarWork work);
+  void note_issuing(Core& core, const Op& op);
   void execute_in_core(Core& core, const Op& op, const Times& times);
   void execute_at_place(Core& core, const Op& op);
   void spend_on_issue(Core& core) const;

@@ -44,6 +44,10 @@ std::uint64_t LaunchJournal::note_work(Track& track, const Op& op, Lane lane, co
   if (op.kind == OpKind::Compute && op.cost() < Cost::Sorting) own.launch->vector_repeats += amount;
   if (keeps_timelines && end > start.at)
     add_span(own, {start.at, end, static_cast<float>(end - start.at), op.site, lane});
+  return note_cause(op, start);
+}
+
+std::uint64_t LaunchJournal::note_cause(const Op& op, const Moment& start) {
   const std::uint64_t cause = next_cause();
   causes_.push_back(
       {start.at, op.site, start.cause >= first_cause_ ? static_cast<std::uint32_t>(cause - start.cause) : 0});

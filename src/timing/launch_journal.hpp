@@ -14,6 +14,7 @@ class LaunchJournal : public Journal {
   explicit LaunchJournal(const Catalogue& catalogue) : catalogue_(catalogue) {}
 
   std::uint64_t note_work(Track& track, const Op& op, Lane lane, const Moment& start, double end) override;
+  std::uint64_t note_cause(const Op& op, const Moment& start) override;
   void note_transfer(Track& track, const Op& op, const MemorySystem::Transfer& transfer) override;
   void note_word(Track& track, const Op& op, const MemorySystem::WordAccess& access) override;
   void note_post(Track& track, const Op& op, double at) override;

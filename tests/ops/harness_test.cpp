@@ -70,7 +70,7 @@ TEST(Harness, AnExceptionFailsItsRank) {
     });
   });
   EXPECT_EQ(failures, "rank 1 of 2: there is no rank 2 among 2\n");
-  EXPECT_REFUSED(run_on_ranks(65, pass_to_next), "1 to 64 ranks, not 65");
+  EXPECT_REFUSED(run_on_ranks(129, pass_to_next), "1 to 128 ranks, not 129");
 }
 
 TEST(Closeness, HasTolerancesByType) {

@@ -41,7 +41,7 @@ def test_within_a_limit(arguments):
     ("arguments", "variables", "status", "words"),
     [
         (["-n", 257, LIMITS, "sum"], {}, 2, "257 not in range 1 to 256"),
-        (["-n", 65, LIMITS, "sum"], {}, 1, "a communicator has 1 to 64 ranks, not 65"),
+        (["-n", 129, LIMITS, "sum"], {}, 1, "a communicator has 1 to 128 ranks, not 129"),
         ([LIMITS, "blocks", 65536], {}, 3, "is given 65536 blocks, but a launch takes 1 to 65535"),
         (
             [LIMITS, "sum"],

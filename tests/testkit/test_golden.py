@@ -124,7 +124,7 @@ def test_a_stored_folder_of_version_1_opens_whole():
     ("arguments", "message"),
     [
         (["allreduced"], "the operator is 'allreduced', but must be one of allreduce, "),
-        (["allreduce", "-n", 65], "there are 65 ranks, but must be 1 to 64"),
+        (["allreduce", "-n", 129], "there are 129 ranks, but must be 1 to 128"),
         (["allreduce", "--count", 0], "the count is 0"),
         (["alltoall", "-n", 64, "--count", 1 << 36], "but the disk of golden has"),
         (["allgather", "--op", "max"], "--op does not apply to allgather"),

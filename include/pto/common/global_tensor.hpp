@@ -25,11 +25,11 @@ constexpr void fill_dynamic(std::int64_t (&values)[5], Numbers... numbers) {
   constexpr int kGiven = sizeof...(Numbers);
   static_assert(kGiven == 5 || kGiven == ((kFixed == DYNAMIC ? 1 : 0) + ...),
                 "A Shape or Stride takes either all five values or one for each DYNAMIC entry");
-  constexpr std::int64_t kFixedValues[] = {kFixed...};
   const std::int64_t given[] = {static_cast<std::int64_t>(numbers)...};
-  for (int dim = 0, next = 0; dim < 5; ++dim) {
-    if (kFixedValues[dim] == DYNAMIC) values[dim] = given[kGiven == 5 ? dim : next++];
-  }
+  int dim = 0;
+  int next = 0;
+  // A loop would count as the kernel's own scalar work.
+  ((kFixed == DYNAMIC ? void(values[dim] = given[kGiven == 5 ? dim : next++]) : void(), ++dim), ...);
 }
 
 template <typename... Numbers>

@@ -3,9 +3,7 @@
 
 #include <hccl/hccl.h>
 
-#include "tilepod/ops/device.hpp"
-#include "tilepod/ops/parts/peers.hpp"
-#include "tilepod/ops/window_request.hpp"
+#include "tilepod/ops/context.hpp"
 
 // They give each buffer bounds of its own. A chip has neither, so they are null there.
 extern "C" {
@@ -16,30 +14,6 @@ __attribute__((weak, visibility("default"))) void tilepod_unbound_buffers(const 
 }
 
 namespace tilepod::ops {
-
-namespace internal {
-
-/// A communicator's record in device memory.
-struct MeshContext {
-  uint64_t workspace[2];
-  Peers peers;
-  uint64_t other_windows[kMaxRanks];
-  HostLayout hosts;
-};
-
-inline MeshContext open_context(HcclComm comm, aclrtStream stream) {
-  WindowRequest tiling;
-  void* address = nullptr;
-  uint32_t ranks = 0;
-  check(HcclGetRankSize(comm, &ranks), "HcclGetRankSize");
-  check(HcclGetCommName(comm, tiling.group), "HcclGetCommName");
-  check(HcclAllocComResourceByTiling(comm, stream, &tiling, &address), "HcclAllocComResourceByTiling");
-  const MeshContext context = download(static_cast<const MeshContext*>(address), 1).front();
-  if (context.peers.ranks != static_cast<int32_t>(ranks)) refuse("the ", ranks, " ranks are not connected as a mesh");
-  return context;
-}
-
-}  // namespace internal
 
 /// Opens the communicator's windows. All ranks call it.
 inline Peers open_windows(HcclComm comm, aclrtStream stream) { return internal::open_context(comm, stream).peers; }
@@ -161,7 +135,7 @@ class Team {
   static constexpr int64_t kAlignment = 512;
   static constexpr int kOwnSignalWords = internal::kRankBarrierWords + (1 + internal::kMaxBlocks) * kSignalWords;
 
-  Team(HcclComm comm, aclrtStream stream, const internal::MeshContext& context) : Team(comm, stream, context.peers) {
+  Team(HcclComm comm, aclrtStream stream, const internal::Context& context) : Team(comm, stream, context.peers) {
     if (context.hosts.mark == internal::HostLayout::kMark) links_.ranks_per_host = context.hosts.ranks_per_host;
   }
 

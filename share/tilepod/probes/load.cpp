@@ -18,20 +18,14 @@ struct Reading {
 
 /// A tile's pitch is part of its type: the columns of a tile in UB, and the rows of one in L1.
 template <bool kToL1, int kPitch = 16>
-AICORE void load_tile(ops::Rows<half> tensor, int64_t rows, int64_t cols) {
+AICORE void read_rows(const Reading& work, ops::Range rows, bool is_staggered = false) {
   constexpr int kMost = 2048;
   if constexpr (kPitch < kMost) {
-    if ((kToL1 ? rows : cols) > kPitch) return load_tile<kToL1, 2 * kPitch>(tensor, rows, cols);
+    if ((kToL1 ? work.tile_rows : work.tile_cols) > kPitch)
+      return read_rows<kToL1, 2 * kPitch>(work, rows, is_staggered);
   }
   using InL1 = pto::Tile<pto::TileType::Mat, half, kPitch, kMost, pto::BLayout::ColMajor, pto::DYNAMIC, pto::DYNAMIC,
                          pto::SLayout::RowMajor>;
-  std::conditional_t<kToL1, InL1, ops::VecTile<half, kMost, kPitch>> tile(rows, cols);
-  pto::TASSIGN(tile, 0);
-  pto::TLOAD(tile, tensor);
-}
-
-template <bool kToL1>
-AICORE void read_rows(const Reading& work, ops::Range rows, bool is_staggered = false) {
   const int64_t across = ops::ceil_div(work.cols, work.tile_cols);
   const int64_t tiles = ops::ceil_div(rows.count, work.tile_rows) * across;
   const int64_t first = is_staggered ? tiles * get_block_idx() / get_block_num() : 0;
@@ -40,7 +34,9 @@ AICORE void read_rows(const Reading& work, ops::Range rows, bool is_staggered = 
     const int64_t col = step % across * work.tile_cols;
     const int64_t height = ops::smaller(work.tile_rows, rows.end() - row);
     const int64_t width = ops::smaller(work.tile_cols, work.cols - col);
-    load_tile<kToL1>(ops::rows_at(work.matrix + row * work.cols + col, height, width, work.cols), height, width);
+    std::conditional_t<kToL1, InL1, ops::VecTile<half, kMost, kPitch>> tile(height, width);
+    pto::TASSIGN(tile, 0);
+    pto::TLOAD(tile, ops::rows_at(work.matrix + row * work.cols + col, height, width, work.cols));
   }
 }
 

@@ -20,7 +20,10 @@ void set_hccl_context(uint32_t group, void* context) {
 const void* mesh_behind(const void* context) {
   Core& core = Core::calling("Hccl::Init", TILEPOD_CALLER);
   for (const auto& known : core.launch().connections->hccl_contexts) {
-    if (context == known.mesh || context == known.of_chip) return known.mesh;
+    if (context != known.mesh && context != known.of_chip) continue;
+    if (known.mesh_is_whole) return known.mesh;
+    core.fail({Fault::Misuse, "the communicator has more than the 64 ranks that an Hccl object serves",
+               "read the windows from its HcclOpResParam"});
   }
   core.fail("{} is the context of no live communicator", context);
 }

@@ -79,10 +79,10 @@ void Communicator::write_contexts(const Call& call) {
   const ContextHead head{0, 0, rank(), ranks(), windows_[kIn][rank()]->bytes};
   contexts_ = &allocate(call, device(), sizeof(MeshContext) + sizeof(RingContext), BufferKind::Internal);
   void* mesh = new (contexts_->data) MeshContext(head, by_rank, ranks_per_host());
-  void* ring = new (contexts_->data + sizeof(MeshContext)) RingContext(head, by_rank);
+  void* ring = new (contexts_->data + sizeof(MeshContext)) RingContext(head, by_rank, ranks_per_host());
   const bool is_910c = device().chip().soc_name.starts_with("Ascend910_93");
   device().connections().change([&](runtime::Connections& connections) {
-    connections.hccl_contexts.push_back({mesh, is_910c ? ring : mesh});
+    connections.hccl_contexts.push_back({mesh, is_910c || !is_mesh() ? ring : mesh, is_mesh()});
   });
 }
 
@@ -92,7 +92,7 @@ void* Communicator::ask_for_context() {
     std::ranges::find(connections.hccl_contexts, contexts_->data, &Context::mesh)->was_asked_for = true;
     std::ranges::stable_sort(connections.hccl_contexts, std::greater(), &Context::was_asked_for);
   });
-  return contexts_->data;
+  return contexts_->data + (is_mesh() ? 0 : sizeof(MeshContext));
 }
 
 ops::Peers Communicator::collective_windows() const {

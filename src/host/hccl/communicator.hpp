@@ -19,7 +19,8 @@ class Communicator : public Group {
   void open_windows(const Call& call);
   /// The same for all ranks at once, where one thread owns them.
   static void open_all_windows(const Call& call, const std::vector<std::shared_ptr<Communicator>>& ranks);
-  /// The record of a mesh, in device memory.
+  bool is_mesh() const { return ranks() <= ops::internal::kMaxRanksInMesh; }
+  /// Its record in device memory.
   void* ask_for_context();
   /// Windows that the program does not see, for HCCL's collectives.
   ops::Peers collective_windows() const;

@@ -5,7 +5,7 @@ namespace tilepod::host {
 MeshContext::MeshContext(const ContextHead& facts, std::span<const RankWindows> by_rank, int ranks_per_host)
     : head(facts) {
   constexpr std::size_t kRanksInAscendC = 32;
-  for (std::size_t rank = 0; rank < by_rank.size(); ++rank) {
+  for (std::size_t rank = 0; rank < std::min(by_rank.size(), windows[0].size()); ++rank) {
     windows[0][rank] = by_rank[rank].in;
     windows[1][rank] = by_rank[rank].out;
     if (by_rank.size() <= kRanksInAscendC) windows[0][kRanksInAscendC + rank] = by_rank[rank].out;
@@ -13,7 +13,7 @@ MeshContext::MeshContext(const ContextHead& facts, std::span<const RankWindows> 
   if (ranks_per_host > 0) hosts = {ops::internal::HostLayout::kMark, ranks_per_host};
 }
 
-RingContext::RingContext(const ContextHead& facts, std::span<const RankWindows> by_rank)
+RingContext::RingContext(const ContextHead& facts, std::span<const RankWindows> by_rank, int ranks_per_host)
     : head(facts),
       own_in(by_rank[facts.rank].in),
       own_out(by_rank[facts.rank].out),
@@ -23,6 +23,7 @@ RingContext::RingContext(const ContextHead& facts, std::span<const RankWindows> 
     peers[rank] = {rank, rank, by_rank[rank], {}};
     links[rank] = {nullptr, &peers[rank]};
   }
+  if (ranks_per_host > 0) hosts = {ops::internal::HostLayout::kMark, ranks_per_host};
 }
 
 }  // namespace tilepod::host

@@ -29,13 +29,13 @@ struct MeshContext {
   MeshContext(const ContextHead& facts, std::span<const RankWindows> by_rank, int ranks_per_host);
 
   ContextHead head;
-  std::array<std::array<std::byte*, fabric::kMaxRanksInCommunicator>, 2> windows{};
+  std::array<std::array<std::byte*, ops::internal::kMaxRanksInMesh>, 2> windows{};
   ops::internal::HostLayout hosts{};
   std::array<std::byte, 7856> for_roce{};  // zeros, which say that there is none
 };
 static_assert(sizeof(MeshContext) == 8928);
 
-/// What the 910C's kernels know as HcclOpResParam.
+/// What the 910C's kernels know as HcclOpResParam. It is the only record of a group that is too large for a mesh.
 struct RingContext {
   struct Peer {
     std::uint32_t rank;
@@ -48,7 +48,7 @@ struct RingContext {
     const Peer* on_device;
   };
 
-  RingContext(const ContextHead& facts, std::span<const RankWindows> by_rank);
+  RingContext(const ContextHead& facts, std::span<const RankWindows> by_rank, int ranks_per_host);
 
   ContextHead head;
   std::byte* own_in;
@@ -56,7 +56,8 @@ struct RingContext {
   std::array<char, 128> name{};
   std::uint64_t status_bytes = kStatusWindowBytes;
   std::byte* own_for_status;
-  std::array<std::byte, 2788> unused{};
+  ops::internal::HostLayout hosts{};
+  std::array<std::byte, 2772> unused{};
   std::uint32_t link_count;
   std::array<Link, fabric::kMaxRanksInCommunicator> links{};
   std::array<Peer, fabric::kMaxRanksInCommunicator> peers{};

@@ -12,6 +12,7 @@
 namespace tilepod::host {
 namespace {
 
+constexpr std::uint32_t kClosTopology = 0;
 constexpr std::uint32_t kMeshTopology = 1;
 
 struct RootInfo {
@@ -174,8 +175,8 @@ HcclResult HcomGetCommHandleByGroup(const char* group, HcclComm* comm) {
 
 HcclResult HcomGetL0TopoTypeEx(const char* group, uint32_t* topology, uint32_t /*flags*/) {
   return hccl_call(TILEPOD_THIS_CALL, [&](Call&) {
-    handle_of_group(group);
-    non_null(topology, "topology") = kMeshTopology;
+    non_null(topology, "topology") =
+        communicators().at(handle_of_group(group))->is_mesh() ? kMeshTopology : kClosTopology;
   });
 }
 

@@ -5,11 +5,13 @@
 
 namespace tilepod::ops {
 
-constexpr int kMaxRanks = 64;
+constexpr int kMaxRanks = 128;
 /// A signal has a cache line to itself, since a Set writes its whole line back.
 constexpr int kSignalWords = 16;
 
 namespace internal {
+
+constexpr int kMaxRanksInMesh = 64;
 
 // Hosts size the signals by these, and kernels index them.
 constexpr int kMaxBlocks = 72;

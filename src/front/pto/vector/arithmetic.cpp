@@ -137,6 +137,7 @@ void transform(Call& call, UnaryOp op) {
 
 void combine(Call& call, BinaryOp op, Tmp tmp) {
   const Region dst = begin_writing(call, cost_of(call, op), Flow::Elementwise);
+  if (call.core().ops) call.core().ops->note_two_operands();
   simd::Input a = in(operand(call, 1, dst));
   simd::Input b = call.scalar() != nullptr ? everywhere(call.scalar()) : in(operand(call, 2, dst));
   if (call.has(kScalarFirst)) std::swap(a, b);
