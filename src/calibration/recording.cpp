@@ -79,6 +79,7 @@ std::vector<Recording> Recorder::finish(const std::string& name, const chip::Chi
   for (const Stopwatch& stopwatch : stopwatches_) {
     std::vector<LaunchPtr> timed;
     for (const auto& [device, kept] : launches_) {
+      if (stopwatch.rank >= 0 && stopwatch.rank != kept.begin()->second->rank) continue;
       const int count = kept.rbegin()->first + 1;
       const auto [first, last] = numbers_of(stopwatch, count);
       if (first > last || !kept.contains(first) || !kept.contains(last)) {
@@ -87,6 +88,8 @@ std::vector<Recording> Recorder::finish(const std::string& name, const chip::Chi
       }
       for (auto launch = kept.find(first); launch != kept.upper_bound(last); ++launch) timed.push_back(launch->second);
     }
+    if (timed.empty())
+      throw std::invalid_argument(fmt::format("rank {} of {} has launched no kernel", stopwatch.rank, name));
     if (!(recordings.emplace_back(chip, shared, std::move(timed), stopwatch).time() > 0))
       throw std::invalid_argument(fmt::format("no core of {} has read its clock twice", name));
   }

@@ -14,6 +14,13 @@ int launch_number(const Cells& cells, const char* column, int usual) {
   return static_cast<int>(number[0]);
 }
 
+int timed_rank(const Cells& cells) {
+  if (cells["timed_rank"].empty()) return -1;
+  const Numbers rank = cells.find("timed_rank", R"(^(\d{1,3})$)");
+  if (rank.empty()) cells.refuse("timed_rank", "a rank");
+  return static_cast<int>(rank[0]);
+}
+
 std::optional<Row> run_row(const Cells& cells) {
   const auto optional_choice = [&cells](const char* column, const std::vector<std::string_view>& choices) {
     return cells[column].empty() ? 0 : cells.choice(column, choices);
@@ -26,7 +33,7 @@ std::optional<Row> run_row(const Cells& cells) {
                     .needs_data = optional_choice("data", {"no", "yes"}) == 1};
   const int first = launch_number(cells, "first_launch", -1);
   const Stopwatch stopwatch{Stopwatch::Kind(optional_choice("clock", {"device", "host", "core"})), first,
-                            launch_number(cells, "last_launch", first)};
+                            launch_number(cells, "last_launch", first), 1, timed_rank(cells)};
   return Row{"runs",
              cells.text("kernel"),
              chip::kKernelKinds.at(cells.choice("kind", {chip::kKernelKinds.begin(), chip::kKernelKinds.end()})),

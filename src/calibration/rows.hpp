@@ -46,6 +46,8 @@ struct Stopwatch {
   int last_launch = -1;
   /// How many times the probe's work the measured kernel does.
   double factor = 1;
+  /// Whose launches alone count, or -1 for all ranks.
+  int rank = -1;
 
   auto operator<=>(const Stopwatch&) const = default;
 };

@@ -44,7 +44,9 @@ void EventRing::drain(Listener& listener) {
   for (const std::uint64_t end = batches_written_; batches_read_ < end; ++batches_read_) {
     const Batch& batch = batches_[batches_read_ % kBatches];
     listener.receive(batch.actor, {&events_[batch.first % kEvents], batch.count});
-    events_read_ = batch.first + batch.count;
+    // The writers go on while the rest is read.
+    const std::uint64_t read = batch.first + batch.count;
+    if (events_read_.exchange(read) / (kEvents / 4) != read / (kEvents / 4)) drained_.ring();
   }
   drained_.ring();
 }

@@ -128,6 +128,7 @@ struct JobPage {
   alignas(64) Doorbell watchdog_bell;
   std::atomic<Clock::time_point> last_progress;
   std::atomic<Clock::time_point> noticed_stall;  // the `last_progress` for which a notice was given
+  std::atomic<Clock::time_point> next_roster_check;
   std::atomic<std::uint32_t> list_requests;
   std::atomic<bool> stop_is_claimed;
   std::atomic<int> stop_status;

@@ -118,7 +118,10 @@ class Watchdog {
   void check_roster() {
     if (Clock::now() < next_roster_check_) return;
     next_roster_check_ = Clock::now() + kRosterInterval;
-    job().notice_vanished(scheduler_.slot());
+    // One member looks for all, or the cost would grow with the square of the ranks.
+    if (Clock::time_point due = job()->next_roster_check;
+        Clock::now() >= due && job()->next_roster_check.compare_exchange_strong(due, next_roster_check_))
+      job().notice_vanished(scheduler_.slot());
     if (!job().has_lost_supervisor()) return;
     if (job().claim_stop()) runtime::print_to_stderr("tilepod: `tilepod run` has ended, so its ranks stop\n");
     _exit(fabric::kProgramFailed);

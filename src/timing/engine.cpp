@@ -250,7 +250,7 @@ Engine::Times Engine::times_of(const Op& op) const {
   const auto amount = static_cast<double>(op.amount);
   if (op.kind == OpKind::Multiply) return {(speeds_.cube_start + amount / cube_rate(speeds_, op.detail)) * cycle_};
   if (op.kind == OpKind::Move)
-    return {(speeds_.l0_start + amount / (op.has(kToL0A) ? speeds_.l0a_rate : speeds_.l0b_rate)) * cycle_};
+    return {amount / (op.has(kToL0A) ? speeds_.l0a_rate : speeds_.l0b_rate) * cycle_, 0, speeds_.l0_start * cycle_};
   if (op.kind != OpKind::Compute) return {};
   const std::array by_cost = {speeds_.vector_operand, speeds_.vector_operand, speeds_.vector_exp,
                               speeds_.vector_divide,  speeds_.vector_reduce,  speeds_.vector_sort,
@@ -266,7 +266,7 @@ void Engine::work(Core& core, const Op& op, const Times& times) {
   Core::Pipe& pipe = core.pipes_[lane];
   pipe.last_duration = times.duration;
   pipe.free = note(core, op, lane, issue(core, lane), times.duration);
-  pipe.done.raise_to(pipe.free);
+  pipe.done.raise_to({pipe.free.at + times.latency, pipe.free.cause});
   core.track_->least_busy[lane] += times.duration;
   if (times.stalled > 0 && journal_ != nullptr) journal_->note_stall(*core.track_, op, times.stalled);
 }

@@ -146,6 +146,7 @@ class Engine {
   struct Times {
     double duration = 0;
     double stalled = 0;  // of that, by bank conflicts
+    double latency = 0;  // after which its result is there, while the pipe goes on
   };
 
   Post& post(std::uint32_t number);

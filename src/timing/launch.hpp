@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "events/event.hpp"
+#include "events/channel.hpp"
 #include "report/profile.hpp"
 #include "timing/engine.hpp"
 
@@ -13,6 +13,7 @@ struct Launch;
 
 struct CoreTrack : Track {
   Launch* launch = nullptr;
+  std::optional<events::TurnBoard::Grant> request;  // while turns are being chosen
   events::ActorId core{};
   bool multiplies = false;
   std::vector<report::Span> spans;

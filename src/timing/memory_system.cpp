@@ -69,9 +69,10 @@ MemorySystem::Transfer MemorySystem::transfer(Device& from, const Op& op, const 
     const double refetched = requests.straddled_bytes * std::min(fetched / bytes, 1.0);
     result.hbm_time = (fetched + refetched + traffic.lines_written_back * speeds_.l2_line) / speeds_.hbm_bandwidth;
     result.duration = std::max(result.duration, home.hbm.serve(now, result.hbm_time));
-    const bool fills_l1 = op.kind == OpKind::Load && op.has(kToL1);
-    result.fetch_time =
-        (whole_lines + refetched) / speeds_.l2_line * (fills_l1 ? speeds_.l1_hbm_line : speeds_.hbm_line);
+    const double lines = (whole_lines + refetched) / speeds_.l2_line;
+    // On the way into L1, the lines at the ends of a row come more slowly than those of a long run.
+    const double at_ends = op.kind == OpKind::Load && op.has(kToL1) ? std::min(lines, 2.0 * joined_rows(op).rows) : 0;
+    result.fetch_time = at_ends * speeds_.l1_hbm_line + (lines - at_ends) * speeds_.hbm_line;
     if (fetched > 0) result.latency += speeds_.hbm_latency;
   }
   if (&home == &from) return result;

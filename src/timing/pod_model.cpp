@@ -13,6 +13,8 @@ using Grant = events::TurnBoard::Grant;
 constexpr double kRoundNanoseconds = 500;
 constexpr std::size_t kMostOpsKept = 1 << 24;
 
+std::uint64_t key_of(ActorId actor) { return std::bit_cast<std::uint64_t>(actor); }
+
 bool is_core(ActorId actor) { return actor.kind >= events::ActorKind::Cube; }
 
 }  // namespace
@@ -28,7 +30,7 @@ void PodModel::receive(ActorId actor, std::span<const events::Event> batch) {
 }
 
 void PodModel::receive_from_core(ActorId actor, std::span<const events::Event> batch) {
-  const auto found = cores_.find(actor);
+  const auto found = cores_.find(key_of(actor));
   RunningCore* core = found != cores_.end() ? found->second : nullptr;
   for (const events::Event& event : batch) {
     const auto* block = std::get_if<events::Block>(&event);
@@ -46,14 +48,14 @@ PodModel::RunningCore& PodModel::begin_block(ActorId actor, const events::Block&
   if (!running.cores.contains(actor)) {
     CoreTrack& track = launch.tracks[actor];
     track.device = launch.device;
-    track.order = std::bit_cast<std::uint64_t>(actor);
+    track.order = key_of(actor);
     track.launch = &launch;
     track.core = actor;
     running.cores.emplace(actor, RunningCore{{names_, track, running.stack}, engine_->make_core(track)});
   }
   RunningCore& core = running.cores.at(actor);
-  core.translator.begin_block(std::max(launch.start + launch.start_time, cores_free_[actor]));
-  return *(cores_[actor] = &core);
+  core.translator.begin_block(std::max(launch.start + launch.start_time, cores_free_[key_of(actor)]));
+  return *(cores_[key_of(actor)] = &core);
 }
 
 void PodModel::receive_from_host(ActorId actor, const events::Event& event) {
@@ -127,7 +129,8 @@ void PodModel::end_launch(ActorId stream) {
   const LaunchPtr launch = running->second.launch;
   for (auto& [actor, core] : running->second.cores) {
     launch->end.raise_to(core.timed->clock());
-    if (const auto listed = cores_.find(actor); listed != cores_.end() && listed->second == &core) cores_.erase(listed);
+    if (const auto listed = cores_.find(key_of(actor)); listed != cores_.end() && listed->second == &core)
+      cores_.erase(listed);
   }
   hosts_.hold_stream(stream, launch->end.at);
   journal_.note_end(*launch);
@@ -140,7 +143,7 @@ void PodModel::end_launch(ActorId stream) {
 
 void PodModel::note_drained(Engine::Core& core) {
   auto& track = static_cast<CoreTrack&>(core.track());
-  cores_free_[track.core] = core.clock().at;
+  cores_free_[track.order] = core.clock().at;
   if (track.ops.entries.size() * track.launch->tracks.size() > kMostOpsKept) track.launch->is_whole = false;
   if (!track.launch->is_whole) core.forget_ops();
 }
@@ -155,36 +158,43 @@ std::size_t PodModel::choose(std::span<Grant> requests) {
   }
 
   // A core's turn is due only when the engine has caught up with all that it has reported.
-  using Due = std::pair<double, ActorId>;
-  std::priority_queue<Due, std::vector<Due>, std::greater<>> due;
-  std::map<ActorId, Grant> asking;
-  for (const Grant& request : requests) {
-    asking[request.actor] = request;
-    if (!is_core(request.actor)) {
-      due.emplace(hosts_.turn_of(request.actor), request.actor);
-      continue;
+  struct Due {
+    double at;
+    Grant request;
+
+    bool operator<(const Due& other) const {
+      return std::tie(other.at, other.request.actor) < std::tie(at, request.actor);
     }
-    RunningCore& core = *cores_.at(request.actor);
-    if (core.timed->is_drained()) due.emplace(core.timed->clock().at, request.actor);
+  };
+  std::priority_queue<Due> due;
+  std::vector<CoreTrack*> behind;
+  for (const Grant& request : requests) {
+    if (!is_core(request.actor)) {
+      due.push({hosts_.turn_of(request.actor), request});
+    } else if (Engine::Core& core = *cores_.at(key_of(request.actor))->timed; core.is_drained()) {
+      due.push({core.clock().at, request});
+    } else {
+      behind.emplace_back(&static_cast<CoreTrack&>(core.track()))->request = request;
+    }
   }
 
   std::size_t granted = 0;
   for (double horizon = kNever;;) {
-    const double next_turn = due.empty() ? kNever : due.top().first;
+    const double next_turn = due.empty() ? kNever : due.top().at;
     const double limit = std::min(next_turn, horizon);
     if (engine_ && engine_->next_time() < kNever && engine_->next_time() <= limit) {
       Engine::Core& core = engine_->advance(limit);
       if (!core.is_drained()) continue;
       note_drained(core);
-      const ActorId actor = static_cast<CoreTrack&>(core.track()).core;
-      if (asking.contains(actor)) due.emplace(core.clock().at, actor);
+      if (const auto& request = static_cast<CoreTrack&>(core.track()).request) due.push({core.clock().at, *request});
     } else if (!due.empty() && next_turn <= horizon) {
-      Grant& grant = requests[granted++] = asking[due.top().second];
+      Grant& grant = requests[granted++] = due.top().request;
       grant.nanoseconds = static_cast<std::int64_t>(next_turn);
       due.pop();
       now_ = std::max({now_, next_turn, engine_ ? engine_->now() : 0});
       horizon = std::min(horizon, now_ + kRoundNanoseconds);
     } else {
+      for (CoreTrack* track : behind) track->request.reset();
       return granted;
     }
   }

@@ -61,11 +61,11 @@ class PodModel : public events::Listener, public events::Pacer {
   std::uint32_t program_ = 0;
   std::map<events::ActorId, std::string> texts_;
   std::map<events::ActorId, std::vector<std::uint64_t>> launch_sites_;
-  std::vector<std::uint32_t> freed_buffers_;           // since the last round
-  std::map<events::ActorId, RunningLaunch> launches_;  // by stream
-  std::vector<RunningLaunch> abandoned_;               // by a program that ended while they ran
-  std::map<events::ActorId, RunningCore*> cores_;
-  std::map<events::ActorId, double> cores_free_;
+  std::vector<std::uint32_t> freed_buffers_;               // since the last round
+  std::map<events::ActorId, RunningLaunch> launches_;      // by stream
+  std::vector<RunningLaunch> abandoned_;                   // by a program that ended while they ran
+  std::unordered_map<std::uint64_t, RunningCore*> cores_;  // by their tracks' `order`
+  std::unordered_map<std::uint64_t, double> cores_free_;
   std::map<int, int> launches_on_device_;
   std::map<std::string, std::vector<std::uint64_t>> identities_;      // of the kernels that share a name
   std::map<std::pair<std::string, int>, std::uint32_t> first_sites_;  // by kernel and device

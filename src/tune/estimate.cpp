@@ -131,8 +131,7 @@ class Estimator {
     const double rate = timing::cube_rate(speeds_, bytes);
     busy.slices += panels * slices;
     busy.cube += panels * (slices * speeds_.cube_start + m * n * k / rate) * cycle_;
-    busy.moves +=
-        panels * (2 * slices * speeds_.l0_start + k * bytes * (m / speeds_.l0a_rate + n / speeds_.l0b_rate)) * cycle_;
+    busy.moves += panels * k * bytes * (m / speeds_.l0a_rate + n / speeds_.l0b_rate) * cycle_;
     // The second tile along each axis shows how its rows lie in the lines.
     const ops::Range along_k{problem_.k > config_.l1.k ? config_.l1.k : 0, depth};
     for (timing::Op load :

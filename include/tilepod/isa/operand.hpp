@@ -17,8 +17,11 @@ struct Axis {
 
   constexpr std::int64_t offset(std::int64_t index) const {
     // Dividing would be most of a small instruction's time.
-    if (fractal == kNoFractals) return (first + index) * stride;
-    return (first + index) / fractal * fractal_stride + (first + index) % fractal * stride;
+    const std::int64_t at = first + index;
+    if (fractal == kNoFractals) return at * stride;
+    if (at >= 0 && (fractal & (fractal - 1)) == 0)
+      return (at >> __builtin_ctzll(fractal)) * fractal_stride + (at & (fractal - 1)) * stride;
+    return at / fractal * fractal_stride + at % fractal * stride;
   }
 };
 
