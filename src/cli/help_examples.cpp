@@ -23,7 +23,8 @@ void add_help_examples(CLI::App& app) {
   tilepod check --werror --sarif findings.sarif python test.py)"},
       {"profile", R"(
   tilepod profile -n 8 program.cpp
-  tilepod profile -n 8 --chip 910b3 --no-data --html profile.html ./program)"},
+  tilepod profile -n 8 --chip 910b3 --no-data --html profile.html ./program
+  tilepod profile -n 8 --baseline before.json --max-slowdown 5 program.cpp)"},
       {"bench", R"(
   tilepod bench allreduce -g 8 -b 8 -e 128M -f 2
   tilepod bench gemm_allreduce --shape 5416x1408x6144 --layout-b col --predict
@@ -40,9 +41,12 @@ void add_help_examples(CLI::App& app) {
   tilepod compare outputs golden)"},
       {"sweep", R"(
   tilepod sweep ./program {blocks}
-  tilepod sweep --set count=1,5000 --junit sweep.xml program.cpp {blocks} {count})"},
+  tilepod sweep --set count=1,5000 --junit sweep.xml program.cpp {blocks} {count}
+  tilepod sweep --predict -n 8 --blocks 8,24,48 --set tile=64,256 -DTILE={tile} program.cpp {blocks})"},
       {"chip", R"(
   tilepod chip 910b3 > mine.json)"},
+      {"system", R"(
+  tilepod system 910c > mine.json)"},
       {"validate", R"(
   tilepod validate --family gemm)"},
       {"calibrate", R"(

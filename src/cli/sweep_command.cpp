@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "cli/job_options.hpp"
 #include "cli/report_file.hpp"
 #include "jobs/run.hpp"
 #include "jobs/sweep.hpp"
 #include "jobs/terminal.hpp"
+#include "report/counted.hpp"
+#include "report/profile.hpp"
 #include "toolchain/process.hpp"
 
 namespace tilepod::cli {
@@ -50,7 +53,7 @@ class SweepTable {
 
  private:
   toolchain::Arguments inputs_of(const SweepArguments& options) const {
-    return jobs::inputs_of({.chip = options.chip, .command = sweep_.all_words()});
+    return jobs::inputs_of({.chip = options.chip, .system = options.system, .command = sweep_.all_words()});
   }
 
   void write_files() const {
@@ -71,7 +74,9 @@ class SweepTable {
     for (const Point& point : points_) {
       if (results_.size() % rungs_.size() == 0) line = fmt::format("{:<{}}", point.values_text(), label_width);
       const PointResult& result = results_.emplace_back(sweep_.run_point(results_.size()));
-      add_cell(point.rung, result.status == 0 ? "ok" : result.cause);
+      add_cell(point.rung, result.status != 0 ? result.cause
+                           : result.predicted ? report::time_text(1000 * *result.predicted)
+                                              : "ok");
       if (results_.size() % rungs_.size() == 0) print_line(line);
     }
   }
@@ -85,6 +90,11 @@ class SweepTable {
   int conclude() const {
     write_files();
     fmt::print("\n{} of {} points passed\n", std::ranges::count(results_, 0, &PointResult::status), results_.size());
+    for (const auto& [ranks, best] : fastest_of(results_)) {
+      fmt::print("The fastest on {} is {}: a predicted {} from the first launch to the last end\n",
+                 report::counted(ranks, "rank"), best->point.text(),
+                 report::time_text(1000 * best->predicted.value_or(0)));
+    }
     if (const PointResult* failure = smallest_failure(results_)) {
       fmt::print("The smallest that fails is {}:\n\n{}\nTo repeat it:\n  {}\n", failure->point.text(), failure->output,
                  failure->command);
@@ -108,7 +118,7 @@ int run_sweep(const toolchain::Installation& installation, const SweepArguments&
 
 void add_sweep_command(Commands& commands) {
   auto [command, options] = commands.add<SweepArguments>(
-      "sweep", "Check a program over ranks, blocks and named values: tilepod sweep [OPTIONS] PROGRAM [ARGS]",
+      "sweep", "Check or time a program over ranks, blocks and named values: tilepod sweep [OPTIONS] PROGRAM [ARGS]",
       run_sweep);
   command.final_callback([&app = command, &given = options] {
     given.command = program_of(app);
@@ -131,7 +141,14 @@ void add_sweep_command(Commands& commands) {
   command.add_option("--chip", options.chip, "As for run");
   command.add_option("--timeout", options.timeout_seconds, "Seconds for each run; 600")
       ->check(CLI::Range(0.0, jobs::kLongestTimeoutSeconds));
-  command.add_flag("--no-check", options.skips_checker, "Run without the checker");
+  CLI::Option* unchecked = command.add_flag("--no-check", options.skips_checker, "Run without the checker");
+  CLI::Option* predicted =
+      command
+          .add_flag("--predict", options.predicts,
+                    "Profile each point once, with every pair of ranks and blocks, and name the fastest")
+          ->excludes(unchecked);
+  command.add_flag("--no-data", options.skips_data, "As for profile")->needs(predicted);
+  add_system_option(command, options.system)->needs(predicted);
   add_build_options(command, options.build_flags);
   command.add_option("--json", options.json, "Also write each point's result to this file");
   command.add_option("--junit", options.junit, "Also write JUnit XML to this file");

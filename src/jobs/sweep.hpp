@@ -15,13 +15,16 @@ struct SweepOptions {
   std::vector<int> blocks{1, 24};
   bool has_own_blocks = false;
   testkit::Words settings;
-  int repeats = 3;
+  std::optional<int> repeats;
   int seed = 0;
   std::string before;
   std::string after;
   std::string chip;
   double timeout_seconds = 600;
   bool skips_checker = false;
+  bool predicts = false;  // in place of checking
+  bool skips_data = false;
+  std::string system;
   testkit::Words build_flags;
   testkit::Words command;
 };
@@ -42,7 +45,7 @@ class Sweep {
  private:
   testkit::Words main_step(const testkit::Point& point, int seed) const;
   std::array<testkit::Words, 3> steps_of(const testkit::Point& point, int seed) const;
-  int run_step(testkit::Words words, bool is_checked);
+  int run_step(testkit::Words words, bool has_report);
   std::pair<int, std::string> failure_of_program(int status) const;
   void run_once(testkit::PointResult& result, int seed);
 
@@ -54,7 +57,7 @@ class Sweep {
   std::vector<testkit::Rung> rungs_;
   std::vector<testkit::Point> points_;
   std::filesystem::path log_;
-  std::filesystem::path findings_;
+  std::filesystem::path report_;
 };
 
 /// For a command that a sweep runs: when the present run began. Older outputs are another run's.

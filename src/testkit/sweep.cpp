@@ -75,15 +75,19 @@ bool mentions(const Words& words, const std::string& name) {
   });
 }
 
-std::vector<Rung> ladder(const std::vector<int>& ranks, const std::vector<int>& blocks) {
-  const std::set<int> rank_counts(ranks.begin(), ranks.end());
-  const std::set<int> block_counts(blocks.begin(), blocks.end());
+std::vector<Rung> all_pairs(const std::vector<int>& ranks, const std::vector<int>& blocks) {
   std::vector<Rung> rungs;
-  for (const int count : rank_counts) {
-    for (const int width : block_counts) {
-      if (count == *rank_counts.begin() || width == *block_counts.rbegin()) rungs.push_back({count, width});
-    }
+  for (const int count : std::set(ranks.begin(), ranks.end())) {
+    for (const int width : std::set(blocks.begin(), blocks.end())) rungs.push_back({count, width});
   }
+  return rungs;
+}
+
+std::vector<Rung> ladder(const std::vector<int>& ranks, const std::vector<int>& blocks) {
+  std::vector<Rung> rungs = all_pairs(ranks, blocks);
+  std::erase_if(rungs, [fewest = std::ranges::min(ranks), most = std::ranges::max(blocks)](const Rung& rung) {
+    return rung.ranks != fewest && rung.blocks != most;
+  });
   return rungs;
 }
 
@@ -124,6 +128,16 @@ const PointResult* smallest_failure(const std::vector<PointResult>& results) {
   return least != results.end() && least->status != 0 ? &*least : nullptr;
 }
 
+std::map<int, const PointResult*> fastest_of(const std::vector<PointResult>& results) {
+  std::map<int, const PointResult*> fastest;
+  for (const PointResult& result : results) {
+    if (result.status != 0 || !result.predicted) continue;
+    const PointResult*& best = fastest[result.point.rung.ranks];
+    if (best == nullptr || result.predicted < best->predicted) best = &result;
+  }
+  return fastest;
+}
+
 std::string junit_of(const std::vector<PointResult>& results) {
   using enum report::TestCase::Outcome;
   std::vector<report::TestCase> cases;
@@ -153,13 +167,17 @@ std::string json_of(const std::vector<PointResult>& results) {
                       {"cause", result.cause.substr(result.cause.starts_with("FAIL ") ? sizeof "FAIL" : 0)},
                       {"command", result.command},
                       {"output", result.output},
-                      {"seconds", result.seconds}});
+                      {"seconds", result.seconds},
+                      {"predicted_us", result.predicted ? report::Json(*result.predicted) : nullptr}});
   }
+  report::Json fastest = report::Json::array();
+  for (const auto& [ranks, best] : fastest_of(results)) fastest.push_back(best - results.data());
   const PointResult* smallest = smallest_failure(results);
   return report::text_of_json(
       {{"schema", 1},
        {"status", status_of(smallest)},
        {"smallest_failure", smallest != nullptr ? report::Json(smallest - results.data()) : nullptr},
+       {"fastest", fastest},
        {"points", points}});
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,7 @@ struct PointResult {
   std::string command{};  // that repeats it
   std::string output{};
   double seconds = 0;
+  std::optional<double> predicted{};  // microseconds from the first launch to the last end
 
   /// The status of bad usage stands for a point that got no verdict, which a failure outranks.
   bool lacks_verdict() const { return status == 2; }
@@ -44,11 +46,14 @@ bool mentions(const Words& words, const std::string& name);
 
 /// One rank with each count of blocks, and then more ranks with the most.
 std::vector<Rung> ladder(const std::vector<int>& ranks, const std::vector<int>& blocks);
+std::vector<Rung> all_pairs(const std::vector<int>& ranks, const std::vector<int>& blocks);
 /// `settings` are NAME=VALUE,VALUE. The rungs vary fastest. Throws std::invalid_argument.
 std::vector<Point> points_of(const std::vector<Rung>& rungs, const Words& settings);
 
 /// By ranks, then blocks, then values; null if all have passed.
 const PointResult* smallest_failure(const std::vector<PointResult>& results);
+/// For each count of ranks, the point with the least predicted time.
+std::map<int, const PointResult*> fastest_of(const std::vector<PointResult>& results);
 std::string junit_of(const std::vector<PointResult>& results);
 std::string json_of(const std::vector<PointResult>& results);
 
