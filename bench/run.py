@@ -225,6 +225,21 @@ def profiler(build: Build) -> Iterator[Row]:
     yield from cost_rows("profile of the demo", [run[0], "profile", *run[2:]], run, "run")
 
 
+def pod(build: Build) -> Iterator[Row]:
+    """The MoE exchange of the probes, in which each rank sends 1024 tokens of 7 KiB to 8 experts."""
+    source = build.folder / "share/tilepod/probes/exchange.cpp"
+
+    def command(ranks: int, tokens: int) -> list[object]:
+        flags = ["--no-data", "--chip", "950", "--system", "950-clos", "-n", ranks]
+        return [build.tilepod, "profile", *flags, source, tokens, 7168, 8]
+
+    output_of(command(2, 8))  # fills the cache of built programs
+    few, many = best_of(*(partial(wall_seconds, command(ranks, 1024)) for ranks in (8, 64)), rounds=2)
+    yield Row("profile of a MoE exchange, 64 ranks", f"{many:.1f} s", f"{few:.1f} s, 8 ranks", f"{many / few:.1f}x the time")
+    seconds, peak = cost_of(command(128, 256))
+    yield Row("the same on 128 ranks, with 256 tokens", f"{seconds:.1f} s, {peak >> 20} MiB", "", "")
+
+
 def tenfold_rows(work: str, command: list[object], base: list[object]) -> Iterator[Row]:
     (seconds, peak), (base_seconds, base_peak) = cost_of(command), cost_of(base)
     yield Row(work, f"{seconds:.1f} s", f"{base_seconds:.1f} s, once", f"{seconds / base_seconds:.1f}x the time")
@@ -233,11 +248,11 @@ def tenfold_rows(work: str, command: list[object], base: list[object]) -> Iterat
 
 def scale(build: Build) -> Iterator[Row]:
     bench: list[object] = [build.tilepod, "bench"]
-    pod = [*bench, "allreduce", "-g", 64, "--blocks", 48, "-b", "4M", "-e", "4M", "-n", 1]
+    widest = [*bench, "allreduce", "-g", 64, "--blocks", 48, "-b", "4M", "-e", "4M", "-n", 1]
     fused = [*bench, "gemm_allreduce", "--shape", text_of(DEMO_SHAPE), "--layout-b", "col", "-c", 0, "-w", 0, "-n"]
     output_of([*bench, "allreduce", "-e", 8])  # these two only fill the cache of built programs
     output_of([*bench, "gemm_allreduce", "--shape", "8x8x8"])
-    seconds, peak = cost_of(pod)
+    seconds, peak = cost_of(widest)
     yield Row("AllReduce of 4 MiB, 64 ranks of 48 blocks, whole command", f"{seconds:.1f} s, {peak >> 20} MiB", "", "")
     m, n, k = DEMO_SHAPE
     wide: list[object] = ["env", "HCCL_BUFFSIZE=2000", *demo_command(build, shape=(10 * m, n, k))]
@@ -316,6 +331,7 @@ BENCHMARKS = {
         ascend_c,
         python,
         profiler,
+        pod,
         growth,
         tuner,
         headers,

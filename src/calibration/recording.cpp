@@ -48,10 +48,16 @@ double Recording::shown(const chip::Chip& chip, double time) const {
   return stopwatch_.factor * time + (stopwatch_.kind == Stopwatch::Host ? host : 0);
 }
 
+void Recording::require_whole() const {
+  for (const LaunchPtr& launch : launches_) {
+    if (!launch->is_whole)
+      throw std::invalid_argument(launch->name + " runs over 16 million instructions, too many to be fitted to");
+  }
+}
+
 double Recording::replay(const chip::Chip& chip) const {
   timing::Replay replay(chip, *catalogue_, {});
   for (const LaunchPtr& launch : launches_) {
-    if (!launch->is_whole) throw std::invalid_argument(launch->name + " runs too many instructions to be fitted to");
     const double start = launch->start + timing::start_time(chip.speeds, launch->ai_cores, launch->is_mixed);
     for (const auto& [core, track] : launch->tracks) replay.add(track, start);
   }

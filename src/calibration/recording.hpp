@@ -17,6 +17,8 @@ class Recording {
 
   const chip::Chip& chip() const { return chip_; }
   /// As the running kernel had it, in nanoseconds.
+  /// Throws std::invalid_argument unless it can be replayed.
+  void require_whole() const;
   double time() const { return time_; }
   /// A replay has no turns and keeps the order of polls, so it differs a little from a run. Only its change counts.
   double replay(const chip::Chip& chip) const;

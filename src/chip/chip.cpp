@@ -80,6 +80,7 @@ class ChipFile : DataFile {
       chip.priors.erase(key);
     };
     cover("kernel_start", "core_start", chip.speeds.core_start, 0);
+    cover("hbm_bandwidth", "hbm_write_cost", chip.speeds.hbm_write_cost, 1);
     cover("store_rate", "fixpipe_rate", chip.speeds.fixpipe_rate, chip.speeds.store_rate);
   }
 

@@ -50,6 +50,7 @@ struct Speeds {
   double l2_bandwidth;
   double l2_latency;
   double hbm_bandwidth;
+  double hbm_write_cost;
   double hbm_latency;
   double hbm_line;
   double l1_hbm_line;

@@ -60,6 +60,7 @@ std::span<const Parameter> parameters() {
       TILEPOD_RATE(l2_bandwidth, "GB/s"),
       TILEPOD_COST(l2_latency, "ns"),
       TILEPOD_RATE(hbm_bandwidth, "GB/s"),
+      TILEPOD_NEWER(hbm_write_cost, "ratio", 0),
       TILEPOD_COST(hbm_latency, "ns"),
       TILEPOD_COST(hbm_line, "ns"),
       TILEPOD_COST(l1_hbm_line, "ns"),

@@ -91,6 +91,7 @@ int calibrate(const Installation& installation, const ModelOptions& options) {
   std::vector<calibration::Recording> recordings(rows.size());
   std::vector<double> times(rows.size());
   record_rows(installation, rows, [&](std::size_t row, calibration::Recording recording) {
+    recording.require_whole();
     times[row] = (recordings[row] = std::move(recording)).time();
   });
   const auto print_errors = [&](const char* title) {

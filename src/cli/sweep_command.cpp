@@ -7,7 +7,6 @@
 #include "jobs/run.hpp"
 #include "jobs/sweep.hpp"
 #include "jobs/terminal.hpp"
-#include "report/counted.hpp"
 #include "report/profile.hpp"
 #include "toolchain/process.hpp"
 
@@ -91,8 +90,7 @@ class SweepTable {
     write_files();
     fmt::print("\n{} of {} points passed\n", std::ranges::count(results_, 0, &PointResult::status), results_.size());
     for (const auto& [ranks, best] : fastest_of(results_)) {
-      fmt::print("The fastest on {} is {}: a predicted {} from the first launch to the last end\n",
-                 report::counted(ranks, "rank"), best->point.text(),
+      fmt::print("The fastest is {}: a predicted {} from the first launch to the last end\n", best->point.text(),
                  report::time_text(1000 * best->predicted.value_or(0)));
     }
     if (const PointResult* failure = smallest_failure(results_)) {

@@ -197,10 +197,13 @@ Profile read_profile(const std::filesystem::path& path) {
     Profile profile;
     profile.chip = stored.at("chip");
     profile.system = stored.value("system", "");
-    profile.total = stored.at("total_us").get<double>() * 1000;
     std::map<std::string, std::uint32_t> site_numbers;
     for (const Json& run : stored.at("kernels")) profile.kernels.push_back(read_run(run, profile, site_numbers));
     std::ranges::stable_sort(profile.kernels, {}, &KernelRun::start);
+    // The first release's reports have no total.
+    for (const KernelRun& run : profile.kernels)
+      profile.total = std::max(profile.total, run.start + run.time - profile.kernels.front().start);
+    if (stored.contains("total_us")) profile.total = stored["total_us"].get<double>() * 1000;
     for (const Json& source : stored.value("sources", Json::array()))
       profile.sources[{source.at("file"), source.at("line")}] = source.at("text");
     const std::string status = stored.value("status", "clean");

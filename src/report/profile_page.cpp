@@ -91,8 +91,9 @@ Json data_of(const Profile& profile, const ProfileChanges* changes) {
   return data;
 }
 
-/// For each core: its rank, whether it is a cube core, and its number. Then for each span: its lane, its start from the
-/// start of the one before, its length, its site, and 1 more than its busy percentage if it stands for several.
+/// For each core of each launch: its rank, whether it is a cube core, and its number. Then for each span: its lane, its
+/// start from the start of the one before, its length, its site, and 1 more than its busy percentage if it stands for
+/// several.
 std::string spans_of(const Profile& profile) {
   std::vector<CoreTimeline> cores = profile.last_launches.cores;
   const auto count = [&cores] {

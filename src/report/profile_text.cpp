@@ -87,8 +87,8 @@ std::string text_of_pod(const Profile& profile) {
   text += fmt::format("\n{} from the first launch to the last end, with kernels running for {}\n",
                       time_text(profile.total), time_text(profile.time_in_kernels()));
   if (ranks.work.size() < 2) return text;
-  return text + fmt::format("rank {} is the slowest: it works for {}, {:.2f}x the mean rank\n", ranks.slowest,
-                            time_text(ranks.work.at(ranks.slowest)), ranks.imbalance);
+  return text + fmt::format("rank {} is the slowest: its kernels work for {} in all, {:.2f}x the mean rank's\n",
+                            ranks.slowest, time_text(ranks.work.at(ranks.slowest)), ranks.imbalance);
 }
 
 /// Those that take the most time, still in their order.

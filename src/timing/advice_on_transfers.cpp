@@ -137,7 +137,7 @@ void Adviser::on_serial_steps(const Kernel& kernel) {
   if (after > 0.8 * before) return;
   say("double-buffer", site,
       "{} loads, computes and stores one after the other, {:.0f} times on its busiest core; with two of each tile in "
-      "turn, and flags in place of barriers on all pipes, it takes {} instead of {}",
+      "turn, and flags in place of barriers on all pipes, it could take {} instead of {}",
       kernel.name(), count + 1, report::time_text(after), report::time_text(before));
 }
 

@@ -67,7 +67,8 @@ MemorySystem::Transfer MemorySystem::transfer(Device& from, const Op& op, const 
     // Past L2 only what is asked for comes. A line that two rows share is fetched for both.
     const double fetched = op.has(kBypassesL2) ? std::min(whole_lines, bytes) : whole_lines;
     const double refetched = requests.straddled_bytes * std::min(fetched / bytes, 1.0);
-    result.hbm_time = (fetched + refetched + traffic.lines_written_back * speeds_.l2_line) / speeds_.hbm_bandwidth;
+    const double written = traffic.lines_written_back * speeds_.l2_line * speeds_.hbm_write_cost;
+    result.hbm_time = (fetched + refetched + written) / speeds_.hbm_bandwidth;
     result.duration = std::max(result.duration, home.hbm.serve(now, result.hbm_time));
     const double lines = (whole_lines + refetched) / speeds_.l2_line;
     // On the way into L1, the lines at the ends of a row come more slowly than those of a long run.

@@ -4,10 +4,15 @@ import json
 import os
 from pathlib import Path
 
-from harness import TILEPOD, run
+from harness import TILEPOD, output_of, run
 
 HERE = Path(__file__).parent
 DEMO = Path(os.environ["EXAMPLES"], "gemm_allreduce")
+SCALE = HERE / "scale.cpp"
+
+
+def chip_file(name="910b1"):
+    return json.loads(output_of(TILEPOD, "chip", name))
 
 
 def profile(*arguments, **variables):

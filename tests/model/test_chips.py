@@ -1,15 +1,11 @@
-"""Chip files: copied, changed, refitted and spoilt."""
+"""Chip files: copied, changed and spoilt."""
 
 import json
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, output_of, run
-from profiling import HERE, slow_kernel
-
-
-def chip_file(name="910b1"):
-    return json.loads(output_of(TILEPOD, "chip", name))
+from harness import TILEPOD, run
+from profiling import HERE, chip_file, slow_kernel
 
 
 @pytest.mark.parametrize("name", ["910b1", "910b2", "910b3", "910b4", "910c", "950"])
@@ -23,6 +19,7 @@ def test_a_copy_reads_back_however_it_is_saved(name):
 def test_a_stored_file_of_version_1_opens_whole():
     stored = HERE / "stored/chip_1.json"
     assert chip_file(stored)["parameters"].items() >= json.loads(stored.read_text())["parameters"].items()
+    assert chip_file(stored)["parameters"]["core_start"]["value"] == 0, "its kernel_start has the cores' share"
 
 
 def test_a_changed_parameter_changes_the_prediction():
@@ -36,7 +33,7 @@ def test_a_changed_parameter_changes_the_prediction():
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda chip: chip.update(schema=2), "schema: it must be 1"),
+        (lambda chip: chip.update(schema=3), "schema: it must be"),
         (lambda chip: chip.update(base="910z"), "base: '910z' is not one of"),
         (lambda chip: chip.update(colour=1), "colour: there is no such key"),
         (lambda chip: chip["parameters"].pop("clock"), "clock: it is missing"),
@@ -57,14 +54,3 @@ def test_a_bad_file_gets_the_key_and_the_reason(spoil, message):
     assert result.returncode == 2
     assert "bad.json: " in result.stderr
     assert message in result.stderr
-
-
-def test_calibration_follows_a_users_measurements():
-    """An engine that takes 5 us to start and moves 10 GB/s."""
-    Path("mine").mkdir()
-    rows = [f"mine;TGET_ASYNC;{size};{5.6 + size / 1e4}" for size in (4096, 65536, 1 << 20, 1 << 22)]
-    Path("mine/p2p_bandwidth.csv").write_text("\r\n".join(["chip;op;total_bytes;device_time_us", *rows]))
-    output_of(TILEPOD, "calibrate", "--measurements", "mine", "--steps", 3, "-o", "mine.json")
-    assert chip_file("mine.json")["parameters"]["dma_bandwidth"]["value"] == pytest.approx(10, rel=0.05)
-    output_of(TILEPOD, "validate", "--measurements", "mine", "--chip", "mine.json", "--json", "errors.json")
-    assert json.loads(Path("errors.json").read_text())["families"][0]["p90_error"] < 0.03

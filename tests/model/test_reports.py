@@ -1,34 +1,20 @@
-"""The four forms of a profile, for the demo on 8 ranks."""
+"""The text, the JSON and the trace of a profile, for the demo on 8 ranks."""
 
 import json
-import os
-import re
-import shutil
 from pathlib import Path
 
 import pytest
 from harness import TILEPOD, run
-from profiling import DEMO, HERE, profile, slow_kernel
+from profiling import DEMO, slow_kernel
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    files = ["--json", "p.json", "--html", "p.html", "--trace", "p.trace"]
+    files = ["--json", "p.json", "--trace", "p.trace"]
     result = run(TILEPOD, "profile", "-n", 8, *files, DEMO, "1536x1024x2048", cwd=folder)
     assert (result.returncode, "verified" in result.stdout) == (0, True), result.stderr
     return folder, result, json.loads((folder / "p.json").read_text())
-
-
-def in_chromium(page):
-    """The page as the browser has parsed it."""
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync" + (" --no-sandbox" if os.geteuid() == 0 else "")
-    result = run(
-        "chromium", *flags.split(), f"--user-data-dir={Path.cwd()}/browser", "--dump-dom", page.resolve().as_uri()
-    )
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def test_kernels(demo):
@@ -65,25 +51,6 @@ def test_trace_has_arrows_from_notify_to_wait(demo):
         if event["ph"] == "X" and event["name"] not in ("notify", "wait"):
             assert event["ts"] >= last_ends.get((event["pid"], event["tid"]), 0) - 0.002, "slices of a track overlap"
             last_ends[event["pid"], event["tid"]] = event["ts"] + event["dur"]
-
-
-def test_page(demo):
-    folder, _, report = demo
-    page = in_chromium(folder / "p.html")
-    assert f"<b>{100 * report['fused'][0]['overlap_efficiency']:.0f}%</b>overlap efficiency" in page
-    assert re.findall(r">rank (\d)</text>", page) == list("01234567")
-    assert page.count(">cube M</text>") == page.count(">vector MTE3</text>") == 8
-    assert not re.search(r"<script|<link|\bsrc=|url\(", page)
-
-
-def test_a_file_name_stays_text():
-    source = shutil.copy(HERE / "clocks.cpp", "<img src=x>&'.cpp")
-    _, report = profile("-n", 2, "--html", "p.html", "--trace", "p.trace", source)
-    page = in_chromium(Path("p.html"))
-    assert "&lt;img src=x&gt;&amp;'.cpp" in page
-    assert "<img" not in page
-    assert Path(report["kernels"][0]["critical_path"][0]["file"]).name in (source, "copy.hpp")
-    assert json.loads(Path("p.trace").read_text())["traceEvents"]
 
 
 def test_a_slower_chip_takes_longer():

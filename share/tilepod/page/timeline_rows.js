@@ -28,18 +28,22 @@ class Lane {
 class Core {
   #lanes = null;
 
-  constructor(fields) {
-    Object.assign(this, { fields, rank: fields[0], kind: fields[1] ? "cube" : "vector", number: fields[2] });
+  /** With a list of numbers for each launch that has run on it. */
+  constructor(launches) {
+    const [rank, isCube, number] = launches[0];
+    Object.assign(this, { launches, rank, kind: isCube ? "cube" : "vector", number });
   }
 
   /** They are unpacked when a row first needs them, so that a large page opens at once. */
   get lanes() {
     if (this.#lanes !== null) return this.#lanes;
     const spans = profile.lanes.map(() => []);
-    for (let at = 3, start = 0; at < this.fields.length; at += SPAN_FIELDS) {
-      start += this.fields[at + 1];
-      const [end, site, joined] = [start + this.fields[at + 2], this.fields[at + 3], this.fields[at + 4]];
-      spans[this.fields[at]].push({ start, end, site, joined, busy: joined ? Math.min((joined - 1) / 100, 1) : 1 });
+    for (const fields of this.launches) {
+      for (let at = 3, start = 0; at < fields.length; at += SPAN_FIELDS) {
+        start += fields[at + 1];
+        const [end, site, joined] = [start + fields[at + 2], fields[at + 3], fields[at + 4]];
+        spans[fields[at]].push({ start, end, site, joined, busy: joined ? Math.min((joined - 1) / 100, 1) : 1 });
+      }
     }
     return (this.#lanes = spans.flatMap((own, lane) => (own.length > 0 ? [new Lane(this, lane, own)] : [])));
   }
@@ -169,7 +173,9 @@ function launchRow(label, launches, isBaseline) {
 }
 
 function rowsOfPod() {
-  const cores = JSON.parse(document.getElementById("spans").textContent).map((fields) => new Core(fields));
+  const tracks = JSON.parse(document.getElementById("spans").textContent);
+  tracks.sort((one, other) => other[1] - one[1] || one[2] - other[2]);
+  const cores = [...groupedBy(tracks, (fields) => fields.slice(0, 3).join()).values()].map((own) => new Core(own));
   const coresByRank = groupedBy(cores, (core) => core.rank);
   const now = launchesByRank(profile.launches);
   const before = profile.changes ? launchesByRank(profile.changes.launches) : new Map();

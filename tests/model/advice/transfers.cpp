@@ -32,6 +32,33 @@ TEST(Advice, small_tiles) { copy_to_next_rank(1, is_mended() ? kTileFloats : 128
 TEST(Advice, ping_pong) { copy_to_next_rank(1, kTileFloats, is_mended() ? 2 : 1); }
 TEST(Advice, bandwidth) { copy_to_next_rank(2, is_mended() ? kTileFloats : 512, 1); }
 
+__global__ __vector__ AICORE void exponentiate(float* dst, float* src, int tiles) {
+  for (int side = 0; side < tiles; ++side) set_flag(PIPE_MTE3, PIPE_MTE2, static_cast<event_t>(side));
+  for (int64_t step = 0; step * kTileFloats < kFloats; ++step) {
+    const auto side = static_cast<event_t>(step % tiles);
+    auto tile = tile_at(static_cast<int>(side));
+    Rows<float> from = row_at(src + step * kTileFloats, kTileFloats);
+    Rows<float> to = row_at(dst + step * kTileFloats, kTileFloats);
+    wait_flag(PIPE_MTE3, PIPE_MTE2, side);
+    pto::TLOAD(tile, from);  // @double-buffer
+    set_flag(PIPE_MTE2, PIPE_V, side);
+    wait_flag(PIPE_MTE2, PIPE_V, side);
+    pto::TEXP(tile, tile);
+    set_flag(PIPE_V, PIPE_MTE3, side);
+    wait_flag(PIPE_V, PIPE_MTE3, side);
+    pto::TSTORE(to, tile);
+    set_flag(PIPE_MTE3, PIPE_MTE2, side);
+  }
+  for (int side = 0; side < tiles; ++side) wait_flag(PIPE_MTE3, PIPE_MTE2, static_cast<event_t>(side));
+}
+
+TEST(Advice, double_buffer) {
+  run_on_ranks(1, [](Rank& rank) {
+    exponentiate<<<1, nullptr, rank.stream()>>>(rank.device<float>(kFloats), rank.device<float>(kFloats),
+                                                is_mended() ? 2 : 1);
+  });
+}
+
 __global__ __vector__ AICORE void put_from_all_blocks(float* dst, float* src) {
   const Range own = split_evenly(kFloats, get_block_num(), get_block_idx());
   auto tile = tile_at(0);
