@@ -102,14 +102,15 @@ class Fit::Solver {
 
   /// The curvature and the gradient of the cost.
   std::pair<MatrixXd, VectorXd> linearise(const VectorXd& values, const std::string& left_out) {
+    const auto counts = [&left_out](const Row& row) { return row.kernel != left_out && !row.is_stand_in; };
     std::vector<Response::Point> points(rows_.size());
     for_each_in_parallel(rows_.size(), [&](std::size_t row) {
-      if (rows_[row].kernel != left_out) points[row] = responses_[row].near(values);
+      if (counts(rows_[row])) points[row] = responses_[row].near(values);
     });
     MatrixXd curvature = MatrixXd::Identity(size(), size()) / (kPriorSpread * kPriorSpread);
     VectorXd gradient = curvature * (values - priors_);
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-      if (rows_[row].kernel == left_out) continue;
+      if (!counts(rows_[row])) continue;
       const double error = points[row].time - std::log(rows_[row].nanoseconds);
       // The rows of one kernel err together, so each counts for less.
       const double weight =

@@ -162,14 +162,14 @@ std::optional<Row> moe_row(const Cells& cells) {
   const std::string label =
       fmt::format("{} {} {} tokens {} on {}", cells["kernel"], cells["op"], cells["tokens"], cells["dtype"], ranks);
   if (!cells["time_us"].empty())
-    return Row{"moe", cells["kernel"], "fused", label, "", cells.positive("time_us") * 1000, probe};
+    return Row{"moe", cells["kernel"], "fused", label, "", cells.positive("time_us") * 1000, probe, {}, true};
   // A steady rate needs fewer tokens than were sent, if only the sending is timed.
   constexpr std::int64_t kTokens = 512;
   probe.arguments[0] = kTokens;
   if (cells["note"].find("Clos") != std::string::npos) probe.system = "950-clos";
   const auto sent = static_cast<double>(kTokens * topk * token_bytes * (ranks - 1)) / static_cast<double>(ranks);
-  return Row{"moe", cells["kernel"],  "fused", label, "", sent / cells.positive("bandwidth_gbs"),
-             probe, {Stopwatch::Core}};
+  return Row{"moe", cells["kernel"],   "fused", label, "", sent / cells.positive("bandwidth_gbs"),
+             probe, {Stopwatch::Core}, true};
 }
 
 }  // namespace tilepod::calibration

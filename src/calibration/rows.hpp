@@ -61,6 +61,8 @@ struct Row {
   double nanoseconds;
   Probe probe;
   Stopwatch stopwatch{};
+  /// Its probe only resembles the measured kernel, so it is predicted and never fitted to.
+  bool is_stand_in = false;
 };
 
 /// Reads the tables of docs/model.md that the folder has. It leaves out flagged rows and those that no probe expresses.

@@ -85,6 +85,7 @@ struct Launch {
   double moved_bytes = 0;  // to and from global memory
   double hbm_time = 0;
   double word_time = 0;  // that its cores spend on signals and polls
+  bool signals_peers = false;
   double remote_bytes = 0;
   RouteUses routes;
   /// A link carries our gets and the puts of the peer's launch alike.

@@ -87,7 +87,9 @@ void LaunchJournal::note_word(Track& track, const Op& op, const MemorySystem::Wo
   Launch& launch = *static_cast<CoreTrack&>(track).launch;
   if (op.kind != OpKind::Read || op.post != 0) launch.word_time += access.duration;
   if (access.falsely_shared > 0) launch.falsely_shared[op.site] += access.falsely_shared;
-  if (access.route != nullptr) note_route(launch, op, *access.route);
+  if (access.route == nullptr) return;
+  launch.signals_peers = true;
+  note_route(launch, op, *access.route);
 }
 
 void LaunchJournal::note_post(Track& track, const Op& op, double at) {

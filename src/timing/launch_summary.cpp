@@ -49,7 +49,7 @@ const char* kind_of(const Launch& launch, int bounding_lane) {
   double active = 0;
   for (const auto& [core, track] : launch.tracks) active += track.active;
   if (launch.remote_bytes > 0 || launch.word_time > active / 2) return "communication";
-  return bounding_lane == kScalar ? "scalar" : "vector";
+  return bounding_lane != kScalar ? "vector" : launch.signals_peers ? "communication" : "scalar";
 }
 
 std::string name_of(const Link& link, const Catalogue& catalogue) {

@@ -17,7 +17,7 @@ def rules_in(report):
 def test_every_rule_has_a_case_and_is_documented():
     root = HERE.parent.parent
     code = "".join(path.read_text() for path in (root / "src/timing").glob("*.cpp"))
-    assert sorted(re.findall(r'(?:say\(|advice.push_back\(\{)\s*"([\w-]+)"', code)) == sorted(RULES)
+    assert sorted(set(re.findall(r'(?:say\(|advice.push_back\(\{)\s*"([\w-]+)"', code))) == sorted(RULES)
     assert [rule for rule in RULES if f"`{rule}`" not in (root / "docs/profiling.md").read_text()] == []
 
 

@@ -138,18 +138,18 @@ TYPED_TEST(CollectivesOf, AllGatherAllToAllAndBroadcast) {
 }
 
 TEST(Collectives, RunOnTheMostRanks) {
-  run_on_ranks(kMaxRanks, [](Rank& rank) {
-    constexpr int kCount = kMaxRanks * 65;
+  run_on_ranks(ops::kMaxRanks, [](Rank& rank) {
+    constexpr int kCount = ops::kMaxRanks * 65;
     int32_t* src = rank.symmetric(std::vector<int32_t>(kCount, rank.id()));
     auto* dst = rank.device<int32_t>(kCount);
     for (const Algorithm algorithm : {Algorithm::MeshReduce, Algorithm::OneShot}) {
       ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {algorithm});
-      EXPECT_TRUE(is_close(rank.download(dst, kCount), (kMaxRanks - 1) * kMaxRanks / 2));
+      EXPECT_TRUE(is_close(rank.download(dst, kCount), (ops::kMaxRanks - 1) * ops::kMaxRanks / 2));
     }
     ops::all_to_all(rank.team(), src, dst, 1);
-    std::vector<int32_t> ranks(kMaxRanks);
+    std::vector<int32_t> ranks(ops::kMaxRanks);
     std::iota(ranks.begin(), ranks.end(), 0);
-    EXPECT_EQ(rank.download(dst, kMaxRanks), ranks);
+    EXPECT_EQ(rank.download(dst, ops::kMaxRanks), ranks);
   });
 }
 

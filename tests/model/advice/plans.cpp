@@ -17,7 +17,8 @@ TEST(Advice, uneven_blocks) {
   run_on_ranks(1, [](Rank& rank) {
     constexpr int64_t kCount = int64_t{8} * kFloats;
     auto* data = rank.device<float>(2 * kCount);
-    copy_shares<<<8, nullptr, rank.stream()>>>(data + kCount, data, kCount, is_mended());  // @uneven-blocks
+    const int blocks = is_mended() ? 24 : 8;
+    copy_shares<<<blocks, nullptr, rank.stream()>>>(data + kCount, data, kCount, is_mended());  // @uneven-blocks
   });
 }
 

@@ -48,6 +48,7 @@ __global__ __vector__ AICORE void exponentiate(float* dst, float* src, int tiles
     wait_flag(PIPE_V, PIPE_MTE3, side);
     pto::TSTORE(to, tile);
     set_flag(PIPE_MTE3, PIPE_MTE2, side);
+    if (tiles == 1) pipe_barrier(PIPE_ALL);
   }
   for (int side = 0; side < tiles; ++side) wait_flag(PIPE_MTE3, PIPE_MTE2, static_cast<event_t>(side));
 }
