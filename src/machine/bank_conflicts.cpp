@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/container/static_vector.hpp>
+#include <vector>
 
 #include "events/mix.hpp"
 
@@ -62,8 +63,9 @@ events::BankConflicts count_conflicts(std::span<const BlockWalk> operands, std::
 events::BankConflicts bank_conflicts_of(std::span<const BlockWalk> operands, std::int64_t repeats, bool is_a5) {
   if (repeats <= 0) return {};
   repeats = std::min(repeats, kRepeatsSampled);
-  // Loops come back to the same few tiles.
-  thread_local std::array<std::pair<std::uint64_t, events::BankConflicts>, 256> known{};
+  // Loops come back to the same few tiles. A library that dlopen loads has no room for this in thread-local storage
+  // itself.
+  thread_local std::vector<std::pair<std::uint64_t, events::BankConflicts>> known(256);
   std::uint64_t key = events::key_of(repeats, is_a5);
   for (const BlockWalk& walk : operands) {
     key = events::key_of(key ^ walk.address << 32 ^ walk.block_pitch << 4 ^ walk.blocks,

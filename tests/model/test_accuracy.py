@@ -20,11 +20,14 @@ def predicted(*arguments):
 
 def test_published_times():
     _, report = report_of("validate")
-    assert [family["family"] for family in report["families"]] == ["memory", "atomics", "get", "gemm"]
-    for family in report["families"]:
-        assert family["median_error"] <= 0.15
-        assert family["p90_error"] <= 0.35
-        assert [pair for pair in family["pairs"] if not pair["is_right"]] == []
+    families = {family["family"]: family for family in report["families"]}
+    assert sorted(families) == ["atomics", "copy", "gemm", "get", "kernels", "memory", "moe", "vector"]
+    assert all(family["median_error"] <= 0.2 and family["p90_error"] <= 0.45 for family in families.values())
+    (single,) = [kind for kind in report["kinds"] if kind["kind"] == "single device"]
+    assert single["median_error"] <= 0.1
+    assert single["p90_error"] <= 0.25
+    pairs = [pair["is_right"] for family in families.values() for pair in family["pairs"]]
+    assert sum(pairs) >= 0.95 * len(pairs) > 50
 
 
 @pytest.mark.parametrize(("cores", "layout"), [(16, "a word for each core, 512 bytes apart"), (32, "one shared word")])

@@ -22,7 +22,7 @@ def on_terminal(command, **variables):
 
 def test_version():
     assert re.fullmatch(r"tilepod \d+\.\d+\.\d+\n", output_of(TILEPOD, "--version"))
-    assert len(COMMANDS) == 15
+    assert len(COMMANDS) == 16
 
 
 @pytest.mark.parametrize("command", COMMANDS)

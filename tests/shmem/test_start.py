@@ -73,7 +73,7 @@ def test_nothing_listens():
         ([1, 0, "127.0.0.1:8766"], "ip_port is '127.0.0.1:8766', but must be tcp://HOST:PORT"),
         ([1, 0, "tcp://127.0.0.1:80"], "a port from 1025 to 65535"),
         ([2, 2, "tcp://127.0.0.1:8766"], "my_pe is 2, but there are the ranks 0 to 1"),
-        ([65, 0, "tcp://127.0.0.1:8766"], "n_pes is 65, but tilepod takes 1 to 64"),
+        ([129, 0, "tcp://127.0.0.1:8766"], "n_pes is 129, but tilepod takes 1 to 128"),
     ],
 )
 def test_bad_attributes_are_named(arguments, words):

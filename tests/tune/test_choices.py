@@ -43,14 +43,14 @@ def test_split_k_with_a_factor_of_1_is_named(shape):
 
 
 def test_a_large_product_that_waits_for_its_loads_takes_preload():
-    tuned = Tuned("--shape", "16384x256x4096")
+    tuned = Tuned("--shape", "16384x512x512")
     assert (tuned.winner["policy"], "preload" in tuned.advice) == ("preload", True)
     assert "basic_matmul_preload.hpp" in tuned.text
     assert "Gemm::Kernel::BasicMatmulPreload<" in tuned.text
 
 
 def test_preload_does_not_pay_for_a_small_product():
-    tuned = Tuned("--shape", "256x256x256", "--policy", "preload")
+    tuned = Tuned("--shape", "256x256x256", "--policy", "preload", "--l1", "128x256x256")
     assert "no core has a second block" in tuned.advice["no-preload"]
 
 

@@ -42,7 +42,7 @@ def patch(*arguments):
 
 
 @pytest.mark.parametrize(("start", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
-@pytest.mark.parametrize("shape", ["32x1024x1024", "16384x256x4096"])
+@pytest.mark.parametrize("shape", ["32x1024x1024", "16384x512x512"])
 def test_the_patched_file_has_the_winner(shape, start, line_end):
     FILE.write_text(start + KERNEL, newline=line_end)
     before = Tuned("--shape", shape, "--file", FILE)

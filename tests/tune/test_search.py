@@ -111,5 +111,5 @@ def test_a_long_shape_takes_little_memory_and_time_in_proportion(shape):
         report = output_of("prlimit", f"--data={200 << 20}", "sh", "-c", '"$@" --json - 2>/dev/null', "sh", *command)
         return json.loads(report)["candidates"][0]["time_us"]
 
-    assert 8 < predicted(10 << 20) / predicted(1 << 20) < 12
+    assert 8 < predicted(10 << 20) / predicted(1 << 20) < 14, "L2 keeps much of the smaller product"
     assert "an extent may be up to 2^26" in refusal("--shape", shape.format((1 << 26) + 1))

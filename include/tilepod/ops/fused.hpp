@@ -18,13 +18,13 @@ struct FusedConfig {
 
 namespace internal {
 
-/// Where both operands run along K, a deeper tile loads as fast as the GEMM's wide one, and its last wave, whose
-/// communication nothing hides, is half as long.
+/// Where both operands run along K, a tall tile loads as fast as the GEMM's wide one, and less of it hangs over the
+/// last column of a narrow product.
 template <typename In>
 GemmConfig with_default_tile(const GemmProblem& problem, GemmConfig config) {
   const bool runs_along_k = problem.layout_a == MatrixLayout::RowMajor && problem.layout_b == MatrixLayout::ColumnMajor;
   const bool is_free = config.l1.m == 0 && config.l1.n == 0 && config.l1.k == 0 && config.l0.k == 0;
-  if (sizeof(In) == 2 && runs_along_k && is_free) config.l1 = {128, 128, 512};
+  if (sizeof(In) == 2 && runs_along_k && is_free) config.l1 = {256, 128, 256};
   return config;
 }
 

@@ -55,9 +55,9 @@ TEST(Advice, separate_reduce) {
   });
 }
 
-void multiply_and_reduce(FusedMode mode, TileShape tile) {
+void multiply_and_reduce(FusedMode mode, std::int64_t depth, TileShape tile) {
   run_on_ranks(4, [=](Rank& rank) {
-    const GemmProblem problem{1536, 1536, 16384, MatrixLayout::RowMajor, MatrixLayout::ColumnMajor};
+    const GemmProblem problem{1536, 1024, depth, MatrixLayout::RowMajor, MatrixLayout::ColumnMajor};
     const GemmAllReduce<half> fused(rank.team(), problem, {{GemmFamily::Basic, GemmPolicy::PingPong, tile}});
     const half* a = rank.device<half>(problem.m * problem.k);
     const half* b = rank.device<half>(problem.k * problem.n);
@@ -67,12 +67,12 @@ void multiply_and_reduce(FusedMode mode, TileShape tile) {
 }
 
 TEST(Advice, one_stream) {
-  multiply_and_reduce(is_mended() ? FusedMode::Overlapped : FusedMode::Sequential, {64, 128, 512});
+  multiply_and_reduce(is_mended() ? FusedMode::Overlapped : FusedMode::Sequential, 4096, {64, 128, 512});
 }
 
-// With the large tile a third of the blocks are finished only at the very end.
+// With the large tile half of the blocks are finished only at the very end.
 TEST(Advice, overlap) {
-  multiply_and_reduce(FusedMode::Overlapped, is_mended() ? TileShape{128, 128, 512} : TileShape{128, 256, 256});
+  multiply_and_reduce(FusedMode::Overlapped, 2048, is_mended() ? TileShape{64, 128, 512} : TileShape{128, 256, 256});
 }
 
 }  // namespace
