@@ -235,7 +235,9 @@ def pod(build: Build) -> Iterator[Row]:
 
     output_of(command(2, 8))  # fills the cache of built programs
     few, many = best_of(*(partial(wall_seconds, command(ranks, 1024)) for ranks in (8, 64)), rounds=2)
-    yield Row("profile of a MoE exchange, 64 ranks", f"{many:.1f} s", f"{few:.1f} s, 8 ranks", f"{many / few:.1f}x the time")
+    yield Row(
+        "profile of a MoE exchange, 64 ranks", f"{many:.1f} s", f"{few:.1f} s, 8 ranks", f"{many / few:.1f}x the time"
+    )
     seconds, peak = cost_of(command(128, 256))
     yield Row("the same on 128 ranks, with 256 tokens", f"{seconds:.1f} s, {peak >> 20} MiB", "", "")
 

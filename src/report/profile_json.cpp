@@ -96,9 +96,10 @@ Json json_of_group(const Profile& profile, const Profile::Group& group) {
 
 Json json_of_advice(const std::vector<Advice>& advice) {
   Json list = Json::array();
-  for (const Advice& one : advice)
+  for (const Advice& one : advice) {
     list.push_back(
         {{"rule", one.rule}, {"message", one.message}, {"file", one.source.file}, {"line", one.source.line}});
+  }
   return list;
 }
 
@@ -191,9 +192,10 @@ Profile read_profile(const std::filesystem::path& path) {
           if (depth > kMostDepth) throw refusal(fmt::format("has values that are nested over {} deep", kMostDepth));
           return true;
         });
-    if (stored.at("schema") != kProfileSchema)
+    if (stored.at("schema") != kProfileSchema) {
       throw refusal(
           fmt::format("has the schema {}, but this release reads {}", stored["schema"].dump(), kProfileSchema));
+    }
     Profile profile;
     profile.chip = stored.at("chip");
     profile.system = stored.value("system", "");

@@ -101,9 +101,10 @@ std::string text_of_accuracy(const Profile& profile, const std::vector<Profile::
   std::map<std::string, std::vector<std::string>> names;
   for (const Profile::Group& group : groups) names[group.slowest->kind].push_back(group.slowest->name);
   std::string text;
-  for (const auto& [kind, kernels] : names)
+  for (const auto& [kind, kernels] : names) {
     text +=
         fmt::format("note: the model's error for {} is {}\n", fmt::join(kernels, ", "), profile.accuracy_text(kind));
+  }
   return text;
 }
 

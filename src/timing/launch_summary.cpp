@@ -6,7 +6,7 @@ namespace tilepod::timing {
 namespace {
 
 /// A repeat counts as that many operations on floats.
-constexpr double kOperationsInRepeat = isa::kRepeatBytes / sizeof(float);
+constexpr double kOperationsInRepeat = double{isa::kRepeatBytes} / sizeof(float);
 
 double count_of_cores(const Launch& launch, bool cubes) {
   return static_cast<double>(

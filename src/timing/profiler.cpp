@@ -138,9 +138,10 @@ void Profiler::describe_pod() {
   for (const auto& [route, use] : routes_) {
     if (system.tiers[route->tier].links) unfitted.insert(system.tiers[route->tier].name);
   }
-  for (const std::string& tier : unfitted)
+  for (const std::string& tier : unfitted) {
     profile_.notes.push_back(
         fmt::format("the rates and the latency of {} are the system file's, and are not fitted", tier));
+  }
 }
 
 void Profiler::add_details() {

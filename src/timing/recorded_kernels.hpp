@@ -13,9 +13,10 @@ struct Kernel {
   const std::string& name() const { return launches.front()->name; }
   const Launch& slowest() const {
     const Launch* found = launches.front();
-    for (const Launch* one : launches)
+    for (const Launch* one : launches) {
       found = report::is_slower(one->working_time(), one->duration(), found->working_time(), found->duration()) ? one
                                                                                                                 : found;
+    }
     return *found;
   }
   bool communicates() const {

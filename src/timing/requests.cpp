@@ -13,9 +13,10 @@ constexpr std::uint64_t kMostPlacesSampled = 16;
 std::uint64_t pieces_of(std::uint64_t first, std::uint64_t end, std::uint64_t most) {
   const std::uint64_t first_whole = (first + most - 1) & -most;
   const std::uint64_t end_whole = end & -most;
-  if (first_whole <= end_whole)
+  if (first_whole <= end_whole) {
     return std::popcount(first_whole - first) + ((end_whole - first_whole) >> std::countr_zero(most)) +
            std::popcount(end - end_whole);
+  }
   const std::uint64_t middle = end & -std::bit_floor(first ^ end);
   return std::popcount(middle - first) + std::popcount(end - middle);
 }

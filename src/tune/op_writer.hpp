@@ -12,9 +12,10 @@ class OpWriter {
 
   OpWriter(timing::OpList& ops, timing::Forms& forms) : ops_(&ops), forms_(&forms) {}
 
-  /// The library's loops take about one branch for each instruction, and two more for each row that it loads by itself.
+  /// The library's loops take about one branch for each instruction, and five for each row that it loads by itself.
   void add(const timing::Op& op) const {
-    ops_->add(*forms_, op, {.branches = static_cast<std::uint16_t>(op.has(timing::kRowByRow) ? 2 * op.rows : 1)});
+    const std::uint64_t branches = op.has(timing::kRowByRow) ? std::uint64_t{5} * op.rows : 1;
+    ops_->add(*forms_, op, {.branches = static_cast<std::uint16_t>(std::min(branches, timing::ScalarWork::kMost))});
   }
   void add_post(OpKind kind, Lane lane, std::int64_t post) const {
     add({.kind = kind, .lane = lane, .post = static_cast<std::uint32_t>(post)});

@@ -85,7 +85,9 @@ def test_a_sweep_finds_the_fastest_blocks_and_tile():
     assert result.returncode == 0, result.stdout + result.stderr
     report = json.loads(Path("sweep.json").read_text())
     fastest = [report["points"][index] for index in report["fastest"]]
-    assert [(one["ranks"], one["blocks"], one["values"]) for one in fastest] == [(n, 8, {"tile": "8192"}) for n in (1, 2)]
+    assert [(one["ranks"], one["blocks"], one["values"]) for one in fastest] == [
+        (n, 8, {"tile": "8192"}) for n in (1, 2)
+    ]
     assert fastest[1]["predicted_us"] == profile("-n", 2, "-DTILE=8192", SCALE, 8)[1]["total_us"]
     assert len(report["points"]) == 8
     assert all(f"{point['predicted_us']:.1f} us" in result.stdout for point in report["points"])

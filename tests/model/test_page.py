@@ -104,7 +104,9 @@ def test_it_zooms_from_the_pod_to_one_instruction_and_its_line(reader, demo):
 def test_the_source_has_each_lines_time_bytes_and_stalls(reader):
     _, report = profile("-n", 1, "--html", "p.html", SCALE, 2)
     reader.open("p.html")
-    rows = {row.get_attribute("title"): row.find_elements(By.TAG_NAME, "td") for row in reader.all(".listing tr[title]")}
+    rows = {
+        row.get_attribute("title"): row.find_elements(By.TAG_NAME, "td") for row in reader.all(".listing tr[title]")
+    }
     (load,) = [line for line in report["summary"][0]["lines"] if line["op"] == "TLOAD"]
     critical, busy, _, moved, count, line, code = (cell.text for cell in rows["TLOAD"])
     assert [float(text.split()[0]) for text in (critical, busy)] == pytest.approx(

@@ -144,7 +144,7 @@ TEST(Collectives, RunOnTheMostRanks) {
     auto* dst = rank.device<int32_t>(kCount);
     for (const Algorithm algorithm : {Algorithm::MeshReduce, Algorithm::OneShot}) {
       ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {algorithm});
-      EXPECT_TRUE(is_close(rank.download(dst, kCount), (ops::kMaxRanks - 1) * ops::kMaxRanks / 2));
+      EXPECT_TRUE(is_close(rank.download(dst, kCount), (ops::kMaxRanks - 1) * ops::kMaxRanks / 2.0));
     }
     ops::all_to_all(rank.team(), src, dst, 1);
     std::vector<int32_t> ranks(ops::kMaxRanks);
