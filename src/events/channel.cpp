@@ -56,7 +56,7 @@ void TurnBoard::pass(std::uint64_t turn, const fabric::Job& job) {
   const int next = is_last ? -1 : grant(turn + 1).slot;
   if (!current.compare_exchange_strong(turn, turn + 1)) return;
   if (is_last) {
-    job.wake_all();
+    job.wake_busy_members();
   } else {
     job.wake(next);
   }

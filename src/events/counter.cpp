@@ -17,12 +17,11 @@ void Counter::receive(ActorId actor, std::span<const Event> batch) {
 
 std::string Counter::summary() const {
   static constexpr std::array kNames = {
-      "fences",        "calls",        "pipe steps",   "pipe accesses", "scalar accesses", "flags",
-      "barriers",      "cache cleans", "signals",      "dma steps",     "tasks",           "blocks",
-      "allocations",   "messages",     "texts",        "launches",      "problems",        "processes",
-      "abandonments",  "turns",        "clock reads",  "sleeps",        "timed ops",       "buffer uses",
-      "window parts",  "ended actors", "launch sites", "loaded words",  "operators",       "test reports",
-      "process ranks", "matrices",     "result reads"};
+      "fences",       "calls",     "pipe steps",   "pipe accesses", "scalar accesses", "flags",        "barriers",
+      "cache cleans", "signals",   "dma steps",    "tasks",         "blocks",          "allocations",  "messages",
+      "texts",        "launches",  "problems",     "processes",     "abandonments",    "turns",        "clock reads",
+      "sleeps",       "op forms",  "packed ops",   "buffer uses",   "window parts",    "ended actors", "launch sites",
+      "loaded words", "operators", "test reports", "process ranks", "matrices",        "result reads"};
   static_assert(kNames.size() == std::variant_size_v<Event>);
   std::string text = "tilepod: events counted\n";
   for (std::size_t kind = 0; kind < kNames.size(); ++kind)

@@ -112,11 +112,18 @@ inline Op transfer_of(OpKind kind, Lane lane, const Access& access) {
       .pitch = narrowed(access.pitch)};
 }
 
-/// In modelled time: a step, a flag or a barrier, after some scalar work. Its buffer is the allocation's id.
-struct TimedOp {
+/// In modelled time: a step, a flag or a barrier that the core calls by this number from now on. Its buffer is the
+/// allocation's id.
+struct OpForm {
   Op op;
   std::uintptr_t site;
-  ScalarWork before;
+  std::uint32_t number;  // from 1 on
+};
+
+/// In modelled time: what the core does next. Each word is an OpEntry, up to the first that is 0. An op with a place
+/// has its amount in the word after it.
+struct PackedOps {
+  std::array<std::uint64_t, 7> words;
 };
 
 /// In modelled time: how many bytes of UB, L1, L0A, L0B and L0C a block's core has used.
@@ -375,7 +382,7 @@ struct FindingsRequest {
 
 using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrier, CacheClean, Signal, Dma, Task, Block,
                            Allocation, Message, Text, Launch, Problem, ProcessStart, Abandonment, Turn, ClockRead,
-                           Sleep, TimedOp, BufferUse, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator,
+                           Sleep, OpForm, PackedOps, BufferUse, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator,
                            FindingsRequest, ProcessRank, Matrix, ResultRead>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
 

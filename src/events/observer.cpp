@@ -49,7 +49,9 @@ void Observer::serve() {
   channel_->ring.drain(*this);
   TurnBoard& turns = channel_->turns;
   if (const std::uint64_t turn = turns.current; turn < turns.granted) {
-    if (job_->members[turns.grant(turn).slot].presence != fabric::Presence::Live) turns.pass(turn, job_);
+    if (job_->members[turns.grant(turn).slot].presence == fabric::Presence::Live) return;
+    turns.pass(turn, job_);
+    job_.wake_all();
   } else if (quiet_at != served_epoch_ && quiet_at == job_->epoch) {
     served_epoch_ = quiet_at;
     if (!open_round()) job_.release_pollers();

@@ -109,4 +109,10 @@ struct ScalarWork {
   std::uint16_t accesses = 0;
 };
 
+/// Loops repeat a few hundred forms of ops, so an op is told and kept by its form's number.
+struct OpEntry {
+  std::uint32_t form;
+  ScalarWork before;
+};
+
 }  // namespace tilepod::events

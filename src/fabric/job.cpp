@@ -118,6 +118,12 @@ void Job::wake_all() const {
   }
 }
 
+void Job::wake_busy_members() const {
+  for (Member& member : members()) {
+    if (is_live(member) && member.idle_at == 0) member.doorbell.ring_for_anyone();
+  }
+}
+
 bool Job::is_quiet(std::uint64_t epoch) const {
   if (page_->joined % std::max(page_->world_size.load(), 1) != 0) return false;  // a rank has yet to start
   const std::uint32_t mpi_epoch = page_->mpi_epoch.rings();

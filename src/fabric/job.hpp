@@ -170,6 +170,8 @@ class Job {
   /// Makes a member look at its waits again. Until it has, it does not count as idle.
   void wake(int slot) const;
   void wake_all() const;
+  /// Those that do not count as idle. The last of them to go idle has the others asked again.
+  void wake_busy_members() const;
 
   /// Whether every member is idle in `epoch`. Members that were last idle in an earlier one are asked again.
   bool is_quiet(std::uint64_t epoch) const;

@@ -84,6 +84,7 @@ void issue(Core& core, const Copy& copy) {
   if (pipe == Pipe::Mte1 || dst.space == Space::L1 || !dst.has_plain_rows() || !src.has_plain_rows())
     report_flow(core, dst, src);
   store(core, dst, src);
+  if (core.ops && pipe == Pipe::Mte1 && dst.space != Space::Bias && is_skipped(src)) core.ops->note_skipped();
   if (padded.cols > dst.cols) {
     pad_side(core, padded.part(0, 0, copy.rows, padding.before), dst, padding);
     pad_side(core, dst.part(0, copy.cols, copy.rows, padding.after), dst, padding);

@@ -129,10 +129,13 @@ class Core : public runtime::Fiber {
   template <typename State>
   State& state_of(Language language) {
     std::unique_ptr<LanguageState>& state = languages[static_cast<int>(language)];
-    if (!state) [[unlikely]]
+    if (!state) [[unlikely]] {
       state = std::make_unique<State>(*this);
+      has_language_state_ = true;
+    }
     return static_cast<State&>(*state);
   }
+  bool has_language_state() const { return has_language_state_; }
 
   /// These stand in front of the actor's, since in modelled time most of what a core does is told as ops.
   void emit_call(std::string_view name, const void* site) {
@@ -209,13 +212,18 @@ class Core : public runtime::Fiber {
     step_in_poll(work);
   }
 
+  /// The same for a step that the model knows already.
+  void note_work(Pipe pipe) {
+    polls.clear();
+    leave_turn();
+    use_pipe(pipe);
+  }
+
   /// The same for work that a loop repeats while it waits.
   void step_in_poll(const events::Step& work) {
     if (has_turn() && !(reordering && reordering->keeps_turn(work))) [[unlikely]]
       leave_turn();
-    if (is_timed()) forget_stores();
-    last_pipe_ = work.pipe;
-    has_worked_ |= work.pipe != Pipe::Mte2;  // a loop that only loads may be a poll
+    use_pipe(work.pipe);
     if (!is_observed()) [[likely]]
       return;
     non_finite.begin_step();
@@ -327,6 +335,12 @@ class Core : public runtime::Fiber {
     queues->push_work(pipe, [this, operation] { isa::issue(*this, operation); });
   }
 
+  void use_pipe(Pipe pipe) {
+    if (is_timed()) forget_stores();
+    last_pipe_ = pipe;
+    has_worked_ |= pipe != Pipe::Mte2;  // a loop that only loads may be a poll
+  }
+
   void before_passing_turn() override {
     if (reordering) reordering->end_turn();
     before_parking();
@@ -353,6 +367,7 @@ class Core : public runtime::Fiber {
   unsigned spaces_;  // a bit for each
   std::array<std::uint32_t, static_cast<int>(Space::Global)> buffer_bytes_{};
 
+  bool has_language_state_ = false;
   bool has_released_partners_ = false;
   const char* instruction_ = "";
   const void* site_ = nullptr;

@@ -1,6 +1,7 @@
 // What a core knows of the contents of L0A, L0B and L0C.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <vector>
@@ -16,13 +17,21 @@ class CubeBuffers {
     std::int64_t end;
     std::int64_t pitch;  // in fractals, between its rows or columns of them; 0 if it has one, or is not known
     const void* site;
+
+    bool operator==(const Matrix&) const = default;
   };
 
   void note_write(isa::Space space, const Matrix& written) {
     std::vector<Matrix>& matrices = matrices_[index_of(space)];
-    std::erase_if(matrices, [&](const Matrix& old) { return old.begin < written.end && written.begin < old.end; });
-    if (written.pitch != 0) matrices.push_back(written);
+    if (std::ranges::find(matrices, written) != matrices.end()) return;
+    changes_ +=
+        std::erase_if(matrices, [&](const Matrix& old) { return old.begin < written.end && written.begin < old.end; });
+    if (written.pitch == 0) return;
+    matrices.push_back(written);
+    ++changes_;
   }
+  /// Grows whenever `matrix_at` may give another answer.
+  std::uint64_t changes() const { return changes_; }
 
   const Matrix* matrix_at(isa::Space space, std::int64_t offset) const {
     for (const Matrix& matrix : matrices_[index_of(space)]) {
@@ -40,6 +49,7 @@ class CubeBuffers {
   static int index_of(isa::Space space) { return static_cast<int>(space) - static_cast<int>(isa::Space::L0A); }
 
   std::array<std::vector<Matrix>, 3> matrices_;
+  std::uint64_t changes_ = 0;
 };
 
 }  // namespace tilepod::machine

@@ -174,7 +174,7 @@ void issue(Core& core, const Multiply& multiply) {
   report_flow(core, c, a_scales.part(0, 0, a_scales.rows, divide_up(k, kScaledGroup)), Reach::Row);
   report_flow(core, c, b_scales.part(0, 0, b_scales.rows, divide_up(k, kScaledGroup)).transposed(), Reach::Column);
 
-  if (is_skipped(c)) return;
+  if (is_skipped(c)) return core.ops ? core.ops->note_skipped() : void();
   if (has_bias) copy_region(c.part(0, 0, m, n), bias);
   Scratch scratch;
   const Region right = multiply.is_sparse ? with_zeros(core, b, depth, scratch)

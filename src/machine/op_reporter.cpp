@@ -1,5 +1,7 @@
 #include "machine/op_reporter.hpp"
 
+#include <bit>
+
 #include "machine/operands.hpp"
 
 namespace tilepod::machine {
@@ -15,9 +17,10 @@ constexpr std::uint64_t kLeastLoop = Core::kBranchesPerSample;
 }  // namespace
 
 OpReporter::OpReporter(Core& core)
-    : core_(core), wants_details_(core.scheduler().job()->wants_details), gives_details_(wants_details_) {}
-
-void OpReporter::log(const events::TimedOp& op) { gives_details_ ? core_.log(op) : core_.log_op(op); }
+    : core_(core),
+      wants_details_(core.scheduler().job()->wants_details),
+      gives_details_(wants_details_),
+      skips_data_(core.scheduler().job()->skips_data) {}
 
 void OpReporter::announce_call() {
   announced_site_ = site_;
@@ -32,27 +35,78 @@ events::ScalarWork OpReporter::take_scalar_work() {
   return {static_cast<std::uint16_t>(branches), static_cast<std::uint16_t>(accesses)};
 }
 
-void OpReporter::report_long_scalar_work() {
-  if (core_.branches() - branches_reported_ + accesses_ < kLeastLoop) [[likely]]
-    return;
-  const std::uintptr_t site = isa::address_of(accesses_ > 0 ? access_site_ : core_.sampled_branch());
-  while (core_.branches() > branches_reported_ || accesses_ > 0) log({{OpKind::Scalar}, site, take_scalar_work()});
+[[gnu::always_inline]] inline std::uint32_t OpReporter::form_of(const Op& op, std::uintptr_t site) {
+  const std::uint32_t head = static_cast<std::uint32_t>(op.kind) | op.lane << 8 | op.detail << 16 | op.traits << 24;
+  const Memo<5>::Key key{site, word_of(op.conflicts.extra_beats << 16 | op.conflicts.reads_with_writes, head),
+                         op.has_place() ? 0 : op.amount, word_of(op.buffer, op.row_bytes), word_of(op.rows, op.pitch)};
+  const std::uint32_t form = forms_.find(key);
+  return form != 0 ? form : add_form(op, site, key);
 }
 
-void OpReporter::report(const Op& op) {
-  if (KnownSite& known = known_site(); known.site != site_) {
-    known = {site_};
-    announce_call();
-  }
+[[gnu::cold]] std::uint32_t OpReporter::add_form(Op op, std::uintptr_t site, Memo<5>::Key key) {
+  if (site == site_ && announced_site_ != site_) announce_call();
+  core_.log_form({op, site, ++forms_given_});
+  forms_.add(key, forms_given_);
+  return forms_given_;
+}
+
+void OpReporter::forget_forms() {
+  forms_.clear();
+  instructions_.clear();
+  forms_given_ = 0;
+}
+
+void OpReporter::log(std::uint32_t form) {
+  *core_.log_words(1, !gives_details_) = std::bit_cast<std::uint64_t>(events::OpEntry{form, take_scalar_work()});
+}
+
+void OpReporter::report_long_scalar_work() {
+  if (core_.branches() - branches_reported_ + accesses_ >= kLeastLoop) [[unlikely]]
+    report_scalar_loop();
+}
+
+void OpReporter::report_scalar_loop() {
+  const std::uintptr_t site = isa::address_of(accesses_ > 0 ? access_site_ : core_.sampled_branch());
+  while (core_.branches() > branches_reported_ || accesses_ > 0) log(form_of({OpKind::Scalar}, site));
+}
+
+void OpReporter::report_form(std::uint32_t form) {
   report_long_scalar_work();
-  log({op, site_, take_scalar_work()});
+  log(form);
+}
+
+[[gnu::always_inline]] inline std::uint32_t OpReporter::report(const Op& op) {
+  const std::uint32_t form = form_of(op, site_);
+  report_form(form);
+  return form;
+}
+
+void OpReporter::report_transfer(const Op& op) {
+  const std::uint32_t form = form_of(op, site_);
+  report_long_scalar_work();
+  std::uint64_t* words = core_.log_words(2, !gives_details_);
+  words[0] = std::bit_cast<std::uint64_t>(events::OpEntry{form, take_scalar_work()});
+  words[1] = op.amount;
+}
+
+bool OpReporter::repeats(Pipe pipe, const Operands& operands) {
+  if (!skips_data_ || gives_details_ || core_.queues || core_.has_language_state()) return false;
+  core_.note_work(pipe);
+  // What L0's readers are held to must be the same too.
+  const auto& [a, b, c, d, e, f, g] = operands;
+  const Memo<9>::Key key{site_, core_.cube.changes(), a, b, c, d, e, f, g};
+  if ((repeated_form_ = instructions_.find(key)) != 0) [[likely]]
+    return true;
+  new_instruction_ = key;
+  is_new_instruction_ = true;
+  return false;
 }
 
 void OpReporter::catch_up(bool needs_call) {
   end_step();
   report_long_scalar_work();
   if (needs_call && announced_site_ != site_) announce_call();
-  if (core_.branches() > branches_reported_ || accesses_ > 0) log({{OpKind::Nothing}, 0, take_scalar_work()});
+  if (core_.branches() > branches_reported_ || accesses_ > 0) log(form_of({OpKind::Nothing}, 0));
 }
 
 void OpReporter::note_tile_access(const void* site) {
@@ -87,7 +141,7 @@ bool OpReporter::note_access(Use use, const Region& region) {
     if (use == Use::Read) return open.load = op, true;
     op.traits = use == Use::AtomicAdd ? events::kIsAtomic : 0;
     emptied_tile_ = open.source;
-    report(op);
+    report_transfer(op);
   } else if (open.load && use != Use::Read) {
     report_load(*std::exchange(open.load, std::nullopt), region);
   } else if (open.step.pipe == Pipe::V) {
@@ -102,12 +156,13 @@ bool OpReporter::note_access(Use use, const Region& region) {
 
 void OpReporter::report_load(Op load, const Region& tile) {
   const std::byte* first = tile.view.data;
-  const bool is_refilled = known_site().site == site_ && known_site().loaded_tile == first;
+  LastLoad& last = last_loads_[(site_ ^ site_ >> 6) % last_loads_.size()];
+  const bool is_refilled = last.site == site_ && last.tile == first;
   const bool is_reused = tile.space == Space::Ub && std::exchange(emptied_tile_, nullptr) == tile.view.at(0, 0);
   load.traits = (tile.space == Space::L1 ? events::kToL1 : 0) | (bypasses_l2 ? events::kBypassesL2 : 0) |
                 (is_reused ? events::kReusesTile : 0) | (is_refilled ? events::kRefillsTile : 0);
-  report(load);
-  known_site().loaded_tile = first;
+  report_transfer(load);
+  last = {site_, first};
 }
 
 void OpReporter::note_rows(Use use, const Region& given) {
@@ -122,8 +177,9 @@ void OpReporter::report_step() {
   OpenStep& open = *step_;
   const events::Step& step = open.step;
   const events::Lane lane = events::lane_of(step.pipe);
+  std::uint32_t form = 0;
   if (lane == events::kCube) {
-    report({OpKind::Multiply, lane, step.operand_bytes, 0, 0, step.amount});
+    form = report({OpKind::Multiply, lane, step.operand_bytes, 0, 0, step.amount});
   } else if (lane == events::kVector) {
     report_vector_step(open);
   } else if (lane == events::kScalar) {
@@ -132,8 +188,9 @@ void OpReporter::report_step() {
     access_site_ = reinterpret_cast<const void*>(site_);
     report({OpKind::Scalar});
   } else if (!open.is_transfer) {
-    report({OpKind::Move, lane, 0, open.fills_l0a ? events::kToL0A : events::OpTrait{}, 0, step.amount});
+    form = report({OpKind::Move, lane, 0, open.fills_l0a ? events::kToL0A : events::OpTrait{}, 0, step.amount});
   }
+  if (is_new_instruction_ && open.is_skipped) instructions_.add(new_instruction_, form);
   step_.reset();
 }
 

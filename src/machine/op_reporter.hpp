@@ -1,4 +1,4 @@
-// Tells the timing model what a core does, in one event for each step, flag or barrier.
+// Tells the timing model what a core does, in one op for each step, flag or barrier.
 #pragma once
 
 #include <boost/container/static_vector.hpp>
@@ -6,6 +6,7 @@
 
 #include "events/event.hpp"
 #include "machine/bank_conflicts.hpp"
+#include "machine/memo.hpp"
 #include "machine/region.hpp"
 
 namespace tilepod::machine {
@@ -23,8 +24,22 @@ class OpReporter {
     end_step();
     name_ = name;
     site_ = isa::address_of(site);
+    is_new_instruction_ = false;
     gives_details_ = gives_details_ && wants_details_.load(std::memory_order_relaxed);
+    if (forms_given_ > kMostForms) [[unlikely]]
+      forget_forms();
   }
+
+  /// All that an instruction is given.
+  using Operands = std::array<std::uint64_t, 7>;
+  /// For an instruction of one step within the core. True if it has passed its checks with these operands before, and
+  /// had no data to move. Its op is then reported again, and that is all there is to do.
+  bool repeats(isa::Pipe pipe, const Operands& operands);
+  /// The current step has left its data alone.
+  void note_skipped() {
+    if (step_) step_->is_skipped = true;
+  }
+
   void begin_step(const events::Step& step);
   /// False if it belongs to no step.
   bool note_access(events::Use use, const Region& region);
@@ -33,7 +48,11 @@ class OpReporter {
   /// For a step of PTO with two operands, of which one may be a scalar.
   void note_two_operands() { step_->has_two_operands = true; }
   void end_step() {
-    if (step_) report_step();
+    if (repeated_form_ != 0) {
+      report_form(std::exchange(repeated_form_, 0));
+    } else if (step_) {
+      report_step();
+    }
   }
 
   /// These go in front of a step that has not ended.
@@ -51,6 +70,8 @@ class OpReporter {
   bool bypasses_l2 = false;
 
  private:
+  static constexpr std::uint32_t kMostForms = 4096;
+
   struct OpenStep {
     explicit OpenStep(const events::Step& begun) : step(begun) {}
 
@@ -58,6 +79,7 @@ class OpReporter {
     bool is_transfer = false;
     bool has_two_operands = false;
     bool fills_l0a = false;
+    bool is_skipped = false;
     int accesses = 0;
     std::optional<events::Op> load;     // whose tile is yet to come
     const std::byte* source = nullptr;  // of a store
@@ -70,17 +92,23 @@ class OpReporter {
     std::int64_t bytes;
     std::int64_t pitch;
   };
-  struct KnownSite {
+  struct LastLoad {
     std::uintptr_t site = 0;
-    const std::byte* loaded_tile = nullptr;
+    const std::byte* tile = nullptr;
   };
   using Range = std::pair<std::int64_t, std::int64_t>;
 
-  KnownSite& known_site() { return known_sites_[(site_ ^ site_ >> 6) % known_sites_.size()]; }
-  void log(const events::TimedOp& op);
   void announce_call();
-  void report(const events::Op& op);
+  std::uint32_t form_of(const events::Op& op, std::uintptr_t site);
+  std::uint32_t add_form(events::Op op, std::uintptr_t site, Memo<5>::Key key);
+  void forget_forms();
+  void log(std::uint32_t form);
+  void report_form(std::uint32_t form);
+  /// Returns the number of its form.
+  std::uint32_t report(const events::Op& op);
+  void report_transfer(const events::Op& op);
   void report_long_scalar_work();
+  void report_scalar_loop();
   events::ScalarWork take_scalar_work();
   void report_step();
   void report_vector_step(OpenStep& open);
@@ -90,10 +118,17 @@ class OpReporter {
   Core& core_;
   const std::atomic<bool>& wants_details_;
   bool gives_details_;
+  bool skips_data_;
+  bool is_new_instruction_ = false;  // to `repeats`
+  std::uint32_t repeated_form_ = 0;  // in place of a step
+  std::uint32_t forms_given_ = 0;
+  Memo<5> forms_;
+  Memo<9> instructions_;
+  Memo<9>::Key new_instruction_{};
   std::string_view name_;
   std::uintptr_t site_ = 0;
   std::uintptr_t announced_site_ = 0;
-  std::array<KnownSite, 64> known_sites_;
+  std::array<LastLoad, 64> last_loads_;  // by their sites
   std::optional<OpenStep> step_;
   std::optional<Rows> written_rows_;
   boost::container::static_vector<Rows, 3> read_rows_;

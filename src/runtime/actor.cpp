@@ -25,6 +25,7 @@ Actor::Actor(Scheduler& scheduler, events::ActorId id)
 
 void Actor::log(const events::Event& event) {
   if (is_reordered_) return;
+  words_left_ = 0;
   if (callers_left_ > 0) [[unlikely]]
     log_callers(event);
   if (unread_store_ != nullptr) {
@@ -38,7 +39,7 @@ void Actor::log(const events::Event& event) {
   constexpr std::size_t kFull = events::EventRing::kMaxBatch - 16;
   const bool is_operand =
       std::holds_alternative<events::Access>(event) || std::holds_alternative<events::Matrix>(event);
-  if (log_.size() >= kFull && !is_operand && !std::holds_alternative<events::TimedOp>(event)) flush_events();
+  if (log_.size() >= kFull && !is_operand) flush_events();
   log_.push_back(event);
 }
 
@@ -59,6 +60,7 @@ void Actor::log_callers(const events::Event& event) {
 void Actor::emit_before_step(const events::Event& event) {
   if (is_reordered_) return;
   read_stored_value();
+  words_left_ = 0;
   const auto step = std::find_if(log_.rbegin(), log_.rend(),
                                  [](const events::Event& one) { return std::holds_alternative<events::Step>(one); });
   log_.insert(step == log_.rend() ? log_.end() : std::prev(step.base()), event);
@@ -107,7 +109,7 @@ void Actor::flush_events() {
     site = scheduler_.channel()->sites.site_of(site, scheduler_.job()->launcher_bell);
   };
   for (events::Event& event : log_) {
-    if (auto* timed = std::get_if<events::TimedOp>(&event)) name(timed->site);
+    if (auto* form = std::get_if<events::OpForm>(&event)) name(form->site);
     if (auto* call = std::get_if<events::Call>(&event)) name(call->site);
     if (auto* access = std::get_if<events::ScalarAccess>(&event)) name(access->site);
     if (auto* from = std::get_if<events::LaunchSite>(&event)) name(from->site);
@@ -115,6 +117,19 @@ void Actor::flush_events() {
   }
   scheduler_.channel()->ring.write_all(id_, log_, scheduler_.job()->launcher_bell);
   log_.clear();
+  words_left_ = 0;
+}
+
+void Actor::log_form(const events::OpForm& form) {
+  words_left_ = 0;
+  log_.emplace_back(form);
+}
+
+void Actor::begin_words(bool may_flush) {
+  if (may_flush && log_.size() >= events::EventRing::kMaxBatch) flush_events();
+  auto& words = std::get<events::PackedOps>(log_.emplace_back(std::in_place_type<events::PackedOps>)).words;
+  words_end_ = words.data() + words.size();
+  words_left_ = words.size();
 }
 
 template <typename Read>

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "events/channel.hpp"
@@ -128,10 +129,11 @@ class Actor {
   virtual void before_passing_turn() {}
   virtual void before_parking() {}
   void log(const events::Event& event);
-  /// The same with less to look at, where nobody is given details.
-  void log_op(const events::TimedOp& op) {
-    if (log_.size() >= events::EventRing::kMaxBatch) flush_events();
-    log_.emplace_back(op);
+  void log_form(const events::OpForm& form);
+  /// Room for so many words of PackedOps. A step's events must stay together if `emit_before_step` may follow.
+  std::uint64_t* log_words(std::size_t count, bool may_flush) {
+    if (words_left_ < count) begin_words(may_flush);
+    return words_end_ - std::exchange(words_left_, words_left_ - count);
   }
 
   const Wait& current_wait() const { return *wait_; }
@@ -152,6 +154,7 @@ class Actor {
 
   template <typename Read>
   auto ask(const events::Event& question, Read read);
+  void begin_words(bool may_flush);
   void log_callers(const events::Event& event);
   std::atomic<bool>& claim_on_word_of(const events::ScalarAccess& store) const;
   void park(const Wait& wait, bool wants_turn);
@@ -169,6 +172,8 @@ class Actor {
   const void* unread_store_ = nullptr;
   std::size_t unread_store_at_ = 0;  // in the log
   std::vector<events::Event> log_;
+  std::uint64_t* words_end_ = nullptr;
+  std::size_t words_left_ = 0;  // in the last event of the log
 
   // Set while parked.
   const Wait* wait_ = nullptr;

@@ -49,7 +49,7 @@ Engine::Post& Engine::post(std::uint32_t number) {
 }
 
 /// Returns 0 if the post and all before it are made, and it then holds the latest of their times.
-std::uint32_t Engine::first_pending(std::uint32_t number) {
+[[gnu::noinline]] std::uint32_t Engine::first_pending(std::uint32_t number) {
   if (post(number).state == Post::kMadeWithAllEarlier) return 0;
   std::vector<std::uint32_t> chain;
   for (; post(number).state != Post::kMadeWithAllEarlier; number = catalogue_.earlier_posts[number]) {
@@ -87,11 +87,22 @@ double Engine::shared_start(const Core& core, const Op& op) {
   }
 }
 
-Engine::Core& Engine::advance(double limit) {
+/// Hundreds of cores take turns, each for a few ops, and this machine's cache cannot follow so many streams.
+void Engine::prefetch(const Core& core) {
+  constexpr std::size_t kLines = 4;
+  constexpr std::size_t kLineBytes = 64;
+  const OpList& ops = core.source_->ops;
+  for (std::size_t line = 0; line < kLines; ++line)
+    __builtin_prefetch(reinterpret_cast<const char*>(ops.entries.data() + core.next_) + line * kLineBytes);
+  __builtin_prefetch(ops.places.data() + core.next_place_ + 1);
+}
+
+[[gnu::flatten]] Engine::Core& Engine::advance(double limit) {
   while (times_.size() < forms_.size()) times_.push_back(times_of(forms_[times_.size()]));
   Core& core = *due_.top().core;
   now_ = std::max(now_, due_.top().at);
   due_.pop();
+  if (!due_.empty()) prefetch(*due_.top().core);
   for (const OpList& ops = core.source_->ops; core.next_ < ops.entries.size(); ++core.next_) {
     const OpList::Entry entry = ops.entries[core.next_];
     const Op& form = forms_[entry.form];
@@ -136,7 +147,7 @@ void Engine::note_issuing(Core& core, const Op& op) {
     if (core.scalar_.at - since.at < kStretch) return;
     core.scalar_.cause = journal_->note_cause(op, since);
   }
-  since = core.scalar_;
+  since.take(core.scalar_);
 }
 
 void Engine::spend_on_issue(Core& core) const {
@@ -172,7 +183,7 @@ void Engine::execute_in_core(Core& core, const Op& op, const Times& times) {
   }
 }
 
-void Engine::execute_at_place(Core& core, const Op& op) {
+[[gnu::noinline]] void Engine::execute_at_place(Core& core, const Op& op) {
   core.idle_clock_reads_ = 0;
   switch (op.kind) {
     case OpKind::Begin:
@@ -218,7 +229,7 @@ void Engine::hold(Core& core, const Op& op, Moment& held, const Moment& until) {
   if (until.at <= held.at) return;
   const double stalled = until.at - std::max(held.at, core.scalar_.at);
   if (journal_ != nullptr && stalled > 0) journal_->note_stall(*core.track_, op, stalled);
-  held = until;
+  held.take(until);
 }
 
 void Engine::barrier(Core& core, const Op& op) {
@@ -230,7 +241,7 @@ void Engine::barrier(Core& core, const Op& op) {
 /// Returns when the work starts. The scalar unit goes on at once, unless the pipe's queue is full.
 Moment Engine::issue(Core& core, Lane lane) {
   Core::Pipe& pipe = core.pipes_[lane];
-  double& oldest_start = pipe.starts[pipe.next_start];
+  double& oldest_start = core.starts_[lane][pipe.next_start];
   if (++pipe.next_start >= speeds_.queue_depth) pipe.next_start = 0;
   spend_on_issue(core);
   core.scalar_.at = std::max(core.scalar_.at, oldest_start);
@@ -331,8 +342,8 @@ void Engine::flag(Core& core, const Op& op) {
   if (op.kind == OpKind::SetFlag) {
     const Core::Pipe& source = core.pipes_[op.lane];
     // The unit flag lets the store follow the last product, and the next product the store, fractal by fractal.
-    flag = op.amount == kUnitFlagId ? Moment{source.free.at - core.pipes_[kCube].last_duration, source.free.cause}
-                                    : source.done;
+    flag.take(op.amount == kUnitFlagId ? Moment{source.free.at - core.pipes_[kCube].last_duration, source.free.cause}
+                                       : source.done);
     flag.raise_to(core.scalar_);
   } else if (op.detail == kScalar) {
     hold(core, op, core.scalar_, flag);

@@ -19,8 +19,10 @@ struct Moment {
   std::uint64_t cause = 0;
 
   void raise_to(const Moment& other) {
-    if (other.at > at) *this = other;
+    if (other.at > at) take(other);
   }
+  /// A copy of both at once would have to wait for the store that has just moved `at`.
+  void take(const Moment& other) { at = other.at, cause = other.cause; }
 };
 
 /// The ops of one core in one launch, and what came of them.
@@ -79,7 +81,6 @@ class Engine {
       Moment free;  // for its next work to start
       Moment done;
       double last_duration = 0;
-      std::array<double, kMostQueued> starts{};
       int next_start = 0;
     };
 
@@ -99,11 +100,12 @@ class Engine {
     double last_read_end_ = -kNever;
     int reads_in_sweep_ = 0;
     int idle_clock_reads_ = 0;
+    MemorySystem::Sharing last_load_;
     std::array<Pipe, kLanes> pipes_;
     std::array<Moment, kAllPipes * kAllPipes*(kUnitFlagId + 1)> flags_;
+    std::array<std::array<double, kMostQueued>, kLanes> starts_{};  // of the work in each pipe's queue
     Op dma_source_{};
     std::vector<Moment> copies_done_;
-    MemorySystem::Sharing last_load_;
   };
 
   Engine(const chip::Chip& chip, const Catalogue& catalogue, Journal* journal = nullptr)
@@ -153,6 +155,7 @@ class Engine {
   std::uint32_t first_pending(std::uint32_t number);
   void make_post(std::uint32_t number, const Moment& visible);
 
+  static void prefetch(const Core& core);
   void list(Core& core, double at);
   double shared_start(const Core& core, const Op& op);
   void do_scalar_work(Core& core, const Op& op, ScalarWork work);

@@ -5,6 +5,11 @@
 #include <utility>
 
 namespace tilepod::timing {
+namespace {
+
+constexpr std::uint32_t kNeverUsed = 0;
+
+}  // namespace
 
 L2Cache::L2Cache(std::uint64_t bytes, std::uint32_t line_bytes)
     : capacity_(bytes / line_bytes), line_shift_(std::countr_zero(line_bytes)) {}
@@ -34,13 +39,17 @@ L2Cache::Traffic L2Cache::access(Stamps& stamps, const Op& op) {
   if (stamps.pages_.size() <= last_line / kPageLines) stamps.pages_.resize(last_line / kPageLines + 1);
   const bool writes = !op.reads();
   // Most loads of a GEMM repeat a tile that another core has just loaded, and need no walk over their rows.
-  const auto is_fresh = [&](std::uint64_t offset) {
+  const auto stamp_at = [&](std::uint64_t offset) {
     const Stamps::Page* page = stamps.pages_[(offset >> line_shift_) / kPageLines].get();
-    return page != nullptr && age((*page)[(offset >> line_shift_) % kPageLines]) < capacity_ / 8;
+    return page != nullptr ? &(*page)[(offset >> line_shift_) % kPageLines] : &kNeverUsed;
   };
   const std::uint64_t middle = op.amount + std::uint64_t{op.rows / 2} * op.pitch + op.row_bytes / 2;
-  if (!writes && is_fresh(op.amount) && is_fresh(middle) && is_fresh(op.end() - 1)) return {};
+  const std::uint32_t oldest =
+      std::max({age(*stamp_at(op.amount)), age(*stamp_at(middle)), age(*stamp_at(op.end() - 1))});
+  if (!writes && oldest < capacity_ / 8) return {};
 
+  // Each row's stamps lie in another line of this machine's cache.
+  for (std::uint64_t row = 0; row < op.rows; ++row) __builtin_prefetch(stamp_at(op.amount + row * op.pitch));
   std::uint32_t missed = 0;
   std::uint32_t dirtied = 0;
   for (std::uint64_t row = 0, offset = op.amount; row < op.rows; ++row, offset += op.pitch) {

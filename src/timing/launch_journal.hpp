@@ -2,7 +2,7 @@
 // spans for a timeline.
 #pragma once
 
-#include <deque>
+#include <boost/circular_buffer.hpp>
 
 #include "timing/launch.hpp"
 
@@ -40,7 +40,7 @@ class LaunchJournal : public Journal {
 
   const Catalogue& catalogue_;
   std::map<std::pair<int, std::uint32_t>, Launch*> running_;  // by device and site
-  std::deque<Cause> causes_;
+  boost::circular_buffer<Cause> causes_{1024};
   std::uint64_t first_cause_ = 1;
   std::vector<report::Mark> posts_;
 };

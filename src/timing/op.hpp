@@ -21,9 +21,11 @@ using events::ScalarWork;
 using enum events::Lane;
 using enum events::OpTrait;
 
-/// The ops that differ in more than their place. Loops repeat a few hundred, so a core's ops are kept as their numbers.
+/// The ops that differ in more than their place.
 class Forms {
  public:
+  static constexpr std::uint32_t kNothing = 0;
+
   std::uint32_t number_of(const Op& form) {
     std::uint32_t& recent = recent_[Hash{}(form) % recent_.size()];
     return forms_[recent] == form ? recent : recent = find_or_add(form);
@@ -61,10 +63,7 @@ class Forms {
 
 /// What one core does.
 struct OpList {
-  struct Entry {
-    std::uint32_t form;
-    ScalarWork before;
-  };
+  using Entry = events::OpEntry;
   struct Place {
     std::uint64_t amount;
     std::uint32_t buffer;

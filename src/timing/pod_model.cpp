@@ -1,5 +1,6 @@
 #include "timing/pod_model.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace tilepod::timing {
@@ -16,6 +17,15 @@ constexpr std::size_t kMostOpsKept = 1 << 24;
 std::uint64_t key_of(ActorId actor) { return std::bit_cast<std::uint64_t>(actor); }
 
 bool is_core(ActorId actor) { return actor.kind >= events::ActorKind::Cube; }
+
+/// Passing the turn to another process is dear, and a round is too short for a signal to get from one device to
+/// another.
+void group_by_process(std::span<Grant> round) {
+  for (auto rest = round.begin(); rest != round.end();) {
+    const int slot = rest->slot;
+    rest = std::stable_partition(rest, round.end(), [slot](const Grant& grant) { return grant.slot == slot; });
+  }
+}
 
 }  // namespace
 
@@ -195,6 +205,7 @@ std::size_t PodModel::choose(std::span<Grant> requests) {
       horizon = std::min(horizon, now_ + kRoundNanoseconds);
     } else {
       for (CoreTrack* track : behind) track->request.reset();
+      group_by_process(requests.first(granted));
       return granted;
     }
   }

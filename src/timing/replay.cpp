@@ -30,7 +30,7 @@ void Replay::add(const Track& recorded, double start) {
   for (const OpList::Entry& entry : recorded.ops.entries) {
     const Op form = forms_[entry.form];
     const auto others = form.is_synchronisation() ? replacements_.find(form.site) : replacements_.end();
-    track.ops.entries.push_back({others == replacements_.end() ? entry.form : 0, entry.before});
+    track.ops.entries.push_back({others == replacements_.end() ? entry.form : Forms::kNothing, entry.before});
     if (others == replacements_.end()) continue;
     for (const Op& other : others->second) track.ops.add(forms_, other);
   }

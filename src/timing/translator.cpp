@@ -1,5 +1,7 @@
 #include "timing/translator.hpp"
 
+#include <bit>
+
 namespace tilepod::timing {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr std::size_t kMostCachedLines = 512;
 }  // namespace
 
 void Translator::take(const events::Event& event) {
-  if (const auto* timed = std::get_if<events::TimedOp>(&event)) return on(*timed);
+  if (const auto* ops = std::get_if<events::PackedOps>(&event)) return on(*ops);
   std::visit([this](const auto& held) { on(held); }, event);
 }
 
@@ -36,20 +38,35 @@ void Translator::end_block() {
   cached_lines_.clear();
 }
 
-void Translator::on(const events::TimedOp& timed) {
-  // Work without an op goes with the next one, while there is room.
-  constexpr std::uint16_t kMostUnspent = ScalarWork::kMost / 2;
-  if (timed.op.kind == OpKind::Nothing) {
-    unspent_.branches += timed.before.branches;
-    unspent_.accesses += timed.before.accesses;
-    if (std::max(unspent_.branches, unspent_.accesses) > kMostUnspent) add_unspent_work();
-    return;
+void Translator::on(const events::OpForm& form) {
+  Op op = form.op;
+  op.site = op.kind != OpKind::Nothing ? names_.site(form.site, "scalar code", stack_) : 0;
+  const std::uint32_t buffer = op.has_place() ? names_.buffer(op.buffer) : 0;
+  if (forms_.size() <= form.number) forms_.resize(form.number + 1);
+  forms_[form.number] = {names_.catalogue().forms.number_of(op.has_place() ? OpList::Place{}.of(op) : op), buffer,
+                         op.has_place()};
+}
+
+void Translator::on(const events::PackedOps& ops) {
+  for (auto word = ops.words.begin(); word != ops.words.end() && *word != 0; ++word) {
+    const auto entry = std::bit_cast<events::OpEntry>(*word);
+    const Form& form = forms_[entry.form];
+    if (form.number == Forms::kNothing) {
+      spend_later(entry.before);
+      continue;
+    }
+    if (has_cached_accesses_ || unspent_.branches + unspent_.accesses > 0) add_unspent_work();
+    track_.ops.entries.push_back({form.number, entry.before});
+    if (form.has_place) track_.ops.places.push_back({*++word, form.buffer, 0});
   }
-  if (has_cached_accesses_ || unspent_.branches + unspent_.accesses > 0) add_unspent_work();
-  Op op = timed.op;
-  op.site = names_.site(timed.site, "scalar code", stack_);
-  if (op.has_place()) op.buffer = names_.buffer(op.buffer);
-  track_.ops.add(names_.catalogue().forms, op, timed.before);
+}
+
+/// Work without an op goes with the next one, while there is room.
+void Translator::spend_later(ScalarWork work) {
+  constexpr std::uint16_t kMostUnspent = ScalarWork::kMost / 2;
+  unspent_.branches += work.branches;
+  unspent_.accesses += work.accesses;
+  if (std::max(unspent_.branches, unspent_.accesses) > kMostUnspent) add_unspent_work();
 }
 
 void Translator::on(const events::Call& call) { call_site_ = names_.site(call.site, call.name.data(), stack_); }

@@ -19,11 +19,19 @@ class Translator {
   void end_block();
 
  private:
+  struct Form {
+    std::uint32_t number = 0;  // in the catalogue
+    std::uint32_t buffer = 0;
+    bool has_place = false;
+  };
+
   void add(Op op);
   void add_word(OpKind kind, std::uint32_t buffer, std::int64_t offset, int traits = 0);
+  void spend_later(ScalarWork work);
   void add_unspent_work();
 
-  void on(const events::TimedOp& timed);
+  void on(const events::OpForm& form);
+  void on(const events::PackedOps& ops);
   void on(const events::Call& call);
   void on(const events::Access& access);
   void on(const events::ScalarAccess& access);
@@ -41,6 +49,7 @@ class Translator {
   Names& names_;
   CoreTrack& track_;
   LaunchStack stack_;
+  std::vector<Form> forms_;  // by the core's own numbers
   std::uint32_t call_site_ = 0;
   std::uint32_t site_ = 0;  // of the call, or of a plain access
   ScalarWork unspent_;      // since the last op

@@ -27,6 +27,14 @@ const char* instruction_of(const Product& product, Start start) {
   return kNames[product.is_by_vector ? 1 : 0][product.scales != nullptr ? 3 : static_cast<int>(start)];
 }
 
+bool is_repeat(Core& core, const Product& product) {
+  const auto& [dst, a, b, addend, scales, unit_flag, is_by_vector] = product;
+  return scales == nullptr && unit_flag == isa::UnitFlag::Ignore &&
+         core.ops->repeats(Pipe::M, {type_and_place(dst), type_and_place(a), type_and_place(b),
+                                     addend != nullptr ? type_and_place(*addend) : 0, valid_extents(a),
+                                     valid_extents(b), machine::word_of(a.is_k_aligned, is_by_vector)});
+}
+
 }  // namespace
 
 void matmul(Product product) {
@@ -35,6 +43,7 @@ void matmul(Product product) {
                       : addend->format->space == Space::Bias ? Start::Bias
                                                              : Start::Accumulator;
   Core& core = Core::begin(instruction_of(product, start), TILEPOD_CALLER);
+  if (core.ops && is_repeat(core, product)) return;
   if (start == Start::Accumulator && addend->data != dst.data) {
     core.violate({Fault::Misuse,
                   fmt::format("its input lies at offset {} of L0C and its output at {}, but the chip never reads the "

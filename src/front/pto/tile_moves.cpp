@@ -59,6 +59,16 @@ void move_part(Core& core, const TileRef& dst, Extents dst_corner, const TileRef
                       tile_operand(core, src, src_corner.rows, src_corner.cols, extents), extents);
 }
 
+void move_from_l1(Core& core, const TileRef& dst, const TileRef& src, std::int64_t row, std::int64_t col,
+                  bool is_extraction) {
+  const bool is_repeat =
+      core.ops &&
+      core.ops->repeats(Pipe::Mte1, {type_and_place(dst), type_and_place(src), valid_extents(dst), valid_extents(src),
+                                     static_cast<std::uint64_t>(row), static_cast<std::uint64_t>(col),
+                                     machine::word_of(dst.is_k_aligned, src.is_k_aligned)});
+  if (!is_repeat) move_window(core, dst, src, row, col, is_extraction);
+}
+
 }  // namespace
 
 void move_window(Core& core, TileRef dst, const TileRef& src, std::int64_t row, std::int64_t col, bool is_extraction) {
@@ -117,7 +127,7 @@ void move_from_ub(Core& core, const TileRef& dst, Extents dst_corner, const Tile
 void move(TileRef dst, TileRef src) {
   Core& core = Core::begin("TMOV", TILEPOD_CALLER);
   const TileFormat& to = *dst.format;
-  if (src.format->space == Space::L1) return move_window(core, dst, src, 0, 0, false);
+  if (src.format->space == Space::L1) return move_from_l1(core, dst, src, 0, 0, false);
   Extents moved{std::min(dst.valid_rows, src.valid_rows), std::min(dst.valid_cols, src.valid_cols)};
   if (to.space == Space::Ub && to.row_major && to.fractal_rows == 0 && !core.chip().is_a5)
     moved.cols = round_up(moved.cols, kBlockBytes / bytes_of(to.element));
@@ -126,7 +136,7 @@ void move(TileRef dst, TileRef src) {
 
 void extract(TileRef dst, TileRef src, std::int64_t row, std::int64_t col) {
   Core& core = Core::begin("TEXTRACT", TILEPOD_CALLER);
-  if (src.format->space == Space::L1) return move_window(core, dst, src, row, col, true);
+  if (src.format->space == Space::L1) return move_from_l1(core, dst, src, row, col, true);
   check_window(core, *src.format, row, col, {dst.valid_rows, dst.valid_cols}, "source");
   move_part(core, dst, {}, src, {row, col}, {dst.valid_rows, dst.valid_cols});
 }

@@ -28,6 +28,12 @@ isa::Address address_of(const Core& core, const TileRef& tile);
 /// For a rectangle of the tile, which must not fold over its fractals.
 isa::Operand tile_operand(const Core& core, const TileRef& tile, std::int64_t row, std::int64_t col, Extents extents);
 
+/// These stand for a tile of the program among the operands of OpReporter::repeats.
+inline std::uint64_t type_and_place(const TileRef& tile) {
+  return machine::word_of(isa::address_of(tile.format), isa::address_of(tile.data));
+}
+inline std::uint64_t valid_extents(const TileRef& tile) { return machine::word_of(tile.valid_rows, tile.valid_cols); }
+
 /// Both kinds of core may run a load or fill of L1 in a mixed kernel for the 950, and on a vector core it does nothing.
 inline bool is_left_to_cube_core(const Core& core, Space space) {
   return space == Space::L1 && !core.place().is_cube && core.chip().is_a5 && core.launch().kernel.cube_cores > 0;

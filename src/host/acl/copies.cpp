@@ -60,6 +60,26 @@ void note_access(runtime::Actor& actor, const Area& area, Use use, events::Role 
   if (use == Use::Write) area.buffer->wake_watchers(area.data, area.span(), runtime::Pod::get().scheduler().job());
 }
 
+/// Without data, most pages of a large result hold nothing, and fresh pages cost more than the model does.
+bool keeps_pages_empty(const Area& area) {
+  constexpr std::size_t kLeastBytes = 4 << 20;
+  return area.width >= kLeastBytes && area.buffer != nullptr && runtime::Pod::get().scheduler().job()->skips_data;
+}
+
+void clear_by_dropping_pages(const fabric::Buffer& buffer, std::byte* data, std::size_t bytes) {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t head = -isa::address_of(data) % page;
+  const std::size_t pages = (bytes - head) / page * page;
+  const bool is_shared = buffer.file || buffer.kind == fabric::BufferKind::Window;
+  const bool are_dropped = madvise(data + head, pages, is_shared ? MADV_REMOVE : MADV_DONTNEED) == 0;
+  std::memset(data, 0, are_dropped ? head : head + pages);
+  std::memset(data + head + pages, 0, bytes - head - pages);
+}
+
+bool is_all_zeros(const std::byte* data, std::size_t bytes) {
+  return data[0] == std::byte{0} && std::memcmp(data, data + 1, bytes - 1) == 0;
+}
+
 void move_row(runtime::Actor& actor, const Area& dst, const Area& src, std::size_t row) {
   std::byte* data = src.row(row);
   std::vector<std::byte> fetched(is_remote(src.buffer) ? src.width : 0);
@@ -67,6 +87,8 @@ void move_row(runtime::Actor& actor, const Area& dst, const Area& src, std::size
     access_remote(actor, *src.buffer, fabric::Verb::Read, src.row(row), data = fetched.data(), src.width);
   if (is_remote(dst.buffer))
     return access_remote(actor, *dst.buffer, fabric::Verb::Write, dst.row(row), data, dst.width);
+  if (dst.is_on_host() && keeps_pages_empty(dst) && is_all_zeros(data, dst.width))
+    return clear_by_dropping_pages(*dst.buffer, dst.row(row), dst.width);
   std::memmove(dst.row(row), data, dst.width);
 }
 
@@ -149,19 +171,6 @@ aclError copy_later(CallSite site, const CopyRequest& request, aclrtStream handl
   });
 }
 
-/// Without data, nothing touches most pages of a large result again. Returns whether the area is cleared.
-bool clear_by_dropping_pages(const Area& area) {
-  constexpr std::size_t kLeastBytes = 4 << 20;
-  if (area.width < kLeastBytes || area.is_on_host() || !runtime::Pod::get().scheduler().job()->skips_data) return false;
-  const auto page = static_cast<std::size_t>(getpagesize());
-  const std::size_t head = -isa::address_of(area.data) % page;
-  const std::size_t pages = (area.width - head) / page * page;
-  std::memset(area.data, 0, head);
-  std::memset(area.data + head + pages, 0, area.width - head - pages);
-  const bool is_shared = area.buffer->file || area.buffer->kind == fabric::BufferKind::Window;
-  return madvise(area.data + head, pages, is_shared ? MADV_REMOVE : MADV_DONTNEED) == 0;
-}
-
 struct Fill {
   Area dst;
   int value;
@@ -171,7 +180,11 @@ struct Fill {
       std::vector<char> bytes(dst.width, static_cast<char>(value));
       return access_remote(actor, *dst.buffer, fabric::Verb::Write, dst.data, bytes.data(), dst.width);
     }
-    if (value != 0 || !clear_by_dropping_pages(dst)) std::memset(dst.data, value, dst.width);
+    if (value == 0 && keeps_pages_empty(dst)) {
+      clear_by_dropping_pages(*dst.buffer, dst.data, dst.width);
+    } else {
+      std::memset(dst.data, value, dst.width);
+    }
     note_access(actor, dst, Use::Write);
   }
 };
