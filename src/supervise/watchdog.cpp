@@ -54,12 +54,18 @@ class Watchdog {
         check_progress();
         check_timeout();
       }
-      job()->watchdog_bell.sleep(rings, Clock::now() + (job()->is_reordered ? kTickInTurns : kTick));
+      job()->watchdog_bell.sleep(rings, Clock::now() + tick());
     }
   }
 
  private:
   fabric::Job& job() const { return scheduler_.job(); }
+
+  /// Together, the members of a large job tick no more often than those of a small one.
+  Clock::duration tick() const {
+    constexpr int kSmallJob = 16;
+    return (job()->is_reordered ? kTickInTurns : kTick) * std::max(job()->slots_used / kSmallJob, 1);
+  }
 
   template <typename Predicate>
   bool any_live(Predicate predicate) const {
