@@ -6,6 +6,7 @@
 #include "cli/report_file.hpp"
 #include "jobs/fix.hpp"
 #include "jobs/terminal.hpp"
+#include "toolchain/environment.hpp"
 
 namespace tilepod::cli {
 namespace {
@@ -55,7 +56,7 @@ int check_and_print(const Installation& installation, const CheckArguments& opti
   if (patch.is_wanted()) {
     const report::FixReport fix = jobs::fix_program(installation, options, options.build_command, result.report);
     patch.write(fix.patch);
-    jobs::print_report(fix.text(options.patch));
+    jobs::print_report(fix.text(toolchain::shell_command({options.patch})));
   }
   return result.exit_status;
 }

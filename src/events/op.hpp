@@ -50,12 +50,13 @@ enum OpTrait : std::uint8_t {
   kIsAtomic = 1,
   kIsWait = 1,  // a Read that TWAIT repeats
   kBypassesL2 = 2,
-  kIsCached = 2,      // a Read from a line that the core holds, and must fetch again if it came too early
-  kIsPlainLoad = 4,   // a Read through a pointer
-  kReusesTile = 4,    // a Load into the tile that the last Store emptied
-  kRowByRow = 8,      // a Load that stands for one instruction for each row
-  kRefillsTile = 16,  // a Load into the tile that the same line loaded last
-  kByRdma = 32,       // a DmaSource or a DmaCopy
+  kIsCached = 2,       // a Read from a line that the core holds, and must fetch again if it came too early
+  kIsPlainLoad = 4,    // a Read through a pointer
+  kReusesTile = 4,     // a Load into the tile that the last Store emptied
+  kRowByRow = 8,       // a Load that stands for one instruction for each row
+  kRefillsTile = 16,   // a Load into the tile that the same line loaded last
+  kByRdma = 32,        // a DmaSource or a DmaCopy
+  kMayHoldFlags = 64,  // a Store of a few integers, or the Send that stands for it
 };
 
 /// A flag with this id is the cube's unit flag.

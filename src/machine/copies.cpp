@@ -33,6 +33,15 @@ void begin_polling_load(Core& core, const events::Step& work, const Region& dst,
   report_access(core, Use::Read, src, 0, events::Role::MayPoll);
 }
 
+void begin_timed_store_of_flags(Core& core, const events::Step& work, const Region& dst) {
+  core.note_free_store(dst.buffer);
+  // Narrower integers are data. A waiter is held until the last store that it sees, so a second may not come early.
+  const bool are_words = size_of(dst.element) >= sizeof(std::int32_t);
+  if (are_words && core.ops->stores_flags_again(dst)) core.take_turn();
+  core.step(work);
+  if (are_words) core.ops->note_flags();
+}
+
 void pad_side(Core& core, const Region& side, const Region& rows, const isa::Padding& padding) {
   if (side.is_empty()) return;
   report_aside(core, events::Role::Padding, side);
@@ -76,9 +85,7 @@ void issue(Core& core, const Copy& copy) {
   } else {
     if (core.is_checked() && may_be_flags(dst, src)) [[unlikely]]
       core.let_polls_go_first(events::Precedence::WriteByPipe);
-    if (core.is_timed() && may_be_flags(dst, src)) [[unlikely]]
-      core.note_free_store(dst.buffer);
-    core.step(work);
+    core.ops&& may_be_flags(dst, src) ? begin_timed_store_of_flags(core, work, dst) : core.step(work);
     report_access(core, Use::Read, src);
   }
   if (pipe == Pipe::Mte1 || dst.space == Space::L1 || !dst.has_plain_rows() || !src.has_plain_rows())

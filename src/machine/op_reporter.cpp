@@ -139,7 +139,7 @@ bool OpReporter::note_access(Use use, const Region& region) {
     Op op = events::transfer_of(use == Use::Read ? OpKind::Load : OpKind::Store, events::lane_of(open.step.pipe),
                                 access_of(core_, use, region));
     if (use == Use::Read) return open.load = op, true;
-    op.traits = use == Use::AtomicAdd ? events::kIsAtomic : 0;
+    op.traits = (use == Use::AtomicAdd ? events::kIsAtomic : 0) | (open.may_store_flags ? events::kMayHoldFlags : 0);
     emptied_tile_ = open.source;
     report_transfer(op);
   } else if (open.load && use != Use::Read) {
@@ -163,6 +163,12 @@ void OpReporter::report_load(Op load, const Region& tile) {
                 (is_reused ? events::kReusesTile : 0) | (is_refilled ? events::kRefillsTile : 0);
   report_transfer(load);
   last = {site_, first};
+}
+
+bool OpReporter::stores_flags_again(const Region& words) {
+  const std::byte* first = words.view.at(0, 0);
+  const auto offset = static_cast<std::size_t>(offset_in(words.buffer, first));
+  return words.buffer != nullptr && std::exchange(stored_flags_[offset % stored_flags_.size()], first) == first;
 }
 
 void OpReporter::note_rows(Use use, const Region& given) {
@@ -194,40 +200,52 @@ void OpReporter::report_step() {
   step_.reset();
 }
 
+void OpReporter::report_compute(Cost cost, std::uint64_t amount, events::BankConflicts conflicts) {
+  report({.kind = OpKind::Compute,
+          .lane = events::kVector,
+          .detail = static_cast<std::uint8_t>(cost),
+          .amount = amount,
+          .conflicts = conflicts});
+}
+
+void OpReporter::report_reduction(const Rows& rows) {
+  const std::int64_t in_row = isa::divide_up(rows.bytes, isa::kRepeatBytes);
+  if (step_->reduces_by_blocks) {
+    constexpr std::int64_t kFloatsInBlock = isa::kBlockBytes / sizeof(float);
+    for (std::int64_t repeats = rows.count * in_row; repeats > 0; repeats /= kFloatsInBlock)
+      report_compute(Cost::Plain, repeats);
+    return;
+  }
+  // The repeats of a row are first added up. The 910's library has an instruction for each.
+  const std::int64_t additions = core_.chip().is_a5 ? std::min<std::int64_t>(in_row - 1, 1) : in_row - 1;
+  for (std::int64_t addition = 0; addition < additions; ++addition)
+    report_compute(Cost::Plain, rows.count * (in_row - 1) / additions, {events::BankConflicts::kRepeats});
+  report_compute(Cost::Reduction, rows.count);
+}
+
 void OpReporter::report_vector_step(OpenStep& open) {
   const events::Step& step = open.step;
-  const auto compute = [this](Cost cost, std::uint64_t amount, events::BankConflicts conflicts = {}) {
-    report({.kind = OpKind::Compute,
-            .lane = events::kVector,
-            .detail = static_cast<std::uint8_t>(cost),
-            .amount = amount,
-            .conflicts = conflicts});
-  };
   const auto conflicts_in = [&](std::int64_t repeats) {
     return open.walks.empty() ? events::BankConflicts{}
                               : bank_conflicts_of({open.walks.data(), open.walks.size()}, repeats, core_.chip().is_a5);
   };
-  if (step.cost >= Cost::Sorting) return compute(step.cost, step.amount);
-  if (step.repeats > 0) return compute(step.cost, step.repeats, conflicts_in(step.repeats));
+  if (step.cost >= Cost::Sorting) return report_compute(step.cost, step.amount);
+  if (step.repeats > 0) return report_compute(step.cost, step.repeats, conflicts_in(step.repeats));
 
   // PTO's library gives each row its own repeats, unless all operands' rows follow each other.
   boost::container::static_vector<Rows, 4> operands(read_rows_.begin(), read_rows_.end());
   if (written_rows_) operands.insert(operands.begin(), *written_rows_);
-  if (operands.empty()) return compute(Cost::Plain, 0);
+  if (operands.empty()) return report_compute(Cost::Plain, 0);
   const Rows widest = std::ranges::max(operands, {}, [](const Rows& rows) { return rows.count * rows.bytes; });
+  if (step.cost == Cost::Reduction) return report_reduction(widest);
   const bool is_one_run = std::ranges::all_of(operands, [&widest](const Rows& rows) {
     return rows.count == widest.count && (rows.count == 1 || rows.pitch == rows.bytes);
   });
   // With two operands, as the measured cycles show, a few short rows each get one even then.
   const bool has_short_rows = open.has_two_operands && widest.bytes < isa::kRepeatBytes && widest.count <= 256;
-  const std::int64_t joined = is_one_run && !has_short_rows && step.cost != Cost::Reduction ? widest.count : 1;
+  const std::int64_t joined = is_one_run && !has_short_rows ? widest.count : 1;
   const std::int64_t in_row = isa::divide_up(joined * widest.bytes, isa::kRepeatBytes);
   const std::int64_t repeats = widest.count / joined * in_row;
-  if (step.cost == Cost::Reduction) {
-    // The repeats of a row are first added up, two operands at a time.
-    if (in_row > 1) compute(Cost::Plain, repeats - widest.count, {events::BankConflicts::kRepeats});
-    return compute(Cost::Reduction, widest.count);
-  }
   for (const Rows& rows : written_rows_ ? std::span(operands.data(), operands.size()) : std::span<Rows>()) {
     const std::int64_t bytes = joined * rows.bytes;
     const std::int64_t blocks = isa::divide_up(bytes, in_row * isa::kBlockBytes);
@@ -235,7 +253,7 @@ void OpReporter::report_vector_step(OpenStep& open) {
                           bytes > isa::kBlockBytes ? blocks * isa::kBlockBytes : 0, in_row,
                           rows.count > 1 ? rows.pitch : 0});
   }
-  compute(step.cost, repeats, conflicts_in(repeats));
+  report_compute(step.cost, repeats, conflicts_in(repeats));
 }
 
 void OpReporter::note_use(Space space, std::int64_t begin, std::int64_t end) {

@@ -47,6 +47,12 @@ class OpReporter {
   void note_walks(std::span<const BlockWalk> operands) { step_->walks.assign(operands.begin(), operands.end()); }
   /// For a step of PTO with two operands, of which one may be a scalar.
   void note_two_operands() { step_->has_two_operands = true; }
+  /// For a step of PTO that reduces each block of its rows, and then the blocks of those results.
+  void note_reduction_by_blocks() { step_->reduces_by_blocks = true; }
+  /// For a store of words that others may wait for.
+  void note_flags() { step_->may_store_flags = true; }
+  /// Whether it has stored such words here before.
+  bool stores_flags_again(const Region& words);
   void end_step() {
     if (repeated_form_ != 0) {
       report_form(std::exchange(repeated_form_, 0));
@@ -80,6 +86,8 @@ class OpReporter {
     bool has_two_operands = false;
     bool fills_l0a = false;
     bool is_skipped = false;
+    bool reduces_by_blocks = false;
+    bool may_store_flags = false;
     int accesses = 0;
     std::optional<events::Op> load;     // whose tile is yet to come
     const std::byte* source = nullptr;  // of a store
@@ -112,6 +120,8 @@ class OpReporter {
   events::ScalarWork take_scalar_work();
   void report_step();
   void report_vector_step(OpenStep& open);
+  void report_compute(events::Cost cost, std::uint64_t amount, events::BankConflicts conflicts = {});
+  void report_reduction(const Rows& rows);
   void report_load(events::Op load, const Region& tile);
   void note_rows(events::Use use, const Region& region);
 
@@ -128,7 +138,8 @@ class OpReporter {
   std::string_view name_;
   std::uintptr_t site_ = 0;
   std::uintptr_t announced_site_ = 0;
-  std::array<LastLoad, 64> last_loads_;  // by their sites
+  std::array<LastLoad, 64> last_loads_;              // by their sites
+  std::array<const std::byte*, 61> stored_flags_{};  // by their offsets
   std::optional<OpenStep> step_;
   std::optional<Rows> written_rows_;
   boost::container::static_vector<Rows, 3> read_rows_;

@@ -31,6 +31,7 @@ struct FixReport {
   std::optional<double> time_with = {};
   std::optional<double> time_without = {};
 
+  /// The file is given as a word of the shell.
   std::string text(const std::string& patch_file) const;
 };
 

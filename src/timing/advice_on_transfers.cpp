@@ -117,7 +117,7 @@ void Adviser::on_serial_steps(const Kernel& kernel) {
   bool has_signalled = false;
   double rounds_after_signals = 0;
   busiest.ops.for_each(recorded_.catalogue().forms, [&](const Op& op) {
-    has_signalled |= op.makes_post();
+    has_signalled |= op.makes_post() && !op.has(kMayHoldFlags);
     if (op.kind == OpKind::Load && op.has(kRefillsTile) && load == 0) load = op.site;
     if ((op.kind != OpKind::Compute && op.kind != OpKind::Multiply) || load == 0) return;
     ++rounds[std::exchange(load, 0)];

@@ -202,7 +202,7 @@ void Engine::execute_in_core(Core& core, const Op& op, const Times& times) {
       Moment sent = core.scalar_;
       sent.raise_to(core.pipes_[op.lane].done);
       if (journal_ != nullptr) journal_->note_post(*core.track_, op, sent.at);
-      return make_post(op.post, {sent.at + speeds_.core_flag, sent.cause});
+      return make_post(op.post, {sent.at + (op.has(kMayHoldFlags) ? 0 : speeds_.core_flag), sent.cause});
     }
     case OpKind::Receive:
       await(core, op, op.lane == kScalar ? core.scalar_ : core.pipes_[op.lane].free);

@@ -62,9 +62,10 @@ class Names {
     return found != buffers_.end() ? found->second : 0;
   }
 
-  std::uint64_t key_of_word(std::uint32_t id, std::int64_t offset) const {
-    return events::key_of(buffer(id), offset / 4);
-  }
+  /// The post of the latest write to a word that may be a flag, or 0.
+  std::uint32_t last_write(std::uint32_t buffer, std::int64_t offset) const;
+  std::uint32_t add_write(std::uint32_t buffer, std::int64_t offset, std::int64_t bytes);
+  /// The same for messages.
   std::uint32_t add_post(std::uint64_t key) { return last_posts_[key] = catalogue_.add_post(last_post(key)); }
   std::uint32_t last_post(std::uint64_t key) const {
     const auto found = last_posts_.find(key);
@@ -72,6 +73,17 @@ class Names {
   }
 
  private:
+  static constexpr std::int64_t kWordBytes = 4;
+
+  struct Stretch {
+    std::int64_t end;
+    std::uint32_t post;
+  };
+
+  static std::uint64_t key_of_word(std::uint32_t buffer, std::int64_t offset) {
+    return events::key_of(buffer, offset / kWordBytes);
+  }
+
   Catalogue catalogue_;
   std::vector<Site> sites_{{}};
   std::unordered_map<std::uint64_t, std::uint32_t> site_numbers_;
@@ -79,6 +91,7 @@ class Names {
   std::unordered_map<std::uint32_t, std::uint32_t> buffers_;
   std::vector<std::uint32_t> buffer_sites_{0};
   std::unordered_map<std::uint64_t, std::uint32_t> last_posts_;
+  std::map<std::pair<std::uint32_t, std::int64_t>, Stretch> stretches_;  // of several words, by buffer and offset
 };
 
 }  // namespace tilepod::timing

@@ -8,8 +8,9 @@ namespace {
 using events::Space;
 using events::Use;
 
-constexpr std::int64_t kScalarLineBytes = 64;
 constexpr std::size_t kMostCachedLines = 512;
+/// That may hold flags: the latest, of those that the core has stored to and not written back.
+constexpr std::size_t kMostDirtyLines = 64;
 
 }  // namespace
 
@@ -36,6 +37,7 @@ void Translator::begin_block(double start) {
 void Translator::end_block() {
   add({OpKind::End});
   cached_lines_.clear();
+  dirty_lines_.clear();
 }
 
 void Translator::on(const events::OpForm& form) {
@@ -44,7 +46,7 @@ void Translator::on(const events::OpForm& form) {
   const std::uint32_t buffer = op.has_place() ? names_.buffer(op.buffer) : 0;
   if (forms_.size() <= form.number) forms_.resize(form.number + 1);
   forms_[form.number] = {names_.catalogue().forms.number_of(op.has_place() ? OpList::Place{}.of(op) : op), buffer,
-                         op.has_place()};
+                         op.has_place(), op.kind == OpKind::Store && op.has(kMayHoldFlags)};
 }
 
 void Translator::on(const events::PackedOps& ops) {
@@ -58,7 +60,18 @@ void Translator::on(const events::PackedOps& ops) {
     if (has_cached_accesses_ || unspent_.branches + unspent_.accesses > 0) add_unspent_work();
     track_.ops.entries.push_back({form.number, entry.before});
     if (form.has_place) track_.ops.places.push_back({*++word, form.buffer, 0});
+    if (form.may_store_flags) post_flags(track_.ops.places.back().of(names_.catalogue().forms[form.number]));
   }
+}
+
+/// Whoever reads one of the words then waits until the store has landed.
+void Translator::post_flags(const Op& store) {
+  const auto offset = static_cast<std::int64_t>(store.amount);
+  add({.kind = OpKind::Send,
+       .lane = store.lane,
+       .traits = kMayHoldFlags,
+       .site = store.site,
+       .post = names_.add_write(store.buffer, offset, static_cast<std::int64_t>(store.bytes()))});
 }
 
 /// Work without an op goes with the next one, while there is room.
@@ -85,14 +98,26 @@ void Translator::on(const events::Access& access) {
   posted_.reset();
 }
 
-void Translator::add_word(OpKind kind, std::uint32_t buffer, std::int64_t offset, int traits) {
-  const std::uint64_t key = names_.key_of_word(buffer, offset);
+void Translator::add_word(OpKind kind, std::uint32_t id, std::int64_t offset, int traits, std::int64_t bytes) {
+  const std::uint32_t buffer = names_.buffer(id);
+  const bool writes = kind == OpKind::Write || kind == OpKind::Send;
   add({.kind = kind,
        .traits = static_cast<std::uint8_t>(traits),
        .site = site_,
        .amount = static_cast<std::uint64_t>(offset),
-       .buffer = names_.buffer(buffer),
-       .post = kind == OpKind::Write ? names_.add_post(key) : names_.last_post(key)});
+       .buffer = buffer,
+       .post = writes ? names_.add_write(buffer, offset, bytes) : names_.last_write(buffer, offset)});
+}
+
+void Translator::note_plain_store(const events::ScalarAccess& store) {
+  const DirtyLine stored{store.buffer, store.offset, store.offset + store.bytes};
+  const auto line = std::find_if(dirty_lines_.rbegin(), dirty_lines_.rend(),
+                                 [&store](const DirtyLine& dirty) { return dirty.holds(store.buffer, store.offset); });
+  if (line == dirty_lines_.rend()) {
+    if (dirty_lines_.size() == kMostDirtyLines) dirty_lines_.erase(dirty_lines_.begin());
+    return dirty_lines_.push_back(stored);
+  }
+  *line = {store.buffer, std::min(line->first, stored.first), std::max(line->end, stored.end)};
 }
 
 void Translator::on(const events::ScalarAccess& access) {
@@ -106,19 +131,19 @@ void Translator::on(const events::ScalarAccess& access) {
   if (cached_lines_.size() == kMostCachedLines) cached_lines_.clear();
   if (cached_lines_.insert(events::key_of(access.buffer, access.offset / kScalarLineBytes)).second) {
     add_word(OpKind::Read, access.buffer, access.offset, reads ? kIsPlainLoad : 0);
-  } else if (reads && names_.last_post(names_.key_of_word(access.buffer, access.offset)) != 0) {
+  } else if (reads && names_.last_write(names_.buffer(access.buffer), access.offset) != 0) {
     add_word(OpKind::Read, access.buffer, access.offset, kIsCached | kIsPlainLoad);
   } else {
     ++unspent_.accesses;
     has_cached_accesses_ = true;
   }
-  if (!reads) last_store_ = access;
+  if (!reads) note_plain_store(access);
 }
 
 /// The load has paid for the access. This only keeps the word from being seen before it is written.
 void Translator::on(const events::LoadedWord& word) {
   site_ = call_site_;
-  if (names_.last_post(names_.key_of_word(word.buffer, word.offset)) != 0)
+  if (names_.last_write(names_.buffer(word.buffer), word.offset) != 0)
     add_word(OpKind::Read, word.buffer, word.offset, kIsCached | kIsPlainLoad);
 }
 
@@ -129,11 +154,14 @@ void Translator::on(const events::CacheClean& clean) {
   } else {
     cached_lines_.erase(events::key_of(clean.buffer, clean.offset / kScalarLineBytes));
   }
-  // A plain store reaches others when its line is written back. Only the last is taken for a flag.
-  if (const auto store = std::exchange(last_store_, std::nullopt)) {
+  // A plain store reaches others when its line is written back. The core waits for one line, and the others go with it.
+  OpKind kind = OpKind::Write;
+  std::erase_if(dirty_lines_, [&](const DirtyLine& line) {
+    if (!clean.is_whole_cache && !line.holds(clean.buffer, clean.offset)) return false;
     site_ = call_site_;
-    add_word(OpKind::Write, store->buffer, store->offset);
-  }
+    add_word(std::exchange(kind, OpKind::Send), line.buffer, line.first, 0, line.end - line.first);
+    return true;
+  });
 }
 
 void Translator::on(const events::Signal& signal) {

@@ -19,14 +19,29 @@ class Translator {
   void end_block();
 
  private:
+  static constexpr std::int64_t kScalarLineBytes = 64;
+
   struct Form {
     std::uint32_t number = 0;  // in the catalogue
     std::uint32_t buffer = 0;
     bool has_place = false;
+    bool may_store_flags = false;
+  };
+  /// The bytes of a line that the core has stored to.
+  struct DirtyLine {
+    std::uint32_t buffer;
+    std::int64_t first;
+    std::int64_t end;
+
+    bool holds(std::uint32_t other, std::int64_t offset) const {
+      return other == buffer && offset / kScalarLineBytes == first / kScalarLineBytes;
+    }
   };
 
   void add(Op op);
-  void add_word(OpKind kind, std::uint32_t buffer, std::int64_t offset, int traits = 0);
+  void add_word(OpKind kind, std::uint32_t id, std::int64_t offset, int traits = 0, std::int64_t bytes = 1);
+  void note_plain_store(const events::ScalarAccess& store);
+  void post_flags(const Op& store);
   void spend_later(ScalarWork work);
   void add_unspent_work();
 
@@ -55,7 +70,7 @@ class Translator {
   ScalarWork unspent_;      // since the last op
   bool has_cached_accesses_ = false;
   std::unordered_set<std::uint64_t> cached_lines_;
-  std::optional<events::ScalarAccess> last_store_;
+  std::vector<DirtyLine> dirty_lines_;
 
   std::optional<events::Dma> posted_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> copies_;  // numbers, by queue and handle

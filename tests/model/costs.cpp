@@ -65,4 +65,79 @@ TEST(Cost, equal_blocks_before_a_barrier) {
   });
 }
 
+enum class Way { Signal, Pointers, WholeCache, Tile };
+constexpr int kWaiters = 3;
+constexpr int kFlagWords = 16;
+
+AICORE void busy_for(int additions) {
+  VecTile<float, 1, 4096> sum(1, 4096);
+  pto::TASSIGN(sum, 0x10000);
+  for (int round = 0; round < additions; ++round) {
+    pto::TADDS(sum, sum, 1.0F);
+    pipe_barrier(PIPE_V);
+  }
+  pipe_barrier(PIPE_ALL);
+}
+
+AICORE void raise_flags(Way way, __gm__ int32_t* flags, int round) {
+  if (way == Way::Tile) {
+    VecTile<int32_t, 1, kWaiters * kFlagWords> words(1, kWaiters * kFlagWords);
+    pto::TASSIGN(words, 0);
+    pto::TEXPANDS(words, round);
+    pipe_barrier(PIPE_ALL);
+    pto::TSTORE(row_at(flags, kWaiters * kFlagWords), words);
+    return pipe_barrier(PIPE_ALL);
+  }
+  for (int word = 0; word < kWaiters * kFlagWords; word += kFlagWords)
+    way == Way::Signal ? add_to_signal(flags + word, 1) : void(flags[word] = round);
+  if (way == Way::WholeCache) dcci(flags, ENTIRE_DATA_CACHE);
+  for (int word = 0; way == Way::Pointers && word < kWaiters * kFlagWords; word += kFlagWords)
+    dcci(flags + word, SINGLE_CACHE_LINE);
+}
+
+// Block 0 works and then raises the others' flags, four times. Only block 1 works after each, and half as long.
+__global__ __vector__ AICORE void hand_over(Way way, int32_t* flags) {
+  const auto block = static_cast<int>(get_block_idx());
+  for (int round = 1; round <= 4; ++round) {
+    if (block == 0) {
+      busy_for(1000);
+      raise_flags(way, flags, round);
+      continue;
+    }
+    __gm__ int32_t* flag = flags + (block - 1) * kFlagWords;
+    do dcci(flag, SINGLE_CACHE_LINE);
+    while (*static_cast<volatile __gm__ int32_t*>(flag) < round);
+    if (block == 1) busy_for(500);
+  }
+}
+
+TEST(Cost, hand_over) {
+  run_on_ranks(1, [](Rank& rank) {
+    int32_t* flags = rank.device<int32_t>(kWaiters * kFlagWords);
+    upload(flags, std::vector<int32_t>(kWaiters * kFlagWords));
+    hand_over<<<1 + kWaiters, nullptr, rank.stream()>>>(static_cast<Way>(given("WAY")), flags);
+  });
+}
+
+template <int kRows, int kCols>
+__global__ __vector__ AICORE void sum_rows() {
+  pto::Tile<pto::TileType::Vec, float, kRows, kCols> values;
+  pto::Tile<pto::TileType::Vec, float, kRows, kCols> scratch;
+  pto::Tile<pto::TileType::Vec, float, kRows, 1, pto::BLayout::ColMajor> sums;
+  pto::TASSIGN(values, 0);
+  pto::TASSIGN(scratch, 0x10000);
+  pto::TASSIGN(sums, 0x20000);
+  for (int round = 0; round < 100; ++round) {
+    pto::TROWSUM(sums, values, scratch);
+    pipe_barrier(PIPE_V);
+  }
+}
+
+TEST(Cost, row_sums) {
+  run_on_ranks(1, [](Rank& rank) {
+    if (given("ROWS") == 32) sum_rows<32, 256><<<1, nullptr, rank.stream()>>>();
+    if (given("ROWS") == 16) sum_rows<16, 256><<<1, nullptr, rank.stream()>>>();
+  });
+}
+
 }  // namespace

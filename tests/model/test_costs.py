@@ -36,6 +36,23 @@ def test_equal_blocks_before_a_barrier_are_even_and_bound_by_the_launch():
     assert report["summary"][0]["bounded_by"] == "the launch"
 
 
+@pytest.mark.parametrize("way", range(4), ids=["signals", "pointers", "whole cache", "tile"])
+def test_a_poll_lasts_until_its_flag_is_written_in_any_way(way):
+    kernel = only_kernel("Cost.hand_over", WAY=way)
+    additions = sum(line["busy_us"] for line in kernel["lines"] if line["op"] == "TADDS") * 4
+    # Of the 6000 additions, the 4000 of block 0 and the last 500 of block 1 follow each other.
+    assert work_of(kernel) == pytest.approx(additions * 4500 / 6000, rel=0.04)
+
+
+def test_rows_are_summed_by_the_sequence_of_the_vendors_library():
+    def cycles(rows):
+        (line,) = [line for line in only_kernel("Cost.row_sums", ROWS=rows)["lines"] if line["op"] == "TROWSUM"]
+        return line["busy_us"] * 1850 / 100
+
+    # As the intrinsics take that --pto-headers issues for the same tiles.
+    assert (cycles(32), cycles(16)) == pytest.approx((258, 277), rel=0.16)
+
+
 def test_the_slowest_rank_is_the_one_that_others_wait_for():
     result, report = profile("-n", 3, SCALE, 2)
     scale, meet = report["summary"]

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tilepod/ops/device.hpp"
-#include "tilepod/ops/parts/peers.hpp"
+#include "tilepod/ops/records.hpp"
 #include "tilepod/ops/window_request.hpp"
 
 namespace tilepod::ops::internal {
@@ -10,38 +10,6 @@ namespace tilepod::ops::internal {
 struct Context {
   Peers peers;
   HostLayout hosts;
-};
-
-struct RecordHead {
-  uint64_t workspace[2];
-  int32_t rank;
-  int32_t ranks;
-  uint64_t window_bytes;
-};
-
-struct MeshRecord {
-  RecordHead head;
-  uint64_t windows[2][kMaxRanksInMesh];
-  HostLayout hosts;
-};
-
-/// A larger group has a record for each peer.
-struct RingRecord {
-  struct Peer {
-    uint32_t ranks[2];
-    uint64_t window;
-  };
-  struct Link {
-    const Peer* on_host;
-    const Peer* on_device;
-  };
-
-  RecordHead head;
-  uint64_t own_window;
-  char skipped[152];
-  HostLayout hosts;
-  char unused[2776];
-  Link links[kMaxRanks];
 };
 
 inline Context open_context(HcclComm comm, aclrtStream stream) {

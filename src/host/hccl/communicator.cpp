@@ -77,9 +77,11 @@ void Communicator::write_contexts(const Call& call) {
                      windows_[kForCollectives][peer]->data + kCollectiveWindowBytes};
   }
   const ContextHead head{0, 0, rank(), ranks(), windows_[kIn][rank()]->bytes};
+  using ops::internal::HostLayout;
+  const HostLayout hosts{ranks_per_host() > 0 ? HostLayout::kMark : 0, ranks_per_host()};
   contexts_ = &allocate(call, device(), sizeof(MeshContext) + sizeof(RingContext), BufferKind::Internal);
-  void* mesh = new (contexts_->data) MeshContext(head, by_rank, ranks_per_host());
-  void* ring = new (contexts_->data + sizeof(MeshContext)) RingContext(head, by_rank, ranks_per_host());
+  void* mesh = new (contexts_->data) MeshContext(head, by_rank, hosts);
+  void* ring = new (contexts_->data + sizeof(MeshContext)) RingContext(head, by_rank, hosts);
   const bool is_910c = device().chip().soc_name.starts_with("Ascend910_93");
   device().connections().change([&](runtime::Connections& connections) {
     connections.hccl_contexts.push_back({mesh, is_910c || !is_mesh() ? ring : mesh, is_mesh()});

@@ -26,11 +26,11 @@ struct ContextHead {
 
 /// PTO programs take each list of windows for 64 long, and Ascend C for 32. With up to 32 ranks it suits both.
 struct MeshContext {
-  MeshContext(const ContextHead& facts, std::span<const RankWindows> by_rank, int ranks_per_host);
+  MeshContext(const ContextHead& facts, std::span<const RankWindows> by_rank, ops::internal::HostLayout layout);
 
   ContextHead head;
   std::array<std::array<std::byte*, ops::internal::kMaxRanksInMesh>, 2> windows{};
-  ops::internal::HostLayout hosts{};
+  ops::internal::HostLayout hosts;
   std::array<std::byte, 7856> for_roce{};  // zeros, which say that there is none
 };
 static_assert(sizeof(MeshContext) == 8928);
@@ -48,7 +48,7 @@ struct RingContext {
     const Peer* on_device;
   };
 
-  RingContext(const ContextHead& facts, std::span<const RankWindows> by_rank, int ranks_per_host);
+  RingContext(const ContextHead& facts, std::span<const RankWindows> by_rank, ops::internal::HostLayout layout);
 
   ContextHead head;
   std::byte* own_in;
@@ -56,7 +56,7 @@ struct RingContext {
   std::array<char, 128> name{};
   std::uint64_t status_bytes = kStatusWindowBytes;
   std::byte* own_for_status;
-  ops::internal::HostLayout hosts{};
+  ops::internal::HostLayout hosts;
   std::array<std::byte, 2772> unused{};
   std::uint32_t link_count;
   std::array<Link, fabric::kMaxRanksInCommunicator> links{};

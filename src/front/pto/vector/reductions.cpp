@@ -74,6 +74,12 @@ Region sum_as_the_910(Call& call, const Region& src) {
   return machine::fold_neighbours(BinaryOp::Add, call.copy_of(sums.transposed()));
 }
 
+/// The 910's library has a quicker way for floats of 64x128, 32x256, 16x512 and 8x1024.
+bool is_reduced_by_blocks(const Call& call, const Region& src) {
+  return !call.is_a5() && src.element == ElementType::F32 && src.rows * src.cols == 8192 && src.rows >= 8 &&
+         src.rows <= 64 && src.is_one_run();
+}
+
 /// Where the documents leave the extent open, no more of the tile for scratch than it has.
 void clobber_tmp_at_most(Call& call, Shape bytes) {
   if (!call.uses_tmp()) return;
@@ -92,6 +98,8 @@ void reduce_rows(Call& call, BinaryOp op) {
   if (shape.is_empty()) return;
   const Region src = call.read(1, shape);
   const Region dst = call.write(0, {shape.rows, 1});
+  if (call.core().ops && op != BinaryOp::Mul && is_reduced_by_blocks(call, src))
+    call.core().ops->note_reduction_by_blocks();
   const bool is_floating = src.element == ElementType::F16 || src.element == ElementType::F32;
   if (!is_floating || op == BinaryOp::Mul) {
     clobber_tmp_at_most(call, {1, kBlockBytes});
