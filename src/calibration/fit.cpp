@@ -4,6 +4,7 @@
 
 #include <Eigen/Cholesky>
 #include <future>
+#include <numeric>
 #include <set>
 #include <thread>
 
@@ -15,7 +16,7 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Errors above this count linearly. It is also about how well a time can be met.
+/// About how well a time can be met at best.
 constexpr double kSmallError = 0.05;
 /// A prior is taken to be right within a factor of 2.
 constexpr double kPriorSpread = 0.7;
@@ -32,6 +33,10 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
     });
   }
   for (std::future<void>& worker : workers) worker.get();
+}
+
+double usual_error(const std::vector<double>& errors) {
+  return std::max(std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size()), kSmallError);
 }
 
 }  // namespace
@@ -107,14 +112,23 @@ class Fit::Solver {
     for_each_in_parallel(rows_.size(), [&](std::size_t row) {
       if (counts(rows_[row])) points[row] = responses_[row].near(values);
     });
+    // What the model lacks for one kind of kernel should not bend the parameters of all others.
+    std::map<std::string, std::vector<double>> errors;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      if (counts(rows_[row]))
+        errors[rows_[row].kind].push_back(std::abs(points[row].time - std::log(rows_[row].nanoseconds)));
+    }
+    std::map<std::string, double> usual_errors;
+    for (const auto& [kind, of_kind] : errors) usual_errors[kind] = usual_error(of_kind);
+
     MatrixXd curvature = MatrixXd::Identity(size(), size()) / (kPriorSpread * kPriorSpread);
     VectorXd gradient = curvature * (values - priors_);
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       if (!counts(rows_[row])) continue;
       const double error = points[row].time - std::log(rows_[row].nanoseconds);
-      // The rows of one kernel err together, so each counts for less.
-      const double weight =
-          1 / (kSmallError * std::hypot(error, kSmallError) * std::sqrt(rows_of_kernel_[rows_[row].kernel]));
+      // Errors above the usual count linearly. The rows of one kernel err together, so each counts for less.
+      const double usual = usual_errors[rows_[row].kind];
+      const double weight = 1 / (usual * std::hypot(error, usual) * std::sqrt(rows_of_kernel_[rows_[row].kernel]));
       curvature += weight * points[row].slopes * points[row].slopes.transpose();
       gradient += weight * error * points[row].slopes;
     }
