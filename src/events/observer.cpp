@@ -54,7 +54,11 @@ void Observer::serve() {
     job_.wake_all();
   } else if (quiet_at != served_epoch_ && quiet_at == job_->epoch) {
     served_epoch_ = quiet_at;
-    if (!open_round()) job_.release_pollers();
+    if (open_round()) return;
+    if (pacer_ == nullptr || quiet_at == all_looked_at_) return void(job_.release_pollers());
+    // Not all have looked in this epoch, and none may be taken for stuck on trust.
+    all_looked_at_ = job_.note_silent_change();
+    job_.wake_all();
   }
 }
 

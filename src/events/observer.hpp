@@ -27,6 +27,7 @@ class Observer : private Listener {
   std::uint64_t seed_;
   Pacer* pacer_;
   std::uint64_t served_epoch_ = 0;
+  std::uint64_t all_looked_at_ = 0;
   int rounds_held_ = 0;
   fabric::Shared<Channel> channel_{"tilepod-events"};
 };

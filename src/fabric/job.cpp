@@ -24,7 +24,7 @@ bool is_live(const Member& member) { return member.presence == Presence::Live; }
 
 }  // namespace
 
-Job::Job() : page_("tilepod-job") { page_->epoch = 1; }
+Job::Job() : page_("tilepod-job") { note_silent_change(); }
 
 int Job::live_members() const { return static_cast<int>(std::ranges::count_if(members(), is_live)); }
 
@@ -84,7 +84,7 @@ int Job::join(int rank, int world_size) {
 
 void Job::leave(int slot) {
   page_->members[slot].presence = Presence::Exited;
-  ++page_->epoch;
+  note_silent_change();
   wake_all();
   page_->mpi_epoch.ring();
 }
@@ -100,7 +100,7 @@ void Job::notice_vanished(int own_slot) {
     if (slot == own_slot || !is_live(page_->members[slot])) continue;
     if (!is_abandoned(slot)) continue;
     Presence live = Presence::Live;
-    if (page_->members[slot].presence.compare_exchange_strong(live, Presence::Vanished)) ++page_->epoch;
+    if (page_->members[slot].presence.compare_exchange_strong(live, Presence::Vanished)) note_silent_change();
   }
 }
 
@@ -124,6 +124,11 @@ void Job::wake_busy_members() const {
   }
 }
 
+std::uint64_t Job::note_silent_change() const {
+  ++page_->silent_changes;
+  return ++page_->epoch;
+}
+
 bool Job::is_quiet(std::uint64_t epoch) const {
   if (page_->joined % std::max(page_->world_size.load(), 1) != 0) return false;  // a rank has yet to start
   const std::uint32_t mpi_epoch = page_->mpi_epoch.rings();
@@ -135,7 +140,11 @@ bool Job::is_quiet(std::uint64_t epoch) const {
   const std::uint64_t latest = page_->epoch;
   bool all_agree = true;
   for (int slot = 0; slot < page_->slots_used; ++slot) {
-    if (!is_live(page_->members[slot]) || page_->members[slot].idle_at >= latest) continue;
+    const Member& member = page_->members[slot];
+    if (!is_live(member) || member.idle_at >= latest) continue;
+    if (member.silent_changes_seen == page_->silent_changes && member.rings_seen == member.doorbell.rings() &&
+        member.idle_at != 0)
+      continue;
     all_agree = false;
     wake(slot);
   }
@@ -146,7 +155,7 @@ bool Job::release_pollers() const {
   const auto polls = [](const Member& member) { return is_live(member) && member.has_pollers; };
   if (std::ranges::none_of(members(), polls)) return false;
   ++page_->poll_round;
-  ++page_->epoch;
+  note_silent_change();
   for (int slot = 0; slot < page_->slots_used; ++slot) {
     if (polls(page_->members[slot])) wake(slot);
   }

@@ -70,6 +70,9 @@ struct alignas(64) Member {
   std::atomic<bool> has_pollers;
   std::atomic<bool> may_wake_itself;  // a timed wait, a turn to come, or a host blocked where tilepod cannot see
   std::atomic<bool> hosts_wait;
+  // While both stay as they were at its last look, it has nothing new to find. 0 if it must look in every epoch.
+  std::atomic<std::uint64_t> silent_changes_seen;
+  std::atomic<std::uint32_t> rings_seen;
 
   std::atomic<bool> waits_in_mpi;
   std::atomic<bool> mpi_message_is_long;
@@ -120,8 +123,9 @@ struct JobPage {
   std::atomic<bool> is_networked;      // so a quiet page does not show that nothing is under way
 
   alignas(64) std::atomic<std::uint64_t> epoch;  // moves whenever a member that has done something goes idle
-  std::atomic<std::uint64_t> quiet_at;           // the last epoch in which every member was idle
-  std::atomic<std::uint64_t> poll_round;         // moves when polls may fail again
+  std::atomic<std::uint64_t> silent_changes;  // of those moves, the ones for which not all whom they concern were rung
+  std::atomic<std::uint64_t> quiet_at;        // the last epoch in which every member was idle
+  std::atomic<std::uint64_t> poll_round;      // moves when polls may fail again
   Doorbell launcher_bell;
   alignas(64) Doorbell mpi_epoch;  // rung whenever a rank starts or ends an MPI call
 
@@ -173,7 +177,10 @@ class Job {
   /// Those that do not count as idle. The last of them to go idle has the others asked again.
   void wake_busy_members() const;
 
-  /// Whether every member is idle in `epoch`. Members that were last idle in an earlier one are asked again.
+  /// Begins an epoch in which every member has to look at its waits, and returns it.
+  std::uint64_t note_silent_change() const;
+  /// Whether every member is idle in `epoch`. Those that were last idle in an earlier one are asked again, if they may
+  /// have missed something.
   bool is_quiet(std::uint64_t epoch) const;
   /// Lets every parked poll fail again. False if there is none.
   bool release_pollers() const;

@@ -66,7 +66,10 @@ void report(Core& core, const void* address, std::size_t bytes, Use use, ScalarP
                                     offset_in(buffer, address),
                                     static_cast<std::int64_t>(bytes),
                                     reinterpret_cast<std::uintptr_t>(site)};
-  if (use != Use::Read && path != ScalarPath::Uncached) core.note_free_store(buffer);
+  if (use != Use::Read && path != ScalarPath::Uncached) {
+    core.note_free_store(buffer);
+    if (core.is_timed()) core.scheduler().note_silent_store();
+  }
   use == Use::Write&& buffer != nullptr && !core.ops ? core.emit_store(access, address) : core.emit(access);
 }
 

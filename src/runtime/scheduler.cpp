@@ -72,7 +72,7 @@ bool Scheduler::join(const fabric::SharedName& name, int world_size) {
   const int old_slot = slot_.exchange(new_job->join(settings_.rank, world_size));
   job_ = new_job;
   member().memory_waiters = old_job->members[old_slot].memory_waiters.load();
-  has_acted_ = true;
+  note_action();
   old_job.leave(old_slot);
   old_job->members[old_slot].doorbell.ring();
   return true;
@@ -218,7 +218,7 @@ void Scheduler::run_next(std::unique_lock<std::mutex>& lock, bool as_helper) {
   std::erase(running_, fiber);
   running_count_ = static_cast<int>(running_.size());
   if (as_helper) helpers_fiber_ = nullptr;
-  has_acted_ = true;
+  note_action(*fiber);
   if (fiber->team() != nullptr && !channel_ && state != Fiber::State::Runnable) wake_team(fiber->team());
   if (state == Fiber::State::Finished) {
     delete fiber;
@@ -246,6 +246,16 @@ void Scheduler::wake_team(const void* team) {
   if (member != runnable_.end()) std::rotate(first_block, member, std::next(member));
 }
 
+void Scheduler::note_action() {
+  has_acted_ = true;
+  note_silent_store();
+}
+
+void Scheduler::note_action(const Actor& actor) {
+  has_acted_ = true;
+  if (actor.id().kind < events::ActorKind::Cube) note_silent_store();
+}
+
 void Scheduler::add_parked(Actor& actor) {
   parked_.push_back(&actor);
   if (actor.wait_->is_on_memory) ++member().memory_waiters;
@@ -258,9 +268,9 @@ void Scheduler::remove_parked(std::size_t index) {
   if (is_host(parked_[index])) {
     move_thread(static_cast<HostThread*>(parked_[index])->thread(), quiet_threads_, woken_hosts_);
   }
+  note_action(*parked_[index]);
   parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(index));
   member().idle_at = 0;
-  has_acted_ = true;
 }
 
 void Scheduler::wake(std::size_t index) {
@@ -274,7 +284,7 @@ void Scheduler::park_host(HostThread& host) {
   if (workers_ == 0) start_worker();  // someone has to answer the doorbell
   move_thread(host.thread(), woken_hosts_, quiet_threads_);
   a_host_polls_ = host.wait_->is_poll;
-  has_acted_ = true;
+  note_action();
   add_parked(host);
   const std::optional<events::ActorId> stream = host.wait_->stream;
   if (stream && !channel_ && !has_helper_ && !job()->is_networked) {  // its yielding would slow the network's thread
@@ -302,7 +312,7 @@ void Scheduler::reconsider() {
 void Scheduler::note_deadline() {
   {
     const std::lock_guard guard(mutex_);
-    has_acted_ = true;  // turns are asked for once in an epoch
+    note_action();  // turns are asked for once in an epoch
   }
   reconsider();
 }
@@ -311,7 +321,7 @@ void Scheduler::abandon_blocks(bool abandons) {
   {
     const std::lock_guard guard(mutex_);
     abandons_blocks_ = abandons;
-    has_acted_ = true;  // turns are asked for once in an epoch, and these blocks now want theirs
+    note_action();  // turns are asked for once in an epoch, and these blocks now want theirs
   }
   poke();
 }
@@ -340,14 +350,16 @@ void Scheduler::scan() {
 void Scheduler::settle() {
   summon_worker();  // for a stream that was left to a host that has not come
   const auto is_at_rest = [this] { return running_.empty() && runnable_.empty(); };
-  if (is_at_rest() && std::exchange(has_acted_, false)) ++job()->epoch;
+  if (is_at_rest() && std::exchange(has_acted_, false))
+    has_acted_silently_.exchange(false) ? job().note_silent_change() : ++job()->epoch;
   const std::uint64_t epoch = job()->epoch;
+  const std::uint64_t silent_changes = job()->silent_changes;
   if (channel_) serve_turn();
   const bool is_between_rounds = !channel_ || !channel()->turns.is_round_open();
   scan();
   if (!is_at_rest() || has_acted_ || !is_between_rounds) return;
   if (hosts_are_idle()) {
-    declare_idle(epoch);
+    declare_idle(epoch, silent_changes);
   } else {
     member().idle_at = 0;
   }
@@ -386,7 +398,7 @@ bool Scheduler::hosts_are_idle() {
   return Clock::now() - hosts_blocked_since_ > kBlockedHostPatience;
 }
 
-void Scheduler::declare_idle(std::uint64_t epoch) {
+void Scheduler::declare_idle(std::uint64_t epoch, std::uint64_t silent_changes) {
   fabric::Member& self = member();
   if (self.idle_at != epoch) {
     const auto is_timed = [](const Actor* actor) {
@@ -395,6 +407,11 @@ void Scheduler::declare_idle(std::uint64_t epoch) {
     self.has_pollers = std::ranges::any_of(parked_, [](const Actor* actor) { return actor->wait_->is_poll; });
     self.may_wake_itself = !self.hosts_wait || std::ranges::any_of(parked_, is_timed);
     if (channel_ && list_turn_requests()) self.may_wake_itself = true;
+    // Cores ring for what other cores wait for, but not for what a host polls.
+    const auto is_polling_host = [](const Actor* actor) { return is_host(actor) && actor->wait_->is_poll; };
+    const bool is_rung = job()->is_timed && self.hosts_wait && std::ranges::none_of(parked_, is_polling_host);
+    self.silent_changes_seen = is_rung ? silent_changes : 0;
+    self.rings_seen = scanned_rings_.load();
     self.idle_at = epoch;
   }
   if (!job().is_quiet(epoch)) return;

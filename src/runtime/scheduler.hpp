@@ -85,6 +85,8 @@ class Scheduler {
   void note_progress() { made_progress_.store(true, std::memory_order_relaxed); }
 
   // For actors.
+  /// In modelled time: a write that others may wait for, and for which they are not rung.
+  void note_silent_store() { has_acted_silently_.store(true, std::memory_order_relaxed); }
   void make_runnable(Fiber& fiber);
   /// Registers the calling thread as waiting, until the actor is resumed or `withdraw_host` is called.
   /// If it waits for a stream, it first runs that stream's fibers for as long as that pays.
@@ -105,11 +107,13 @@ class Scheduler {
   void settle();
   void scan();
   bool can_go_on(const Actor& actor) const;
+  void note_action();
+  void note_action(const Actor& actor);
   void add_parked(Actor& actor);
   void remove_parked(std::size_t index);
   void wake(std::size_t index);
   void serve_turn();
-  void declare_idle(std::uint64_t epoch);
+  void declare_idle(std::uint64_t epoch, std::uint64_t silent_changes);
   bool hosts_are_idle();
   /// Whether there is any.
   bool list_turn_requests();
@@ -138,6 +142,7 @@ class Scheduler {
   int prompt_waits_ = 0;  // how often in a row a host has come to help right after it started a stream
   std::atomic<std::uint32_t> scanned_rings_ = 0;
   bool has_acted_ = true;  // since it last moved the job's epoch
+  std::atomic<bool> has_acted_silently_ = true;
   std::optional<std::uint64_t> turn_in_use_;
   std::set<pid_t> quiet_threads_;  // ours, MPI's and hosts that are parked
   std::set<pid_t> woken_hosts_;    // taken to be running until the next `reconsider`, which spares a census
