@@ -43,15 +43,16 @@ events::ScalarWork OpReporter::take_scalar_work() {
   return form != 0 ? form : add_form(op, site, key);
 }
 
-[[gnu::cold]] std::uint32_t OpReporter::add_form(Op op, std::uintptr_t site, Memo<5>::Key key) {
+[[gnu::noinline]] std::uint32_t OpReporter::add_form(Op op, std::uintptr_t site, Memo<5>::Key key) {
   if (site == site_ && announced_site_ != site_) announce_call();
   core_.log_form({op, site, ++forms_given_});
   forms_.add(key, forms_given_);
   return forms_given_;
 }
 
-void OpReporter::forget_forms() {
+[[gnu::noinline]] void OpReporter::forget_forms() {
   forms_.clear();
+  flags_.clear();
   instructions_.clear();
   forms_given_ = 0;
 }
@@ -71,6 +72,14 @@ void OpReporter::report_scalar_loop() {
 }
 
 void OpReporter::report_form(std::uint32_t form) {
+  if (accesses_ > 0 || core_.branches() - branches_reported_ >= kLeastLoop) [[unlikely]]
+    return report_after_much_work(form);
+  const auto branches = static_cast<std::uint16_t>(core_.branches() - branches_reported_);
+  branches_reported_ = core_.branches();
+  *core_.log_words(1, !gives_details_) = std::bit_cast<std::uint64_t>(events::OpEntry{form, {branches}});
+}
+
+[[gnu::noinline]] void OpReporter::report_after_much_work(std::uint32_t form) {
   report_long_scalar_work();
   log(form);
 }
@@ -116,8 +125,15 @@ void OpReporter::note_tile_access(const void* site) {
 }
 
 void OpReporter::add(const events::Flag& flag) {
-  report({flag.is_set ? OpKind::SetFlag : OpKind::WaitFlag, events::lane_of(flag.source),
-          events::lane_of(flag.destination), 0, 0, flag.id});
+  const auto pipes = static_cast<std::uint32_t>(flag.source) << 8 | static_cast<std::uint32_t>(flag.destination);
+  const Memo<2>::Key key{site_, word_of(pipes, flag.id << 1 | (flag.is_set ? 1 : 0))};
+  const std::uint32_t form = flags_.find(key);
+  form != 0 ? report_form(form) : add_new_flag(flag, key);
+}
+
+[[gnu::noinline]] void OpReporter::add_new_flag(events::Flag flag, Memo<2>::Key key) {
+  flags_.add(key, report({flag.is_set ? OpKind::SetFlag : OpKind::WaitFlag, events::lane_of(flag.source),
+                          events::lane_of(flag.destination), 0, 0, flag.id}));
 }
 
 void OpReporter::add(const events::Barrier& barrier) { report({OpKind::Barrier, events::lane_of(barrier.pipe)}); }
@@ -179,7 +195,7 @@ void OpReporter::note_rows(Use use, const Region& given) {
   use == Use::Read ? read_rows_.push_back(rows) : void(written_rows_ = rows);
 }
 
-void OpReporter::report_step() {
+[[gnu::noinline]] void OpReporter::report_step() {
   OpenStep& open = *step_;
   const events::Step& step = open.step;
   const events::Lane lane = events::lane_of(step.pipe);

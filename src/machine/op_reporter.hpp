@@ -112,6 +112,8 @@ class OpReporter {
   void forget_forms();
   void log(std::uint32_t form);
   void report_form(std::uint32_t form);
+  void report_after_much_work(std::uint32_t form);
+  void add_new_flag(events::Flag flag, Memo<2>::Key key);
   /// Returns the number of its form.
   std::uint32_t report(const events::Op& op);
   void report_transfer(const events::Op& op);
@@ -133,6 +135,7 @@ class OpReporter {
   std::uint32_t repeated_form_ = 0;  // in place of a step
   std::uint32_t forms_given_ = 0;
   Memo<5> forms_;
+  Memo<2> flags_;  // most ops are flags, and these keys are shorter
   Memo<9> instructions_;
   Memo<9>::Key new_instruction_{};
   std::string_view name_;

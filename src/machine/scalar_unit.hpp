@@ -5,11 +5,12 @@
 
 namespace tilepod::machine {
 
-/// Called before an access to global memory or to one of the core's buffers.
-void access_global(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
-                   const void* site);
-void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, events::ScalarPath path,
-                   const void* site);
+/// Called before an access to global memory or to one of the core's buffers. Out of line, so that the hooks need no
+/// frame.
+[[gnu::noinline]] void access_global(Core& core, const void* address, std::size_t bytes, Use use,
+                                     events::ScalarPath path, const void* site);
+[[gnu::noinline]] void access_buffer(Core& core, const void* address, std::size_t bytes, Use use,
+                                     events::ScalarPath path, const void* site);
 
 /// For an instruction that has a dcci inside.
 void clean_line(Core& core, const void* address, isa::Origin origin = isa::Origin::Instruction);
@@ -24,7 +25,6 @@ inline void access_any(Core& core, const void* address, std::size_t bytes, Use u
   }
 }
 
-/// Out of line, so that the hooks need no frame.
 [[gnu::noinline]] void make_way_and_access(Core& core, const void* address, std::size_t bytes, Use use,
                                            events::ScalarPath path, const void* site);
 

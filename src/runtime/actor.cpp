@@ -125,7 +125,7 @@ void Actor::log_form(const events::OpForm& form) {
   log_.emplace_back(form);
 }
 
-void Actor::begin_words(bool may_flush) {
+[[gnu::noinline]] void Actor::begin_words(bool may_flush) {
   if (may_flush && log_.size() >= events::EventRing::kMaxBatch) flush_events();
   auto& words = std::get<events::PackedOps>(log_.emplace_back(std::in_place_type<events::PackedOps>)).words;
   words_end_ = words.data() + words.size();

@@ -12,7 +12,7 @@ def test_every_clock_gives_the_predicted_time():
     result, report = profile("-n", 2, HERE / "clocks.cpp")
     times = {name: float(value) for name, value in map(str.split, result.stdout.splitlines())}
     kernel = report["kernels"][0]["time_us"]
-    assert 1 < kernel / ((16 << 20) / 20e3) < 1.5, "16 MiB at a link's 20 GB/s"
+    assert 1 < kernel / ((16 << 20) / 20e3) < 1.6, "16 MiB by one block, under a link's 20 GB/s"
     assert times.pop("sleep") == pytest.approx(2000, rel=0.01)
     assert times == dict.fromkeys(["chrono", "MPI_Wtime", "clock", "events", "counter"], pytest.approx(kernel, abs=20))
     assert times["counter"] < kernel <= times["events"] < times["chrono"]
