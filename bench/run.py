@@ -233,11 +233,18 @@ def pod(build: Build) -> Iterator[Row]:
         flags = ["--no-data", "--chip", "950", "--system", "950-clos", "-n", ranks]
         return [build.tilepod, "profile", *flags, source, tokens, 7168, 8]
 
+    def empty(ranks: int) -> list[object]:
+        return ["env", "UCX_TLS=self,sm", build.tilepod, "run", "-n", ranks, build.folder / "bench/empty_world.mpich"]
+
     output_of(command(2, 8))  # fills the cache of built programs
-    few, many = best_of(*(partial(wall_seconds, command(ranks, 1024)) for ranks in (8, 64)), rounds=2)
-    yield Row(
-        "profile of a MoE exchange, 64 ranks", f"{many:.1f} s", f"{few:.1f} s, 8 ranks", f"{many / few:.1f}x the time"
-    )
+    commands = [command(8, 1024), command(64, 1024), empty(8), empty(64)]
+    few, many, few_starts, many_starts = best_of(*(partial(wall_seconds, one) for one in commands))
+    for work, large, small in (
+        ("profile of a MoE exchange, 64 ranks", many, few),
+        ("a program of only MPI_Init and MPI_Finalize", many_starts, few_starts),
+        ("the difference", many - many_starts, few - few_starts),
+    ):
+        yield Row(work, f"{large:.1f} s", f"{small:.2f} s, 8 ranks", f"{large / small:.1f}x the time")
     seconds, peak = cost_of(command(128, 256))
     yield Row("the same on 128 ranks, with 256 tokens", f"{seconds:.1f} s, {peak >> 20} MiB", "", "")
 

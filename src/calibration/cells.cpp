@@ -65,6 +65,10 @@ std::string Cells::chip(std::int64_t cube_cores) const {
 }
 
 void Cells::refuse(std::string_view column, std::string_view wanted) const {
+  if (std::ranges::count(header_, column) == 0) {
+    throw std::invalid_argument(fmt::format("{}: there is no column '{}'; the first line names these: {}",
+                                            file_.string(), column, fmt::join(header_, ", ")));
+  }
   throw std::invalid_argument(
       fmt::format("{}:{}: {} is '{}', but must be {}", file_.string(), record_.line, column, (*this)[column], wanted));
 }

@@ -79,6 +79,8 @@ struct alignas(64) Member {
   std::atomic<std::uint64_t> mpi_polls;  // the MPI epoch in the upper half, and the polls since it began
   std::atomic<std::uint32_t> mpi_polls_needed;
   std::atomic<std::uint32_t> mpi_settled_at;
+  std::atomic<std::uint64_t> mpi_meetings;  // of the whole world that it has come to, from MPI_Init on
+  std::atomic<bool> is_in_mpi_meeting;
 
   std::atomic<std::uint32_t> listed_for;  // the request that its list answers
 };

@@ -46,7 +46,10 @@ std::size_t largest_part(const int* counts, MPI_Datatype type, MPI_Comm comm) {
 
 }  // namespace
 
-int meet(const MpiCall& call, MPI_Comm comm) { return run(call, comm, {}, 0, PMPI_Ibarrier); }
+int meet(const MpiCall& call, MPI_Comm comm) {
+  const auto barrier = [&] { return run(call, comm, {}, 0, PMPI_Ibarrier); };
+  return comm == MPI_COMM_WORLD ? call.meet_world(barrier) : barrier();
+}
 
 #pragma GCC visibility push(default)
 extern "C" {

@@ -48,9 +48,9 @@ std::uint64_t LaunchJournal::note_work(Track& track, const Op& op, Lane lane, co
 }
 
 std::uint64_t LaunchJournal::note_cause(const Op& op, const Moment& start) {
-  const std::uint64_t cause = next_cause();
-  if (causes_.full()) [[unlikely]]
-    causes_.size() < kMostCauses ? causes_.set_capacity(2 * causes_.size()) : forget_causes_before(first_cause_ + 1);
+  const std::uint64_t cause = next_cause_++;
+  if (cause - first_cause_ == kMostCauses) [[unlikely]]
+    forget_causes_before(first_cause_ + 1);
   causes_.push_back(
       {start.at, op.site, start.cause >= first_cause_ ? static_cast<std::uint32_t>(cause - start.cause) : 0});
   return cause;
@@ -123,7 +123,7 @@ void LaunchJournal::note_stall(Track& track, const Op& op, double duration) {
 
 void LaunchJournal::forget_causes_before(std::uint64_t cause) {
   if (cause <= first_cause_) return;
-  causes_.erase_begin(cause - first_cause_);
+  causes_.erase(causes_.begin(), causes_.begin() + static_cast<std::ptrdiff_t>(cause - first_cause_));
   first_cause_ = cause;
 }
 

@@ -2,7 +2,7 @@
 // spans for a timeline.
 #pragma once
 
-#include <boost/circular_buffer.hpp>
+#include <boost/container/deque.hpp>
 
 #include "timing/launch.hpp"
 
@@ -21,7 +21,7 @@ class LaunchJournal : public Journal {
   void note_wait(Track& track, const Op& op, double needed, double posted) override;
   void note_stall(Track& track, const Op& op, double duration) override;
 
-  std::uint64_t next_cause() const { return first_cause_ + causes_.size(); }
+  std::uint64_t next_cause() const { return next_cause_; }
   void forget_causes_before(std::uint64_t cause);
   void note_start(Launch& launch) { running_[{launch.device, launch.site}] = &launch; }
   void note_end(Launch& launch);
@@ -40,8 +40,10 @@ class LaunchJournal : public Journal {
 
   const Catalogue& catalogue_;
   std::map<std::pair<int, std::uint32_t>, Launch*> running_;  // by device and site
-  boost::circular_buffer<Cause> causes_{1024};
+  /// The standard one would allocate for every 32 of them.
+  boost::container::deque<Cause, void, boost::container::deque_options_t<boost::container::block_size<4096>>> causes_;
   std::uint64_t first_cause_ = 1;
+  std::uint64_t next_cause_ = 1;
   std::vector<report::Mark> posts_;
 };
 

@@ -22,12 +22,12 @@ def test_published_times():
     _, report = report_of("validate")
     families = {family["family"]: family for family in report["families"]}
     assert sorted(families) == ["atomics", "copy", "gemm", "get", "kernels", "memory", "moe", "vector"]
-    assert all(family["median_error"] <= 0.2 and family["p90_error"] <= 0.45 for family in families.values())
+    assert all(family["median_error"] <= 0.17 and family["p90_error"] <= 0.4 for family in families.values())
     (single,) = [kind for kind in report["kinds"] if kind["kind"] == "single device"]
     assert single["median_error"] <= 0.1
     assert single["p90_error"] <= 0.25
     pairs = [pair["is_right"] for family in families.values() for pair in family["pairs"]]
-    assert sum(pairs) >= 0.95 * len(pairs) > 50
+    assert sum(pairs) == len(pairs) > 50
 
 
 @pytest.mark.parametrize(("cores", "layout"), [(16, "a word for each core, 512 bytes apart"), (32, "one shared word")])

@@ -57,3 +57,11 @@ def test_a_bad_run_gets_its_reason(row, message):
     result = run(TILEPOD, "validate", "--measurements", "mine")
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_a_missing_column_is_named_beside_those_that_are_there():
+    Path("mine").mkdir()
+    Path("mine/runs.csv").write_text("kernel,kind,chip,Command,time_us\na,vector,910b1,true,5\n")
+    result = run(TILEPOD, "validate", "--measurements", "mine")
+    assert result.returncode == 2
+    assert "no column 'command'; the first line names these: kernel, kind, chip, Command, time_us" in result.stderr

@@ -71,11 +71,18 @@ class LockStep {
 
   /// The fewest polls that any waiting rank has made, and the most that any needs.
   std::pair<std::uint32_t, std::uint32_t> survey(std::uint32_t epoch) const {
+    std::uint64_t meetings_of_all = UINT64_MAX;
+    for (const Member& member : job().members()) {
+      if (member.presence == fabric::Presence::Live && member.mpi_meetings > 0)
+        meetings_of_all = std::min<std::uint64_t>(meetings_of_all, member.mpi_meetings);
+    }
     std::uint32_t slowest = UINT32_MAX;
     std::uint32_t needed = 0;
     for (const Member& member : job().members()) {
       if (member.presence != fabric::Presence::Live || !member.waits_in_mpi) continue;
       slowest = std::min(slowest, polls_of(member, epoch));
+      // No amount of polling ends a barrier to which a rank has yet to come.
+      if (member.is_in_mpi_meeting && member.mpi_meetings > meetings_of_all) continue;
       needed = std::max<std::uint32_t>(needed, member.mpi_polls_needed);
     }
     return {slowest, needed};
@@ -126,6 +133,15 @@ void MpiCall::wait(const std::function<bool()>& test, std::size_t bytes, const s
   const auto describe = [&] { return fmt::format("waits in {}{}", name_, detail); };
   const runtime::HostThread::ExternalWait waiting(runtime::HostThread::current(), describe, site_);
   step.poll_until(test);
+}
+
+int MpiCall::meet_world(const std::function<int()>& barrier) const {
+  Member& self = runtime::Pod::get().scheduler().member();
+  ++self.mpi_meetings;
+  self.is_in_mpi_meeting = true;
+  const int result = barrier();
+  self.is_in_mpi_meeting = false;
+  return result;
 }
 
 void MpiCall::note_test(bool has_succeeded) const {

@@ -26,6 +26,9 @@ class MpiCall {
   /// `detail` completes "waits in MPI_Recv".
   void wait(const std::function<bool()>& test, std::size_t bytes, const std::string& detail = {}) const;
 
+  /// Runs a barrier of the whole world.
+  int meet_world(const std::function<int()>& barrier) const;
+
   /// For a call that does not wait. A host that keeps testing in vain counts as polling.
   void note_test(bool has_succeeded) const;
 

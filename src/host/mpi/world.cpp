@@ -33,6 +33,7 @@ int initialise_mpi(const std::function<int()>& initialise) {
 void enter_mpi_world(const World& world, DescribeMpiGroup describe) {
   refuse_foreign_launcher(world);
   enter_world(world);
+  runtime::Pod::get().scheduler().member().mpi_meetings = 1;
   group_describer = describe;
 }
 
