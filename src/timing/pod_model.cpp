@@ -18,8 +18,7 @@ std::uint64_t key_of(ActorId actor) { return std::bit_cast<std::uint64_t>(actor)
 
 bool is_core(ActorId actor) { return actor.kind >= events::ActorKind::Cube; }
 
-/// Passing the turn to another process is dear, and a round is too short for a signal to get from one device to
-/// another.
+/// Passing the turn to another process is dear, and a signal takes most of a round to get there anyway.
 void group_by_process(std::span<Grant> round) {
   for (auto rest = round.begin(); rest != round.end();) {
     const int slot = rest->slot;
