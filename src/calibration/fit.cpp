@@ -112,22 +112,20 @@ class Fit::Solver {
     for_each_in_parallel(rows_.size(), [&](std::size_t row) {
       if (counts(rows_[row])) points[row] = responses_[row].near(values);
     });
+    const auto error_of = [&](std::size_t row) { return points[row].time - std::log(rows_[row].nanoseconds); };
     // What the model lacks for one kind of kernel should not bend the parameters of all others.
-    std::map<std::string, std::vector<double>> errors;
+    std::map<std::string, std::vector<double>> errors_by_kind;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-      if (counts(rows_[row]))
-        errors[rows_[row].kind].push_back(std::abs(points[row].time - std::log(rows_[row].nanoseconds)));
+      if (counts(rows_[row])) errors_by_kind[rows_[row].kind].push_back(std::abs(error_of(row)));
     }
-    std::map<std::string, double> usual_errors;
-    for (const auto& [kind, of_kind] : errors) usual_errors[kind] = usual_error(of_kind);
 
     MatrixXd curvature = MatrixXd::Identity(size(), size()) / (kPriorSpread * kPriorSpread);
     VectorXd gradient = curvature * (values - priors_);
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       if (!counts(rows_[row])) continue;
-      const double error = points[row].time - std::log(rows_[row].nanoseconds);
+      const double error = error_of(row);
       // Errors above the usual count linearly. The rows of one kernel err together, so each counts for less.
-      const double usual = usual_errors[rows_[row].kind];
+      const double usual = usual_error(errors_by_kind[rows_[row].kind]);
       const double weight = 1 / (usual * std::hypot(error, usual) * std::sqrt(rows_of_kernel_[rows_[row].kernel]));
       curvature += weight * points[row].slopes * points[row].slopes.transpose();
       gradient += weight * error * points[row].slopes;

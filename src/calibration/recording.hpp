@@ -16,9 +16,9 @@ class Recording {
             const Stopwatch& stopwatch);
 
   const chip::Chip& chip() const { return chip_; }
-  /// As the running kernel had it, in nanoseconds.
   /// Throws std::invalid_argument unless it can be replayed.
   void require_whole() const;
+  /// As the running kernel had it, in nanoseconds.
   double time() const { return time_; }
   /// A replay has no turns and keeps the order of polls, so it differs a little from a run. Only its change counts.
   double replay(const chip::Chip& chip) const;

@@ -33,7 +33,9 @@ void begin_polling_load(Core& core, const events::Step& work, const Region& dst,
   report_access(core, Use::Read, src, 0, events::Role::MayPoll);
 }
 
-void begin_timed_store_of_flags(Core& core, const events::Step& work, const Region& dst) {
+void begin_store_of_flags(Core& core, const events::Step& work, const Region& dst) {
+  if (core.is_checked()) core.let_polls_go_first(events::Precedence::WriteByPipe);
+  if (!core.ops) return core.step(work);
   core.note_free_store(dst.buffer);
   // Narrower integers are data. A waiter is held until the last store that it sees, so a second may not come early.
   const bool are_words = size_of(dst.element) >= sizeof(std::int32_t);
@@ -83,9 +85,11 @@ void issue(Core& core, const Copy& copy) {
   if (may_be_flags(src, dst)) {
     begin_polling_load(core, work, dst, src);
   } else {
-    if (core.is_checked() && may_be_flags(dst, src)) [[unlikely]]
-      core.let_polls_go_first(events::Precedence::WriteByPipe);
-    core.ops&& may_be_flags(dst, src) ? begin_timed_store_of_flags(core, work, dst) : core.step(work);
+    if (core.is_observed() && may_be_flags(dst, src)) [[unlikely]] {
+      begin_store_of_flags(core, work, dst);
+    } else {
+      core.step(work);
+    }
     report_access(core, Use::Read, src);
   }
   if (pipe == Pipe::Mte1 || dst.space == Space::L1 || !dst.has_plain_rows() || !src.has_plain_rows())
