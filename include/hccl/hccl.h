@@ -26,6 +26,10 @@ HcclResult HcclRecv(void* dst, uint64_t count, HcclDataType type, uint32_t sende
 /* The counts are for each rank. */
 HcclResult HcclAlltoAll(const void* src, uint64_t src_count, HcclDataType src_type, const void* dst, uint64_t dst_count,
                         HcclDataType dst_type, HcclComm comm, aclrtStream stream);
+/* Counts and offsets are the host's arrays of uint64_t, in elements, with an entry for each rank. */
+HcclResult HcclAlltoAllV(const void* src, const void* src_counts, const void* src_offsets, HcclDataType src_type,
+                         const void* dst, const void* dst_counts, const void* dst_offsets, HcclDataType dst_type,
+                         HcclComm comm, aclrtStream stream);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -76,6 +76,17 @@ int System::tier_between(int one, int other) const {
   return static_cast<int>(tiers.size()) - 1;
 }
 
+int System::devices_before_slow_tier(const Speeds& speeds) const {
+  const auto bandwidth = [&speeds](const Tier& tier) {
+    const double links = tier.is_mesh ? tier.devices - 1 : 1;
+    return tier.links ? links * tier.links->read_bandwidth
+                      : std::min(links * speeds.link_read_bandwidth, speeds.port_bandwidth);
+  };
+  const auto last_fast = std::ranges::adjacent_find(
+      tiers, [&](const Tier& inner, const Tier& outer) { return 2 * bandwidth(outer) < bandwidth(inner); });
+  return last_fast != tiers.end() ? last_fast->devices : std::numeric_limits<int>::max();
+}
+
 System system_named(std::string_view name) { return SystemFile(name).read(); }
 
 System system_of(const Chip& chip) {

@@ -34,6 +34,8 @@ struct System {
   int devices() const { return tiers.back().devices; }
   /// The last one, for a rank that the system has no place for.
   int tier_between(int one, int other) const;
+  /// Of the tier before the first that gives a device under half of the bandwidth that it has there, if any.
+  int devices_before_slow_tier(const Speeds& speeds) const;
 };
 
 /// One of kSystemNames, in any case, or the path of a system file. Throws std::invalid_argument.

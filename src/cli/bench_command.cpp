@@ -20,23 +20,25 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kBenchSchema = 1;
 
-fs::path build_benchmark(const toolchain::Installation& installation, const BenchPlan& plan,
-                         const jobs::RunOptions& run) {
-  const bench::Subject subject = plan.request.subject;
-  const char* source = bench::is_collective(subject)     ? "collectives.cpp"
-                       : !bench::is_product(subject)     ? "transfers.cpp"
-                       : subject == bench::Subject::Gemm ? "gemm.cpp"
-                                                         : "fused.cpp";
-  return jobs::build_shipped(installation, fs::path("bench") / source, {"-DBENCH_ELEMENT=" + plan.element}, run);
+const char* source_of(bench::Subject subject) {
+  if (bench::is_collective(subject)) return "collectives.cpp";
+  if (bench::is_fused(subject)) return "fused.cpp";
+  if (bench::is_moe(subject)) return "moe.cpp";
+  if (subject == bench::Subject::AllToAllV) return "all_to_all_v.cpp";
+  if (subject == bench::Subject::GroupedGemm) return "grouped_gemm.cpp";
+  return subject == bench::Subject::Gemm ? "gemm.cpp" : "transfers.cpp";
 }
 
 /// Untouched pages cost nothing, so this is generous.
-std::int64_t window_megabytes(const bench::Request& request) {
+std::int64_t window_megabytes(const BenchPlan& plan) {
   constexpr std::int64_t kSpareMegabytes = 200;
   constexpr std::int64_t kMostMegabytes = 1 << 16;
+  const bench::Request& request = plan.request;
   const ops::GemmProblem& problem = request.problem;
-  const std::int64_t bytes = std::max<std::int64_t>(request.sizes[request.size_count - 1],
-                                                    sizeof(float) * problem.m * std::max(problem.n, problem.k));
+  const ops::MoeProblem& moe = request.moe;
+  const std::int64_t elements =
+      std::max(problem.m * std::max(problem.n, problem.k), (moe.tokens + 8) * (moe.hidden + 512) * plan.ranks);
+  const std::int64_t bytes = std::max<std::int64_t>(request.sizes[request.size_count - 1], sizeof(float) * elements);
   return std::min(kSpareMegabytes + 3 * (bytes >> 20), kMostMegabytes);
 }
 
@@ -73,14 +75,15 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   const ReportFile json("--json", options.json, ReportKind::Benchmark, jobs::inputs_of(options.run));
   jobs::RunOptions run = options.run;
   run.ranks = plan.ranks;
-  const fs::path program = build_benchmark(installation, plan, run);
+  const fs::path program = jobs::build_shipped(installation, fs::path("bench") / source_of(plan.request.subject),
+                                               {"-DBENCH_ELEMENT=" + plan.element}, run);
 
   toolchain::ScratchFolder scratch;
   const fs::path request = scratch.new_file("request");
   const fs::path rows = scratch.new_file("rows");
   toolchain::write_file(request, {reinterpret_cast<const char*>(&plan.request), sizeof plan.request});
   run.command = {program, request, rows};
-  setenv("HCCL_BUFFSIZE", std::to_string(window_megabytes(plan.request)).c_str(), 0);
+  setenv("HCCL_BUFFSIZE", std::to_string(window_megabytes(plan)).c_str(), 0);
   const chip::Chip* chip = jobs::chosen_chip(run);
   if (!plan.request.only_checks) {
     fmt::print("# {}: ranks {}, warm-up launches {}, timed launches {}\n# The times are {}.\n", plan.name, plan.ranks,

@@ -25,6 +25,11 @@ struct BenchOptions {
   std::string reduction = "sum";
   int root = 0;
   int blocks = 0;
+  int chunk = 0;
+  int ranks_per_server = 0;
+  int groups = 8;
+  ops::MoeProblem moe{.tokens = 128, .hidden = 7168, .topk = 8, .experts = 0};
+  std::string form = "auto";
   std::string algorithm = "auto";
   std::string memory = "window";
   std::string method = "pingpong";
@@ -38,6 +43,7 @@ struct BenchOptions {
   std::string l0;
   std::string swizzle;
   int split_k = 0;
+  int cores = 0;
 };
 
 struct BenchPlan {

@@ -40,12 +40,13 @@ void exchange(const ops::Team& team, const Request& request) {
 }
 
 void launch(const Request& request) {
-  const ops::Team team(ops::internal::ZeroedWindows{request.windows, request.ranks_per_host}, request.stream);
+  const ops::Team team(ops::internal::ZeroedWindows{request.windows, request.topology}, request.stream);
   if (request.kind >= Kind::Scatter) return exchange(team, request);
   const auto* src = static_cast<const uint8_t*>(request.src);
   auto* dst = static_cast<uint8_t*>(request.dst);
   if (request.kind == Kind::AllGather) return ops::all_gather(team, src, dst, request.count);
   if (request.kind == Kind::AllToAll) return ops::all_to_all(team, src, dst, request.count);
+  if (request.kind == Kind::AllToAllV) return ops::all_to_all_v(team, src, *request.sent, dst, *request.received);
   if (request.kind == Kind::Broadcast) return ops::broadcast(team, src, dst, request.count, request.root);
   if (request.type == HCCL_DATA_TYPE_FP16) return reduce<half>(team, request);
   if (request.type == HCCL_DATA_TYPE_BFP16) return reduce<bfloat16_t>(team, request);

@@ -6,7 +6,8 @@
 #include <string>
 
 #include "hccl/hccl.h"
-#include "tilepod/ops/parts/peers.hpp"
+#include "tilepod/ops/shares.hpp"
+#include "tilepod/ops/topology.hpp"
 
 namespace tilepod::collectives {
 
@@ -16,6 +17,7 @@ enum class Kind : std::uint8_t {
   Reduce,
   AllGather,
   AllToAll,
+  AllToAllV,
   Broadcast,
   Scatter,
   Send,
@@ -32,7 +34,9 @@ struct Request {
   int root;  // or the peer
   aclrtStream stream;
   ops::Peers windows;  // zero at first, and used by nothing else
-  int ranks_per_host;
+  ops::internal::Topology topology;
+  const ops::Shares* sent;  // of an AllToAllV, in bytes
+  const ops::Shares* received;
 };
 
 /// Queues the kernel. If it cannot, it leaves the reason in `refusal`.

@@ -99,6 +99,7 @@ struct JobPage {
   bool is_checked;  // faults are then reported as events
   bool is_timed;    // turns and clocks then follow the model
   bool skips_data;
+  int ranks_per_server;             // of the system that the job was given, for the collectives; else 0
   std::atomic<bool> wants_details;  // beside the model's ops: each call, step and operand
   bool is_reordered;                // operations then run as late or as early as the seed has it
   std::uint64_t reorder_seed;

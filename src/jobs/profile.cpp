@@ -52,6 +52,10 @@ TimedJob::TimedJob(timing::PodModel& model, const RunOptions& options, events::L
     : observer_(job_, listener != nullptr ? *listener : model, 0, &model) {
   job_->timeout_seconds = options.timeout_seconds;
   job_->skips_data = options.skips_data;
+  if (const timing::Target target = chosen_target(options); target.system) {
+    const chip::Chip& chip = target.chip != nullptr ? *target.chip : chip::chip_named(chip::kChipNames.front());
+    job_->ranks_per_server = target.system->devices_before_slow_tier(chip.speeds);
+  }
   setenv(fabric::kTimedVariable, "1", 1);
 }
 

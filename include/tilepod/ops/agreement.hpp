@@ -17,16 +17,19 @@ enum Operation : uint8_t {
   kReduce,
   kGemmAllReduce,
   kGemmReduceScatter,
-  kAllGatherGemm
+  kAllGatherGemm,
+  kAllToAllV,
+  kMoeDispatch,
+  kMoeCombine
 };
 
 // clang-format off
 enum Field : uint8_t {
-  kOperation, kType, kCount, kReduction, kRoot, kAlgorithm, kRows, kCols, kBlockRows, kBlockCols, kSwizzle,
-  kSource, kDestination, kBlocks, kSignals, kDigest
+  kOperation, kType, kCount, kReduction, kRoot, kAlgorithm, kServer, kRows, kCols, kBlockRows, kBlockCols, kSwizzle,
+  kTokens, kHidden, kTopk, kExperts, kForm, kSource, kDestination, kBlocks, kSignals, kDigest
 };
 // clang-format on
-static_assert(kDigest + 1 == kCallFields);
+static_assert(kDigest < kCallFields);
 
 /// Any other type travels as bytes.
 template <typename T>
@@ -53,19 +56,23 @@ struct Call {
 
 /// Null for a field that is a plain number.
 OPS_HOST_AND_DEVICE inline const __gm__ char* name_of_value(int field, int64_t value) {
-  const __gm__ char* operations[] = {"AllReduce", "ReduceScatter",  "AllGather",          "AllToAll",      "Broadcast",
-                                     "Reduce",    "GEMM+AllReduce", "GEMM+ReduceScatter", "AllGather+GEMM"};
+  const __gm__ char* operations[] = {"AllReduce",      "ReduceScatter", "AllGather",      "AllToAll",
+                                     "Broadcast",      "Reduce",        "GEMM+AllReduce", "GEMM+ReduceScatter",
+                                     "AllGather+GEMM", "AllToAllV",     "MoE dispatch",   "MoE combine"};
   const __gm__ char* types[] = {"half", "bfloat16", "float", "int32", "int8", "bytes"};
   const __gm__ char* reductions[] = {"Sum", "Max", "Min"};
-  const __gm__ char* algorithms[] = {"Auto", "Ring", "MeshAtomic", "MeshReduce", "OneShot", "BuiltIn"};
+  const __gm__ char* algorithms[] = {"Auto",    "Ring",    "MeshAtomic", "MeshReduce",
+                                     "OneShot", "BuiltIn", "TwoShot",    "Tiered"};
+  const __gm__ char* forms[] = {"Auto", "Latency", "Throughput"};
   if (field == kOperation) return operations[value];
   if (field == kType) return types[value];
   if (field == kReduction) return reductions[value];
+  if (field == kForm) return forms[value];
   return field == kAlgorithm ? algorithms[value] : nullptr;
 }
 
 AICORE inline RankBarrier barrier_of(const Links& links) {
-  return {links.peers, reinterpret_cast<__gm__ int32_t*>(links.barrier)};
+  return {links.peers, reinterpret_cast<__gm__ int32_t*>(links.barrier), kSignalTileOffset};
 }
 
 /// A digest of the arguments travels in the barrier's own signals, so agreeing costs nothing more.
@@ -78,10 +85,11 @@ class Agreement {
         complaints_(reinterpret_cast<__gm__ int32_t*>(links.complaints)) {}
 
   /// Stops the kernel if the ranks disagree, and prints the first field that differs.
-  AICORE OPS_INLINE void meet(RankBarrier& barrier) const {
-    barrier.compare(static_cast<uint32_t>(call_.fields[kDigest]), [this](bool all_agree) {
+  AICORE OPS_INLINE void meet(RankBarrier& barrier, bool has_worked = true) const {
+    const auto judge = [this](bool all_agree) {
       if (!all_agree) stop();
-    });
+    };
+    barrier.compare(static_cast<uint32_t>(call_.fields[kDigest]), judge, has_worked);
   }
 
  private:
@@ -116,8 +124,9 @@ class Agreement {
   AICORE void complain(int peer, int field) const {
     // clang-format off
     const __gm__ char* subjects[] = {
-        "operator", "element type", "count", "reduction", "root", "algorithm", "rows of the matrix", "columns of the matrix",
-        "rows of the L1 tile", "columns of the L1 tile", "swizzle (2 x offset + direction)",
+        "operator", "element type", "count", "reduction", "root", "algorithm", "ranks in a server", "rows of the matrix",
+        "columns of the matrix", "rows of the L1 tile", "columns of the L1 tile", "swizzle (2 x offset + direction)",
+        "most tokens", "hidden size", "top-k", "experts", "form",
         "source's offset in the window (-1 if it is staged)", "destination's offset in the window (-1 if it is staged)",
         "blocks", "order in which operators were made (an offset in the window)", "digest"};
     // clang-format on

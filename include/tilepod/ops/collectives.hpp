@@ -1,20 +1,17 @@
 // Collectives. Each queues one kernel on the team's stream and returns; bad arguments throw ops::Error.
 #pragma once
 
+#include "tilepod/ops/all_to_all_v.hpp"
 #include "tilepod/ops/collectives/reductions.hpp"
+#include "tilepod/ops/collectives/slices.hpp"
 
 namespace tilepod::ops {
 
 struct CollectiveOptions {
-  Algorithm algorithm = Algorithm::Auto;  // of an AllReduce
-  int blocks = 0;                         // 0 chooses by size
+  Algorithm algorithm = Algorithm::Auto;
+  int blocks = 0;            // 0 chooses by size
+  int ranks_per_server = 0;  // for Tiered; 0 is the system's
 };
-
-/// One-shot saves a barrier, but every rank reads all the data.
-inline Algorithm best_all_reduce(int64_t bytes, int ranks) {
-  constexpr int64_t kMostBytesReadInOneShot = 64 << 10;
-  return bytes * ranks <= kMostBytesReadInOneShot ? Algorithm::OneShot : Algorithm::MeshReduce;
-}
 
 namespace internal {
 
@@ -42,24 +39,58 @@ class CollectiveLaunch {
   }
 
   void move(const CollectiveOptions& options) {
+    choose_algorithm(options);
     const int blocks = plan(options, 1);
-    move_collective<uint8_t><<<blocks, nullptr, team_.stream()>>>(work_);
+    if (is_sliced()) {
+      sliced_collective<uint8_t><<<blocks, nullptr, team_.stream()>>>(work_);
+    } else {
+      move_collective<uint8_t><<<blocks, nullptr, team_.stream()>>>(work_);
+    }
   }
 
   void reduce(ReduceOp reduction, const CollectiveOptions& options) {
     static_assert(type_code<T>() <= type_code<int32_t>(), "The reductions take half, bfloat16_t, float or int32_t");
     if (reduction > ReduceOp::Min) refuse(name(), ": ", static_cast<int>(reduction), " is no ReduceOp");
     work_.reduction = reduction;
-    if (work_.operation == kAllReduce) choose_algorithm(options.algorithm);
+    choose_algorithm(options);
     const int blocks = plan(options, sizeof(T));
-    reduce_collective<T><<<blocks, nullptr, team_.stream()>>>(work_);
+    if (is_sliced()) {
+      sliced_collective<T><<<blocks, nullptr, team_.stream()>>>(work_);
+    } else {
+      reduce_collective<T><<<blocks, nullptr, team_.stream()>>>(work_);
+    }
   }
 
  private:
   const char* name() const { return name_of_value(kOperation, work_.operation); }
+  int arrays() const { return static_cast<int>(larger(work_.src_arrays, dst_arrays_)); }
+  bool has_one_array() const { return work_.operation == kAllReduce || work_.operation >= kBroadcast; }
+  bool is_sliced() const { return has_one_array() && work_.algorithm >= Algorithm::TwoShot; }
 
-  void choose_algorithm(Algorithm wanted) {
-    if (wanted > Algorithm::BuiltIn) refuse(name(), ": ", static_cast<int>(wanted), " is no Algorithm");
+  /// But for an AllReduce, Auto stays for the one direct step between all ranks.
+  void choose_algorithm(const CollectiveOptions& options) {
+    const int ranks = team_.size();
+    Algorithm wanted = options.algorithm;
+    if (wanted > Algorithm::Tiered) refuse(name(), ": ", static_cast<int>(wanted), " is no Algorithm");
+    Topology topology = team_.topology();
+    if (options.ranks_per_server != 0) {
+      if (options.ranks_per_server < 0 || ranks % options.ranks_per_server != 0)
+        refuse(name(), ": ", ranks, " ranks do not fill servers of ", options.ranks_per_server);
+      topology.ranks_per_server = options.ranks_per_server;
+      topology.is_slow_between_servers = true;
+    }
+    if (wanted == Algorithm::Auto && gains_by_tiers(topology, ranks, bytes_ * arrays())) wanted = Algorithm::Tiered;
+    const bool has_tiers = ranks > topology.ranks_per_server && ranks % topology.ranks_per_server == 0;
+    if (wanted == Algorithm::Tiered && (!has_tiers || work_.operation == kAllToAll)) wanted = Algorithm::TwoShot;
+    work_.ranks_per_server = wanted == Algorithm::Tiered ? topology.ranks_per_server : ranks;
+    if (work_.operation == kAllReduce) return choose_for_all_reduce(wanted);
+    constexpr int64_t kLeastBytesInSlices = 128 << 10;
+    if (wanted == Algorithm::Auto && bytes_ >= kLeastBytesInSlices && ranks > 1) wanted = Algorithm::TwoShot;
+    const bool applies = wanted == Algorithm::Tiered || (wanted == Algorithm::TwoShot && has_one_array());
+    work_.algorithm = applies ? wanted : Algorithm::Auto;
+  }
+
+  void choose_for_all_reduce(Algorithm wanted) {
     if (wanted == Algorithm::MeshAtomic && work_.reduction != ReduceOp::Sum) {
       refuse(name(), ": MeshAtomic can only add, but the reduction is ",
              name_of_value(kReduction, static_cast<int>(work_.reduction)));
@@ -67,16 +98,11 @@ class CollectiveLaunch {
     if (wanted == Algorithm::BuiltIn && !kHasBuiltInReduce<T>) {
       refuse(name(), ": BuiltIn does not take bfloat16 before the 950, since TREDUCE does not");
     }
-    work_.algorithm = wanted == Algorithm::Auto ? best_all_reduce(bytes_, team_.size()) : wanted;
+    work_.algorithm = wanted == Algorithm::Auto ? best_all_reduce(team_.topology(), team_.size(), bytes_) : wanted;
     if (work_.algorithm == Algorithm::Ring && team_.size() == 1) work_.algorithm = Algorithm::MeshReduce;
-    const int locals = work_.links.ranks_per_host;
-    // One add has no order to vary, and takes fewer copies and longer puts.
-    constexpr int64_t kLeastBytesForOneAdd = 512 << 10;
-    const bool is_one_add = team_.size() == 2 && std::is_same_v<T, SumOf<T>> && work_.reduction == ReduceOp::Sum;
-    if (wanted == Algorithm::Auto && is_one_add && bytes_ >= kLeastBytesForOneAdd)
-      work_.algorithm = Algorithm::MeshAtomic;
     // Hosts take turns in a chain, so the mesh wins where they are many and small.
-    work_.chains_hosts = work_.algorithm == Algorithm::MeshReduce && team_.size() <= locals * locals;
+    const int locals = team_.topology().ranks_per_host;
+    if (work_.algorithm == Algorithm::MeshReduce && team_.size() <= locals * locals) work_.ranks_per_host = locals;
   }
 
   /// Whether the buffers overlap in the one way that the operation allows.
@@ -101,39 +127,49 @@ class CollectiveLaunch {
   void choose_staging() {
     const Algorithm algorithm = work_.algorithm;
     const bool is_in_place = check_buffers();
-    const bool peers_read = work_.operation != kBroadcast && algorithm != Algorithm::MeshAtomic;
-    const bool peers_write =
-        work_.operation == kBroadcast || (work_.operation == kAllReduce && algorithm != Algorithm::OneShot);
+    const bool reads_src = work_.operation != kBroadcast && algorithm != Algorithm::MeshAtomic;
+    const bool reaches_dst = is_sliced() || work_.operation == kBroadcast ||
+                             (work_.operation == kAllReduce && algorithm != Algorithm::OneShot);
     int64_t src = team_.offset_in_window(reinterpret_cast<void*>(work_.src), bytes_ * work_.src_arrays);
-    const int64_t dst = team_.offset_in_window(reinterpret_cast<void*>(work_.dst), bytes_ * dst_arrays_);
+    int64_t dst = team_.offset_in_window(reinterpret_cast<void*>(work_.dst), bytes_ * dst_arrays_);
     if (algorithm == Algorithm::OneShot || (is_in_place && work_.operation == kAllToAll)) src = -1;
+    if (work_.operation == kReduce) dst = -1;
     work_.is_in_place = is_in_place && work_.operation == kAllGather && dst >= 0;
-    work_.stages_src = peers_read && src < 0;
-    work_.stages_dst = peers_write && dst < 0;
-    work_.call.fields[kSource] = peers_read && !work_.is_in_place ? src : 0;
-    work_.call.fields[kDestination] = peers_write || work_.is_in_place ? dst : 0;
+    work_.stages_src = reads_src ? src < 0 : is_sliced();
+    work_.stages_dst = reaches_dst && dst < 0;
+    work_.call.fields[kSource] = reads_src && !work_.is_in_place ? src : 0;
+    work_.call.fields[kDestination] = reaches_dst || work_.is_in_place ? dst : 0;
+  }
+
+  /// Of one array.
+  int64_t most_piece_bytes(int64_t element_bytes) const {
+    constexpr int64_t kMostPieceBytes = 1 << 30;  // a tensor's extents are 32 bits on the chip
+    const int64_t half_bytes = work_.links.staging_half_bytes;
+    if (work_.algorithm == Algorithm::OneShot) return kInboxBytes;
+    if (is_sliced()) return work_.stages_dst ? half_bytes : kMostPieceBytes;
+    const bool stages = work_.stages_src || work_.stages_dst;
+    const int64_t spare_bytes = stages ? half_bytes : 2 * half_bytes;
+    const int64_t bytes = stages ? half_bytes / work_.src_arrays / 512 * 512 : kMostPieceBytes;
+    if (work_.algorithm == Algorithm::Tiered)
+      return smaller(bytes, spare_bytes / (team_.size() / work_.ranks_per_server) / 512 * 512);
+    if (work_.ranks_per_host == 0) return bytes;
+    return smaller(bytes, work_.ranks_per_host * (spare_bytes / sizeof(SumOf<T>) * element_bytes / 512 * 512));
+  }
+
+  int default_blocks(int64_t piece_bytes) const {
+    const int peers = work_.ranks_per_server - 1;
+    const bool has_slices = is_sliced() || (work_.operation == kAllReduce && work_.algorithm != Algorithm::OneShot);
+    const int64_t from_each = has_slices ? piece_bytes / (peers + 1) : piece_bytes;
+    const bool fetches = is_sliced() || work_.operation == kAllGather || work_.operation == kAllToAll;
+    return fetches ? blocks_to_fetch(from_each, peers) : blocks_to_reduce(from_each, peers);
   }
 
   /// Returns the number of blocks.
   int plan(const CollectiveOptions& options, int64_t element_bytes) {
-    constexpr int64_t kBytesPerBlock = 512 << 10;
-    constexpr int64_t kMostDefaultBlocks = 24;
-    constexpr int64_t kMostPieceBytes = 1 << 30;  // a tensor's extents are 32 bits on the chip
     choose_staging();
-    int64_t piece_bytes = kMostPieceBytes;
-    if (work_.stages_src || work_.stages_dst)
-      piece_bytes = work_.links.staging_half_bytes / work_.src_arrays / 512 * 512;
-    if (work_.algorithm == Algorithm::OneShot) piece_bytes = kInboxBytes;
-    if (work_.chains_hosts) {
-      const int64_t spare_bytes = work_.links.staging_half_bytes * (work_.stages_src || work_.stages_dst ? 1 : 2);
-      const int64_t slice_bytes = spare_bytes / sizeof(SumOf<T>) * element_bytes / 512 * 512;
-      piece_bytes = smaller(piece_bytes, work_.links.ranks_per_host * slice_bytes);
-    }
+    const int64_t piece_bytes = most_piece_bytes(element_bytes);
     work_.count = bytes_ / element_bytes;
     work_.piece_count = piece_bytes / element_bytes;
-
-    const int64_t moved = smaller(bytes_, piece_bytes) * larger(work_.src_arrays, dst_arrays_);
-    const auto by_size = static_cast<int>(smaller(larger(moved / kBytesPerBlock, 1), kMostDefaultBlocks));
     if (options.blocks != 0) check_vector_blocks(name(), options.blocks);
     int64_t* fields = work_.call.fields;
     fields[kOperation] = work_.operation;
@@ -141,7 +177,8 @@ class CollectiveLaunch {
     fields[kReduction] = static_cast<int64_t>(work_.reduction);
     fields[kRoot] = work_.root;
     fields[kAlgorithm] = static_cast<int64_t>(work_.algorithm);
-    fields[kBlocks] = options.blocks != 0 ? options.blocks : by_size;
+    fields[kServer] = work_.ranks_per_server;
+    fields[kBlocks] = options.blocks != 0 ? options.blocks : default_blocks(smaller(bytes_, piece_bytes));
     work_.call.seal();
     return static_cast<int>(fields[kBlocks]);
   }

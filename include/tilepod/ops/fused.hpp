@@ -2,6 +2,7 @@
 // together. A launch is ordered within the team's stream like any kernel. Bad arguments throw ops::Error.
 #pragma once
 
+#include "tilepod/ops/fused/defaults.hpp"
 #include "tilepod/ops/fused/gather_kernels.hpp"
 #include "tilepod/ops/fused/reduce_kernels.hpp"
 #include "tilepod/ops/gemm.hpp"
@@ -11,36 +12,23 @@ namespace tilepod::ops {
 /// The first two give a part of the result, and are for measuring how much the overlap hides.
 enum class FusedMode : uint8_t { ComputeOnly, CommunicationOnly, Sequential, Overlapped };
 
-struct FusedConfig {
-  GemmConfig gemm{};       // of the basic family
-  int vector_blocks = 40;  // as many as every chip has
-};
-
 namespace internal {
-
-/// Where both operands run along K, a tall tile loads as fast as the GEMM's wide one, and less of it hangs over the
-/// last column of a narrow product.
-template <typename In>
-GemmConfig with_default_tile(const GemmProblem& problem, GemmConfig config) {
-  const bool runs_along_k = problem.layout_a == MatrixLayout::RowMajor && problem.layout_b == MatrixLayout::ColumnMajor;
-  const bool is_free = config.l1.m == 0 && config.l1.n == 0 && config.l1.k == 0 && config.l0.k == 0;
-  if (sizeof(In) == 2 && runs_along_k && is_free) config.l1 = {256, 128, 256};
-  return config;
-}
 
 template <typename In, typename Out>
 class Fused {
  public:
-  const GemmSchedule& schedule() const { return schedule_; }
+  const GemmSchedule& schedule() const { return plan_.schedule; }
+  /// With every default filled in.
+  FusedConfig config() const { return {plan_.schedule.config, plan_.vector_blocks, plan_.chunk}; }
 
  protected:
-  Fused(Team& team, Operation operation, const GemmProblem& problem, const FusedConfig& config)
-      : team_(team),
-        schedule_(schedule_on_this_chip<In, Out>(problem, with_default_tile<In>(problem, config.gemm))),
-        vector_blocks_(config.vector_blocks) {
-    call_.fields[kOperation] = operation;
+  Fused(Team& team, Fusion fusion, const GemmProblem& problem, const FusedConfig& config)
+      : team_(team), plan_(plan_fusion(fusion, problem, config, sizeof(In), team.size(), cube_for<In, Out>())) {
+    call_.fields[kOperation] = kGemmAllReduce + static_cast<int>(fusion);
     if (config.gemm.family != GemmFamily::Basic) refuse(name(), ": the GEMM's family must be Basic");
-    check_vector_blocks(name(), vector_blocks_);
+    check_vector_blocks(name(), plan_.vector_blocks);
+    if (plan_.pads_a) padded_a_ = {problem.layout_a, problem.m, problem.k};
+    if (plan_.pads_b) padded_b_ = {problem.layout_b, problem.k, problem.n};
   }
 
   const char* name() const { return name_of_value(kOperation, call_.fields[kOperation]); }
@@ -58,10 +46,21 @@ class Fused {
     return reinterpret_cast<uint64_t>(local_signals_.data());
   }
 
+  /// Queues the copies of the operands that are padded, which the result then names.
+  Multiplication prepare(const In* a, const In* b, const Out* c, FusedMode mode) const {
+    if (mode > FusedMode::Overlapped) refuse(name(), ": ", static_cast<int>(mode), " is no FusedMode");
+    GemmLaunch work{};
+    work.multiplication = multiplication_of(schedule(), a, b, c);
+    work.a_padding = padded_a_.redirect(work.multiplication.a);
+    work.b_padding = padded_b_.redirect(work.multiplication.b);
+    if ((plan_.pads_a || plan_.pads_b) && mode != FusedMode::CommunicationOnly)
+      pad_operands<In><<<kPaddingBlocks, nullptr, team_.stream()>>>(pack(work));
+    return work.multiplication;
+  }
+
   /// Each half is called with its stream.
   template <typename First, typename Second>
   void run(FusedMode mode, FusedMode only_first, First first, Second second) const {
-    if (mode > FusedMode::Overlapped) refuse(name(), ": ", static_cast<int>(mode), " is no FusedMode");
     aclrtStream stream = team_.stream();
     if (mode == FusedMode::Overlapped) {
       forked_.order(stream, side_stream_.get());
@@ -75,11 +74,12 @@ class Fused {
   }
 
   Team& team_;
-  GemmSchedule schedule_;
-  int vector_blocks_;
+  FusedPlan plan_;
   Call call_{};
 
  private:
+  PaddedCopy<In> padded_a_;
+  PaddedCopy<In> padded_b_;
   DeviceArray<int32_t> local_signals_;
   Stream side_stream_;
   Event forked_;
@@ -89,16 +89,15 @@ class Fused {
 template <typename In, typename Out>
 class FusedReduction : public Fused<In, Out> {
  protected:
-  FusedReduction(Team& team, Operation operation, const GemmProblem& problem, const FusedConfig& config)
-      : Fused<In, Out>(team, operation, problem, config) {
-    const GemmSchedule& schedule = this->schedule_;
+  FusedReduction(Team& team, Fusion fusion, const GemmProblem& problem, const FusedConfig& config)
+      : Fused<In, Out>(team, fusion, problem, config) {
+    const FusedPlan& plan = this->plan_;
+    const GemmSchedule& schedule = plan.schedule;
     work_.links = team.links();
-    // The cube cores never wait for room.
-    work_.queue_capacity = 1;
-    while (work_.queue_capacity * schedule.busy_cores() < schedule.tasks()) work_.queue_capacity *= 2;
-    work_.queues = this->allocate_local_signals(schedule.busy_cores() * ReadyQueue::words_for(work_.queue_capacity));
-    int32_t* arrivals = team.allocate_signals((schedule.tasks() + 1) * kSignalWords);
-    work_.arrivals = reinterpret_cast<uint64_t>(arrivals);
+    work_.plan = plan;
+    work_.local_signals = this->allocate_local_signals((schedule.busy_cores() + plan.summers) * Progress::kLocalPitch);
+    auto* signals = team.allocate<int32_t>(2 * team.size() * kSignalWords);
+    work_.window_signals = reinterpret_cast<uint64_t>(signals);
 
     int64_t* fields = this->call_.fields;
     fields[kType] = type_code<Out>();
@@ -107,17 +106,17 @@ class FusedReduction : public Fused<In, Out> {
     fields[kBlockRows] = schedule.config.l1.m;
     fields[kBlockCols] = schedule.config.l1.n;
     fields[kSwizzle] = int64_t{2} * schedule.config.swizzle.offset + schedule.config.swizzle.direction;
-    fields[kSignals] = team.offset_in_window(arrivals, 0);
+    fields[kSignals] = team.offset_in_window(signals, 0);
   }
 
   void launch_on(const In* a, const In* b, Out* product, Out* share, FusedMode mode) const {
-    const GemmSchedule& schedule = this->schedule_;
+    const GemmSchedule& schedule = this->schedule();
     ProductReduction work = work_;
-    work.multiplication = multiplication_of(schedule, a, b, product);
     work.call = this->call_;
     work.call.fields[kDestination] =
         this->offset_of("C", product, schedule.problem.m * schedule.problem.n * sizeof(Out));
     work.call.seal();
+    work.multiplication = this->prepare(a, b, product, mode);
     work.product = reinterpret_cast<uint64_t>(product);
     work.share = reinterpret_cast<uint64_t>(share);
     work.is_overlapped = mode == FusedMode::Overlapped;
@@ -132,7 +131,7 @@ class FusedReduction : public Fused<In, Out> {
         [&](aclrtStream stream) {
           multiply_for_reduction<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(pack(work));
         },
-        [&](aclrtStream stream) { reduce_products<Out><<<this->vector_blocks_, nullptr, stream>>>(pack(work)); });
+        [&](aclrtStream stream) { reduce_products<Out><<<work.plan.vector_blocks, nullptr, stream>>>(pack(work)); });
   }
 
  private:
@@ -146,7 +145,7 @@ template <typename In, typename Out = ProductOf<In>>
 class GemmAllReduce : public internal::FusedReduction<In, Out> {
  public:
   GemmAllReduce(Team& team, const GemmProblem& problem, const FusedConfig& config = {})
-      : internal::FusedReduction<In, Out>(team, internal::kGemmAllReduce, problem, config) {}
+      : internal::FusedReduction<In, Out>(team, internal::Fusion::AllReduce, problem, config) {}
 
   /// `c` lies in the window.
   void launch(const In* a, const In* b, Out* c, FusedMode mode = FusedMode::Overlapped) const {
@@ -159,10 +158,10 @@ template <typename In, typename Out = ProductOf<In>>
 class GemmReduceScatter : public internal::FusedReduction<In, Out> {
  public:
   GemmReduceScatter(Team& team, const GemmProblem& problem, const FusedConfig& config = {})
-      : internal::FusedReduction<In, Out>(team, internal::kGemmReduceScatter, problem, config),
+      : internal::FusedReduction<In, Out>(team, internal::Fusion::ReduceScatter, problem, config),
         product_(team.allocate<Out>(problem.m * problem.n)) {}
 
-  Range own_rows() const { return split_evenly(this->schedule_.problem.m, this->team_.size(), this->team_.rank()); }
+  Range own_rows() const { return split_evenly(this->schedule().problem.m, this->team_.size(), this->team_.rank()); }
   /// This rank's A B, in the window.
   Out* product() const { return product_; }
 
@@ -182,38 +181,38 @@ class AllGatherGemm : public internal::Fused<In, Out> {
  public:
   /// `problem.m` counts the rows of all ranks.
   AllGatherGemm(Team& team, const GemmProblem& problem, const FusedConfig& config = {})
-      : internal::Fused<In, Out>(team, internal::kAllGatherGemm, problem, config), gathered_(problem.m * problem.k) {
+      : internal::Fused<In, Out>(team, internal::Fusion::AllGather, problem, config),
+        gathered_(this->schedule().blocks_down() * this->schedule().config.l1.m * problem.k) {
     if (problem.layout_a != MatrixLayout::RowMajor) internal::refuse(this->name(), ": A must be row-major");
     work_.links = team.links();
-    work_.bands = this->allocate_local_signals(this->schedule_.blocks_down() * kSignalWords);
+    work_.plan = this->plan_;
+    work_.progress = this->allocate_local_signals(work_.plan.vector_blocks * kSignalWords);
     this->call_.fields[internal::kType] = internal::type_code<In>();
     this->call_.fields[internal::kRows] = problem.m;
     this->call_.fields[internal::kCols] = problem.k;
   }
 
-  Range own_rows() const { return split_evenly(this->schedule_.problem.m, this->team_.size(), this->team_.rank()); }
+  Range own_rows() const { return split_evenly(this->schedule().problem.m, this->team_.size(), this->team_.rank()); }
   /// Elements to allocate for a shard, so that all ranks allocate alike.
   int64_t shard_capacity() const {
-    return ceil_div(this->schedule_.problem.m, this->team_.size()) * this->schedule_.problem.k;
+    return ceil_div(this->schedule().problem.m, this->team_.size()) * this->schedule().problem.k;
   }
-  /// All of A.
-  In* gathered() const { return gathered_.data(); }
 
   /// `shard` holds `own_rows()` of A, in the window.
   void launch(const In* shard, const In* b, Out* c, FusedMode mode = FusedMode::Overlapped) {
-    const GemmSchedule& schedule = this->schedule_;
-    work_.multiplication = internal::multiplication_of(schedule, gathered(), b, c);
+    const GemmSchedule& schedule = this->schedule();
     work_.call = this->call_;
     work_.call.fields[internal::kSource] = this->offset_of("the shard of A", shard, shard_capacity() * sizeof(In));
     work_.call.seal();
+    work_.multiplication = this->prepare(gathered_.data(), b, c, mode);
     work_.shard = reinterpret_cast<uint64_t>(shard);
     work_.c = reinterpret_cast<uint64_t>(c);
-    work_.launch = static_cast<int32_t>(++launches_);
     work_.is_overlapped = mode == FusedMode::Overlapped;
+    if (mode != FusedMode::ComputeOnly) internal::await_shards<In><<<1, nullptr, this->team_.stream()>>>(pack(work_));
     this->run(
         mode, FusedMode::CommunicationOnly,
         [&](aclrtStream stream) {
-          internal::gather_operand<In><<<this->vector_blocks_, nullptr, stream>>>(pack(work_));
+          internal::gather_operand<In><<<work_.plan.vector_blocks, nullptr, stream>>>(pack(work_));
         },
         [&](aclrtStream stream) {
           internal::multiply_gathered<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(pack(work_));
@@ -221,9 +220,8 @@ class AllGatherGemm : public internal::Fused<In, Out> {
   }
 
  private:
-  DeviceArray<In> gathered_;
+  DeviceArray<In> gathered_;  // all of A, in strips
   internal::OperandGather work_{};
-  uint32_t launches_ = 0;
 };
 
 }  // namespace tilepod::ops

@@ -8,7 +8,7 @@ namespace tilepod::ops {
 namespace internal {
 
 template <typename In, typename Out>
-GemmSchedule schedule_on_this_chip(const GemmProblem& problem, const GemmConfig& config) {
+CubeChip cube_for() {
   static_assert(std::is_same_v<In, half> || std::is_same_v<In, bfloat16_t> || std::is_same_v<In, float> ||
                     std::is_same_v<In, int8_t>,
                 "GEMM takes half, bfloat16_t, float or int8_t");
@@ -19,7 +19,12 @@ GemmSchedule schedule_on_this_chip(const GemmProblem& problem, const GemmConfig&
 #else
   constexpr int64_t kAccumulatorBytes = 128 << 10;
 #endif
-  return {problem, resolve(problem, config, sizeof(In), {cube_cores(), kAccumulatorBytes})};
+  return {cube_cores(), kAccumulatorBytes};
+}
+
+template <typename In, typename Out>
+GemmSchedule schedule_on_this_chip(const GemmProblem& problem, const GemmConfig& config) {
+  return {problem, resolve(problem, config, sizeof(In), cube_for<In, Out>())};
 }
 
 inline Operand packed_operand(const void* data, MatrixLayout layout, int64_t rows, int64_t cols) {

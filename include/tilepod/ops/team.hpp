@@ -4,6 +4,7 @@
 #include <hccl/hccl.h>
 
 #include "tilepod/ops/context.hpp"
+#include "tilepod/ops/topology.hpp"
 
 // They give each buffer bounds of its own. A chip has neither, so they are null there.
 extern "C" {
@@ -31,7 +32,7 @@ inline Peers windows_after(Peers peers, uint64_t offset) {
 
 namespace internal {
 
-constexpr int kCallFields = 16;
+constexpr int kCallFields = 24;
 constexpr int64_t kInboxBytes = 128 << 10;
 
 /// The places in this rank's window that the operators' kernels share.
@@ -44,12 +45,11 @@ struct Links {
   uint64_t inboxes;     // two
   uint64_t staging;     // two halves
   int64_t staging_half_bytes;
-  int32_t ranks_per_host;
 };
 
 struct ZeroedWindows {
   Peers peers;
-  int32_t ranks_per_host = 0;
+  Topology topology{};
 };
 
 }  // namespace internal
@@ -59,16 +59,16 @@ class Team {
  public:
   Team(HcclComm comm, aclrtStream stream) : Team(comm, stream, internal::open_context(comm, stream)) {}
 
-  Team(HcclComm comm, aclrtStream stream, const Peers& windows) : Team(internal::ZeroedWindows{windows}, stream) {
+  Team(HcclComm comm, aclrtStream stream, const Peers& windows)
+      : Team(internal::ZeroedWindows{windows, internal::topology_of(aclrtGetSocName())}, stream) {
     comm_ = comm;
     clear_on_all_ranks(reinterpret_cast<int32_t*>(links_.barrier), kOwnSignalWords);
   }
 
   /// It makes no call, and serves only for collectives.
-  Team(const internal::ZeroedWindows& windows, aclrtStream stream) : stream_(stream) {
+  Team(const internal::ZeroedWindows& windows, aclrtStream stream) : stream_(stream), topology_(windows.topology) {
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
     links_.peers = windows.peers;
-    links_.ranks_per_host = windows.ranks_per_host;
     links_.barrier = address_of(take<int32_t>(kOwnSignalWords));
     links_.complaints = links_.barrier + internal::kRankBarrierWords * sizeof(int32_t);
     links_.ring = links_.complaints + kSignalWords * sizeof(int32_t);
@@ -91,6 +91,7 @@ class Team {
   HcclComm comm() const { return comm_; }
   const Peers& peers() const { return links_.peers; }
   const internal::Links& links() const { return links_; }
+  const internal::Topology& topology() const { return topology_; }
   aclrtStream stream() const { return stream_; }
   /// The new stream must be ordered after what the team has queued on the old one.
   void set_stream(aclrtStream stream) { stream_ = stream; }
@@ -136,7 +137,7 @@ class Team {
   static constexpr int kOwnSignalWords = internal::kRankBarrierWords + (1 + internal::kMaxBlocks) * kSignalWords;
 
   Team(HcclComm comm, aclrtStream stream, const internal::Context& context) : Team(comm, stream, context.peers) {
-    if (context.hosts.mark == internal::HostLayout::kMark) links_.ranks_per_host = context.hosts.ranks_per_host;
+    topology_.learn(context.hosts);
   }
 
   template <typename T>
@@ -164,6 +165,7 @@ class Team {
 
   HcclComm comm_ = nullptr;
   aclrtStream stream_;
+  internal::Topology topology_;
   internal::Links links_{};
   uint64_t used_ = 0;
   bool has_buffers_ = false;

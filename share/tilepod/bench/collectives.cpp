@@ -70,7 +70,8 @@ class Collectives {
   }
 
   void launch(const Element* src, Element* dst, int64_t count) const {
-    const ops::CollectiveOptions options{static_cast<ops::Algorithm>(request_.algorithm), request_.blocks};
+    const ops::CollectiveOptions options{static_cast<ops::Algorithm>(request_.algorithm), request_.blocks,
+                                         request_.ranks_per_server};
     switch (subject_) {
       case Subject::AllReduce:
         return ops::all_reduce(team_, src, dst, count, reduction_, options);

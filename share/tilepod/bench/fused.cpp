@@ -9,9 +9,10 @@ namespace {
 class FusedOperators {
  public:
   FusedOperators(const Request& request, ops::Team& team)
-      : request_(request), world_(team), mode_(static_cast<ops::FusedMode>(request.mode)), config_{request.gemm} {
-    if (request.blocks != 0) config_.vector_blocks = request.blocks;
-  }
+      : request_(request),
+        world_(team),
+        mode_(static_cast<ops::FusedMode>(request.mode)),
+        config_{request.gemm, request.blocks, request.chunk} {}
 
   Row row_of(int64_t size) const {
     world_.barrier();
@@ -50,12 +51,14 @@ class FusedOperators {
     ops::AllGatherGemm<Element> fused(team, problem, config_);
     const Operands operands(problem, 1);
     auto* shard = team.allocate<Element>(fused.shard_capacity());
-    ops::upload(shard, operands.a(0, fused.own_rows()));
     const ops::DeviceArray b(operands.b(team.rank()));
     const ops::DeviceArray<Product> c(problem.m * problem.n);
     const auto prepare = [&] {
       spoil(c.data(), problem.m * problem.n);
-      spoil(fused.gathered(), problem.m * problem.k);
+      // A launch on NaN leaves no gathered row that a later one could pass off as its own.
+      spoil(shard, request_.checks ? fused.shard_capacity() : 0);
+      if (request_.checks) fused.launch(shard, b.data(), c.data(), ops::FusedMode::CommunicationOnly), team.barrier();
+      ops::upload(shard, operands.a(0, fused.own_rows()));
       if (!is_whole()) fused.launch(shard, b.data(), c.data());
     };
     const double gathered_per_byte =

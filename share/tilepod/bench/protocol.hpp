@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tilepod/ops/gemm/config.hpp"
+#include "tilepod/ops/moe/plan.hpp"
 
 namespace tilepod::bench {
 
@@ -16,7 +17,11 @@ enum class Subject : uint8_t {
   Reduce,
   Put,
   Get,
+  AllToAllV,
+  MoeDispatch,
+  MoeCombine,
   Gemm,
+  GroupedGemm,
   GemmAllReduce,
   GemmReduceScatter,
   AllGatherGemm
@@ -38,6 +43,9 @@ struct Request {
   bool is_in_window;
   int root;
   int blocks;
+  int chunk;
+  int ranks_per_server;
+  int groups;
   // The values of ops::ReduceOp, ops::Algorithm and ops::FusedMode, whose headers are for kernel files.
   int reduction;
   int algorithm;
@@ -45,6 +53,8 @@ struct Request {
   Method method;
   ops::GemmProblem problem;  // m is 0 where the size decides it
   ops::GemmConfig gemm;
+  ops::MoeProblem moe;
+  ops::MoeForm form;
   int size_count;
   int64_t sizes[kMostSizes];
 };
@@ -65,6 +75,8 @@ struct Row {
 };
 
 constexpr bool is_collective(Subject subject) { return subject <= Subject::Reduce; }
+constexpr bool is_moe(Subject subject) { return subject == Subject::MoeDispatch || subject == Subject::MoeCombine; }
+constexpr bool is_fused(Subject subject) { return subject >= Subject::GemmAllReduce; }
 constexpr bool is_product(Subject subject) { return subject >= Subject::Gemm; }
 
 }  // namespace tilepod::bench

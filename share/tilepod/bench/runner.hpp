@@ -24,6 +24,9 @@ inline int pattern(int64_t stream, int64_t index) {
          3;
 }
 
+/// From 0 to 4, so that some shares are empty and some are twice the mean.
+inline int64_t uneven_weight(int64_t stream, int64_t index) { return (pattern(stream, index * 37) + 3) * 2 / 3; }
+
 template <typename T>
 T element_of(int value) {
   return static_cast<T>(static_cast<float>(value));

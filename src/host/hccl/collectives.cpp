@@ -42,6 +42,34 @@ void check_operand(const Call& call, const char* role, const void* address, std:
   check_bounds(call, role, *buffer, address, bytes);
 }
 
+constexpr std::uint64_t kMostElements = std::uint64_t{1} << 44;
+
+ops::Shares shares_in_bytes(const char* role, const void* counts, const void* offsets, HcclDataType type,
+                            std::uint32_t ranks) {
+  if (counts == nullptr || offsets == nullptr) throw CallError(HCCL_E_PTR, "the {}'s counts or offsets are null", role);
+  const auto in_bytes = [&](const char* what, const void* values) {
+    std::vector<std::int64_t> bytes(ranks);
+    for (std::uint32_t rank = 0; rank < ranks; ++rank) {
+      const std::uint64_t value = static_cast<const std::uint64_t*>(values)[rank];
+      if (value > kMostElements) {
+        throw CallError(HCCL_E_PARA, "the {}'s {} for rank {} is {}, but at most {}; the arrays hold uint64_t", role,
+                        what, rank, value, kMostElements);
+      }
+      bytes[rank] = static_cast<std::int64_t>(value * facts_of(type).bytes);
+    }
+    return bytes;
+  };
+  return {in_bytes("count", counts), in_bytes("offset", offsets)};
+}
+
+std::uint64_t end_of(const ops::Shares& shares) {
+  std::int64_t end = 0;
+  for (std::size_t rank = 0; rank < shares.counts.size(); ++rank) {
+    if (shares.counts[rank] > 0) end = std::max(end, shares.offsets[rank] + shares.counts[rank]);
+  }
+  return end;
+}
+
 struct Collective {
   Kind kind;
   const void* src;
@@ -50,11 +78,12 @@ struct Collective {
   HcclDataType type;
   HcclReduceOp reduction = HCCL_REDUCE_SUM;
   std::uint32_t root = 0;
+  ops::Shares sent{};  // of an AllToAllV, in bytes
+  ops::Shares received{};
 
   bool reduces() const { return kind <= Kind::Reduce; }
 
   void check(const Call& call, const Communicator& group) const {
-    constexpr std::uint64_t kMostElements = std::uint64_t{1} << 44;
     const TypeFacts& facts = facts_of(type);
     if (reduces() && !facts.is_reduced) {
       throw CallError(HCCL_E_NOT_SUPPORT, "tilepod reduces FP16, BFP16, FP32 and INT32, but not {}", facts.name);
@@ -69,6 +98,10 @@ struct Collective {
     if (kind >= Kind::Scatter && root >= group.ranks())
       throw CallError(HCCL_E_PARA, "there is no rank {} among {} ranks", root, group.ranks());
     if (kind >= Kind::Send && is_root) throw CallError(HCCL_E_PARA, "rank {} names itself as its peer", root);
+    if (kind == Kind::AllToAllV) {
+      check_operand(call, "source", src, end_of(sent));
+      return check_operand(call, "destination", dst, end_of(received));
+    }
     const bool reads_for_all = kind == Kind::ReduceScatter || kind == Kind::AllToAll || kind == Kind::Scatter;
     if (kind != Kind::Receive && (kind != Kind::Scatter || is_root))
       check_operand(call, "source", src, reads_for_all ? for_all : bytes);
@@ -95,7 +128,7 @@ struct Collective {
     const auto units = static_cast<std::int64_t>(reduces() ? count : count * facts_of(type).bytes);
     std::string refusal;
     launch({kind, src, dst, units, type, reduction, static_cast<int>(root), stream, group->collective_windows(),
-            group->ranks_per_host()},
+            group->topology(), &sent, &received},
            refusal);
     if (!refusal.empty()) throw CallError(HCCL_E_PARA, "{}", refusal);
     last = StreamPoint::end_of(queue);
@@ -162,6 +195,18 @@ HcclResult HcclAlltoAll(const void* src, uint64_t src_count, HcclDataType src_ty
                       facts_of(src_type).name, dst_count, facts_of(dst_type).name);
     }
     Collective{Kind::AllToAll, src, const_cast<void*>(dst), src_count, src_type}.run(call, comm, stream);
+  });
+}
+
+HcclResult HcclAlltoAllV(const void* src, const void* src_counts, const void* src_offsets, HcclDataType src_type,
+                         const void* dst, const void* dst_counts, const void* dst_offsets, HcclDataType dst_type,
+                         HcclComm comm, aclrtStream stream) {
+  return hccl_call(TILEPOD_THIS_CALL, [&](Call& call) {
+    const std::uint32_t ranks = communicators().at(comm)->ranks();
+    Collective collective{Kind::AllToAllV, src, const_cast<void*>(dst), 0, src_type};
+    collective.sent = shares_in_bytes("source", src_counts, src_offsets, src_type, ranks);
+    collective.received = shares_in_bytes("destination", dst_counts, dst_offsets, dst_type, ranks);
+    collective.run(call, comm, stream);
   });
 }
 

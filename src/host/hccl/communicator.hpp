@@ -4,7 +4,7 @@
 #include "host/acl/streams.hpp"
 #include "host/group/group.hpp"
 #include "host/handles.hpp"
-#include "tilepod/ops/parts/peers.hpp"
+#include "tilepod/ops/topology.hpp"
 
 namespace tilepod::host {
 
@@ -24,6 +24,7 @@ class Communicator : public Group {
   void* ask_for_context();
   /// Windows that the program does not see, for HCCL's collectives.
   ops::Peers collective_windows() const;
+  const ops::internal::Topology& topology() const { return topology_; }
   StreamPoint& last_collective() { return last_collective_; }
   void close(const Call& call);
 
@@ -34,6 +35,7 @@ class Communicator : public Group {
   void write_contexts(const Call& call);
 
   std::array<std::vector<fabric::Buffer*>, kWindowKinds> windows_;  // by rank
+  ops::internal::Topology topology_;
   StreamPoint last_collective_;
   fabric::Buffer* contexts_ = nullptr;
 };

@@ -14,11 +14,11 @@ class HostChain {
       : work_(work),
         peers_(work.links.peers),
         piece_(piece),
-        locals_(work.links.ranks_per_host),
+        locals_(work.ranks_per_host),
         seat_(peers_.rank % locals_),
         own_(piece.block_share(seat_, locals_)),
         running_(reinterpret_cast<__gm__ Sum*>(piece.spare) + own_.first -
-                 split_evenly(piece.count, locals_, seat_, Piece<T>::kUnit).first),
+                 split_evenly(piece.count, locals_, seat_, kShareUnit<T>).first),
         arrivals_(reinterpret_cast<__gm__ int32_t*>(work.links.ring) + get_block_idx() * kSignalWords) {}
 
   AICORE void run() const {

@@ -1,7 +1,7 @@
 // The collectives that only move bytes: AllGather, AllToAll and Broadcast.
 #pragma once
 
-#include "tilepod/ops/collectives/pieces.hpp"
+#include "tilepod/ops/collectives/groups.hpp"
 
 namespace tilepod::ops::internal {
 
@@ -33,20 +33,41 @@ struct Moves {
 
   AICORE void prepare(const Piece<Byte>& /*piece*/) const {}
 
-  AICORE void run(const Piece<Byte>& piece, RankBarrier& /*barrier*/) const {
+  AICORE void run(const Piece<Byte>& piece, RankBarrier& barrier) const {
     const Peers& peers = work.links.peers;
-    const Range own = piece.block_share();
     if (work.operation == kBroadcast) {
+      const Range own = piece.block_share();
       if (peers.rank == work.root) send_to_all(peers, piece.dst + own.first, piece.src + own.first, own.count);
       return;
     }
-    __gm__ Byte* src = piece.src + own.first + (work.operation == kAllToAll ? peers.rank * piece.src_pitch : 0);
-    for (int step = 0; step < peers.ranks; ++step) {
-      // Ranks and blocks start at different peers, so that all links are busy.
-      const int peer = static_cast<int>((peers.rank + get_block_idx() + step) % peers.ranks);
-      __gm__ Byte* there = on_peer(peers, src, peer);
-      if (work.operation == kAllGather && work.is_in_place) there += (peer - peers.rank) * piece.dst_pitch;
-      copy_elements<Transfer::Get>(piece.dst + peer * piece.dst_pitch + own.first, there, own.count);
+    if (work.algorithm == Algorithm::Tiered) return gather_by_tiers(piece, barrier);
+    fetch_from_group<Byte>(RankGroup::of_all(peers), [&](int peer) {
+      return Fetch<Byte>{piece.dst + peer * piece.dst_pitch, source_on(peer, piece), piece.count};
+    });
+  }
+
+  AICORE __gm__ Byte* source_on(int peer, const Piece<Byte>& piece) const {
+    const Peers& peers = work.links.peers;
+    __gm__ Byte* there = on_peer(peers, piece.src, peer);
+    if (work.operation == kAllToAll) return there + peers.rank * piece.src_pitch;
+    return work.is_in_place ? there + (peer - peers.rank) * piece.dst_pitch : there;
+  }
+
+  /// A rank fetches its seat's arrays from the other servers, and its own server's ranks then fetch them from it.
+  AICORE void gather_by_tiers(const Piece<Byte>& piece, RankBarrier& barrier) const {
+    const RankGroup server = RankGroup::of_server(work.links.peers, work.ranks_per_server);
+    const RankGroup seat = RankGroup::of_seat(work.links.peers, work.ranks_per_server);
+    auto* const relayed = reinterpret_cast<__gm__ Byte*>(piece.spare);
+    fetch_from_group<Byte>(seat, [&](int member) {
+      return Fetch<Byte>{relayed + member * work.piece_count, source_on(member * server.size + server.own, piece),
+                         piece.count};
+    });
+    barrier.wait();
+    for (int origin = 0; origin < seat.size; ++origin) {
+      fetch_from_group<Byte>(server, [&](int member) {
+        return Fetch<Byte>{piece.dst + (origin * server.size + member) * piece.dst_pitch,
+                           server.on(member, relayed) + origin * work.piece_count, piece.count};
+      });
     }
   }
 };

@@ -1,4 +1,4 @@
-// The collectives that combine: AllReduce in its five algorithms, ReduceScatter and Reduce.
+// The collectives that combine: ReduceScatter, and AllReduce and Reduce where they are not made in slices.
 #pragma once
 
 #include "tilepod/ops/collectives/host_chain.hpp"
@@ -30,11 +30,13 @@ class Reductions {
     if (work_.algorithm == Algorithm::Ring) return ring(piece);
     if (work_.algorithm == Algorithm::MeshAtomic) return mesh_with_atomics(piece, barrier);
     if (work_.algorithm == Algorithm::BuiltIn) return built_in(piece);
-    if (work_.chains_hosts) return HostChain<T>(work_, piece).run();
+    if (work_.ranks_per_host > 0) return HostChain<T>(work_, piece).run();
+    if (work_.algorithm == Algorithm::Tiered) return scatter_by_tiers(piece, barrier);
     if (work_.algorithm == Algorithm::MeshReduce) {
       // Only the owner touches a slice, on any rank, so the all-gather needs no barrier of its own.
       const Range own = piece.block_share(peers_.rank, peers_.ranks);
-      return reduce({peers_, piece.dst + own.first, peers_.rank}, {peers_, piece.src + own.first}, own.count);
+      const auto first_target = static_cast<int>((peers_.rank + get_block_idx()) % peers_.ranks);
+      return reduce({peers_, piece.dst + own.first, first_target}, {peers_, piece.src + own.first}, own.count);
     }
     if (work_.operation == kReduce && peers_.rank != work_.root) return;
     const Range own = piece.block_share();
@@ -44,8 +46,23 @@ class Reductions {
 
  private:
   AICORE void reduce(const Places<T>& targets, const Places<T>& sources, int64_t count) const {
-    Reducer<T> reducer(work_.reduction);
-    reducer.reduce(targets, sources, count);
+    reduce_places(work_.reduction, targets, sources, count);
+  }
+
+  /// A rank sums, over its server, the arrays for its seat in every server. Their owners then sum those.
+  AICORE void scatter_by_tiers(const Piece<T>& piece, RankBarrier& barrier) const {
+    const RankGroup server = RankGroup::of_server(peers_, work_.ranks_per_server);
+    const RankGroup seat = RankGroup::of_seat(peers_, work_.ranks_per_server);
+    const Range own = piece.block_share();
+    __gm__ T* const sums = reinterpret_cast<__gm__ T*>(piece.spare) + own.first;
+    BatchReducer<T> reducer(work_.reduction);
+    for (int member = 0; member < seat.size; ++member) {
+      __gm__ T* array = piece.src + (member * server.size + server.own) * piece.src_pitch;
+      reducer.reduce(Places<T>(sums + member * work_.piece_count), server.places(array + own.first), own.count);
+    }
+    reducer.flush();
+    barrier.wait();
+    reducer.reduce(Places<T>(piece.dst + own.first), seat.places(sums + seat.own * work_.piece_count), own.count);
     reducer.finish();
   }
 

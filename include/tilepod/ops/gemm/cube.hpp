@@ -20,49 +20,105 @@ struct Multiplication {
   Operand b;
 };
 
+/// Where the blocks of a plain product lie. Other kinds of blocks have the same four functions.
+struct PlainBlocks {
+  const GemmSchedule& schedule;
+
+  AICORE int64_t count() const { return schedule.tasks(); }
+  AICORE GemmTask task(int64_t number) const { return schedule.task(number); }
+
+  template <typename Left, typename Right>
+  AICORE void load(const Left& a, const Right& b, int side, const GemmTask& task, Range depth) const {
+    a.load(side, task.rows, depth);
+    b.load(side, depth, task.cols);
+  }
+
+  /// `c` holds an m x n matrix for each slice.
+  template <typename Out, typename Sums>
+  AICORE void store(__gm__ Out* c, Sums& sums, const GemmTask& task) const {
+    const GemmProblem& problem = schedule.problem;
+    sums.store(rows_at(c + (task.slice * problem.m + task.rows.first) * problem.n + task.cols.first, task.rows.count,
+                       task.cols.count, problem.n));
+  }
+};
+
+/// A block's sums in L0C.
 template <typename In>
-class CubeLoop {
-  using Sum = SumOf<In>;
-  using Accumulator = pto::TileAccCompact<Sum, kMostTileExtent, kMostTileExtent, pto::DYNAMIC, pto::DYNAMIC>;
-  /// Moves copy bits, so both 16-bit types share their code.
-  using Bits = std::conditional_t<sizeof(In) == 2, half, In>;
+struct BlockSums {
+  using Tile = pto::TileAccCompact<SumOf<In>, kMostTileExtent, kMostTileExtent, pto::DYNAMIC, pto::DYNAMIC>;
   /// The unit flag lets the store overlap the last product. CATLASS does without it for int8.
   static constexpr bool kUsesUnitFlag = sizeof(In) > 1;
 
+  template <typename Out>
+  AICORE void store(Rows<Out> block) {
+    store_from(block, tile);
+  }
+
+  /// Some of its rows, from a multiple of 16 on.
+  template <typename Out>
+  AICORE void store(Rows<Out> strip, int64_t first_row, int64_t rows) {
+    with_pitch<0, kFinePitches>(round_up(tile.GetValidRow(), 16), [&](auto pitch) {
+      pto::TileAcc<SumOf<In>, pitch.value, kMostTileExtent, pto::DYNAMIC, pto::DYNAMIC> part(rows, tile.GetValidCol());
+      pto::TASSIGN(part, first_row * 16 * sizeof(SumOf<In>));
+      store_from(strip, part);
+    });
+  }
+
+  template <typename Out, typename From>
+  AICORE static void store_from(Rows<Out>& block, From& from) {
+    if constexpr (kUsesUnitFlag) {
+      pto::TSTORE<pto::STPhase::Final>(block, from);
+    } else {
+      pto::TSTORE(block, from);
+    }
+  }
+
+  Tile tile;
+};
+
+/// Core c of C multiplies the blocks c, c + C and so on, in that order.
+template <typename In, typename Blocks = PlainBlocks>
+class CubeLoop {
+  using Accumulator = typename BlockSums<In>::Tile;
+  /// Moves copy bits, so both 16-bit types share their code.
+  using Bits = std::conditional_t<sizeof(In) == 2, half, In>;
+  static constexpr bool kUsesUnitFlag = BlockSums<In>::kUsesUnitFlag;
+
  public:
-  AICORE explicit CubeLoop(const Multiplication& work)
+  AICORE CubeLoop(const Multiplication& work, Blocks blocks)
       : schedule_(work.schedule),
+        blocks_(blocks),
         a_(work.a, schedule_.config.l1.m, schedule_.config.l1.k, 0),
         b_(work.b, schedule_.config.l1.k, schedule_.config.l1.n, a_.l1_end()),
         aligns_k_(std::is_same_v<In, float> && work.a.layout == MatrixLayout::ColumnMajor) {}
 
-  /// The task whose first panel `multiply(number)` also loads, or `number` if there is none.
-  AICORE int64_t last_task_loaded_by(int64_t number) const {
-    const int64_t next = number + get_block_num();
-    return schedule_.config.policy == GemmPolicy::Preload && next < schedule_.tasks() ? next : number;
-  }
-
-  /// Leaves the task's block in `c`, which holds an m x n matrix for each slice. The store may still be in flight.
+  /// Leaves the block in `c`. The store may still be in flight.
   template <typename Out>
   AICORE void multiply(int64_t number, __gm__ Out* c) {
-    const GemmTask task = schedule_.task(number);
-    Accumulator sum(task.rows.count, task.cols.count);
-    pto::TASSIGN(sum, 0);
+    const GemmTask task = blocks_.task(number);
+    BlockSums<In> sums{{static_cast<unsigned>(task.rows.count), static_cast<unsigned>(task.cols.count)}};
+    pto::TASSIGN(sums.tile, 0);
     if (loaded_side_ < 0) loaded_side_ = load_panel(task, 0);
     for (int64_t step = 0; step < task.panels.count; ++step) {
       const int side = loaded_side_;
       if (step + 1 < task.panels.count) {
         loaded_side_ = load_panel(task, step + 1);
       } else {
-        const int64_t next = last_task_loaded_by(number);
-        loaded_side_ = next != number ? load_panel(schedule_.task(next), 0) : -1;
+        const int64_t next = number + get_block_num();
+        const bool preloads = schedule_.config.policy == GemmPolicy::Preload && next < blocks_.count();
+        loaded_side_ = preloads ? load_panel(blocks_.task(next), 0) : -1;
       }
-      add_panel(sum, task, step, side);
+      add_panel(sums.tile, task, step, side);
     }
-    const GemmProblem& problem = schedule_.problem;
-    store(rows_at(c + (task.slice * problem.m + task.rows.first) * problem.n + task.cols.first, task.rows.count,
-                  task.cols.count, problem.n),
-          sum);
+    if constexpr (!kUsesUnitFlag) {
+      set_flag(PIPE_M, PIPE_FIX, EVENT_ID0);
+      wait_flag(PIPE_M, PIPE_FIX, EVENT_ID0);
+    }
+    blocks_.store(c, sums, task);
+    if constexpr (!kUsesUnitFlag) {
+      set_flag(PIPE_FIX, PIPE_M, EVENT_ID0);
+      wait_flag(PIPE_FIX, PIPE_M, EVENT_ID0);
+    }
   }
 
   AICORE void finish() {
@@ -74,8 +130,7 @@ class CubeLoop {
   AICORE int load_panel(const GemmTask& task, int64_t step) {
     const Range depth = schedule_.panel(task, step, get_block_idx());
     const int side = panels_.claim();
-    a_.load(side, task.rows, depth);
-    b_.load(side, depth, task.cols);
+    blocks_.load(a_, b_, side, task, depth);
     panels_.publish(side);
     return side;
   }
@@ -122,20 +177,8 @@ class CubeLoop {
     if (ceil_div(sum.GetValidRow(), 16) * ceil_div(sum.GetValidCol(), 16) < 10) pipe_barrier(PIPE_M);
   }
 
-  template <typename Out>
-  AICORE static void store(Rows<Out> block, Accumulator& sum) {
-    if constexpr (kUsesUnitFlag) {
-      pto::TSTORE<pto::STPhase::Final>(block, sum);
-    } else {
-      set_flag(PIPE_M, PIPE_FIX, EVENT_ID0);
-      wait_flag(PIPE_M, PIPE_FIX, EVENT_ID0);
-      pto::TSTORE(block, sum);
-      set_flag(PIPE_FIX, PIPE_M, EVENT_ID0);
-      wait_flag(PIPE_FIX, PIPE_M, EVENT_ID0);
-    }
-  }
-
   GemmSchedule schedule_;
+  Blocks blocks_;
   Feed<Bits, true> a_;
   Feed<Bits, false> b_;
   bool aligns_k_;
@@ -144,11 +187,16 @@ class CubeLoop {
   int loaded_side_ = -1;
 };
 
+template <typename In, typename Blocks, typename Out>
+AICORE void multiply_all(const Multiplication& work, const Blocks& blocks, __gm__ Out* c) {
+  CubeLoop<In, Blocks> loop(work, blocks);
+  for (int64_t task = get_block_idx(); task < blocks.count(); task += get_block_num()) loop.multiply(task, c);
+  loop.finish();
+}
+
 template <typename In, typename Out>
 AICORE void multiply_all(const Multiplication& work, __gm__ Out* c) {
-  CubeLoop<In> loop(work);
-  for (int64_t task = get_block_idx(); task < work.schedule.tasks(); task += get_block_num()) loop.multiply(task, c);
-  loop.finish();
+  multiply_all<In>(work, PlainBlocks{work.schedule}, c);
 }
 
 }  // namespace internal

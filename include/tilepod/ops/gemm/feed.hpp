@@ -53,8 +53,9 @@ class Feed {
 
   AICORE uint32_t l1_end() const { return l1_offset_ + 2 * side_bytes_; }
 
-  AICORE void load(int side, Range rows, Range cols) const {
-    auto* data = reinterpret_cast<__gm__ T*>(operand_.data);
+  /// The matrix starts `skipped` elements into the operand.
+  AICORE void load(int side, Range rows, Range cols, int64_t skipped = 0) const {
+    auto* data = reinterpret_cast<__gm__ T*>(operand_.data) + skipped;
     const int64_t pitch = operand_.pitch;
     if (operand_.layout == MatrixLayout::RowMajor) {
       load_lines<false>(data + rows.first * pitch + cols.first, side, rows.count, cols.count);

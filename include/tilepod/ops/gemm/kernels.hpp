@@ -29,11 +29,21 @@ AICORE inline Range vector_cores_share(int64_t count, int64_t unit = 1) {
 }
 
 template <typename In>
-AICORE void pad(const Padding& padding, const Operand& padded) {
-  const Range lines = vector_cores_share(padding.lines);
+AICORE void pad(const Padding& padding, const Operand& padded, Range lines) {
   copy_rows(reinterpret_cast<__gm__ In*>(padded.data) + lines.first * padded.pitch, padded.pitch,
             reinterpret_cast<__gm__ In*>(padding.original) + lines.first * padding.length, padding.length, lines.count,
             padding.length);
+}
+
+/// The first half of `padding_gemm`, for a product that must leave the vector cores to others.
+template <typename In>
+__global__ __vector__ AICORE void pad_operands(Packed<GemmLaunch> packed) {
+  const GemmLaunch& work = packed.get();
+  const auto share = [](const Padding& padding) {
+    return split_evenly(padding.lines, get_block_num(), get_block_idx());
+  };
+  pad<In>(work.a_padding, work.multiplication.a, share(work.a_padding));
+  pad<In>(work.b_padding, work.multiplication.b, share(work.b_padding));
 }
 
 template <typename In, typename Out>
@@ -47,8 +57,8 @@ __global__ __mix__(1, 2) AICORE void padding_gemm(Packed<GemmLaunch> packed) {
   const GemmLaunch& work = packed.get();
   set_ffts_base_addr(work.flag_base);
   if ASCEND_IS_AIV {
-    pad<In>(work.a_padding, work.multiplication.a);
-    pad<In>(work.b_padding, work.multiplication.b);
+    pad<In>(work.a_padding, work.multiplication.a, vector_cores_share(work.a_padding.lines));
+    pad<In>(work.b_padding, work.multiplication.b, vector_cores_share(work.b_padding.lines));
   }
   pto::SYNCALL<pto::SyncCoreType::Mix>();
   if ASCEND_IS_AIC {
@@ -94,7 +104,7 @@ __global__ __mix__(1, 2) AICORE void epilogue_gemm(Packed<GemmLaunch> packed) {
   const int64_t turns = ceil_div(schedule.tasks() - get_block_idx(), get_block_num());
 
   if ASCEND_IS_AIC {
-    CubeLoop<In> loop(work.multiplication);
+    CubeLoop<In> loop(work.multiplication, {schedule});
     for (int64_t turn = 0; turn < turns; ++turn) {
       loop.multiply(get_block_idx() + turn * get_block_num(), sums);
       if (turn > 0 && turn % kMostFlagsPending == 0) AscendC::CrossCoreWaitFlag(kCaughtUp);

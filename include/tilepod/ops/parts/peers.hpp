@@ -17,12 +17,16 @@ constexpr int kMaxRanksInMesh = 64;
 constexpr int kMaxBlocks = 72;
 constexpr int kRankBarrierWords = (2 + 2 * kMaxRanks) * kSignalWords;
 
+/// Blocks that wait take at most half of any chip's vector cores, so that two operators can run side by side.
+constexpr int kMostDefaultBlocks = 20;
+
 /// What tilepod tells in the words that follow the windows of a communicator's record. A chip leaves no such mark.
 struct HostLayout {
   static constexpr uint64_t kMark = 0x646f70656c697401;
 
   uint64_t mark;
-  int32_t ranks_per_host;  // 0 unless several hosts each hold as many ranks, in a row
+  int32_t ranks_per_host;    // 0 unless several hosts each hold as many ranks, in a row
+  int32_t ranks_per_server;  // 0 unless the job was given a system; kMaxRanks or more if that has no slow tier
 };
 
 }  // namespace internal

@@ -29,6 +29,43 @@ struct Places {
   AICORE void add(__gm__ T* place) { at[count++] = place; }
 };
 
+namespace internal {
+
+/// Some rows at the same offset in each of several arrays.
+struct Patch {
+  int64_t offset;
+  int64_t rows;
+  int64_t cols;
+  int64_t pitch;
+
+  template <typename T>
+  AICORE Rows<T> in(__gm__ T* array) const {
+    return rows_at(array + offset, rows, cols, pitch);
+  }
+};
+
+template <typename TileData>
+AICORE OPS_INLINE void combine(ReduceOp op, TileData& result, TileData& first, TileData& second) {
+  if (op == ReduceOp::Sum) {
+    pto::TADD(result, first, second);
+  } else if (op == ReduceOp::Max) {
+    pto::TMAX(result, first, second);
+  } else {
+    pto::TMIN(result, first, second);
+  }
+  pipe_barrier(PIPE_V);
+}
+
+/// It rounds to the nearest.
+template <typename To, typename From>
+AICORE OPS_INLINE void convert(To& result, From& source) {
+  constexpr bool kWidens = sizeof(typename To::DType) > sizeof(typename From::DType);
+  pto::TCVT(result, source, kWidens ? pto::RoundMode::CAST_NONE : pto::RoundMode::CAST_RINT);
+  pipe_barrier(PIPE_V);
+}
+
+}  // namespace internal
+
 /// 16-bit elements are combined in float and rounded once. A target may be one of the sources. The first source
 /// holds `First`, so that a sum may go on from where another has stopped.
 template <typename In, typename Out = In, typename First = In>
@@ -68,12 +105,7 @@ class Reducer {
   using Plan = UbPlanAt<kFirstTileOffset, Several<Chunk<In>, 2>, Several<Chunk<First>, 2>, Several<Chunk<Out>, 2>,
                         Chunk<Sum>, Chunk<Sum>>;
 
-  struct Patch {
-    int64_t offset;
-    int64_t rows;
-    int64_t cols;
-    int64_t pitch;
-  };
+  using Patch = internal::Patch;
 
   template <typename T, Entry kEntry>
   AICORE static Chunk<T> chunk(const Patch& patch, int side = 0) {
@@ -85,7 +117,7 @@ class Reducer {
   template <Entry kEntry, typename T>
   AICORE static Chunk<T> load(__gm__ T* source, const Patch& patch, int side) {
     Chunk<T> tile = chunk<T, kEntry>(patch, side);
-    Rows<T> tensor = rows_at(source + patch.offset, patch.rows, patch.cols, patch.pitch);
+    Rows<T> tensor = patch.in(source);
     pto::TLOAD(tile, tensor);
     return tile;
   }
@@ -97,21 +129,9 @@ class Reducer {
       return tile;
     } else {
       Chunk<To> converted = chunk<To, kEntry>(patch, side);
-      pto::TCVT(converted, tile, sizeof(To) < sizeof(From) ? pto::RoundMode::CAST_RINT : pto::RoundMode::CAST_NONE);
-      pipe_barrier(PIPE_V);
+      internal::convert(converted, tile);
       return converted;
     }
-  }
-
-  AICORE void combine(Chunk<Sum>& sum, Chunk<Sum> term) const {
-    if (op_ == ReduceOp::Sum) {
-      pto::TADD(sum, sum, term);
-    } else if (op_ == ReduceOp::Max) {
-      pto::TMAX(sum, sum, term);
-    } else {
-      pto::TMIN(sum, sum, term);
-    }
-    pipe_barrier(PIPE_V);
   }
 
   AICORE void reduce_tile(const Places<Out>& targets, const Places<In>& sources, const Patch& patch) {
@@ -125,14 +145,15 @@ class Reducer {
       const int side = inputs_.claim();
       Chunk<In> term = load<kInputs>(sources.at[source], patch, side);
       inputs_.hand_over(side);
-      combine(sum, as<Sum, kWidened>(term, patch));
+      Chunk<Sum> widened = as<Sum, kWidened>(term, patch);
+      internal::combine(op_, sum, sum, widened);
       inputs_.release(side);
     }
     Chunk<Out> result = as<Out, kOutputs>(sum, patch, result_side);
     set_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);
     wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);
     for (int target = 0; target < targets.count; ++target) {
-      Rows<Out> tensor = rows_at(targets.at[target] + patch.offset, patch.rows, patch.cols, patch.pitch);
+      Rows<Out> tensor = patch.in(targets.at[target]);
       pto::TSTORE(tensor, result);
     }
     results_.release(result_side);

@@ -44,4 +44,11 @@ OPS_HOST_AND_DEVICE constexpr Range split_evenly(Range whole, int64_t parts, int
   return {whole.first + share.first, share.count};
 }
 
+/// The share of `split_evenly(count, parts, part)` that holds `index`.
+OPS_HOST_AND_DEVICE constexpr int64_t part_holding(int64_t index, int64_t count, int64_t parts) {
+  const int64_t each = count / parts;
+  const int64_t longer = count % parts;
+  return index < longer * (each + 1) ? index / (each + 1) : (index - longer) / each;
+}
+
 }  // namespace tilepod::ops
