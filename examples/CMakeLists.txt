@@ -13,3 +13,5 @@ add_example(7_overlap_by_hand
 add_example(gemm_allreduce KERNELS 8_gemm_allreduce.cpp)
 add_example(9_ascend_c KERNELS 9_ascend_c.asc)
 add_example(11_shmem KERNELS 11_shmem.asc)
+add_example(12_tensor_parallel_mlp KERNELS 12_tensor_parallel_mlp.cpp)
+add_example(13_expert_parallel_moe KERNELS 13_expert_parallel_moe.cpp)

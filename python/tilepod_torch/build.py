@@ -1,4 +1,5 @@
-"""Compiles the backend for the PyTorch at hand, since each release has a binary interface of its own."""
+"""Compiles the backend for the PyTorch at hand, since each release has a binary interface of its own, and the operators
+for each type as they are used."""
 
 import fcntl
 import hashlib
@@ -8,6 +9,7 @@ import sys
 from pathlib import Path
 
 SOURCES = Path(__file__).with_name("backend")
+OPERATORS = Path(__file__).with_name("operators")
 
 
 def include_flags(torch_folder: Path, tilepod_headers: Path) -> list[str]:
@@ -26,25 +28,40 @@ def cache_folder() -> Path:
     return (chosen if chosen.is_absolute() else Path.home() / ".cache") / "tilepod"
 
 
+def built_once(library: Path, what: str, command: list[str], source: str | None = None) -> Path:
+    if library.exists():
+        return library
+    folder = library.parent
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # ranks start together
+        if library.exists():
+            return library
+        print(f"tilepod: building {what}, once", file=sys.stderr, flush=True)
+        output = ["-shared", "-fPIC", "-o", str(folder / "draft")]
+        done = subprocess.run(command + output, input=source, capture_output=True, text=True, errors="replace")
+        if done.returncode != 0:
+            raise ImportError(f"tilepod cannot build {what}:\n{done.stderr}")
+        (folder / "draft").rename(library)
+    return library
+
+
+def built_operators(installation: Path, source: str, flags: list[str]) -> Path:
+    inputs = [*OPERATORS.glob("*.?pp"), *(installation / "include").rglob("*.h*")]
+    digest = hashlib.sha256(b"".join(sorted(path.read_bytes() for path in inputs)))
+    compiler = installation / "bin/tilepod"
+    digest.update(f"{source} {flags} {compiler.resolve()} {compiler.stat().st_mtime_ns}".encode())
+    library = cache_folder() / f"operators-{digest.hexdigest()[:16]}" / f"libtilepod_{source}.so"
+    command = [str(compiler), "cc", "-xcce", "-O2", *flags, str(OPERATORS / f"{source}.cpp")]
+    return built_once(library, " ".join(["the operators'", source, *flags]), command)
+
+
 def built_backend(torch_folder: Path, torch_version: str, tilepod_headers: Path) -> Path:
     inputs = [*SOURCES.glob("*.?pp"), tilepod_headers / "tilepod/entry/python.hpp"]
     inputs += [*tilepod_headers.glob("acl/*.h"), *tilepod_headers.glob("torch_npu/**/NPUFunctions.h")]
     digest = hashlib.sha256(b"".join(sorted(path.read_bytes() for path in inputs)))
     digest.update(f"{torch_version} {(torch_folder / 'lib/libtorch_cpu.so').stat().st_size}".encode())
-    folder = cache_folder() / f"torch-{digest.hexdigest()[:16]}"
-    backend = folder / "libtilepod_torch.so"
-    if backend.exists():
-        return backend
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # ranks start together
-        if backend.exists():
-            return backend
-        print(f"tilepod: building the npu device for PyTorch {torch_version}, once", file=sys.stderr, flush=True)
-        command = [os.environ.get("TILEPOD_CXX") or "g++", "-std=c++20", "-O1", "-shared", "-fPIC", f"-I{SOURCES}"]
-        command += [*include_flags(torch_folder, tilepod_headers), "-o", str(folder / "draft"), "-xc++", "-"]
-        done = subprocess.run(command, input=one_unit(), capture_output=True, text=True, errors="replace")
-        if done.returncode != 0:
-            raise ImportError(f"tilepod's npu device does not build for PyTorch {torch_version}:\n{done.stderr}")
-        (folder / "draft").rename(backend)
-    return backend
+    backend = cache_folder() / f"torch-{digest.hexdigest()[:16]}" / "libtilepod_torch.so"
+    command = [os.environ.get("TILEPOD_CXX") or "g++", "-std=c++20", "-O1", f"-I{SOURCES}"]
+    command += [*include_flags(torch_folder, tilepod_headers), "-xc++", "-"]
+    return built_once(backend, f"the npu device for PyTorch {torch_version}", command, one_unit())

@@ -1,6 +1,7 @@
 """HCCL's calls on tensors. They are queued on the current stream."""
 
 import ctypes
+import itertools
 from typing import Any
 
 import torch
@@ -68,6 +69,15 @@ class Communicator:
     def all_to_all(self, output: torch.Tensor, source: torch.Tensor) -> None:
         share = ctypes.c_uint64(source.nbytes // self.size), BYTE_TYPE
         self._call("HcclAlltoAll", source, *share, output, *share)
+
+    def all_to_all_v(self, output: torch.Tensor, received: list[int], source: torch.Tensor, sent: list[int]) -> None:
+        """The shares are in bytes."""
+
+        def shares(counts: list[int]) -> tuple[Any, Any, int]:
+            array = ctypes.c_uint64 * self.size
+            return array(*counts), array(0, *itertools.accumulate(counts[:-1])), BYTE_TYPE
+
+        self._call("HcclAlltoAllV", source, *shares(sent), output, *shares(received))
 
     def exchange(self, transfers: list[tuple[torch.Tensor, int, bool]]) -> None:
         """Each is a tensor, a peer and whether to send. A send holds its stream, so all ranks go in one order."""

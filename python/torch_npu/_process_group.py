@@ -49,14 +49,18 @@ def _require(name: str, whole: torch.Tensor, share: torch.Tensor, shares: int) -
 class ProcessGroupHCCL(dist.ProcessGroup):
     def __init__(self, store: dist.Store, rank: int, size: int) -> None:
         super().__init__(rank, size)
-        if rank == 0:
-            store.set("root info", new_root_info())
-        self._root_info = store.get("root info")
         self._store = store
+        self._root_info = self.shared_root_info("collectives")
+        self.at_shutdown: list[Callable[[], None]] = []
         self._name = ""
         self._link: tuple[Communicator, npu.Stream] | None = None
         self._transfers: list[tuple[torch.Tensor, int, bool]] = []
         self._end_of_transfers: list[npu.Event] = []
+
+    def shared_root_info(self, purpose: str) -> bytes:
+        if self.rank() == 0:
+            self._store.set(f"root info for {purpose}", new_root_info())
+        return bytes(self._store.get(f"root info for {purpose}"))
 
     # What torch.distributed and programs ask of a group.
 
@@ -85,6 +89,8 @@ class ProcessGroupHCCL(dist.ProcessGroup):
 
     def shutdown(self) -> None:
         self._start_transfers()
+        while self.at_shutdown:
+            self.at_shutdown.pop()()
         if self._link is not None:
             communicator, stream = self._link
             self._link = None
@@ -207,17 +213,21 @@ class ProcessGroupHCCL(dist.ProcessGroup):
     ) -> Work:
         def body(communicator: Communicator) -> None:
             with self._contiguous(output) as data:
-                communicator.all_to_all(data, source.contiguous())
+                if output_rows or source_rows:
+                    communicator.all_to_all_v(data, received, source.contiguous(), sent)
+                else:
+                    communicator.all_to_all(data, source.contiguous())
 
-        def shares(tensor: torch.Tensor, rows: list[int]) -> Tensors:
+        def bytes_of_shares(tensor: torch.Tensor, rows: list[int]) -> list[int]:
             if not rows and len(tensor) % self.size() != 0:
                 raise ValueError(f"all_to_all_single cannot share {len(tensor)} rows among {self.size()} ranks")
-            return list(tensor.split(rows or [len(tensor) // self.size()] * self.size()))
+            if rows and len(rows) != self.size():
+                raise ValueError(f"all_to_all_single got {len(rows)} sizes on {self.size()} ranks")
+            return [share.nbytes for share in tensor.split(rows or [len(tensor) // self.size()] * self.size())]
 
-        outputs, sources = shares(output, output_rows), shares(source, source_rows)
-        if output_rows or source_rows:
-            return self.alltoall(outputs, sources)
-        _require("all_to_all_single", output, source, 1)
+        received, sent = bytes_of_shares(output, output_rows), bytes_of_shares(source, source_rows)
+        if not output_rows and not source_rows:
+            _require("all_to_all_single", output, source, 1)
         return self._run([output], [source], body)
 
     def alltoall(self, outputs: Tensors, sources: Tensors, opts: Any = None) -> Work:

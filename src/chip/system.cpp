@@ -69,6 +69,12 @@ class SystemFile : DataFile {
 
 }  // namespace
 
+void System::check_room_for(int ranks) const {
+  if (ranks <= devices()) return;
+  throw std::invalid_argument(
+      fmt::format("there are {} ranks, but the system '{}' joins only {} devices", ranks, name, devices()));
+}
+
 int System::tier_between(int one, int other) const {
   for (int tier = 0; tier < std::ssize(tiers); ++tier) {
     if (one / tiers[tier].devices == other / tiers[tier].devices) return tier;

@@ -32,6 +32,8 @@ struct System {
   std::vector<Tier> tiers;
 
   int devices() const { return tiers.back().devices; }
+  /// Throws std::invalid_argument.
+  void check_room_for(int ranks) const;
   /// The last one, for a rank that the system has no place for.
   int tier_between(int one, int other) const;
   /// Of the tier before the first that gives a device under half of the bandwidth that it has there, if any.

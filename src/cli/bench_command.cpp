@@ -104,17 +104,15 @@ int run_benchmark(const toolchain::Installation& installation, const BenchPlan& 
   return status;
 }
 
-int verify_gemm(const toolchain::Installation& installation, const std::string& chip, const std::string& type,
-                const ops::GemmSchedule& schedule) {
-  BenchOptions options;
-  options.subject = "gemm";
-  options.run.chip = chip;
-  options.type = type;
+int verify_product(const toolchain::Installation& installation, BenchOptions options, const ops::GemmProblem& problem,
+                   const ops::FusedConfig& config) {
+  options.blocks = config.vector_blocks;
+  options.chunk = config.chunk;
   options.warm_ups = options.iterations = 0;
   BenchPlan plan = plan_of(options);
   plan.request.only_checks = true;
-  plan.request.problem = schedule.problem;
-  plan.request.gemm = schedule.config;
+  plan.request.problem = problem;
+  plan.request.gemm = config.gemm;
   return run_benchmark(installation, plan, options);
 }
 

@@ -15,7 +15,7 @@ namespace tilepod::cli {
 namespace {
 
 struct GoldenOptions {
-  testkit::Recipe recipe{.count = 1024};
+  testkit::Recipe recipe{.count = 1024, .groups = 4, .tokens = 32, .hidden = 256, .topk = 2};
   std::string operation;
   std::string type;
   std::string shape;
@@ -43,16 +43,25 @@ testkit::Recipe recipe_of(const GoldenOptions& options) {
   using namespace testkit;
   Recipe recipe = options.recipe;
   recipe.operation = choice_of<Operation>("the operator", options.operation, kOperationNames);
-  for (const auto& [flag, applies] : {std::pair{"--count", !recipe.is_fused()},
-                                      {"--shape", recipe.is_fused()},
+  for (const auto& [flag, applies] : {std::pair{"--count", !recipe.is_product() && !recipe.is_moe()},
+                                      {"--shape", recipe.is_product()},
                                       {"--layout-a", recipe.is_fused()},
-                                      {"--layout-b", recipe.is_fused()},
+                                      {"--layout-b", recipe.is_product()},
+                                      {"--groups", recipe.operation == Operation::GroupedGemm},
+                                      {"--tokens", recipe.is_moe()},
+                                      {"--hidden", recipe.is_moe()},
+                                      {"--topk", recipe.is_moe()},
+                                      {"--experts", recipe.is_moe()},
                                       {"--op", recipe.takes_reduction()},
                                       {"--root", recipe.has_root()}}) {
     if (applies || options.command->count(flag) == 0) continue;
     throw toolchain::UsageError(fmt::format("{} does not apply to {}", flag, options.operation));
   }
-  recipe.type = options.type.empty() ? (recipe.is_fused() ? Type::F16 : Type::F32)
+  if (recipe.operation == Operation::GroupedGemm && options.command->count("-n") == 0) recipe.ranks = 1;
+  if (options.command->count("--experts") == 0) recipe.experts = std::int64_t{4} * recipe.ranks;
+  recipe.type = options.type.empty() ? (recipe.is_product() ? Type::F16
+                                        : recipe.is_moe()   ? Type::Bf16
+                                                            : Type::F32)
                                      : type_named("--dtype", options.type, types::kChipTypes);
   const ops::TileShape shape = tile_of("--shape", options.shape.empty() ? "256x256x256" : options.shape);
   std::tie(recipe.m, recipe.n, recipe.k) = std::tie(shape.m, shape.n, shape.k);
@@ -118,11 +127,16 @@ int compare_arrays(const toolchain::Installation& /*installation*/, const Compar
 void add_golden_flags(CLI::App& command, GoldenOptions& options) {
   options.command = &command;
   command.add_option("OP", options.operation, listed(testkit::kOperationNames))->required();
-  command.add_option("-n,-g,--ranks", options.recipe.ranks, "8");
+  command.add_option("-n,-g,--ranks", options.recipe.ranks, "8, but 1 for grouped_gemm");
   command.add_option("--count", options.recipe.count, "Elements, as the collective counts them; 1024");
-  command.add_option("--shape", options.shape, "MxNxK of a fused operator; 256x256x256");
+  command.add_option("--shape", options.shape, "MxNxK of a product; 256x256x256");
+  command.add_option("--groups", options.recipe.groups, "Of grouped_gemm, which share M unevenly; 4");
+  command.add_option("--tokens", options.recipe.tokens, "Of MoE, on each rank; 32");
+  command.add_option("--hidden", options.recipe.hidden, "256");
+  command.add_option("--topk", options.recipe.topk, "2");
+  command.add_option("--experts", options.recipe.experts, "On all ranks together; 4 on each");
   command.add_option("-d,--dtype", options.type,
-                     listed(names_of(types::kChipTypes)) + "; f32, or f16 for a fused operator");
+                     listed(names_of(types::kChipTypes)) + "; f32, but f16 for a product and bf16 for MoE");
   command.add_option("--layout-a", options.layout_a, "row, col");
   command.add_option("--layout-b", options.layout_b, listed(testkit::kLayoutNames));
   command.add_option("--op", options.reduction, listed(testkit::kReductionNames));

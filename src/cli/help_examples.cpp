@@ -28,14 +28,17 @@ void add_help_examples(CLI::App& app) {
       {"bench", R"(
   tilepod bench allreduce -g 8 -b 8 -e 128M -f 2
   tilepod bench gemm_allreduce --shape 5416x1408x6144 --layout-b col --predict
+  tilepod bench moe_dispatch --tokens 64 --hidden 7168 --topk 8 --experts 256 -d i8 --predict
   tilepod bench atomic --predict --chip 950)"},
       {"tune", R"(
   tilepod tune --shape 1024x576x6144 --chip 910b3 --layout-b col
+  tilepod tune gemm_reducescatter -n 8 --shape 4096x4096x1792 --dtype bf16
   tilepod tune --shapes model.csv --json winners.json
   tilepod tune --shape 32x1024x1024 --file catlass_kernel.asc | patch -p0)"},
       {"golden", R"(
   tilepod golden allreduce -n 8 --count 5000 --dtype f16 -o golden
-  tilepod golden gemm_allreduce -n 2 --shape 256x128x64 --pattern extreme -o golden)"},
+  tilepod golden gemm_allreduce -n 2 --shape 256x128x64 --pattern extreme -o golden
+  tilepod golden moe_dispatch -n 4 --tokens 64 --hidden 512 --topk 4 --experts 16 -o golden)"},
       {"compare", R"(
   tilepod compare output.bin golden.bin --dtype f16 --shape 256x128
   tilepod compare outputs golden)"},

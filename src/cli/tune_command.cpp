@@ -4,6 +4,7 @@
 
 #include "cli/bench_command.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/job_options.hpp"
 #include "cli/report_file.hpp"
 #include "jobs/terminal.hpp"
 #include "report/profile.hpp"
@@ -11,6 +12,7 @@
 #include "toolchain/process.hpp"
 #include "toolchain/usage_error.hpp"
 #include "tune/catlass_file.hpp"
+#include "tune/fused_tuning.hpp"
 #include "tune/shape_list.hpp"
 #include "tune/trial.hpp"
 #include "tune/tuning.hpp"
@@ -19,6 +21,9 @@ namespace tilepod::cli {
 namespace {
 
 struct TuneOptions {
+  std::string subject = "gemm";
+  int ranks = 0;
+  std::string system;
   std::string shape;
   std::string shapes;
   std::string chip;
@@ -44,7 +49,8 @@ class TuneRun {
   TuneRun(const toolchain::Installation& installation, const TuneOptions& options)
       : installation_(installation),
         options_(options),
-        json_("--json", options.json, ReportKind::Tuning, {options.shapes, options.file, options.chip}) {
+        json_("--json", options.json, ReportKind::Tuning,
+              {options.shapes, options.file, options.chip, options.system}) {
     if (options.shape.empty() && options.shapes.empty())
       throw toolchain::UsageError("tune needs --shape MxNxK, or --shapes FILE");
     toolchain::check_size(options.file, tune::AliasFile::kMostBytes);  // before a huge file is read
@@ -54,6 +60,13 @@ class TuneRun {
 
   int run() {
     const tune::Problem like = problem_without_shape();
+    Names subjects = tune::kFusionNames;
+    subjects.emplace_back("gemm");
+    if (const auto subject = choice_of<std::size_t>("the operator", options_.subject, subjects);
+        subject < tune::kFusionNames.size())
+      return tune_fused(static_cast<tune::Fusion>(subject), like);
+    if (options_.ranks != 0 || !options_.system.empty())
+      throw toolchain::UsageError("-n and --system need a fused operator: " + listed(tune::kFusionNames));
     if (!options_.shapes.empty()) {
       tune_list(tune::read_shapes(options_.shapes, like));
     } else if (file_) {
@@ -67,7 +80,7 @@ class TuneRun {
     if (!options_.run.empty()) return verify_file();
     int status = fabric::kClean;
     for (std::size_t index = 0; options_.verifies && index < tunings_.size(); ++index)
-      status = std::max(status, verify(tunings_[index]));
+      status = std::max(status, verify(tunings_[index].problem, {tunings_[index].winner().config()}, 1));
     return status;
   }
 
@@ -102,11 +115,49 @@ class TuneRun {
     return pins;
   }
 
-  const tune::Tuning& add_tuning(const tune::Problem& problem, const tune::Pins& pins,
-                                 const std::optional<ops::GemmConfig>& present = {}) {
+  tune::SearchOptions search_options() const {
     tune::SearchOptions search = options_.search;
     search.progress = [this](const std::string& text) { jobs::show_progress(place_ + text); };
-    tunings_.emplace_back(problem, pins, search, present);
+    return search;
+  }
+
+  tune::FusedProblem fused_problem(tune::Fusion fusion, const tune::Problem& product) const {
+    constexpr int kUsualRanks = 8;
+    tune::FusedProblem problem{
+        product, fusion, options_.ranks != 0 ? options_.ranks : kUsualRanks,
+        options_.system.empty() ? chip::system_of(*product.chip) : chip::system_named(options_.system)};
+    problem.system.check_room_for(problem.ranks);
+    if (fusion == tune::Fusion::AllGather && product.layout_a != ops::MatrixLayout::RowMajor)
+      throw toolchain::UsageError("allgather_gemm takes a row-major A");
+    return problem;
+  }
+
+  int tune_fused(tune::Fusion fusion, const tune::Problem& like) {
+    const tune::Pins chosen = pins();
+    if (file_ || options_.search.is_exhaustive ||
+        chosen.family.value_or(ops::GemmFamily::Basic) != ops::GemmFamily::Basic)
+      throw toolchain::UsageError("--file, --exhaustive and families other than basic do not apply to " +
+                                  options_.subject);
+    const bool is_list = !options_.shapes.empty();
+    std::vector<tune::FusedTuning> tunings;
+    for (const tune::Problem& product :
+         is_list ? tune::read_shapes(options_.shapes, like) : std::vector{tune::with_shape(like, options_.shape)}) {
+      const tune::FusedTuning& tuning = tunings.emplace_back(fused_problem(fusion, product), chosen, search_options());
+      jobs::show_progress("");
+      fmt::print("{}", !is_list ? tuning.text() : (tunings.size() == 1 ? tuning.header() : "") + tuning.line());
+      std::fflush(stdout);
+    }
+    if (json_.is_wanted()) json_.write(json_of(tunings, is_list));
+    int status = fabric::kClean;
+    for (std::size_t index = 0; options_.verifies && index < tunings.size(); ++index)
+      status = std::max(
+          status, verify(tunings[index].problem, tunings[index].best.front().config(), tunings[index].problem.ranks));
+    return status;
+  }
+
+  const tune::Tuning& add_tuning(const tune::Problem& problem, const tune::Pins& pins,
+                                 const std::optional<ops::GemmConfig>& present = {}) {
+    tunings_.emplace_back(problem, pins, search_options(), present);
     jobs::show_progress("");
     return tunings_.back();
   }
@@ -178,10 +229,14 @@ class TuneRun {
     return is_sound ? fabric::kClean : fabric::kFoundError;
   }
 
-  int verify(const tune::Tuning& tuning) const {
-    const int status =
-        verify_gemm(installation_, chip_name_, types::name_of(tuning.problem.type), tuning.winner().schedule);
-    fmt::print("\n{} {}\n", tuning.problem.shape_text(),
+  int verify(const tune::Problem& problem, const ops::FusedConfig& winner, int ranks) const {
+    BenchOptions bench;
+    bench.subject = options_.subject;
+    bench.run.chip = chip_name_;
+    bench.run.ranks = ranks;
+    bench.type = types::name_of(problem.type);
+    const int status = verify_product(installation_, bench, problem, winner);
+    fmt::print("\n{} {}\n", problem.shape_text(),
                status == fabric::kClean ? "verified: the winner's product equals the reference in every element"
                                         : "FAILED: the winner's product is wrong");
     return status;
@@ -204,12 +259,15 @@ int run_tuner(const toolchain::Installation& installation, const TuneOptions& op
 }  // namespace
 
 void add_tune_command(Commands& commands) {
-  auto [command, options] =
-      commands.add<TuneOptions>("tune", "Choose a GEMM's configuration by its predicted time", run_tuner);
+  auto [command, options] = commands.add<TuneOptions>(
+      "tune", "Choose the configuration of a GEMM or a fused operator by its predicted time", run_tuner);
+  command.add_option("OP,--op", options.subject, "gemm (default), " + listed(tune::kFusionNames));
+  command.add_option("-n,-g,--ranks", options.ranks, "Of a fused operator; 8")->check(CLI::Range(1, ops::kMaxRanks));
+  add_system_option(command, options.system);
   CLI::Option* shape = command.add_option("--shape", options.shape, "MxNxK");
   CLI::Option* shapes = command.add_option("--shapes", options.shapes, "A CSV file of shapes instead")->excludes(shape);
   command.add_option("--chip", options.chip, "As for run");
-  command.add_option("--dtype", options.type, listed(types::names_of(types::kGemmTypes)));
+  command.add_option("-d,--dtype", options.type, listed(types::names_of(types::kGemmTypes)));
   command.add_option("--layout-a", options.layout_a, "row, col");
   command.add_option("--layout-b", options.layout_b, listed(tune::kLayoutNames));
   command.add_option("--family", options.family, "Pins it: " + listed(tune::kFamilyNames));

@@ -41,10 +41,7 @@ const chip::Chip* chosen_chip(const RunOptions& options) {
 timing::Target chosen_target(const RunOptions& options) {
   timing::Target target{chosen_chip(options)};
   if (!options.system.empty()) target.system = chip::system_named(options.system);
-  if (target.system && options.ranks > target.system->devices()) {
-    throw toolchain::UsageError(fmt::format("there are {} ranks, but the system '{}' joins only {} devices",
-                                            options.ranks, target.system->name, target.system->devices()));
-  }
+  if (target.system) target.system->check_room_for(options.ranks);
   return target;
 }
 

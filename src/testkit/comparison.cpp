@@ -215,7 +215,8 @@ Comparison compare_folders(const fs::path& actual, const fs::path& expected, con
       options.is_exact = recipe->is_exact();
       options.may_be_empty = elements_in(recipe->result_shape(rank)) == 0;
     }
-    if (recipe && recipe->is_fused() && given.shape.empty()) options.shape = recipe->result_shape(rank);
+    if (recipe && (recipe->is_product() || recipe->is_moe()) && given.shape.empty())
+      options.shape = recipe->result_shape(rank);
     Pair pair(actual_file(actual, rank), file, options);
     const Mismatches found = pair.run();
     result.text += fmt::format("rank {}: {}", rank, pair.headline(found));
@@ -229,6 +230,8 @@ Comparison compare_folders(const fs::path& actual, const fs::path& expected, con
     // Ranks mostly go wrong alike.
     if (std::exchange(last_diagnosis, diagnosis) != diagnosis) result.text += pair.details(found) + diagnosis;
   }
+  if (recipe && recipe->operation == Operation::MoeDispatch)
+    result.text += "note: these are the rows; compare counts and scales with their golden files one by one\n";
   return result;
 }
 

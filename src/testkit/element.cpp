@@ -87,10 +87,10 @@ void encode(Type type, std::span<const double> values, char* bytes) {
   for (const double value : values) {
     const double exact = rounded(type, value);
     const auto as_float = [exact] { return std::bit_cast<std::uint32_t>(static_cast<float>(exact)); };
-    const std::uint32_t bits = type == Type::F16    ? half_bits(exact)
+    const std::uint64_t bits = type == Type::F16    ? half_bits(exact)
                                : type == Type::Bf16 ? as_float() >> 16
                                : type == Type::F32  ? as_float()
-                                                    : static_cast<std::int32_t>(exact);
+                                                    : static_cast<std::int64_t>(exact);
     for (int byte = 0; byte < size; ++byte) *bytes++ = static_cast<char>(bits >> (8 * byte));
   }
 }

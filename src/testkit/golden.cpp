@@ -6,27 +6,20 @@
 
 #include "testkit/inputs.hpp"
 #include "testkit/reference.hpp"
+#include "testkit/uneven_files.hpp"
 
 namespace tilepod::testkit {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct PlannedFile {
-  std::string name;
-  Type type;
-  Shape shape;
-  bool is_fortran;
-  std::function<double(std::int64_t)> element;  // in the file's order
-  std::string same_as{};
-  std::function<void()> prepare = [] {};
-};
-
 class GoldenWriter {
  public:
   GoldenWriter(const Recipe& recipe, fs::path draft, fs::path folder, const Progress& progress)
       : recipe_(recipe), draft_(std::move(draft)), folder_(std::move(folder)), progress_(progress) {
-    for (int rank = 0; rank < recipe.ranks; ++rank) recipe.is_fused() ? plan_product(rank) : plan_collective(rank);
+    if (recipe.is_uneven()) files_ = uneven_files(recipe, progress);
+    for (int rank = 0; !recipe.is_uneven() && rank < recipe.ranks; ++rank)
+      recipe.is_fused() ? plan_product(rank) : plan_collective(rank);
   }
 
   void run() {
@@ -74,21 +67,14 @@ class GoldenWriter {
     return a_of(recipe_, 0, recipe_.rows_of(rank).first + index / recipe_.k, index % recipe_.k);
   }
 
-  double stored_b(int rank, const Shape& stored, std::int64_t index) const {
-    if (recipe_.layout_b == Layout::Row) return b_of(recipe_, rank, index / recipe_.n, index % recipe_.n);
-    if (recipe_.layout_b == Layout::Column) return b_of(recipe_, rank, index % recipe_.k, index / recipe_.k);
-    const std::int64_t term = index / stored[2] % stored[1];
-    const std::int64_t col = index / stored[2] / stored[1] * stored[2] + index % stored[2];
-    return term < recipe_.k && col < recipe_.n ? b_of(recipe_, rank, term, col) : 0;
-  }
-
   void plan_product(int rank) {
     files_.push_back({recipe_.file_name(rank, "input"), recipe_.type, recipe_.input_shape(rank),
                       recipe_.layout_a == Layout::Column,
                       [this, rank](std::int64_t index) { return stored_a(rank, index); }});
-    files_.push_back(
-        {recipe_.file_name(rank, "input_b"), recipe_.type, recipe_.b_shape(), recipe_.layout_b == Layout::Column,
-         [this, rank, stored = recipe_.b_shape()](std::int64_t index) { return stored_b(rank, stored, index); }});
+    files_.push_back({recipe_.file_name(rank, "input_b"), recipe_.type, recipe_.b_shape(),
+                      recipe_.layout_b == Layout::Column, [this, rank, stored = recipe_.b_shape()](std::int64_t index) {
+                        return stored_b(recipe_, rank, stored, index);
+                      }});
     const std::int64_t first =
         recipe_.operation == Operation::GemmReduceScatter ? recipe_.rows_of(rank).first * recipe_.n : 0;
     plan_result(rank, [this, first](std::int64_t index) { return product_[first + index]; }).prepare = [this, rank] {

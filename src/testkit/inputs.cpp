@@ -51,10 +51,13 @@ double random_factor(Type type, std::uint64_t bits) {
 double input_of(const Recipe& recipe, int rank, std::int64_t index) {
   if (recipe.pattern <= Pattern::Ones) return recipe.pattern == Pattern::Ones ? 1 : 0;
   const std::uint64_t bits = key_of(recipe.seed, kInput, rank, index);
-  if (recipe.pattern == Pattern::Random) return rounded(recipe.type, random_input(recipe.type, bits));
+  const Type type = recipe.input_type();
+  if (recipe.pattern == Pattern::Random) return rounded(type, random_input(type, bits));
+  if (recipe.operation == Operation::MoeCombine)
+    return rounded(type, extreme_input(type, key_of(recipe.seed, kKind, index % recipe.hidden), bits, 2));
   const bool adds = recipe.takes_reduction() && recipe.reduction == Reduction::Sum;
-  return rounded(recipe.type, extreme_input(recipe.type, key_of(recipe.seed, kKind, adds ? 0 : rank, index), bits,
-                                            adds ? recipe.ranks : 1));
+  return rounded(
+      type, extreme_input(type, key_of(recipe.seed, kKind, adds ? 0 : rank, index), bits, adds ? recipe.ranks : 1));
 }
 
 double a_of(const Recipe& recipe, int rank, std::int64_t row, std::int64_t term) {
@@ -71,6 +74,14 @@ double b_of(const Recipe& recipe, int rank, std::int64_t term, std::int64_t col)
   if (recipe.pattern == Pattern::Random) return random_factor(recipe.type, bits);
   if (recipe.type == Type::I8) return bits % 2 == 0 ? INT8_MIN : INT8_MAX;
   return whole_between(bits, 32, 64) / (col % 2 == 0 ? 64 : -64);
+}
+
+double stored_b(const Recipe& recipe, int rank, const Shape& stored, std::int64_t index) {
+  if (recipe.layout_b == Layout::Row) return b_of(recipe, rank, index / recipe.n, index % recipe.n);
+  if (recipe.layout_b == Layout::Column) return b_of(recipe, rank, index % recipe.k, index / recipe.k);
+  const std::int64_t term = index / stored[2] % stored[1];
+  const std::int64_t col = index / stored[2] / stored[1] * stored[2] + index % stored[2];
+  return term < recipe.k && col < recipe.n ? b_of(recipe, rank, term, col) : 0;
 }
 
 }  // namespace tilepod::testkit

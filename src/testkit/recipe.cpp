@@ -5,6 +5,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "testkit/uneven.hpp"
+
 namespace tilepod::testkit {
 namespace {
 
@@ -18,7 +20,13 @@ void for_each_field(AnyRecipe& recipe, Number number, Choice choice) {
   choice("operator", recipe.operation, kOperationNames);
   number("ranks", recipe.ranks);
   choice("dtype", recipe.type, names_of(types::kChipTypes));
-  if (recipe.is_fused()) {
+  if (recipe.operation == Operation::GroupedGemm) number("groups", recipe.groups);
+  if (recipe.is_moe()) {
+    number("tokens", recipe.tokens);
+    number("hidden", recipe.hidden);
+    number("topk", recipe.topk);
+    number("experts", recipe.experts);
+  } else if (recipe.is_product()) {
     number("m", recipe.m);
     number("n", recipe.n);
     number("k", recipe.k);
@@ -37,6 +45,27 @@ void for_each_field(AnyRecipe& recipe, Number number, Choice choice) {
 template <typename... Values>
 void require(bool holds, fmt::format_string<Values...> format, Values&&... values) {
   if (!holds) throw std::invalid_argument(fmt::format(format, std::forward<Values>(values)...));
+}
+
+template <typename Count>
+std::int64_t sum_over(int ranks, const Count& count_of) {
+  std::int64_t sum = 0;
+  for (int peer = 0; peer < ranks; ++peer) sum += count_of(peer);
+  return sum;
+}
+
+void check_moe(const Recipe& recipe) {
+  const auto require_up_to = [](const char* name, std::int64_t value, std::int64_t most) {
+    require(value >= 1 && value <= most, "{} is {}, but must be from 1 to {}", name, value, most);
+  };
+  require_up_to("tokens", recipe.tokens, 1 << 16);
+  require_up_to("hidden", recipe.hidden, 1 << 14);
+  require_up_to("experts", recipe.experts, 2048);
+  require_up_to("topk", recipe.topk, std::min<std::int64_t>(recipe.experts, 32));
+  require_up_to("ranks x tokens x topk", recipe.ranks * recipe.tokens * recipe.topk, 1 << 22);
+  require(recipe.experts % recipe.ranks == 0, "{} ranks cannot share {} experts evenly", recipe.ranks, recipe.experts);
+  require(recipe.type <= (recipe.operation == Operation::MoeDispatch ? Type::I8 : Type::F32),
+          "MoE takes f16, bf16 or f32, and its dispatch also i8, but not {}", name_of(recipe.type));
 }
 
 Recipe recipe_in(const Json& file) {
@@ -64,7 +93,7 @@ Recipe recipe_in(const Json& file) {
 
 bool Recipe::is_exact() const {
   const bool adds = takes_reduction() && reduction == Reduction::Sum && ranks > 1;
-  return !is_fused() && (!adds || pattern <= Pattern::Ones);
+  return !is_product() && operation != Operation::MoeCombine && (!adds || pattern <= Pattern::Ones);
 }
 
 Rows Recipe::rows_of(int rank) const {
@@ -72,7 +101,10 @@ Rows Recipe::rows_of(int rank) const {
 }
 
 Shape Recipe::input_shape(int rank) const {
-  if (is_fused()) return {operation == Operation::AllGatherGemm ? rows_of(rank).count : m, k};
+  if (is_moe()) return {operation == Operation::MoeDispatch ? tokens : rows_received(*this, rank), hidden};
+  if (operation == Operation::AllToAllV)
+    return {sum_over(ranks, [&](int peer) { return count_sent(*this, rank, peer); })};
+  if (is_product()) return {operation == Operation::AllGatherGemm ? rows_of(rank).count : m, k};
   return {operation == Operation::ReduceScatter || operation == Operation::AllToAll ? ranks * count : count};
 }
 
@@ -83,7 +115,10 @@ Shape Recipe::b_shape() const {
 }
 
 Shape Recipe::result_shape(int rank) const {
-  if (is_fused()) return {operation == Operation::GemmReduceScatter ? rows_of(rank).count : m, n};
+  if (is_moe()) return {operation == Operation::MoeCombine ? tokens : rows_received(*this, rank), hidden};
+  if (operation == Operation::AllToAllV)
+    return {sum_over(ranks, [&](int peer) { return count_sent(*this, peer, rank); })};
+  if (is_product()) return {operation == Operation::GemmReduceScatter ? rows_of(rank).count : m, n};
   return {operation == Operation::AllGather || operation == Operation::AllToAll ? ranks * count : count};
 }
 
@@ -92,10 +127,16 @@ std::string Recipe::file_name(int rank, const char* role) const {
 }
 
 std::vector<std::string> Recipe::file_names() const {
+  std::vector<const char*> roles = {"input"};
+  if (is_product()) roles.push_back("input_b");
+  if (operation == Operation::GroupedGemm) roles.push_back("counts");
+  if (operation == Operation::AllToAllV) roles.insert(roles.end(), {"send_counts", "recv_counts"});
+  if (is_moe()) roles.insert(roles.end(), {"expert_ids", "weights"});
+  if (operation == Operation::MoeDispatch) roles.push_back("golden_counts");
+  if (operation == Operation::MoeDispatch && type == Type::I8) roles.push_back("golden_scales");
   std::vector<std::string> names;
   for (int rank = 0; rank < ranks; ++rank) {
-    names.push_back(file_name(rank, "input"));
-    if (is_fused()) names.push_back(file_name(rank, "input_b"));
+    for (const char* role : roles) names.push_back(file_name(rank, role));
     if (has_result(rank)) names.push_back(file_name(rank, "golden"));
   }
   names.emplace_back(kRecipeFile);
@@ -108,14 +149,18 @@ void Recipe::check() const {
   constexpr std::int64_t kMostInMatrix = 1 << 28;
   require(ranks >= 1 && ranks <= kMostRanks, "there are {} ranks, but must be 1 to {}", ranks, kMostRanks);
   require(root >= 0 && root < ranks, "the root is {}, but there are {} ranks", root, ranks);
-  if (!is_fused())
+  if (is_moe()) return check_moe(*this);
+  if (!is_product())
     return require(count >= 1 && count <= kMostCount, "the count is {}, but must be from 1 to 2^36", count);
   require(std::min({m, n, k}) >= 1 && std::max({m, n, k}) <= kMostInMatrix &&
               std::max({m * n, m * k, k * n}) <= kMostInMatrix,
           "the shape is {}x{}x{}, but M, N and K start at 1, and no matrix may have over 2^28 elements", m, n, k);
   require(type <= Type::I8, "a GEMM takes f16, bf16, f32 or i8, not {}", name_of(type));
   require(layout_a != Layout::Nz, "only B can have the layout nz");
-  require(layout_a == Layout::Row || operation != Operation::AllGatherGemm, "allgather_gemm takes a row-major A");
+  require(layout_a == Layout::Row || operation < Operation::AllGatherGemm, "{} takes a row-major A",
+          kOperationNames[static_cast<int>(operation)]);
+  require(operation != Operation::GroupedGemm || (groups >= 1 && groups <= 4096),
+          "there are {} groups, but must be 1 to 4096", groups);
 }
 
 std::string Recipe::json() const {

@@ -113,6 +113,7 @@ std::optional<Diagnosis> on_gathered_shares(const Recipe& recipe, const Mismatch
 
 std::optional<Diagnosis> diagnose_shares(const Recipe& recipe, const std::filesystem::path& folder, int rank,
                                          const Mismatches& found) {
+  if (recipe.is_uneven()) return {};
   return recipe.combines() ? on_combined_shares(recipe, folder, rank, found) : on_gathered_shares(recipe, found);
 }
 

@@ -37,6 +37,7 @@ void CubeLoop::load(const Matrix& operand, Range rows, Range cols) {
 int CubeLoop::load_panel(const ops::GemmTask& task, std::int64_t step) {
   const Range depth = schedule_.panel(task, step, core_);
   const int side = panels_.claim();
+  if (hooks_.before_panel) hooks_.before_panel(out_, task, depth);
   load(a_, task.rows, depth);
   load(b_, depth, task.cols);
   panels_.publish(side);
@@ -64,7 +65,7 @@ void CubeLoop::add_panel(const ops::GemmTask& task, std::int64_t step, int panel
 }
 
 bool CubeLoop::multiply(std::int64_t number, const Matrix& c) {
-  const ops::GemmTask task = schedule_.task(number);
+  const ops::GemmTask task = task_of(number);
   const std::int64_t next = number + schedule_.config.cores;
   const bool preloads = schedule_.config.policy == GemmPolicy::Preload && next < schedule_.tasks();
   if (loaded_side_ < 0) loaded_side_ = load_panel(task, 0);
@@ -73,7 +74,7 @@ bool CubeLoop::multiply(std::int64_t number, const Matrix& c) {
     if (step + 1 < task.panels.count) {
       loaded_side_ = load_panel(task, step + 1);
     } else {
-      loaded_side_ = preloads ? load_panel(schedule_.task(next), 0) : -1;
+      loaded_side_ = preloads ? load_panel(task_of(next), 0) : -1;
     }
     add_panel(task, step, side);
   }

@@ -1,6 +1,8 @@
 // The loops of the library's GEMM, as ops. A test holds each to the times of the running kernel.
 #pragma once
 
+#include <functional>
+
 #include "tune/matrix.hpp"
 #include "tune/op_writer.hpp"
 
@@ -9,14 +11,23 @@ namespace tilepod::tune {
 /// As ops::internal::CubeLoop.
 class CubeLoop {
  public:
+  /// What a fused operator does otherwise. Either may be empty.
+  struct Hooks {
+    std::function<ops::GemmTask(std::int64_t)> task_of{};
+    std::function<void(OpWriter, const ops::GemmTask&, ops::Range depth)> before_panel{};
+  };
+
   CubeLoop(OpWriter out, const ops::GemmSchedule& schedule, std::int64_t core, const Matrix& a, const Matrix& b,
-           bool is_on_a5)
-      : out_(out), schedule_(schedule), core_(core), a_(a), b_(b), is_on_a5_(is_on_a5) {}
+           bool is_on_a5, Hooks hooks)
+      : out_(out), schedule_(schedule), core_(core), a_(a), b_(b), is_on_a5_(is_on_a5), hooks_(std::move(hooks)) {}
 
   /// Writes the next stretch of the task. Returns whether that was its last.
   bool multiply(std::int64_t number, const Matrix& c);
 
  private:
+  ops::GemmTask task_of(std::int64_t number) const {
+    return hooks_.task_of ? hooks_.task_of(number) : schedule_.task(number);
+  }
   void load(const Matrix& operand, ops::Range rows, ops::Range cols);
   int load_panel(const ops::GemmTask& task, std::int64_t step);
   void add_panel(const ops::GemmTask& task, std::int64_t step, int panel_side);
@@ -27,6 +38,7 @@ class CubeLoop {
   Matrix a_;
   Matrix b_;
   bool is_on_a5_;
+  Hooks hooks_;
   Sides panels_{out_, timing::kMte2, timing::kMte1};
   Sides slices_{out_, timing::kMte1, timing::kCube};
   int loaded_side_ = -1;

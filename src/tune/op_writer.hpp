@@ -26,6 +26,10 @@ class OpWriter {
          .detail = static_cast<std::uint8_t>(detail),
          .amount = static_cast<std::uint64_t>(amount)});
   }
+  /// A sweep over signals on the device.
+  void add_word_read(std::int64_t words = 1) const {
+    for (std::int64_t word = 0; word < words; ++word) add({.kind = OpKind::Read});
+  }
   void set(Lane from, Lane to, int id) const { add(OpKind::SetFlag, from, id, to); }
   void wait(Lane from, Lane to, int id) const { add(OpKind::WaitFlag, from, id, to); }
   void hand_over(Lane from, Lane to, int id) const {

@@ -104,7 +104,8 @@ class Simulation {
     core.timed = engine_.make_core(core);
     const OpWriter out = writer_of(core);
     out.add(OpKind::Begin, timing::kScalar, static_cast<std::int64_t>(start_time_of(problem_, schedule_)));
-    if (is_cube) core.cube.emplace(out, schedule_, number, operands[0], operands[1], problem_.chip->is_a5);
+    if (is_cube)
+      core.cube.emplace(out, schedule_, number, operands[0], operands[1], problem_.chip->is_a5, CubeLoop::Hooks{});
     if (!is_cube && family_ == GemmFamily::Epilogue) core.epilogue.emplace(out);
     if (!is_cube && family_ == GemmFamily::Padding) {
       pad(core, operands[0], a_, problem_.m, problem_.k);

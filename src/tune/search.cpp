@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <future>
 #include <set>
-#include <thread>
 
 #include "timing/engine.hpp"
 #include "tune/estimate.hpp"
+#include "tune/in_parallel.hpp"
 #include "tune/prediction.hpp"
 #include "tune/space.hpp"
 
@@ -103,16 +102,8 @@ class Search {
 
   void flush() {
     options_.progress(fmt::format("{}: {} configurations timed", problem_.shape_text(), ranking_.timed));
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-      for (std::size_t job = next++; job < queued_.size(); job = next++)
-        queued_[job].second = predict(problem_, queued_[job].second.schedule);
-    };
-    std::vector<std::future<void>> helpers(std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kBatch) - 1);
-    for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, work);
-    work();
-    for (std::future<void>& helper : helpers) helper.get();
-
+    in_parallel(queued_.size(),
+                [&](std::size_t job) { queued_[job].second = predict(problem_, queued_[job].second.schedule); });
     for (auto& [tiling, candidate] : queued_) {
       const bool adds_preload = tiling->best && candidate.config().policy > tiling->best->config().policy;
       const bool drops_preload = tiling->best && candidate.config().policy < tiling->best->config().policy;

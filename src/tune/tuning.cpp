@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "report/profile.hpp"
+#include "tune/json.hpp"
 #include "tune/prediction.hpp"
 
 namespace tilepod::tune {
@@ -12,7 +11,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kTuneSchema = 1;
 constexpr std::string_view kColumns = "{:<10}{:<10}{:<14}{:<14}{:<9}{:>7}{:>14}{:>13}{:>7}  {}\n";
 
 template <typename Value>
@@ -35,19 +33,9 @@ std::string line_of(const Candidate& candidate, const Candidate& start) {
 }
 
 Json json_of_candidate(const Candidate& candidate, const Candidate& start) {
-  const GemmConfig& config = candidate.config();
-  const ops::GemmProblem& problem = candidate.schedule.problem;
-  return {{"shape", {problem.m, problem.n, problem.k}},
-          {"family", name_of(kFamilyNames, config.family)},
-          {"policy", name_of(kPolicyNames, config.policy)},
-          {"l1", {config.l1.m, config.l1.n, config.l1.k}},
-          {"l0", {config.l0.m, config.l0.n, config.l0.k}},
-          {"swizzle", {config.swizzle.offset, config.swizzle.direction}},
-          {"split_k", config.split_k},
-          {"blocks", candidate.schedule.blocks()},
-          {"time_us", candidate.time / 1000},
-          {"gain", start.time / candidate.time},
-          {"bound", candidate.bound}};
+  Json entry = json_of(candidate.schedule);
+  entry.update({{"time_us", candidate.time / 1000}, {"gain", start.time / candidate.time}, {"bound", candidate.bound}});
+  return entry;
 }
 
 GemmConfig default_for(const Pins& pins) {
@@ -93,7 +81,7 @@ std::string Tuning::line() const {
 
 std::string json_of(const std::vector<Tuning>& tunings, bool is_list) {
   const Tuning& first = tunings.front();
-  Json report = {{"schema", kTuneSchema}, {"chip", first.problem.chip->name}, {"clock", "predicted"}};
+  Json report = report_head(first.problem);
   if (is_list) {
     for (const Tuning& tuning : tunings)
       report["candidates"].push_back(json_of_candidate(tuning.winner(), tuning.start));

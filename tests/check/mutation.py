@@ -9,10 +9,10 @@ from checking import TILEPOD
 
 PIPES = {"PIPE_S": 0, "PIPE_V": 1, "PIPE_M": 2, "PIPE_MTE1": 3, "PIPE_MTE2": 4, "PIPE_MTE3": 5, "PIPE_FIX": 10}
 FLAG = re.compile(r"\b(?:set|wait)_flag\((\w+), (\w+),.*?\);")
-DOUBLE_BUFFER = re.compile(r"PingPong<(PIPE_\w+), (PIPE_\w+)>")
+DOUBLE_BUFFER = re.compile(r"PingPong<(PIPE_\w+), (PIPE_\w+)[,>]")
 STATEMENT = re.compile(
     r"(?<![\w:.])(?:\w+::)*(?:pipe_barrier|dsb|dcci|wait_for|TWAIT|await_signal|finish_transfers|SYNCALL<.*?>"
-    r"|CrossCoreWaitFlag|barrier\.wait|team\.barrier|Agreement|\w+_\.order)\((?!const ).*?\);"
+    r"|CrossCoreWaitFlag|barrier\.(?:wait|leave)|agreement\.meet|team\.barrier|Agreement|\w+_\.order)\((?!const ).*?\);"
 )
 SWITCH = """
 #pragma once

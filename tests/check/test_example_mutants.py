@@ -36,13 +36,13 @@ def check_step(tmp_path_factory):
     def run(step, number):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("MUTANT", str(number))
-            return check("-n", 2, program(step), SHAPE)
+            return check("-n", 2, program(step), "200x64x64" if step.startswith("13") else SHAPE)
 
     return run
 
 
 def step_of(mutant):
-    return mutant.file.split("/")[0]
+    return "13_expert_parallel_moe.cpp" if mutant.file == "common/swiglu.hpp" else mutant.file.split("/")[0]
 
 
 @pytest.mark.parametrize("step", sorted(set(map(step_of, IN_MAIN))))

@@ -89,7 +89,7 @@ TYPED_TEST(CollectivesOf, AllReduceInEveryAlgorithm) {
     for (const ReduceOp reduction : {ReduceOp::Sum, ReduceOp::Max, ReduceOp::Min}) {
       const std::vector<float> expected = reduced(team.size(), trial.count, reduction);
       for (const Algorithm algorithm : {Algorithm::Auto, Algorithm::Ring, Algorithm::MeshAtomic, Algorithm::MeshReduce,
-                                        Algorithm::OneShot, Algorithm::BuiltIn}) {
+                                        Algorithm::OneShot, Algorithm::BuiltIn, Algorithm::TwoShot}) {
         if (algorithm == Algorithm::MeshAtomic && reduction != ReduceOp::Sum) continue;
         if (algorithm == Algorithm::BuiltIn && !ops::internal::kHasBuiltInReduce<TypeParam>) continue;
         trial.fill(1, 1);
@@ -137,12 +137,54 @@ TYPED_TEST(CollectivesOf, AllGatherAllToAllAndBroadcast) {
   });
 }
 
+/// With a window of 1 MiB, in which the larger count takes several pieces.
+TEST(Collectives, GoThroughServersOfAnySize) {
+  constexpr int64_t kMost = 70'001;
+  for (const auto& [ranks, per_server] : {std::pair{4, 2}, {6, 2}, {6, 3}, {3, 1}, {3, 3}}) {
+    run_on_ranks(ranks, [ranks = ranks, per_server = per_server](Rank& rank) {
+      auto* window = rank.symmetric<float>(2 * kMost * ranks);
+      auto* plain = rank.device<float>(2 * kMost * ranks);
+      ops::Peers windows = rank.team().unused_windows();
+      windows.window_bytes = 1 << 20;
+      const ops::Team small(rank.team().comm(), rank.stream(), windows);
+      const int root = ranks - 2;
+      for (const Case& one : {Case{5, 1, true, true}, {kMost, 3, true, false}, {kMost, 4, false, true}}) {
+        SCOPED_TRACE(std::to_string(per_server) + " in a server, count " + std::to_string(one.count));
+        const ops::Team& team = one.is_in_window ? rank.team() : small;
+        float* memory = one.is_in_window ? window : plain;
+        TestRun<float> trial{one, team, memory, memory + kMost * ranks};
+        const ops::CollectiveOptions tiered{Algorithm::Tiered, one.blocks, per_server};
+        const int64_t count = one.count;
+        trial.fill(1, 1);
+        ops::all_reduce(team, trial.src, trial.dst, count, ReduceOp::Sum, tiered);
+        EXPECT_TRUE(trial.gives(reduced(ranks, count, ReduceOp::Sum)));
+        trial.fill(1, 1);
+        ops::reduce(team, trial.src, trial.dst, count, root, ReduceOp::Max, tiered);
+        EXPECT_TRUE(trial.gives(reduced(ranks, team.rank() == root ? count : 0, ReduceOp::Max)));
+        trial.fill(1, 1);
+        ops::broadcast(team, trial.src, trial.dst, count, root, tiered);
+        EXPECT_TRUE(trial.gives(input_of(root, count)));
+        trial.fill(ranks, 1);
+        ops::reduce_scatter(team, trial.src, trial.dst, count, ReduceOp::Sum, tiered);
+        EXPECT_TRUE(trial.gives(slice(reduced(ranks, count * ranks, ReduceOp::Sum), team.rank(), count)));
+        trial.fill(1, ranks);
+        ops::all_gather(team, trial.src, trial.dst, count, tiered);
+        std::vector<float> gathered;
+        for (int peer = 0; peer < ranks; ++peer) {
+          for (const float value : input_of(peer, count)) gathered.push_back(value);
+        }
+        EXPECT_TRUE(trial.gives(gathered));
+      }
+    });
+  }
+}
+
 TEST(Collectives, RunOnTheMostRanks) {
   run_on_ranks(ops::kMaxRanks, [](Rank& rank) {
     constexpr int kCount = ops::kMaxRanks * 65;
     int32_t* src = rank.symmetric(std::vector<int32_t>(kCount, rank.id()));
     auto* dst = rank.device<int32_t>(kCount);
-    for (const Algorithm algorithm : {Algorithm::MeshReduce, Algorithm::OneShot}) {
+    for (const Algorithm algorithm : {Algorithm::MeshReduce, Algorithm::OneShot, Algorithm::Tiered}) {
       ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {algorithm});
       EXPECT_TRUE(is_close(rank.download(dst, kCount), (ops::kMaxRanks - 1) * ops::kMaxRanks / 2.0));
     }
@@ -187,8 +229,10 @@ TEST(Collectives, TheSeparateReduceRepeatsBitForBit) {
     half* src = rank.symmetric(terms_of(rank.id()));
     half* dst = rank.symmetric<half>(kCount);
     for (const int blocks : {1, 4, 8, 24}) {
-      ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {Algorithm::MeshReduce, blocks});
-      EXPECT_TRUE(equals_rounded(rank.download(dst, kCount), in_rank_order));
+      for (const Algorithm algorithm : {Algorithm::MeshReduce, Algorithm::TwoShot, Algorithm::OneShot}) {
+        ops::all_reduce(rank.team(), src, dst, kCount, ReduceOp::Sum, {algorithm, blocks});
+        EXPECT_TRUE(equals_rounded(rank.download(dst, kCount), in_rank_order));
+      }
     }
   });
 }
@@ -206,7 +250,7 @@ TYPED_TEST(CollectivesOf, SumsAcrossHostsHaveTheBitsOfTheMesh) {
       ops::Peers windows = rank.team().unused_windows();
       windows.window_bytes = 1 << 20;
       rank.team().allocate_signals(windows.window_bytes / sizeof(int32_t));
-      const ops::Team chained({windows, per_host}, rank.stream());
+      const ops::Team chained({windows, {per_host}}, rank.stream());
       for (const int count : {kCount, 5}) {
         ops::all_reduce(rank.team(), src, dst, count, ReduceOp::Sum, {Algorithm::MeshReduce});
         const std::vector<float> expected = converted<float>(rank.download(dst, count));
@@ -225,7 +269,7 @@ TEST(Collectives, FollowEachOtherWithNoHostInBetween) {
     int32_t* values = rank.symmetric(std::vector<int32_t>(kCount, 1));
     uint32_t expected = 1;
     for (int launch = 0; launch < 200; ++launch, expected *= 3) {
-      ops::all_reduce(rank.team(), values, values, kCount, ReduceOp::Sum, {Algorithm(launch % 6), 1 + launch % 5});
+      ops::all_reduce(rank.team(), values, values, kCount, ReduceOp::Sum, {Algorithm(launch % 8), 1 + launch % 5});
     }
     EXPECT_EQ(rank.download(values, kCount), std::vector<int32_t>(kCount, static_cast<int32_t>(expected)));
   });
@@ -253,6 +297,8 @@ TEST(Collectives, NameBadArguments) {
     EXPECT_REFUSED(ops::all_reduce(team, data, data, 8, ReduceOp::Max, {Algorithm::MeshAtomic}),
                    "the reduction is Max");
     EXPECT_REFUSED(ops::all_reduce(team, data, data, 8, ReduceOp::Sum, {Algorithm::Auto, 49}), "49 vector blocks");
+    EXPECT_REFUSED(ops::all_reduce(team, data, data, 8, ReduceOp::Sum, {Algorithm::Tiered, 0, 3}),
+                   "2 ranks do not fill servers of 3");
     EXPECT_REFUSED(ops::broadcast(team, data, data, 8, 2), "the root is 2, but there are 2 ranks");
     EXPECT_REFUSED(ops::all_gather<float>(team, data, nullptr, 8), "the destination is null");
     EXPECT_REFUSED(team.allocate<float>(1 << 30), "the window is too small: 1073741824 elements of 4 bytes");

@@ -6,7 +6,7 @@ namespace {
 
 using ops::FusedMode;
 
-constexpr ops::GemmProblem kProblems[] = {{1, 1, 1}, {5, 40, 17}, {150, 203, 70}};
+constexpr ops::GemmProblem kProblems[] = {{1, 1, 1}, {5, 40, 17}, {150, 203, 70}, {700, 40, 1100}};
 
 using Launch = std::function<void(FusedMode)>;
 using Test = std::function<void(ops::Team&, const ops::GemmProblem&, const ops::FusedConfig&)>;
@@ -14,7 +14,9 @@ using Test = std::function<void(ops::Team&, const ops::GemmProblem&, const ops::
 void in_every_case(const Test& test) {
   for (const auto& [ranks, blocks] : {std::pair{1, 4}, {2, 24}, {3, 1}, {8, 8}}) {
     ops::FusedConfig config;
-    config.gemm.l1 = {32, 48, 32};
+    config.gemm.l1 = {ranks == 8 ? 128 : 32, 48, 32};
+    config.gemm.cores = ranks == 2 ? 2 : 0;
+    config.chunk = ranks == 3 ? 0 : 3;
     config.vector_blocks = blocks;
     on_ranks(ranks, [&](ops::Team& team) {
       for (const ops::GemmProblem& problem : kProblems) test(team, problem, config);
@@ -90,6 +92,85 @@ TEST(Fused, AllGatherGemm) {
     expect_in_every_mode(
         team, [&](FusedMode mode) { fused.launch(shard, device_b.data(), c.data(), mode); },
         FusedMode::CommunicationOnly, FusedMode::ComputeOnly, c.data(), product.values);
+  });
+}
+
+TEST(Fused, PadsLinesThatAreOff512Bytes) {
+  const ops::GemmProblem problem{768, 1030, 1030};
+  ASSERT_TRUE(ops::internal::plan_fusion(ops::internal::Fusion::AllReduce, problem, {{{}, {}, {}, {}, {}, 0, 2}}, 2, 1,
+                                         {24, 128 << 10})
+                  .pads_a);
+  on_ranks(1, [&](ops::Team& team) {
+    const Operands operands(team, problem);
+    ops::FusedConfig config;
+    config.gemm.cores = 2;
+    const ops::GemmAllReduce<half> fused(team, problem, config);
+    auto* c = team.allocate<half>(problem.m * problem.n);
+    fused.launch(operands.a.data(), operands.b.data(), c);
+    team.synchronize();
+    EXPECT_TRUE(equals_rounded(ops::download(c, operands.sum.values.size()), operands.sum.values));
+  });
+}
+
+TEST(Fused, TheRanksOfAReductionMayDifferInKAndInTheirCores) {
+  on_ranks(3, [](ops::Team& team) {
+    const auto depth = [](int rank) { return 20 + 100 * rank; };
+    Matrix sum(200, 100);
+    for (int rank = 0; rank < 3; ++rank)
+      sum.add_product(Matrix(200, depth(rank), rank, 1), Matrix(depth(rank), 100, 9, 1));
+    const ops::DeviceArray a(Matrix(200, depth(team.rank()), team.rank(), 1).stored_as<half>());
+    const ops::DeviceArray b(Matrix(depth(team.rank()), 100, 9, 1).stored_as<half>());
+    ops::FusedConfig config{{}, 3 + 5 * team.rank(), 1 + team.rank()};
+    config.gemm.l1 = {32, 32, 32};
+    config.gemm.cores = 2 + team.rank();
+    const ops::GemmAllReduce<half> fused(team, {200, 100, depth(team.rank())}, config);
+    auto* c = team.allocate<half>(sum.values.size());
+    fused.launch(a.data(), b.data(), c, team.rank() == 1 ? FusedMode::Sequential : FusedMode::Overlapped);
+    team.synchronize();
+    EXPECT_TRUE(equals_rounded(ops::download(c, sum.values.size()), sum.values));
+  });
+}
+
+/// Each rank starts with another team, and a plain GEMM in between needs the cube cores too.
+TEST(Fused, TwoTeamsOnTwoStreamsDoNotDeadlock) {
+  static constexpr ops::GemmProblem kProblem{1024, 1024, 32};
+  struct MicroBatch {
+    explicit MicroBatch(ops::Team& team)
+        : team(team), up(team, kProblem), down(team, kProblem), x(team.allocate<half>(up.shard_capacity())) {
+      ops::upload(x, std::vector<half>(up.shard_capacity(), half(1.0F)));
+    }
+    void launch() {
+      plain.launch(team.stream(), ones.data(), ones.data(), c.data());
+      up.launch(x, ones.data(), c.data());
+      down.launch(ones.data(), ones.data(), share.data());
+    }
+
+    ops::Team& team;
+    ops::AllGatherGemm<half> up;
+    ops::GemmReduceScatter<half> down;
+    half* x;
+    ops::Gemm<half> plain{kProblem};
+    ops::DeviceArray<half> ones{std::vector<half>(kProblem.m * kProblem.k, half(1.0F))};
+    ops::DeviceArray<half> c{kProblem.m * kProblem.n};
+    ops::DeviceArray<half> share{kProblem.m * kProblem.n / 2};
+  };
+  on_ranks(2, [](ops::Team& team) {
+    MicroBatch first(team);
+    const ops::Stream stream;
+    team.barrier();
+    ops::Team other(team.comm(), stream.get(), team.unused_windows());
+    MicroBatch second(other);
+    other.barrier();
+    for (int layer = 0; layer < 3; ++layer) {
+      (team.rank() == 0 ? first : second).launch();
+      (team.rank() == 0 ? second : first).launch();
+    }
+    for (const MicroBatch* batch : {&first, &second}) {
+      batch->team.synchronize();
+      EXPECT_TRUE(is_close(batch->c.read(), 32));
+      EXPECT_TRUE(is_close(batch->share.read(), 64));
+    }
+    team.barrier();
   });
 }
 

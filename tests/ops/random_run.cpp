@@ -1,5 +1,7 @@
 // One operator, chosen with its sizes, blocks and data by the seed in the only argument. It prints its choice, and
 // fails if an element is wrong.
+#include <numeric>
+
 #include "matrices.hpp"
 #include "tilepod/ops/collectives.hpp"
 #include "tilepod/ops/fused.hpp"
@@ -53,7 +55,9 @@ class RandomRun {
     const int ranks = team_.size();
     const int64_t count = draw_size("count", 18);
     const auto root = static_cast<int>(draw("root", ranks));
-    const ops::CollectiveOptions options{ops::Algorithm(draw("algorithm", 6)), static_cast<int>(draw("blocks", 49))};
+    const auto per_server = static_cast<int>(std::gcd(1 + draw("server", 4), ranks));
+    const ops::CollectiveOptions options{ops::Algorithm(draw("algorithm", 8)), static_cast<int>(draw("blocks", 49)),
+                                         per_server};
     const ops::DeviceArray<T> plain(2 * count * ranks);
     T* src = draw("window", 2) == 1 ? team_.allocate<T>(2 * count * ranks) : plain.data();
     T* dst = src + count * ranks;
@@ -89,6 +93,7 @@ class RandomRun {
     ops::FusedConfig config;
     config.gemm.l1 = {16 << draw("tile m", 4), 16 << draw("tile n", 4), 32};
     config.vector_blocks = 1 + static_cast<int>(draw("blocks", 48));
+    config.chunk = static_cast<int>(draw("chunk", 5));
     const bool gathers = kind > kGemmReduceScatter;
     const auto a_of = [&](int rank) { return Matrix(problem.m, problem.k, seed_ + (gathers ? 0 : rank), 1); };
     const auto b_of = [&](int rank) { return Matrix(problem.k, problem.n, seed_ + 100 + rank, 1); };

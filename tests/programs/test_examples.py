@@ -8,6 +8,7 @@ from harness import SAMPLES, TILEPOD, output_of, run
 
 BUILT = Path(os.environ["EXAMPLES"])
 STEPS = sorted(path.stem.removeprefix("8_") for path in (SAMPLES.parents[2] / "examples").glob("[0-9]_*"))
+STEPS += ["12_tensor_parallel_mlp", "13_expert_parallel_moe"]
 SHAPE = "300x528x256"
 
 

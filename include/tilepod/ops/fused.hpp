@@ -4,6 +4,7 @@
 
 #include "tilepod/ops/fused/defaults.hpp"
 #include "tilepod/ops/fused/gather_kernels.hpp"
+#include "tilepod/ops/fused/padding_kernel.hpp"
 #include "tilepod/ops/fused/reduce_kernels.hpp"
 #include "tilepod/ops/gemm.hpp"
 
@@ -49,13 +50,12 @@ class Fused {
   /// Queues the copies of the operands that are padded, which the result then names.
   Multiplication prepare(const In* a, const In* b, const Out* c, FusedMode mode) const {
     if (mode > FusedMode::Overlapped) refuse(name(), ": ", static_cast<int>(mode), " is no FusedMode");
-    GemmLaunch work{};
-    work.multiplication = multiplication_of(schedule(), a, b, c);
-    work.a_padding = padded_a_.redirect(work.multiplication.a);
-    work.b_padding = padded_b_.redirect(work.multiplication.b);
+    Multiplication work = multiplication_of(schedule(), a, b, c);
+    const Padding of_a = padded_a_.redirect(work.a);
+    const Padding of_b = padded_b_.redirect(work.b);
     if ((plan_.pads_a || plan_.pads_b) && mode != FusedMode::CommunicationOnly)
-      pad_operands<In><<<kPaddingBlocks, nullptr, team_.stream()>>>(pack(work));
-    return work.multiplication;
+      pad_operands<In><<<kPaddingBlocks, nullptr, team_.stream()>>>(of_a, work.a, of_b, work.b);
+    return work;
   }
 
   /// Each half is called with its stream.
@@ -120,12 +120,7 @@ class FusedReduction : public Fused<In, Out> {
     work.product = reinterpret_cast<uint64_t>(product);
     work.share = reinterpret_cast<uint64_t>(share);
     work.is_overlapped = mode == FusedMode::Overlapped;
-    if (GemmConfig& config = work.multiplication.schedule.config;
-        work.is_overlapped && config.policy != GemmPolicy::Preload) {
-      // The next block's first tile then loads while the pipes drain for the signal.
-      config.policy = GemmPolicy::Preload;
-      config.shuffles_k = false;
-    }
+    if (work.is_overlapped) work.multiplication.schedule = work.plan.schedule_between_signals();
     this->run(
         mode, FusedMode::ComputeOnly,
         [&](aclrtStream stream) {

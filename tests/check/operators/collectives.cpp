@@ -30,7 +30,7 @@ TEST(Operators, HostChain) {
     half* data = rank.symmetric(as<half>(varied(kCount, rank.id())));
     const ops::Peers windows = rank.team().unused_windows();
     rank.team().allocate_signals(1 << 14);
-    const ops::Team chained({windows, 2}, rank.stream());
+    const ops::Team chained({windows, {2}}, rank.stream());
     ops::all_reduce(chained, data, data, kCount, ops::ReduceOp::Sum, {ops::Algorithm::MeshReduce, 2});
     expect_exactly(rank, data, sum_over(rank, kCount, 0));
   });

@@ -106,9 +106,15 @@ class Reductions {
 
   /// All data passes through rank 0.
   AICORE void built_in(const Piece<T>& piece) const {
+    const Range own = piece.block_share();
+    if (peers_.rank != 0 || own.count == 0) return;
+    reduce_by_instruction(piece, own);
+    send_to_all(peers_, piece.dst + own.first, piece.dst + own.first, own.count);
+  }
+
+  /// A group takes a third of the stack, so this one is gone before the next is made.
+  AICORE __attribute__((noinline)) void reduce_by_instruction(const Piece<T>& piece, Range own) const {
     if constexpr (kHasBuiltInReduce<T>) {
-      const Range own = piece.block_share();
-      if (peers_.rank != 0 || own.count == 0) return;
       using Tiles = CopyTiles<T, 1>;
       Tiles received(1, own.count);
       typename Tiles::Chunk sum = received.ping;
@@ -116,7 +122,6 @@ class Reductions {
       Group<T> sources(peers_, piece.src + own.first, own.count);
       Rows<T> result = row_at(piece.dst + own.first, own.count);
       pto::comm::TREDUCE(sources.group, result, sum, received.ping, received.pong, work_.reduction);
-      send_to_all(peers_, piece.dst + own.first, piece.dst + own.first, own.count);
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "tilepod/ops/fused/plan.hpp"
 
@@ -38,11 +39,12 @@ class FusedEstimate {
   }
 
   double total(bool pads_a, bool pads_b) const {
-    constexpr double kLaunch = 8000;
-    constexpr double kByteCopied = 1.0 / 1000;
+    constexpr double kLaunch = 6000;
+    constexpr double kByteCopied = 1.0 / 1700;
     const int64_t copied = ((pads_a ? problem_.m : 0) + (pads_b ? problem_.n : 0)) * problem_.k * element_bytes_;
-    return std::max(gemm(pads_a, pads_b), links()) +
-           (copied > 0 ? kLaunch + kByteCopied * static_cast<double>(copied) : 0);
+    // Halves of like length hide each other least.
+    const double overlapped = std::pow(std::pow(gemm(pads_a, pads_b), 4) + std::pow(links(), 4), 0.25);
+    return overlapped + (copied > 0 ? kLaunch + kByteCopied * static_cast<double>(copied) : 0);
   }
 
  private:
@@ -88,14 +90,15 @@ inline void choose_padding(const FusedEstimate& estimate, bool may_pad_a, FusedP
 
 inline GemmConfig with_default_order(Fusion fusion, const GemmProblem& problem, GemmConfig gemm, int element_bytes,
                                      int cores) {
-  constexpr int32_t kBandsGatheredTogether = 4;
+  constexpr int32_t kRowsGatheredTogether = 512;
   constexpr int64_t kMostRowsInL2 = 4096;
   if (gemm.l1.m == 0 && gemm.l1.n == 0 && gemm.l1.k == 0 && gemm.l0.k == 0)
     gemm.l1 = default_fused_tile(problem, element_bytes, gemm.cores > 0 ? gemm.cores : cores);
   // Column by column, the ranks' rows come most evenly, but A has to stay in L2.
   const int32_t columns = problem.m <= kMostRowsInL2 ? 1 : 3;
   if (gemm.swizzle.offset == 0 && gemm.swizzle.direction == 0 && fusion != Fusion::AllReduce)
-    gemm.swizzle = fusion == Fusion::AllGather ? Swizzle{kBandsGatheredTogether, 0} : Swizzle{columns, 1};
+    gemm.swizzle = fusion == Fusion::AllGather ? Swizzle{std::max(kRowsGatheredTogether / std::max(gemm.l1.m, 1), 1), 0}
+                                               : Swizzle{columns, 1};
   return gemm;
 }
 

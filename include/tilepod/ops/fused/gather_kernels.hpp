@@ -46,7 +46,7 @@ AICORE void fetch_strip(const OperandGather& work, Mover<T>& mover, int64_t band
     const Range rows = intersect(left, shard);
     __gm__ T* there =
         on_peer(peers, reinterpret_cast<__gm__ T*>(work.shard), owner) + (rows.first - shard.first) * problem.k;
-    mover.copy_rows(here + cols.first, there + cols.first, rows.count, cols.count, problem.k);
+    mover.copy_rows(here + cols.first, problem.k, there + cols.first, problem.k, rows.count, cols.count);
     here += rows.count * problem.k;
     left = {rows.end(), left.count - rows.count};
   }

@@ -18,7 +18,7 @@ namespace internal {
 
 enum class Fusion : uint8_t { AllReduce, ReduceScatter, AllGather };
 
-constexpr int kPaddingBlocks = 32;
+constexpr int kPaddingBlocks = 24;
 /// Of a block of C, for one vector block to reduce.
 constexpr int64_t kRowsInAPiece = 16;
 
@@ -42,6 +42,13 @@ struct FusedPlan {
   OPS_HOST_AND_DEVICE bool ends_chunk(int64_t wave) const {
     const int64_t left = waves() - 1 - wave;
     return wave == 0 || left % smaller(chunk, left < 4 ? 1 : left < 8 ? 2 : left) == 0;
+  }
+  /// The next block's first tile then loads while the pipes drain for a signal.
+  GemmSchedule schedule_between_signals() const {
+    GemmSchedule preloading = schedule;
+    if (schedule.config.policy != GemmPolicy::Preload) preloading.config.shuffles_k = false;
+    preloading.config.policy = GemmPolicy::Preload;
+    return preloading;
   }
   /// The bands are dealt out to the ranks' shares of M in turn, so that in a ReduceScatter each wave has rows for all.
   OPS_HOST_AND_DEVICE GemmTask dealt_task(int64_t number, int ranks) const {

@@ -128,7 +128,7 @@ class ProductReducer {
       const Range rows = plan_.rows_reduced_by(peer, peers_.ranks, part / others, task.rows);
       __gm__ T* here = corner(rows, task.cols);
       summed.await(part / others);
-      mover.copy_rows(here, on_peer(peers_, here, peer), rows.count, task.cols.count, pitch_);
+      mover.copy_rows(here, pitch_, on_peer(peers_, here, peer), pitch_, rows.count, task.cols.count);
     }
     mover.finish();
   }

@@ -29,21 +29,11 @@ AICORE inline Range vector_cores_share(int64_t count, int64_t unit = 1) {
 }
 
 template <typename In>
-AICORE void pad(const Padding& padding, const Operand& padded, Range lines) {
+AICORE void pad(const Padding& padding, const Operand& padded) {
+  const Range lines = vector_cores_share(padding.lines);
   copy_rows(reinterpret_cast<__gm__ In*>(padded.data) + lines.first * padded.pitch, padded.pitch,
             reinterpret_cast<__gm__ In*>(padding.original) + lines.first * padding.length, padding.length, lines.count,
             padding.length);
-}
-
-/// The first half of `padding_gemm`, for a product that must leave the vector cores to others.
-template <typename In>
-__global__ __vector__ AICORE void pad_operands(Packed<GemmLaunch> packed) {
-  const GemmLaunch& work = packed.get();
-  const auto share = [](const Padding& padding) {
-    return split_evenly(padding.lines, get_block_num(), get_block_idx());
-  };
-  pad<In>(work.a_padding, work.multiplication.a, share(work.a_padding));
-  pad<In>(work.b_padding, work.multiplication.b, share(work.b_padding));
 }
 
 template <typename In, typename Out>
@@ -57,8 +47,8 @@ __global__ __mix__(1, 2) AICORE void padding_gemm(Packed<GemmLaunch> packed) {
   const GemmLaunch& work = packed.get();
   set_ffts_base_addr(work.flag_base);
   if ASCEND_IS_AIV {
-    pad<In>(work.a_padding, work.multiplication.a, vector_cores_share(work.a_padding.lines));
-    pad<In>(work.b_padding, work.multiplication.b, vector_cores_share(work.b_padding.lines));
+    pad<In>(work.a_padding, work.multiplication.a);
+    pad<In>(work.b_padding, work.multiplication.b);
   }
   pto::SYNCALL<pto::SyncCoreType::Mix>();
   if ASCEND_IS_AIC {

@@ -58,11 +58,11 @@ AICORE void stage_tokens(const Dispatch& work, Range tokens) {
     if constexpr (!std::is_same_v<Given, Sent>) {
       stager.quantise(staged, reinterpret_cast<__gm__ float*>(staged + plan.scale_offset()), row, hidden);
     } else {
-      stager.copy_rows(staged, row, 1, hidden, hidden);
+      stager.copy(staged, row, hidden);
     }
     if constexpr (sizeof(Given) == 1) {
       auto* scale = reinterpret_cast<__gm__ Sent*>(work.x_scales + token * sizeof(float));
-      stager.copy_rows(staged + plan.scale_offset(), scale, 1, sizeof(float), sizeof(float));
+      stager.copy(staged + plan.scale_offset(), scale, sizeof(float));
     }
   }
   stager.finish();

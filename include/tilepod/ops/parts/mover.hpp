@@ -32,15 +32,19 @@ class Mover {
  public:
   static constexpr uint32_t kEndInUb = Plan::kEnd;
 
-  AICORE void copy_rows(__gm__ T* dst, __gm__ T* src, int64_t rows, int64_t cols, int64_t pitch) {
+  AICORE void copy_rows(__gm__ T* dst, int64_t dst_pitch, __gm__ T* src, int64_t src_pitch, int64_t rows,
+                        int64_t cols) {
     for (int64_t row = 0; row < rows; row += kRows) {
       for (int64_t col = 0; col < cols; col += kCols) {
         const int64_t down = smaller(kRows, rows - row);
         const int64_t across = smaller(kCols, cols - col);
-        pass(rows_at(src + row * pitch + col, down, across, pitch), {dst + row * pitch + col, down, across, pitch});
+        pass(rows_at(src + row * src_pitch + col, down, across, src_pitch),
+             {dst + row * dst_pitch + col, down, across, dst_pitch});
       }
     }
   }
+
+  AICORE void copy(__gm__ T* dst, __gm__ T* src, int64_t count) { copy_rows(dst, count, src, count, 1, count); }
 
   /// Loads one tile. Its stores are issued behind the next loads, or by `flush`.
   AICORE void pass(Rows<T> source, const Target& target) {
