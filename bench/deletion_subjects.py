@@ -52,9 +52,10 @@ def operators(folder: Path) -> list[Subject]:
     for file in folder.rglob("*.?pp"):
         file.write_text(file.read_text().replace('"tilepod/ops/', '"ops/').replace('"tilepod/testing', '"testing'))
     files = {
-        "collectives": ["ops/agreement.hpp", "ops/collectives/*", "ops/parts/r[ae][nd]*", "ops/parts/signals.hpp"],
+        "collectives": ["ops/agreement.hpp", "ops/collectives/*", "ops/parts/*reducer*", "ops/parts/rank*", "ops/parts/signals.hpp"],
         "gemm": ["ops/gemm/*", "ops/parts/ping_pong.hpp"],
         "fused": ["ops/fused.hpp", "ops/fused/*"],
+        "moe": ["ops/moe/*"],
         "parts": ["ops/parts/counter_barrier.hpp", "ops/parts/ready_queue.hpp"],
     }
     build = "tilepod cc -xcce -O1 -I. {}.cpp -lgtest_main -lgtest -o program"

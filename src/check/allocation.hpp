@@ -27,7 +27,7 @@ struct Allocation {
   GarbageMap contents = {};
   /// Where garbage has been stored since the allocation was last read, by the site of the store.
   std::map<std::uint64_t, Range> unread_garbage = {};
-  std::unordered_map<std::int64_t, SignalWord> signals = {};
+  std::map<std::int64_t, SignalWord> signals = {};
   std::map<std::int64_t, Part> parts = {};  // by offset
 
   bool is_window() const { return facts.kind == fabric::BufferKind::Window; }

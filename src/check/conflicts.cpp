@@ -31,6 +31,20 @@ bool is_whole_line_signal(const Record& write) {
   return write.use == Use::Write && write.action->call.is_of_shmem() && write.route != Route::Direct;
 }
 
+/// The shadow forgets a write that another covers. If that one cleared a signal, a wait must still know of it.
+void keep_unseen_writes_to_signals(Allocation& allocation, const Extent& extent) {
+  const Range span = extent.span();
+  for (auto word = allocation.signals.lower_bound(span.begin);
+       word != allocation.signals.end() && word->first < span.end; ++word) {
+    const Extent bytes(word->first, sizeof(std::int32_t));
+    if (!extent.overlap(bytes)) continue;
+    for (const Record* write : Conflicts::writes_to(allocation, bytes)) {
+      if (write->route != Route::Signal && write->order > word->second.synchronised_at)
+        word->second.note_unseen_write(write->action->stamp);
+    }
+  }
+}
+
 }  // namespace
 
 struct Conflicts::Pair {
@@ -73,6 +87,7 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
   allocation.shadow.for_each_write(record.is_write() ? with_neighbours(extent) : extent, visit);
   if (record.is_write()) allocation.shadow.for_each_read(extent, visit);
   if (!earlier_sums.empty() && record.digest != 0) judge_order_of_sums(allocation, extent, record, earlier_sums);
+  if (record.use == Use::Write && record.route != Route::Signal) keep_unseen_writes_to_signals(allocation, extent);
   record.order = next_order();
   record.span = extent.span();
   allocation.shadow.add(extent, std::move(record));

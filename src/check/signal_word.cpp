@@ -41,7 +41,14 @@ void SignalWord::Era::absorb_oldest(std::size_t count) {
 
 void SignalWord::note_write(std::int32_t value, std::vector<ActionPtr> writes, std::vector<Stamp> fresh) {
   if (eras_.size() == kMaxEras) eras_.pop_front(), began_unwritten = false;
+  fresh.insert(fresh.end(), unseen_.begin(), unseen_.end());
+  unseen_.clear();
   eras_.push_back({value, std::move(writes), std::move(fresh), {}, {}});
+}
+
+void SignalWord::note_unseen_write(Stamp write) {
+  if (unseen_.size() == kMaxAdds) unseen_.pop_front();
+  unseen_.push_back(write);
 }
 
 void SignalWord::note_add(std::int32_t amount, std::int32_t value_after, ActionPtr add) {

@@ -14,6 +14,8 @@ class SignalWord {
  public:
   /// The word has been given `value` by these writes, of which `fresh` are new since its last value was noted.
   void note_write(std::int32_t value, std::vector<ActionPtr> writes, std::vector<Stamp> fresh = {});
+  /// This write is overwritten before any signal or wait has seen its value.
+  void note_unseen_write(Stamp write);
   void note_add(std::int32_t amount, std::int32_t value_after, ActionPtr add);
 
   enum class Outcome : std::uint8_t {
@@ -45,8 +47,8 @@ class SignalWord {
   struct Era {
     std::int64_t value;
     std::vector<ActionPtr> writes;
-    std::vector<Stamp> fresh;
-    Clock earlier_adds;  // those that `value` includes
+    std::vector<Stamp> fresh;  // with those that nobody saw before them
+    Clock earlier_adds;        // those that `value` includes
     std::deque<Add> adds;
 
     void absorb_oldest(std::size_t count);
@@ -55,6 +57,7 @@ class SignalWord {
   static bool learn_from_adds(Timeline& waiter, const Era& era, std::int64_t needed);
 
   std::deque<Era> eras_;
+  std::deque<Stamp> unseen_;  // since the last era began
 };
 
 }  // namespace tilepod::check

@@ -37,9 +37,10 @@ void CubeLoop::load(const Matrix& operand, Range rows, Range cols) {
 int CubeLoop::load_panel(const ops::GemmTask& task, std::int64_t step) {
   const Range depth = schedule_.panel(task, step, core_);
   const int side = panels_.claim();
-  if (hooks_.before_panel) hooks_.before_panel(out_, task, depth);
-  load(a_, task.rows, depth);
-  load(b_, depth, task.cols);
+  const auto parts = hooks_.before_panel ? hooks_.before_panel(out_, task, depth)
+                                         : ops::internal::Panels{task.rows, depth, depth, task.cols};
+  load(a_, parts.rows_of_a, parts.cols_of_a);
+  load(b_, parts.rows_of_b, parts.cols_of_b);
   panels_.publish(side);
   return side;
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "tilepod/ops/fused/plan.hpp"
 #include "tune/matrix.hpp"
 #include "tune/op_writer.hpp"
 
@@ -14,7 +15,8 @@ class CubeLoop {
   /// What a fused operator does otherwise. Either may be empty.
   struct Hooks {
     std::function<ops::GemmTask(std::int64_t)> task_of{};
-    std::function<void(OpWriter, const ops::GemmTask&, ops::Range depth)> before_panel{};
+    /// It may wait, and returns what to load.
+    std::function<ops::internal::Panels(OpWriter, const ops::GemmTask&, ops::Range depth)> before_panel{};
   };
 
   CubeLoop(OpWriter out, const ops::GemmSchedule& schedule, std::int64_t core, const Matrix& a, const Matrix& b,

@@ -43,9 +43,9 @@ class FusedSimulation {
   }
 
   double run() {
-    if (plan_.pads_a || plan_.pads_b) pad();
     const double barrier = barrier_time();
     const bool gathers = problem_.fusion == Fusion::AllGather;
+    if (plan_.pads()) gathers ? pad_first() : pad_meanwhile();
     if (gathers) now_ += launch_time(1) + barrier;
     const double vector_start = now_ + launch_time((plan_.vector_blocks + 1) / 2) + (gathers ? 0 : barrier);
     gathers ? add_gather(vector_start) : add_reduction(vector_start);
@@ -105,10 +105,9 @@ class FusedSimulation {
     return {catalogue_.add_buffer(0), operand.layout, operand.padded_pitch(), operand.element_bytes};
   }
 
-  static void copy_lines(OpWriter out, Matrix dst, Matrix src, std::int64_t lines, int block) {
+  static void copy_lines(OpWriter out, Matrix dst, Matrix src, Range own) {
     constexpr std::int64_t kLinesInATile = 8;
     dst.layout = src.layout = MatrixLayout::RowMajor;
-    const Range own = ops::split_evenly(lines, kPaddingBlocks, block);
     for (std::int64_t line = own.first; line < own.end(); line += kLinesInATile) {
       const Range tile = ops::intersect({line, kLinesInATile}, own);
       out.add(src.transfer(OpKind::Load, kMte2, tile, {0, src.pitch}));
@@ -117,18 +116,40 @@ class FusedSimulation {
     }
   }
 
-  void pad() {
+  /// In a round for each of `ends`, which are lines of A and of B. Returns the first of the blocks' posts.
+  std::int64_t add_padding(int blocks, const std::vector<std::array<std::int64_t, 2>>& ends) {
     const Matrix a = std::exchange(a_, plan_.pads_a ? padded(a_) : a_);
     const Matrix b = std::exchange(b_, plan_.pads_b ? padded(b_) : b_);
-    for (int block = 0; block < kPaddingBlocks; ++block) {
-      add_core(launch_time(kPaddingBlocks / 2), [&](OpWriter out) {
-        return [=, this] {
-          if (plan_.pads_a) copy_lines(out, a_, a, a.layout == MatrixLayout::RowMajor ? problem_.m : problem_.k, block);
-          if (plan_.pads_b) copy_lines(out, b_, b, b.layout == MatrixLayout::RowMajor ? problem_.k : problem_.n, block);
-          return false;
+    const std::int64_t first_post = add_posts(blocks * std::ssize(ends));
+    for (int block = 0; block < blocks; ++block) {
+      add_core(launch_time((blocks + 1) / 2), [&](OpWriter out) {
+        return [=, this, round = std::int64_t{0}]() mutable {
+          const auto own_lines = [&](int operand) {
+            const std::int64_t first = round > 0 ? ends[round - 1][operand] : 0;
+            return ops::split_evenly(Range{first, ends[round][operand] - first}, blocks, block);
+          };
+          if (plan_.pads_a) copy_lines(out, a_, a, own_lines(0));
+          if (plan_.pads_b) copy_lines(out, b_, b, own_lines(1));
+          report(out, {first_post + round * blocks + block, 1}, 1);
+          return ++round < std::ssize(ends);
         };
       });
     }
+    return first_post;
+  }
+
+  std::array<std::int64_t, 2> all_lines() const {
+    return {a_.layout == MatrixLayout::RowMajor ? problem_.m : problem_.k,
+            b_.layout == MatrixLayout::RowMajor ? problem_.k : problem_.n};
+  }
+
+  void pad_meanwhile() {
+    const int ranks = problem_.fusion == Fusion::ReduceScatter ? problem_.ranks : 1;
+    first_padding_post_ = add_padding(plan_.vector_blocks, {plan_.lines_of_first_wave(ranks), all_lines()});
+  }
+
+  void pad_first() {
+    add_padding(kPaddingBlocks, {all_lines()});
     finish();
     for (const Core& core : cores_) now_ = std::max(now_, core.timed->clock().at);
     cores_.clear();
@@ -196,10 +217,12 @@ class FusedSimulation {
     const auto task_of = [this](std::int64_t number) { return plan_.strips.fitted(schedule_.task(number)); };
     const auto before_panel = [=, this, seen = std::int64_t{0}](OpWriter out, const ops::GemmTask& task,
                                                                 Range depth) mutable {
-      if (plan_.chunk_of(task, depth) < seen) return;
-      seen = plan_.chunk_of(task, depth) + 1;
-      out.add_post(OpKind::Receive, kScalar, first_post + seen * segments - 1);
-      out.add_word_read(plan_.vector_blocks);
+      if (plan_.chunk_of(task, depth) >= seen) {
+        seen = plan_.chunk_of(task, depth) + 1;
+        out.add_post(OpKind::Receive, kScalar, first_post + seen * segments - 1);
+        out.add_word_read(plan_.vector_blocks);
+      }
+      return plan_.panels_to_load(task, depth);
     };
     add_cube_cores({task_of, before_panel}, [](OpWriter /*out*/, std::int64_t /*task*/) {});
   }
@@ -314,11 +337,20 @@ class FusedSimulation {
     const auto task_of = [=, this](std::int64_t number) {
       return plan_.dealt_task(number, scatters ? problem_.ranks : 1);
     };
-    add_cube_cores({task_of}, [=, this, reported = std::int64_t{0}](OpWriter out, std::int64_t task) mutable {
-      const std::int64_t wave = task / multiplied.cores;
-      if (task + multiplied.cores >= schedule_.tasks() || plan_.ends_chunk(wave))
-        report_rounds(out, multiplied, task, std::exchange(reported, wave + 1));
-    });
+    const auto before_panel = [this, loaded = std::int64_t{0}](OpWriter out, const ops::GemmTask& task,
+                                                               Range depth) mutable {
+      if (plan_.pads() && loaded <= task.panels.count && loaded++ % task.panels.count == 0) {
+        out.add_post(OpKind::Receive, kScalar, first_padding_post_ + (loaded == 1 ? 1 : 2) * plan_.vector_blocks - 1);
+        out.add_word_read(plan_.vector_blocks);
+      }
+      return plan_.panels_to_load(task, depth);
+    };
+    add_cube_cores({task_of, before_panel},
+                   [=, this, reported = std::int64_t{0}](OpWriter out, std::int64_t task) mutable {
+                     const std::int64_t wave = task / multiplied.cores;
+                     if (task + multiplied.cores >= schedule_.tasks() || plan_.ends_chunk(wave))
+                       report_rounds(out, multiplied, task, std::exchange(reported, wave + 1));
+                   });
   }
 
   const FusedProblem& problem_;
@@ -331,6 +363,7 @@ class FusedSimulation {
   std::vector<std::uint32_t> windows_;  // by rank
   timing::Engine engine_;
   std::deque<Core> cores_;
+  std::int64_t first_padding_post_ = 0;
   double now_ = 0;  // when the last kernel before the two halves ends
 };
 

@@ -1,7 +1,9 @@
 """Takes each piece of synchronisation out of the operators in turn. The checked run has to fail."""
 
+import subprocess
+
 import pytest
-from checking import HERE, check
+from checking import HERE, TILEPOD, check
 from mutation import Mutated, compile_mutated
 
 LIBRARY = Mutated(HERE.parent.parent / "include/tilepod", "*.hpp")
@@ -10,16 +12,20 @@ MUTANTS = [mutant for mutant in LIBRARY.mutants if mutant.file.startswith("ops/"
 SUBJECTS = {
     "ops/agreement": ["Disagreement"],
     "ops/collectives/host_chain": ["HostChain"],
-    "ops/collectives": ["Collectives"],
-    "ops/fused": ["Fused"],
+    "ops/collectives/uneven": ["Staged"],
+    "ops/collectives": ["Collectives", "Tiers", "Staged"],
+    "ops/fused": ["Fused", "FusedInOneBlock", "FusedAndPadded"],
     "ops/gemm": ["Gemm"],
+    "ops/moe": ["MoeAtOnce", "MoeStreamed"],
+    "ops/parts/batch_reducer": ["Collectives", "MoeAtOnce"],
     "ops/parts/counter_barrier": ["CounterBarrier"],
-    "ops/parts/ready_queue": ["ReadyQueue", "Fused"],
-    "ops/parts": ["Collectives"],
+    "ops/parts/mover": ["Fused"],
+    "ops/parts/ready_queue": ["ReadyQueue"],
+    "ops/parts/reducer": ["Collectives", "HostChain"],
+    "ops/parts": ["Collectives", "Fused"],
 }
 UNFLAGGED = {
     "ops/agreement.hpp: finish_transfers();": "the records are read past the cache, which counts as a poll",
-    "ops/fused/reduce_kernels.hpp: dsb(DSB_DDR);": "it takes a long product, in which test_examples.py would see it",
     "ops/parts/reducer.hpp: PIPE_MTE2, PIPE_MTE3": "this double buffer sets flags in the other direction only",
 }
 
@@ -30,18 +36,22 @@ def renamed(text):
 
 
 @pytest.fixture(scope="module")
-def check_subject(tmp_path_factory):
+def operators(tmp_path_factory):
     folder = tmp_path_factory.mktemp("operators")
     LIBRARY.write(folder, renamed)
     for source in (HERE / "operators").iterdir():
         (folder / source.name).write_text(renamed(source.read_text()))
     (folder / "main.cpp").write_text("".join(f'#include "{source.name}"\n' for source in folder.glob("*.cpp")))
     compile_mutated(folder, "-xcce", "main.cpp", "-lgtest_main", "-lgtest", "-o", "operators")
+    return folder / "operators"
 
-    def run(subject, number):
+
+@pytest.fixture(scope="module")
+def check_subject(operators):
+    def run(subject, number, *flags):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("MUTANT", str(number))
-            return check(folder / "operators", f"--gtest_filter=Operators.{subject}")
+            return check(*flags, operators, f"--gtest_filter=Operators.{subject}")
 
     return run
 
@@ -55,8 +65,17 @@ def is_clean(checked, subject):
 
 @pytest.mark.parametrize("subject", sorted({subject for subjects in SUBJECTS.values() for subject in subjects}))
 def test_the_operators_themselves_are_clean(check_subject, subject):
-    checked = check_subject(subject, -1)
-    assert is_clean(checked, subject), checked.text
+    for seed in range(3):
+        checked = check_subject(subject, -1, "--seed", seed)
+        assert is_clean(checked, subject), checked.text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_operators_are_right_in_any_order(operators, seed, monkeypatch):
+    monkeypatch.setenv("MUTANT", "-1")
+    command = [TILEPOD, "run", "--reorder", "--seed", str(seed), operators, "--gtest_filter=-*Disagreement"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("mutant", MUTANTS, ids=str)

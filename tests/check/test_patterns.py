@@ -23,7 +23,8 @@ ERRORS = {
     "unflushed-write": """result_is_not_flushed load_misses_own_store flag_is_not_flushed slot_sum
         cleans_the_wrong_cache""",
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
-    "signal-residue": "set_works_once counter_is_not_reset layers_share_a_window marker_is_not_cleared",
+    "signal-residue": """set_works_once counter_is_not_reset layers_share_a_window marker_is_not_cleared
+        stored_flag_is_not_cleared""",
     "unbalanced-flag": "flag_clashes_with_put flag_is_set_twice flag_is_left_set",
     "out-of-bounds": """tile_beyond_ub index_beyond_allocation load_into_huge_page put_beyond_allocation
         copy_into_pinned_page""",

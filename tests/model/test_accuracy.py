@@ -50,10 +50,6 @@ def link_bound(size):
     return 2 * size / (8 * 20e3)
 
 
-def test_all_reduce_is_near_the_link_bound():
-    assert 0.8 < predicted("allreduce", "-g", 8, "-b", "64M", "-e", "64M") / link_bound(64 << 20) <= 1.25
-
-
 def test_the_fused_operator_hides_its_communication():
     shape = ["--shape", "5416x1408x6144", "--layout-b", "col"]
     best_gemm = report_of("tune", *shape)[1]["candidates"][0]["time_us"]

@@ -30,12 +30,37 @@ def test_collective(name, memory):
     ]
 
 
-@pytest.mark.parametrize("algorithm", ["ring", "mesh-atomic", "mesh-reduce", "one-shot", "built-in"])
+@pytest.mark.parametrize("algorithm", ["ring", "mesh-atomic", "mesh-reduce", "one-shot", "built-in", "two-shot"])
 def test_bandwidths_follow_from_the_time(algorithm):
     _, report = bench("all_reduce", "-g", 4, "-b", "64K", "-e", "64k", "--algorithm", algorithm)
     (row,) = report["rows"]
     assert row["algbw"] == pytest.approx(65536 / row["time_us"] / 1e3)
     assert row["busbw"] == pytest.approx(1.5 * row["algbw"])
+
+
+@pytest.mark.parametrize("name", ["allreduce", "reducescatter", "allgather", "broadcast", "reduce"])
+def test_tiers(name):
+    _, report = bench(name, "-g", 6, "-b", "96K", "-e", "96K", "--algorithm", "tiered", "--ranks-per-server", 3)
+    assert [(row["wrong"], row["in_place"]["wrong"]) for row in report["rows"]] == [(0, 0)]
+
+
+@pytest.mark.parametrize("memory", ["window", "device"])
+def test_uneven_all_to_all(memory):
+    _, report = bench("alltoallv", "-g", 3, "-b", 96, "-e", "6M", "-f", 256, "--memory", memory)
+    assert [row["wrong"] for row in report["rows"]] == [0, 0, 0]
+
+
+def test_grouped_gemm():
+    _, report = bench("grouped_gemm", "--shape", "500x100x300", "--groups", 9, "--layout-b", "col", "-d", "bf16")
+    assert [(row["count"], row["wrong"]) for row in report["rows"]] == [(500 * 100, 0)]
+
+
+@pytest.mark.parametrize("form", ["latency", "throughput"])
+@pytest.mark.parametrize(("name", "dtype"), [("moe_dispatch", "bf16"), ("moe_dispatch", "i8"), ("moe_combine", "bf16")])
+def test_moe(name, dtype, form):
+    sizes = ["--tokens", 300, "--hidden", 1500, "--topk", 4, "--experts", 12]
+    _, report = bench(name, "-g", 3, *sizes, "-d", dtype, "--form", form)
+    assert [(row["count"], row["wrong"]) for row in report["rows"]] == [(300 * 4 * 1500, 0)]
 
 
 def test_root_reduction_and_steps():

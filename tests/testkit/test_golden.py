@@ -63,6 +63,65 @@ def test_fused_operators(name, pattern):
     assert_results(golden, {rank: np.vstack(golden.all("input")) @ b for rank, b in enumerate(golden.all("input_b"))})
 
 
+def integers(golden, role):
+    return [np.load(golden.folder / f"rank{rank}_{role}.npy") for rank in range(RANKS)]
+
+
+def test_uneven_all_to_all():
+    golden = Golden("alltoallv", "-n", RANKS, "--count", 50, "--npy", "--seed", 2)
+    sent = np.stack(integers(golden, "send_counts"))
+    assert (sent.dtype, len(set(sent.ravel())) > 5) == (np.int64, True)
+    np.testing.assert_array_equal(np.stack(integers(golden, "recv_counts")), sent.T)
+    shares = [np.split(data, counts.cumsum()[:-1]) for data, counts in zip(golden.all("input"), sent, strict=True)]
+    assert_results(golden, {rank: np.concatenate([one[rank] for one in shares]) for rank in range(RANKS)})
+
+
+@pytest.mark.parametrize(("name", "layout"), [("bf16", "row"), ("i8", "col")])
+def test_grouped_gemm(name, layout):
+    flags = ["--shape", "50x37x70", "--groups", 5, "--dtype", name, "--layout-b", layout, "--npy"]
+    golden = Golden("grouped_gemm", "-n", RANKS, *flags)
+    expected = {}
+    for rank, counts in enumerate(integers(golden, "counts")):
+        assert (counts.sum(), counts.min()) == (50, 0)
+        weights = golden.read(rank, "input_b") if layout == "row" else golden.read(rank, "input_b").transpose(0, 2, 1)
+        groups = np.split(golden.read(rank, "input"), counts.cumsum()[:-1])
+        expected[rank] = np.vstack([rows @ b for rows, b in zip(groups, weights, strict=True)])
+    assert_results(golden, expected)
+
+
+MOE = ["-n", RANKS, "--tokens", 7, "--hidden", 20, "--topk", 3, "--experts", 30, "--npy"]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize("name", ["bf16", "i8"])
+def test_moe_dispatch(name, pattern):
+    golden = Golden("moe_dispatch", *MOE, "--dtype", name, "--pattern", pattern)
+    experts = np.concatenate(integers(golden, "expert_ids")).ravel()
+    tokens = widened(np.concatenate(integers(golden, "input")), "bf16").astype(np.float32)
+    counts = np.bincount(experts, minlength=30)
+    np.testing.assert_array_equal(np.concatenate(integers(golden, "golden_counts")), counts)
+    assert counts.min() == 0
+    rows = tokens[experts.argsort(kind="stable") // 3]
+    if name == "i8":
+        largest = np.abs(rows).max(axis=1, keepdims=True)
+        np.testing.assert_array_equal(np.concatenate(integers(golden, "golden_scales")), largest.ravel() / 127)
+        rows = np.rint(rows * (np.float32(127) / np.where(largest > 0, largest, np.float32(1))))
+    assert_results(golden, dict(enumerate(np.split(rows, counts.cumsum()[9:29:10]))))
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_moe_combine(pattern):
+    golden = Golden("moe_combine", *MOE, "--dtype", "f16", "--pattern", pattern)
+    places = np.concatenate(integers(golden, "expert_ids")).ravel().argsort(kind="stable").argsort()
+    rows = np.concatenate(golden.all("input"))[places].reshape(RANKS, 7, 3, 20)
+    sums = (rows * np.stack(integers(golden, "weights"))[..., None]).sum(axis=2)
+    assert_results(golden, dict(enumerate(sums)))
+    golden.write_outputs(sums)
+    assert compare(golden.folder, golden.folder).returncode == 0
+    golden.write_outputs(sums + np.maximum(np.abs(sums), 1) / 4)
+    assert compare(golden.folder, golden.folder).returncode == 1
+
+
 def test_patterns():
     def inputs(pattern, *flags):
         return np.stack(Golden("allgather", "--dtype", "f16", "--pattern", pattern, *flags).all("input"))

@@ -73,3 +73,21 @@ if __name__ == "__main__": torch.multiprocessing.spawn(work, nprocs=2)
 """.replace("meeting", f"{Path.cwd()}/meeting")
     result = with_helpers(*command, sys.executable, write(text))
     assert (result.returncode, result.stdout) == (0, "3.0\n3.0\n"), result.stderr
+
+
+@pytest.mark.parametrize(("ranks", "command"), [(4, "run"), (4, "check"), (2, "profile")])
+def test_the_operators(ranks, command):
+    result = with_helpers(TILEPOD, command, "-n", ranks, sys.executable, HERE / "operators.py")
+    assert result.returncode == 0, result.stderr
+    assert sorted(result.stdout.splitlines()) == [f"rank {rank} verified" for rank in range(ranks)]
+
+
+def test_rows_past_the_capacity_are_raised():
+    text = """
+from tilepod_torch import ops
+moe = ops.MoeExchange(tokens=4, hidden=64, topk=1, experts=2, capacity=5)
+moe.dispatch(x.bfloat16(), torch.zeros(4, 1, dtype=torch.int32, device="npu"), x[:, :1]).counts.cpu()
+"""
+    result = with_helpers(TILEPOD, "run", "-n", 2, sys.executable, write(JOIN + text))
+    assert result.returncode != 0
+    assert "the experts of rank 0 get 8 rows, but its capacity is 5" in result.stderr.partition("RuntimeError")[2]

@@ -4,7 +4,6 @@
 
 #include "tilepod/ops/fused/defaults.hpp"
 #include "tilepod/ops/fused/gather_kernels.hpp"
-#include "tilepod/ops/fused/padding_kernel.hpp"
 #include "tilepod/ops/fused/reduce_kernels.hpp"
 #include "tilepod/ops/gemm.hpp"
 
@@ -30,6 +29,8 @@ class Fused {
     check_vector_blocks(name(), plan_.vector_blocks);
     if (plan_.pads_a) padded_a_ = {problem.layout_a, problem.m, problem.k};
     if (plan_.pads_b) padded_b_ = {problem.layout_b, problem.k, problem.n};
+    padded_a_.zero();
+    padded_b_.zero();
   }
 
   const char* name() const { return name_of_value(kOperation, call_.fields[kOperation]); }
@@ -47,15 +48,17 @@ class Fused {
     return reinterpret_cast<uint64_t>(local_signals_.data());
   }
 
-  /// Queues the copies of the operands that are padded, which the result then names.
-  Multiplication prepare(const In* a, const In* b, const Out* c, FusedMode mode) const {
+  PaddedProduct product_of(const In* a, const In* b, const Out* c, FusedMode mode) const {
     if (mode > FusedMode::Overlapped) refuse(name(), ": ", static_cast<int>(mode), " is no FusedMode");
-    Multiplication work = multiplication_of(schedule(), a, b, c);
-    const Padding of_a = padded_a_.redirect(work.a);
-    const Padding of_b = padded_b_.redirect(work.b);
-    if ((plan_.pads_a || plan_.pads_b) && mode != FusedMode::CommunicationOnly)
-      pad_operands<In><<<kPaddingBlocks, nullptr, team_.stream()>>>(of_a, work.a, of_b, work.b);
-    return work;
+    PaddedProduct product{multiplication_of(schedule(), a, b, c), {}, {}};
+    product.of_a = padded_a_.redirect(product.multiplication.a);
+    product.of_b = padded_b_.redirect(product.multiplication.b);
+    return product;
+  }
+
+  void pad_first(const PaddedProduct& product, FusedMode mode) const {
+    if (plan_.pads() && mode != FusedMode::CommunicationOnly)
+      pad_operands<In><<<kPaddingBlocks, nullptr, team_.stream()>>>(pack(product));
   }
 
   /// Each half is called with its stream.
@@ -95,7 +98,11 @@ class FusedReduction : public Fused<In, Out> {
     const GemmSchedule& schedule = plan.schedule;
     work_.links = team.links();
     work_.plan = plan;
-    work_.local_signals = this->allocate_local_signals((schedule.busy_cores() + plan.summers) * Progress::kLocalPitch);
+    const auto [of_a, of_b] = plan.lines_of_first_wave(fusion == Fusion::ReduceScatter ? team.size() : 1);
+    work_.early_lines_of_a = of_a;
+    work_.early_lines_of_b = of_b;
+    work_.local_signals = this->allocate_local_signals((schedule.busy_cores() + plan.summers + plan.vector_blocks) *
+                                                       Progress::kLocalPitch);
     auto* signals = team.allocate<int32_t>(2 * team.size() * kSignalWords);
     work_.window_signals = reinterpret_cast<uint64_t>(signals);
 
@@ -116,17 +123,20 @@ class FusedReduction : public Fused<In, Out> {
     work.call.fields[kDestination] =
         this->offset_of("C", product, schedule.problem.m * schedule.problem.n * sizeof(Out));
     work.call.seal();
-    work.multiplication = this->prepare(a, b, product, mode);
+    work.operands = this->product_of(a, b, product, mode);
     work.product = reinterpret_cast<uint64_t>(product);
     work.share = reinterpret_cast<uint64_t>(share);
     work.is_overlapped = mode == FusedMode::Overlapped;
-    if (work.is_overlapped) work.multiplication.schedule = work.plan.schedule_between_signals();
+    if (work.is_overlapped) work.operands.multiplication.schedule = work.plan.schedule_between_signals();
+    if (!work.is_overlapped) this->pad_first(work.operands, mode);
     this->run(
         mode, FusedMode::ComputeOnly,
         [&](aclrtStream stream) {
           multiply_for_reduction<In, Out><<<schedule.busy_cores(), nullptr, stream>>>(pack(work));
         },
-        [&](aclrtStream stream) { reduce_products<Out><<<work.plan.vector_blocks, nullptr, stream>>>(pack(work)); });
+        [&](aclrtStream stream) {
+          reduce_products<In, Out><<<work.plan.vector_blocks, nullptr, stream>>>(pack(work));
+        });
   }
 
  private:
@@ -199,7 +209,9 @@ class AllGatherGemm : public internal::Fused<In, Out> {
     work_.call = this->call_;
     work_.call.fields[internal::kSource] = this->offset_of("the shard of A", shard, shard_capacity() * sizeof(In));
     work_.call.seal();
-    work_.multiplication = this->prepare(gathered_.data(), b, c, mode);
+    const internal::PaddedProduct product = this->product_of(gathered_.data(), b, c, mode);
+    this->pad_first(product, mode);
+    work_.multiplication = product.multiplication;
     work_.shard = reinterpret_cast<uint64_t>(shard);
     work_.c = reinterpret_cast<uint64_t>(c);
     work_.is_overlapped = mode == FusedMode::Overlapped;

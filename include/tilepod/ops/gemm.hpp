@@ -51,6 +51,8 @@ class PaddedCopy {
         pitch_(round_up(length_, 512 / sizeof(T))),
         room_(layout == MatrixLayout::Nz || pitch_ == length_ ? 0 : lines_ * pitch_) {}
 
+  void zero() const { clear(room_.data(), room_.size()); }
+
   /// Points the operand at the copy, if it needs one.
   Padding redirect(Operand& operand) const {
     if (room_.size() == 0) return {};

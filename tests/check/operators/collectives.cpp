@@ -24,6 +24,44 @@ TEST(Operators, Collectives) {
   });
 }
 
+TEST(Operators, Tiers) {
+  run_on_ranks(4, [](Rank& rank) {
+    constexpr int kCount = 4000;
+    const ops::CollectiveOptions tiered{ops::Algorithm::Tiered, 2, 2};
+    half* src = rank.symmetric<half>(4 * kCount);
+    half* dst = rank.symmetric<half>(4 * kCount);
+    for (int seed = 0; seed < 20; seed += 10) {
+      fill_in_stream(rank, src, as<half>(varied(4 * kCount, seed + rank.id())));
+      ops::all_reduce(rank.team(), src, dst, 4 * kCount, ops::ReduceOp::Sum, tiered);
+      fill_in_stream(rank, dst, as<half>(sum_over(rank, 4 * kCount, seed)));
+      ops::all_reduce(rank.team(), src, dst, 4 * kCount, ops::ReduceOp::Sum, tiered);
+      expect_exactly(rank, dst, sum_over(rank, 4 * kCount, seed));
+      ops::reduce_scatter(rank.team(), src, dst, kCount, ops::ReduceOp::Sum, tiered);
+      ops::all_gather(rank.team(), dst, src, kCount, tiered);
+      expect_exactly(rank, src, sum_over(rank, 4 * kCount, seed));
+    }
+  });
+}
+
+/// In pieces, since the window is small.
+TEST(Operators, Staged) {
+  run_on_ranks(3, [](Rank& rank) {
+    constexpr int kCount = 150'000;
+    ops::Peers windows = rank.team().unused_windows();
+    windows.window_bytes = 1 << 19;
+    const ops::Team small(rank.team().comm(), rank.stream(), windows);
+    half* src = rank.device(as<half>(varied(kCount, rank.id())));
+    half* dst = rank.device<half>(kCount);
+    ops::all_reduce(small, src, dst, kCount, ops::ReduceOp::Sum, {ops::Algorithm::MeshReduce, 2});
+    expect_exactly(rank, dst, sum_over(rank, kCount, 0));
+    const ops::Shares thirds{{kCount / 3, kCount / 3, kCount / 3}};
+    half* back = rank.device<half>(kCount);
+    ops::all_to_all_v(small, src, thirds, dst, thirds, 2);
+    ops::all_to_all_v(small, dst, thirds, back, thirds, 2);
+    expect_exactly(rank, back, varied(kCount, rank.id()));
+  });
+}
+
 TEST(Operators, HostChain) {
   run_on_ranks(4, [](Rank& rank) {
     constexpr int kCount = 40'000;

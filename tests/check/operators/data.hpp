@@ -36,6 +36,13 @@ inline std::vector<int> times(const std::vector<int>& a, const std::vector<int>&
   return c;
 }
 
+/// So that only an operator's own order keeps the copy from the kernels, on any rank.
+template <typename T>
+void fill_in_stream(Rank& rank, T* device, const std::vector<T>& values) {
+  const size_t bytes = values.size() * sizeof(T);
+  aclrtMemcpyAsync(device, bytes, rank.device(values), bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, rank.stream());
+}
+
 template <typename T>
 void expect_exactly(Rank& rank, const T* device, const std::vector<int>& expected) {
   EXPECT_TRUE(tilepod::testing::is_close(rank.download(device, expected.size()), expected, {0, 0}));

@@ -4,14 +4,14 @@
 
 namespace {
 
-TEST(Operators, Fused) {
-  run_on_ranks(2, [](Rank& rank) {
+void run_fused(int vector_blocks) {
+  run_on_ranks(2, [vector_blocks](Rank& rank) {
     constexpr int kSide = 96;
     constexpr int kCount = kSide * kSide;
     ops::FusedConfig config;
     config.gemm.l1 = {32, 32, 32};
     config.gemm.cores = 2;
-    config.vector_blocks = 2;
+    config.vector_blocks = vector_blocks;
     const ops::GemmAllReduce<half> reduced(rank.team(), {kSide, kSide, kSide}, config);
     ops::AllGatherGemm<half> gathered(rank.team(), {kSide, kSide, kSide}, config);
     half* a = rank.symmetric<half>(kCount);
@@ -19,13 +19,10 @@ TEST(Operators, Fused) {
     const std::vector<int> weights = varied(kCount, 0);
     const half* b = rank.device(as<half>(weights));
     int seed = 0;
-    // In the stream, so that only the operator's own order keeps it from the kernels.
-    const auto fill_a = [&] {
-      const half* next = rank.device(as<half>(varied(kCount, (seed += 2) + rank.id())));
-      aclrtMemcpyAsync(a, 2 * kCount, next, 2 * kCount, ACL_MEMCPY_DEVICE_TO_DEVICE, rank.stream());
-    };
+    const auto fill_a = [&] { fill_in_stream(rank, a, as<half>(varied(kCount, (seed += 2) + rank.id()))); };
     for (const auto mode : {ops::FusedMode::Overlapped, ops::FusedMode::Sequential}) {
       fill_a();
+      reduced.launch(a, b, c, mode);
       reduced.launch(a, b, c, mode);
       expect_exactly(rank, c, times(plus(varied(kCount, seed), varied(kCount, seed + 1)), weights, kSide));
       fill_a();
@@ -36,5 +33,23 @@ TEST(Operators, Fused) {
     }
   });
 }
+
+/// Only a large product gains by padding.
+TEST(Operators, FusedAndPadded) {
+  run_on_ranks(1, [](Rank& rank) {
+    constexpr int kSide = 520;
+    ops::FusedConfig config;
+    config.gemm.cores = 1;
+    config.vector_blocks = 4;
+    const ops::GemmAllReduce<half> reduced(rank.team(), {kSide, kSide, kSide}, config);
+    const half* ones = rank.device(as<half>(std::vector(kSide * kSide, 1)));
+    half* c = rank.symmetric<half>(kSide * kSide);
+    for (int launch = 0; launch < 2; ++launch) reduced.launch(ones, ones, c);
+    expect_exactly(rank, c, std::vector(kSide * kSide, kSide));
+  });
+}
+
+TEST(Operators, Fused) { run_fused(5); }
+TEST(Operators, FusedInOneBlock) { run_fused(1); }
 
 }  // namespace

@@ -32,23 +32,31 @@ TEST(Operators, CounterBarrier) {
 
 constexpr int kItems = 8;
 
-__global__ __vector__ AICORE void pass_items(ops::ReadyQueue queue, __gm__ int32_t* items) {
+/// An item is the number of a row that the producer has copied.
+__global__ __vector__ AICORE void pass_items(ops::ReadyQueue queue, __gm__ float* source, __gm__ float* rows,
+                                             __gm__ float* results) {
   if (get_block_idx() == 0) {
     ops::QueueProducer producer(queue);
-    for (int item = 0; item < kItems; ++item) producer.push(item);
+    for (int item = 0; item < kItems; ++item) {
+      ops::copy_elements(rows + item * 256, source + item * 256, 256);
+      producer.push(item);
+    }
     return;
   }
   ops::QueueConsumer consumer(queue);
   for (int popped = 0; popped < kItems;) {
-    if (int32_t item = 0; consumer.try_pop(item)) items[popped++] = item;
+    if (int32_t item = 0; consumer.try_pop(item)) ops::copy_elements(results + popped++ * 256, rows + item * 256, 256);
   }
 }
 
 TEST(Operators, ReadyQueue) {
   run_on_ranks(1, [](Rank& rank) {
-    auto* items = rank.device<int32_t>(kItems);
-    pass_items<<<2, nullptr, rank.stream()>>>({rank.signals(ops::ReadyQueue::words_for(2)), 2}, items);
-    EXPECT_EQ(rank.download(items, kItems), (std::vector<int32_t>{0, 1, 2, 3, 4, 5, 6, 7}));
+    const std::vector<int> values = varied(kItems * 256, 0);
+    auto* results = rank.device<float>(values.size());
+    pass_items<<<2, nullptr, rank.stream()>>>({rank.signals(ops::ReadyQueue::words_for(2)), 2},
+                                              rank.device(as<float>(values)), rank.device<float>(values.size()),
+                                              results);
+    expect_exactly(rank, results, values);
   });
 }
 

@@ -183,3 +183,24 @@ PATTERN(signal_is_misaligned, 1, 1) {
   auto* word = reinterpret_cast<int32_t*>(reinterpret_cast<char*>(env.word(0)) + (env.mended ? 4 : 2));
   TNOTIFY(Signal(word), 1, NotifyOp::Set);  // @signal_is_misaligned
 }
+
+// No wait sees the word between its clearing and its next store.
+KERNEL_PATTERN(stored_flag_is_not_cleared, __vector__, 2, 1, 2) {
+  const auto store_flag = [&env](int32_t value) {
+    RowTileOf<int32_t> flags(1024);
+    for (int word = 0; word < kRowFloats; ++word) flags.SetValue(word, value);
+    DRAIN();
+    TSTORE(Rows<1, int32_t>(env.word(1, 4)), flags);
+    DRAIN();
+  };
+  RowTile tile = loaded_tile(env);
+  if (env.rank == 0) {
+    TWAIT(env.signal(0), env.round, WaitCmp::GE);
+    TSTORE(Row(env.on(1)), tile);
+    return store_flag(1);
+  }
+  if (env.mended) store_flag(0);
+  TNOTIFY(env.signal(0), 1, NotifyOp::AtomicAdd);
+  TWAIT(env.signal(1, 4), 1, WaitCmp::EQ);  // @stored_flag_is_not_cleared
+  TLOAD(tile, Row(env.own()));
+}

@@ -39,12 +39,13 @@ class FusedEstimate {
   }
 
   double total(bool pads_a, bool pads_b) const {
-    constexpr double kLaunch = 6000;
+    // A reduction pads most lines behind its first wave.
+    const double launch = fusion_ == Fusion::AllGather ? 6000 : 1000;
     constexpr double kByteCopied = 1.0 / 1700;
     const int64_t copied = ((pads_a ? problem_.m : 0) + (pads_b ? problem_.n : 0)) * problem_.k * element_bytes_;
     // Halves of like length hide each other least.
     const double overlapped = std::pow(std::pow(gemm(pads_a, pads_b), 4) + std::pow(links(), 4), 0.25);
-    return overlapped + (copied > 0 ? kLaunch + kByteCopied * static_cast<double>(copied) : 0);
+    return overlapped + (copied > 0 ? launch + kByteCopied * static_cast<double>(copied) : 0);
   }
 
  private:
@@ -114,6 +115,7 @@ inline FusedPlan plan_fusion(Fusion fusion, const GemmProblem& problem, const Fu
                  config.chunk,
                  false,
                  false,
+                 512 / element_bytes,
                  1,
                  0,
                  0};

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "tilepod/ops/agreement.hpp"
-#include "tilepod/ops/fused/plan.hpp"
-#include "tilepod/ops/gemm/cube.hpp"
-#include "tilepod/ops/parts/mover.hpp"
+#include "tilepod/ops/fused/padding.hpp"
 
 namespace tilepod::ops::internal {
 
@@ -91,7 +89,7 @@ class ArrivingBlocks {
       await_signal(work_.progress_of(0), WaitCmp::GE, static_cast<int32_t>(needed), plan_.vector_blocks);
       chunks_seen_ = needed;
     }
-    PlainBlocks{plan_.schedule}.load(a, b, side, task, depth);
+    load_padded(plan_, a, b, side, task, depth);
   }
 
   template <typename Out, typename Sums>

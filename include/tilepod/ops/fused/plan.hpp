@@ -1,6 +1,8 @@
 // How a fused operator cuts its work. Plain C++, shared with the tuner.
 #pragma once
 
+#include <array>
+
 #include "tilepod/ops/fused/strips.hpp"
 #include "tilepod/ops/parts/peers.hpp"
 
@@ -22,6 +24,13 @@ constexpr int kPaddingBlocks = 24;
 /// Of a block of C, for one vector block to reduce.
 constexpr int64_t kRowsInAPiece = 16;
 
+struct Panels {
+  Range rows_of_a;
+  Range cols_of_a;
+  Range rows_of_b;
+  Range cols_of_b;
+};
+
 struct FusedPlan {
   GemmSchedule schedule;
   Strips strips;
@@ -30,9 +39,28 @@ struct FusedPlan {
   // Whether an operand is first copied to lines of 512 bytes.
   bool pads_a;
   bool pads_b;
+  int32_t padding_unit;  // the elements in 512 bytes
   int32_t heralds;
   int32_t summers;
   int32_t fetchers;  // only in an AllReduce
+
+  OPS_HOST_AND_DEVICE bool pads() const { return pads_a || pads_b; }
+  /// A load of the end of a padded line takes some of the zeros along, since a power of two comes in one request.
+  OPS_HOST_AND_DEVICE Panels panels_to_load(const GemmTask& task, Range depth) const {
+    Panels panels{task.rows, depth, depth, task.cols};
+    if (!pads()) return panels;
+    const GemmProblem& problem = schedule.problem;
+    const TileShape& l1 = schedule.config.l1;
+    const auto widen = [this](Range& part, int64_t tile, int64_t line) {
+      const int64_t power = int64_t{1} << (64 - __builtin_clzll(larger(part.count - 1, 1)));
+      if (part.end() == line) part.count = smaller(smaller(power, tile), round_up(line, padding_unit) - part.first);
+    };
+    const bool is_a_by_rows = problem.layout_a == MatrixLayout::RowMajor;
+    const bool is_b_by_rows = problem.layout_b == MatrixLayout::RowMajor;
+    if (pads_a) is_a_by_rows ? widen(panels.cols_of_a, l1.k, problem.k) : widen(panels.rows_of_a, l1.m, problem.m);
+    if (pads_b) is_b_by_rows ? widen(panels.cols_of_b, l1.n, problem.n) : widen(panels.rows_of_b, l1.k, problem.k);
+    return panels;
+  }
 
   // A reduction. In each wave every cube core multiplies one block.
 
@@ -57,6 +85,18 @@ struct FusedPlan {
     const int64_t band = split_evenly(schedule.blocks_down(), ranks, turn % ranks).first + turn / ranks;
     task.rows = GemmSchedule::piece(band, schedule.config.l1.m, schedule.problem.m);
     return task;
+  }
+  /// The lines of A and of B up to the last that the first wave reads. The others are padded behind it.
+  std::array<int64_t, 2> lines_of_first_wave(int ranks) const {
+    const GemmProblem& problem = schedule.problem;
+    int64_t rows = 0;
+    int64_t cols = 0;
+    for (int64_t number = 0; number < schedule.busy_cores(); ++number) {
+      rows = larger(rows, dealt_task(number, ranks).rows.end());
+      cols = larger(cols, dealt_task(number, ranks).cols.end());
+    }
+    return {problem.layout_a == MatrixLayout::RowMajor ? rows : problem.k,
+            problem.layout_b == MatrixLayout::ColumnMajor ? cols : problem.k};
   }
   /// The fetchers have a herald of their own.
   OPS_HOST_AND_DEVICE int64_t roles() const { return heralds + summers + (fetchers > 0 ? 1 + fetchers : 0); }

@@ -28,6 +28,11 @@ class Progress {
                is_last(task) ? all_rounds() : static_cast<int32_t>(task / cores_ + 1));
   }
 
+  /// Of this device's cores.
+  AICORE OPS_INLINE void await_rounds(int32_t rounds) const {
+    await_signal(rounds_, WaitCmp::GE, rounds, cores_, kLocalPitch);
+  }
+
   /// A herald's work for some `ranks`. Its signals wait behind the data on each link in turn, so one speaks for all
   /// that was reported meanwhile.
   template <typename IsReported>
@@ -38,7 +43,7 @@ class Progress {
     };
     for (int32_t rounds = 0; rounds < all_rounds();) {
       rounds = next_after(rounds);
-      await_signal(rounds_, WaitCmp::GE, rounds, cores_, kLocalPitch);
+      await_rounds(rounds);
       while (rounds < all_rounds() && test_signal(rounds_, WaitCmp::GE, next_after(rounds), cores_, kLocalPitch))
         rounds = next_after(rounds);
       tell(ranks, int64_t{rounds} * cores_);

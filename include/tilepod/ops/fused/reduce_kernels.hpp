@@ -4,11 +4,9 @@
 #pragma once
 
 #include "tilepod/ops/agreement.hpp"
-#include "tilepod/ops/fused/plan.hpp"
+#include "tilepod/ops/fused/padding.hpp"
 #include "tilepod/ops/fused/progress.hpp"
-#include "tilepod/ops/gemm/cube.hpp"
 #include "tilepod/ops/parts/batch_reducer.hpp"
-#include "tilepod/ops/parts/mover.hpp"
 
 namespace tilepod::ops::internal {
 
@@ -16,27 +14,45 @@ struct ProductReduction {
   Links links;
   Call call;
   FusedPlan plan;
-  Multiplication multiplication;
+  PaddedProduct operands;
+  int64_t early_lines_of_a;
+  int64_t early_lines_of_b;
   uint64_t product;         // in the window
   uint64_t share;           // of a ReduceScatter; 0 for an AllReduce, which overwrites the products
-  uint64_t local_signals;   // of the cube cores, and then of the summers
+  uint64_t local_signals;   // of the cube cores, of the summers, and of all vector blocks as they pad
   uint64_t window_signals;  // two sets
   bool is_overlapped;
 
-  AICORE Progress multiplied() const { return progress(0, 0, plan.schedule.busy_cores()); }
-  AICORE Progress summed() const { return progress(1, plan.schedule.busy_cores(), plan.summers); }
-  AICORE Progress progress(int set, int64_t first_core, int64_t cores) const {
+  AICORE Progress multiplied() const { return progress(0, 0, plan.schedule.busy_cores(), plan.schedule.tasks()); }
+  AICORE Progress summed() const {
+    return progress(1, plan.schedule.busy_cores(), plan.summers, plan.schedule.tasks());
+  }
+  /// When the halves overlap, the vector blocks pad first, in two rounds.
+  AICORE bool pads() const { return is_overlapped && plan.pads(); }
+  AICORE Progress padded() const {
+    return progress(0, plan.schedule.busy_cores() + plan.summers, plan.vector_blocks, 2 * plan.vector_blocks);
+  }
+  AICORE Progress progress(int set, int64_t first_core, int64_t cores, int64_t tasks) const {
     return {links.peers, reinterpret_cast<__gm__ int32_t*>(local_signals) + first_core * Progress::kLocalPitch,
             reinterpret_cast<__gm__ int32_t*>(window_signals) + set * links.peers.ranks * kSignalWords,
-            static_cast<int>(cores), plan.schedule.tasks()};
+            static_cast<int>(cores), tasks};
   }
 };
 
 struct DealtBlocks : PlainBlocks {
-  const FusedPlan& plan;
-  int ranks;
+  const ProductReduction& work;
+  int64_t panels_loaded = 0;
 
-  AICORE GemmTask task(int64_t number) const { return plan.dealt_task(number, ranks); }
+  AICORE GemmTask task(int64_t number) const {
+    return work.plan.dealt_task(number, work.share != 0 ? work.links.peers.ranks : 1);
+  }
+
+  template <typename Left, typename Right>
+  AICORE void load(const Left& a, const Right& b, int side, const GemmTask& task, Range depth) {
+    if (work.pads() && panels_loaded <= task.panels.count && panels_loaded++ % task.panels.count == 0)
+      work.padded().await_rounds(panels_loaded == 1 ? 1 : 2);
+    load_padded(work.plan, a, b, side, task, depth);
+  }
 };
 
 template <typename In, typename Out>
@@ -44,8 +60,7 @@ __global__ __cube__ AICORE void multiply_for_reduction(Packed<ProductReduction> 
   const ProductReduction& work = packed.get();
   const FusedPlan& plan = work.plan;
   const Progress multiplied = work.multiplied();
-  CubeLoop<In, DealtBlocks> loop(work.multiplication,
-                                 {{plan.schedule}, plan, work.share != 0 ? work.links.peers.ranks : 1});
+  CubeLoop<In, DealtBlocks> loop(work.operands.multiplication, {{plan.schedule}, work});
   for (int64_t task = get_block_idx(); task < plan.schedule.tasks(); task += get_block_num()) {
     loop.multiply(task, reinterpret_cast<__gm__ Out*>(work.product));
     if (work.is_overlapped && (multiplied.is_last(task) || plan.ends_chunk(task / get_block_num())))
@@ -139,19 +154,31 @@ class ProductReducer {
   int64_t pitch_;
 };
 
-template <typename T>
+template <typename In>
+AICORE void pad_for_cubes(const ProductReduction& work) {
+  work.operands.copy<In>({0, work.early_lines_of_a}, {0, work.early_lines_of_b});
+  work.padded().report(get_block_idx());
+  work.operands.copy<In>({work.early_lines_of_a, kMaxMatrixExtent}, {work.early_lines_of_b, kMaxMatrixExtent});
+  work.padded().report(get_block_idx() + get_block_num());
+}
+
+template <typename In, typename T>
 __global__ __vector__ AICORE void reduce_products(Packed<ProductReduction> packed) {
   const ProductReduction& work = packed.get();
   RankBarrier barrier = barrier_of(work.links);
+  if (work.pads()) pad_for_cubes<In>(work);
   // Peers signal only after the ranks have met.
   if (get_block_idx() == 0)
     clear_signals(reinterpret_cast<__gm__ int32_t*>(work.window_signals), 2 * work.links.peers.ranks);
   Agreement(work.links, work.call).meet(barrier, false);
-  for (int64_t role = get_block_idx(); role < work.plan.roles(); role += get_block_num())
+  for (int64_t role = get_block_idx(); role < work.plan.roles(); role += get_block_num()) {
+    if (role != get_block_idx()) pipe_barrier(PIPE_ALL);
     ProductReducer<T>(work).play(role);
+  }
   barrier.leave();
   if (get_block_idx() != 0) return;
   if (work.is_overlapped) work.multiplied().forget_reports();
+  if (work.pads()) work.padded().forget_reports();
   if (work.share == 0) work.summed().forget_reports();
 }
 
