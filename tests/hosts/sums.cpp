@@ -19,7 +19,7 @@ int print_sums(tilepod::ops::Team& team) {
   team.synchronize();
   const std::vector<float> sums = download(in_window, kCount);
   const std::string_view bytes(reinterpret_cast<const char*>(sums.data()), kCount * sizeof(float));
-  say("%d %zu\n", team.links().ranks_per_host, std::hash<std::string_view>()(bytes));
+  say("%d %zu\n", team.topology().ranks_per_host, std::hash<std::string_view>()(bytes));
   return sums == plain.read() ? 0 : 1;
 }
 
