@@ -81,6 +81,7 @@ class BlockCore : public Core {
     try {
       buffers_ =
           shares_buffers() ? buffers_of(place_in_launch(*this) % CrossCoreFlags::kPlacesInBlock) : take_buffers();
+      has_used_buffers_ = shares_buffers();
       (place().is_cube ? launch().cube_body : launch().vector_body)(grid().launch.arguments.data());
     } catch (const std::exception& error) {
       exception = error.what();

@@ -92,6 +92,10 @@ std::byte* Core::take_buffers() const {
   return buffers;
 }
 
+void Core::swap_unused_buffers() {
+  if (!has_used_buffers_) device_.pod().core_memory().give_back(std::exchange(buffers_, take_buffers()));
+}
+
 void Core::resume_issue(const Issue& issue, bool tells_listeners) {
   instruction_ = issue.instruction;
   site_ = issue.site;

@@ -109,11 +109,21 @@ class Core : public runtime::Fiber {
   std::uint64_t instructions_begun() const { return instructions_; }
   const fabric::Memory& memory() const { return memory_; }
 
-  std::byte* buffer_base(Space space) const { return buffers_ + static_cast<int>(space) * runtime::kSpanPerBuffer; }
+  std::byte* buffer_base(Space space) const {
+    has_used_buffers_ = true;
+    return buffers_ + static_cast<int>(space) * runtime::kSpanPerBuffer;
+  }
   /// The same for an Operand's core. Stops the job if the block has none such.
   std::byte* buffer_base(Space space, std::int8_t core) {
+    has_used_buffers_ = true;
     return (core == isa::kOwnCore ? buffers_ : buffers_of(core)) + static_cast<int>(space) * runtime::kSpanPerBuffer;
   }
+  /// Of any address. One before UB is far beyond it.
+  std::size_t distance_from_ub(const void* address) const {
+    return static_cast<const std::byte*>(address) - (buffers_ + static_cast<int>(Space::Ub) * runtime::kSpanPerBuffer);
+  }
+  /// After a wait. Blocks that wait first and then work one by one can all have the memory that is in the CPU's cache.
+  void swap_unused_buffers();
   /// How far operands may reach. That is more than the chip has where tilepod places the tiles.
   std::size_t buffer_bytes(Space space) const { return buffer_bytes_[static_cast<int>(space)]; }
   bool has_buffer(Space space) const { return (spaces_ >> static_cast<int>(space) & 1) != 0; }
@@ -319,6 +329,7 @@ class Core : public runtime::Fiber {
 
   runtime::Device& device_;
   std::byte* buffers_ = nullptr;
+  mutable bool has_used_buffers_ = false;
   /// While the kernel runs. An exception could not pass a signal handler, nor code built without exceptions.
   sigjmp_buf* way_out_ = nullptr;
 

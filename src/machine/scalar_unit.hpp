@@ -19,8 +19,7 @@ inline void access_any(Core& core, const void* address, std::size_t bytes, Use u
                        const void* site) {
   if (core.memory().contains(address)) {
     access_global(core, address, bytes, use, path, site);
-  } else if (std::size_t(static_cast<const std::byte*>(address) - core.buffer_base(Space::Ub)) <
-             runtime::kCoreMemoryBytes) {
+  } else if (core.distance_from_ub(address) < runtime::kCoreMemoryBytes) {
     access_buffer(core, address, bytes, use, path, site);
   }
 }

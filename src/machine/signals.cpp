@@ -126,6 +126,7 @@ class Sweep {
 
 void park(Core& core, const std::function<bool()>& passes, const std::function<std::string()>& describe) {
   core.await({passes, describe, core.last_site(), true, false, fabric::kNever, events::Precedence::SignalWait});
+  core.swap_unused_buffers();
 }
 
 /// Lets out whatever the core has held back. Gives whether the wait is over without parking.

@@ -62,7 +62,10 @@ class SlicedPiece {
   AICORE void copy_in(Range range) const { Fetch<T>{slices_, src_, whole_.count}.run(block_share_of<T>(range)); }
 
   AICORE void reduce(const RankGroup& group, __gm__ T* terms, __gm__ T* own_term, Range range) const {
-    const Range share = block_share_of<T>(range);
+    // It takes half as many blocks to fill the links as a fetch does.
+    const int64_t blocks = larger(smaller(get_block_num(), group.size), ceil_div(get_block_num(), 2));
+    if (get_block_idx() >= blocks) return;
+    const Range share = split_evenly(range, blocks, get_block_idx(), kShareUnit<T>);
     Places<T> sources = group.places(terms + share.first);
     sources.at[group.own] = own_term + share.first;
     reduce_places(work_.reduction, Places<T>(slices_ + share.first), sources, share.count);
