@@ -52,7 +52,13 @@ def operators(folder: Path) -> list[Subject]:
     for file in folder.rglob("*.?pp"):
         file.write_text(file.read_text().replace('"tilepod/ops/', '"ops/').replace('"tilepod/testing', '"testing'))
     files = {
-        "collectives": ["ops/agreement.hpp", "ops/collectives/*", "ops/parts/*reducer*", "ops/parts/rank*", "ops/parts/signals.hpp"],
+        "collectives": [
+            "ops/agreement.hpp",
+            "ops/collectives/*",
+            "ops/parts/*reducer*",
+            "ops/parts/rank*",
+            "ops/parts/signals.hpp",
+        ],
         "gemm": ["ops/gemm/*", "ops/parts/ping_pong.hpp"],
         "fused": ["ops/fused.hpp", "ops/fused/*"],
         "moe": ["ops/moe/*"],

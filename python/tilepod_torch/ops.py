@@ -1,9 +1,9 @@
-"""The operators of `tilepod::ops` on tensors. Each is queued on the current stream. docs/operators.md has the manual."""
+"""The operators of `tilepod::ops` on tensors. Each is queued on the current stream; see docs/operators.md."""
 
 import ctypes
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import torch
 import torch.distributed as dist
@@ -24,7 +24,7 @@ __all__ = [
     "reduce_scatter",
 ]
 
-Group = dist.ProcessGroup | None
+Group: TypeAlias = dist.ProcessGroup | None
 
 FLOATS = (torch.float16, torch.bfloat16, torch.float32)
 INDICES = (torch.int32, torch.int64)
@@ -76,7 +76,9 @@ def reduce_scatter(
     return _reduce(x, True, op, group, algorithm, ranks_per_server)
 
 
-def all_gather(x: torch.Tensor, group: Group = None, algorithm: str = "auto", ranks_per_server: int = 0) -> torch.Tensor:
+def all_gather(
+    x: torch.Tensor, group: Group = None, algorithm: str = "auto", ranks_per_server: int = 0
+) -> torch.Tensor:
     """All ranks' tensors, joined along the first axis."""
     session = session_of(group)
     x = torch.atleast_1d(operand("x", x)).contiguous()
@@ -107,7 +109,8 @@ def all_to_all_v(x: torch.Tensor, sent: Sequence[int], received: Sequence[int], 
     row_bytes = math.prod(x.shape[1:]) * x.element_size()
 
     def in_bytes(counts: Sequence[int]) -> ctypes.Array[ctypes.c_int64]:
-        return (ctypes.c_int64 * session.size)(*(rows * row_bytes for rows in counts))
+        array: ctypes.Array[ctypes.c_int64] = (ctypes.c_int64 * session.size)(*(rows * row_bytes for rows in counts))
+        return array
 
     session.call("moves", None, "all_to_all_v", x, in_bytes(sent), result, in_bytes(received))
     return result
@@ -217,8 +220,11 @@ class MoeExchange:
         x = operand("x", x, [self.dtype if scales is None else torch.int8], "tokens hidden").contiguous()
         expert_ids = _int32(operand("expert_ids", expert_ids, INDICES))
         weights = operand("weights", weights, FLOATS).float().contiguous()
-        given = {"x": (x, (len(x), self.hidden)), "expert_ids": (expert_ids, (len(x), self.topk))}
-        given["weights"] = weights, (len(x), self.topk)
+        given: dict[str, tuple[torch.Tensor, tuple[int, ...]]] = {
+            "x": (x, (len(x), self.hidden)),
+            "expert_ids": (expert_ids, (len(x), self.topk)),
+            "weights": (weights, (len(x), self.topk)),
+        }
         if scales is not None:
             scales = operand("scales", scales, [torch.float32]).contiguous()
             given["scales"] = scales, (len(x),)

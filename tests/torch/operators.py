@@ -1,4 +1,4 @@
-"""Every operator of `tilepod_torch.ops`, against PyTorch on the CPU. The data are small whole numbers, so all is exact."""
+"""Every operator of `tilepod_torch.ops`, against PyTorch on the CPU. Small whole numbers keep all of it exact."""
 
 import pytest
 import torch
