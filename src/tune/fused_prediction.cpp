@@ -266,7 +266,7 @@ class FusedSimulation {
     out.add_word_read(2 * std::int64_t{problem_.ranks});
   }
 
-  /// As ops::BatchReducer, but for its stores, which stay on the device and hold nothing up.
+  /// As ops::BatchReducer.
   void sum(OpWriter out, Sides& inputs, std::int64_t summer, Range rows, Range cols) const {
     for (std::int64_t row = rows.first; row < rows.end(); row += kRowsInAPiece) {
       const Range piece = ops::intersect({row, kRowsInAPiece}, rows);
@@ -276,15 +276,30 @@ class FusedSimulation {
       inputs.hand_over(side);
       out.compute(2, problem_.ranks * piece.count * cols.count * (c_.element_bytes == 2 ? 8 : 4));
       inputs.release(side);
+      out.hand_over(kVector, kMte3, 0);
+      out.add(c_.transfer(OpKind::Store, kMte3, piece, cols));
     }
   }
 
-  void add_piece_summer(double start, std::int64_t summer, const ProgressPosts& multiplied) {
+  /// Of a ReduceScatter. The rank whose rows are multiplied latest ends last.
+  Range latest_share() const {
+    std::vector<double> lateness(problem_.ranks);
+    for (std::int64_t number = 0; number < schedule_.tasks(); ++number) {
+      const ops::GemmTask task = plan_.dealt_task(number, problem_.ranks);
+      for (int rank = 0; rank < problem_.ranks; ++rank) {
+        const Range rows = ops::intersect(task.rows, ops::split_evenly(problem_.m, problem_.ranks, rank));
+        lateness[rank] += static_cast<double>(rows.count * task.cols.count) * static_cast<double>(number + 1);
+      }
+    }
+    return ops::split_evenly(problem_.m, problem_.ranks, std::ranges::max_element(lateness) - lateness.begin());
+  }
+
+  void add_piece_summer(double start, std::int64_t summer, const ProgressPosts& multiplied, Range share) {
     add_core(start, [&](OpWriter out) {
       return [=, this, inputs = Sides(out, kMte2, kVector), number = std::int64_t{0}, piece = summer,
               seen = std::int64_t{0}]() mutable {
         const ops::GemmTask task = plan_.dealt_task(number, problem_.ranks);
-        const Range ours = ops::intersect(task.rows, ops::split_evenly(problem_.m, problem_.ranks, 0));
+        const Range ours = ops::intersect(task.rows, share);
         for (; piece * kRowsInAPiece < ours.count; piece += plan_.summers) {
           await(out, multiplied, number, seen);
           sum(out, inputs, summer, ops::intersect({ours.first + piece * kRowsInAPiece, kRowsInAPiece}, ours),
@@ -317,7 +332,10 @@ class FusedSimulation {
         const auto peer = static_cast<int>(1 + part % others);
         const ops::GemmTask task = schedule_.task(part / others);
         await(out, summed, part / others, seen);
-        fetch(out, on_rank(peer, c_), plan_.rows_reduced_by(peer, problem_.ranks, part / others, task.rows), task.cols);
+        const Range rows = plan_.rows_reduced_by(peer, problem_.ranks, part / others, task.rows);
+        fetch(out, on_rank(peer, c_), rows, task.cols);
+        out.hand_over(kMte2, kMte3, 0);
+        if (rows.count > 0) out.add(c_.transfer(OpKind::Store, kMte3, rows, task.cols));
         part += plan_.fetchers;
         return true;
       };
@@ -329,8 +347,11 @@ class FusedSimulation {
     const ProgressPosts multiplied = add_progress(schedule_.busy_cores());
     const ProgressPosts summed = add_progress(plan_.summers);
     add_herald(start, multiplied, plan_.heralds);
-    for (std::int64_t summer = 0; summer < (scatters ? plan_.summers : summed.cores); ++summer)
-      scatters ? add_piece_summer(start, summer, multiplied) : add_block_summer(start, summer, multiplied, summed);
+    const Range share = scatters ? latest_share() : Range{};
+    for (std::int64_t summer = 0; summer < (scatters ? plan_.summers : summed.cores); ++summer) {
+      scatters ? add_piece_summer(start, summer, multiplied, share)
+               : add_block_summer(start, summer, multiplied, summed);
+    }
     if (!scatters) add_herald(start, summed, 1);
     for (std::int64_t fetcher = 0; fetcher < plan_.fetchers; ++fetcher) add_fetcher(start, fetcher, summed);
 

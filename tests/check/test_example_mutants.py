@@ -7,7 +7,10 @@ from checking import HERE, check
 from mutation import Mutated, compile_mutated
 
 EXAMPLES = Mutated(HERE.parent.parent / "examples", "*.?pp")
-IN_MAIN = [mutant for mutant in EXAMPLES.mutants if "pytorch" not in mutant.file]  # tests/torch has the others
+# tests/torch has those of PyTorch, and the flags of a PingPong are the library's.
+IN_MAIN = [
+    mutant for mutant in EXAMPLES.mutants if "pytorch" not in mutant.file and "swiglu.hpp: PIPE_" not in str(mutant)
+]
 BY_HAND = "7_overlap_by_hand"
 # More blocks than cores, three panels, and a corner block that is small enough to need the cube's barrier.
 SHAPE = "1552x272x768"

@@ -14,7 +14,7 @@ SUBJECTS = {
     "ops/collectives/host_chain": ["HostChain"],
     "ops/collectives/uneven": ["Staged"],
     "ops/collectives": ["Collectives", "Tiers", "Staged"],
-    "ops/fused": ["Fused", "FusedInOneBlock", "FusedAndPadded"],
+    "ops/fused": ["Fused", "FusedInFewBlocks", "FusedAndPadded"],
     "ops/gemm": ["Gemm"],
     "ops/moe": ["MoeAtOnce", "MoeStreamed"],
     "ops/parts/batch_reducer": ["Collectives", "MoeAtOnce"],

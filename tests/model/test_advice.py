@@ -45,7 +45,8 @@ def test_rule(rule):
 def test_a_link_counts_our_gets_and_the_peers_puts():
     _, report = slow_kernel("Advice.root_bottleneck", MENDED=1)
     assert [kernel["link_gbs"] * kernel["time_us"] * 1000 for kernel in report["kernels"]] == pytest.approx(
-        [2 << 18] * 4
+        [2 << 18] * 4,
+        abs=16,  # for the signals
     )
 
 

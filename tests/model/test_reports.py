@@ -26,9 +26,9 @@ def test_kernels(demo):
         assert all(0 < share <= 1 for share in [*kernel["busy"].values(), kernel["balance"]])
         assert sum(step["time_us"] for step in kernel["critical_path"]) == pytest.approx(kernel["time_us"], rel=0.1)
         assert all(Path(step["file"]).exists() and step["line"] > 0 for step in kernel["critical_path"])
-    # A rank fetches its eighth of the product from each peer, and stores the sum to each.
-    moved = {kernel["remote_bytes"] for kernel in report["kernels"]}
-    assert moved == {0, 2 * 7 * 1536 * 1024 * 2 // 8}
+    # A rank fetches its eighth of the product from each peer, and then that peer's sum. Signals add a few words.
+    moved = sorted(kernel["remote_bytes"] for kernel in report["kernels"])
+    assert moved == pytest.approx([0] * 8 + [2 * 7 * 1536 * 1024 * 2 // 8] * 8, rel=1e-4)
 
 
 def test_communication_is_not_total_minus_compute(demo):
@@ -54,7 +54,9 @@ def test_trace_has_arrows_from_notify_to_wait(demo):
 
 
 def test_a_slower_chip_takes_longer():
-    times = [slow_kernel("Advice.overlap", "--chip", chip)[1]["fused"][0]["compute_us"] for chip in ("910b1", "910b4")]
+    times = [
+        slow_kernel("Advice.one_stream", "--chip", chip)[1]["fused"][0]["compute_us"] for chip in ("910b1", "910b4")
+    ]
     assert times[1] > 1.2 * times[0]
 
 

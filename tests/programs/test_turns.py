@@ -31,7 +31,7 @@ def test_gemm_allreduce_repeats():
     runs = repeated(*command)
     counts = runs[0][1]
     assert all("verified: 0 wrong rows" in lines and other == counts for lines, other in runs)
-    assert int(counts["blocks"]) == 2 * 8 * (10 + 40)  # a start and an end each
+    assert int(counts["blocks"]) == 2 * 8 * (14 + 24)  # a start and an end each
     assert all(int(counts[kind]) > 0 for kind in ("pipe steps", "scalar accesses", "signals", "messages"))
     assert counted(8, *command)[1]["order of turns"] != counts["order of turns"]
 

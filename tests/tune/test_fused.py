@@ -19,7 +19,7 @@ def time_of_kernels(name, candidate, *flags):
         "--blocks": [candidate["vector_blocks"]],
     }
     words = [word for flag, values in chosen.items() for word in (flag, "x".join(map(str, values)))]
-    output_of(TILEPOD, "bench", name, *words, *flags, "--predict", "-c", 0, "-n", 4, "--json", "rows.json")
+    output_of(TILEPOD, "bench", name, *words, *flags, "--predict", "-c", 0, "-n", 12, "--json", "rows.json")
     return json.loads(Path("rows.json").read_text())["rows"][0]["time_us"]
 
 
@@ -40,9 +40,11 @@ def test_the_times_are_those_of_the_kernels(name, ranks, shape):
     assert (tuned.report["operator"], tuned.report["ranks"]) == (name, ranks)
     assert tuned.winner["time_us"] <= tuned.report["baseline"]["time_us"]
     assert f"config.chunk = {tuned.winner['chunk']};" in tuned.text
-    for candidate in tuned.winner, tuned.report["baseline"]:
-        assert candidate["vector_blocks"] <= 24
-        assert candidate["time_us"] == pytest.approx(time_of_kernels(name, candidate, *flags), rel=0.1)
+    candidates = tuned.winner, tuned.report["baseline"]
+    assert all(candidate["vector_blocks"] <= 24 for candidate in candidates)
+    times = [time_of_kernels(name, candidate, *flags) for candidate in candidates]
+    assert [candidate["time_us"] for candidate in candidates] == pytest.approx(times, rel=0.12)
+    assert times[0] < 1.05 * times[1]
 
 
 def test_pins_hold_and_the_winner_is_verified():

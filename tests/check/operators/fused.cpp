@@ -50,6 +50,9 @@ TEST(Operators, FusedAndPadded) {
 }
 
 TEST(Operators, Fused) { run_fused(5); }
-TEST(Operators, FusedInOneBlock) { run_fused(1); }
+TEST(Operators, FusedInFewBlocks) {
+  run_fused(1);
+  run_fused(2);
+}
 
 }  // namespace

@@ -55,24 +55,32 @@ TEST(Advice, separate_reduce) {
   });
 }
 
-void multiply_and_reduce(FusedMode mode, std::int64_t depth, TileShape tile) {
-  run_on_ranks(4, [=](Rank& rank) {
-    const GemmProblem problem{1536, 1024, depth, MatrixLayout::RowMajor, MatrixLayout::ColumnMajor};
-    const GemmAllReduce<half> fused(rank.team(), problem, {{GemmFamily::Basic, GemmPolicy::PingPong, tile}});
+TEST(Advice, one_stream) {
+  run_on_ranks(4, [](Rank& rank) {
+    const GemmProblem problem{1536, 1024, 4096, MatrixLayout::RowMajor, MatrixLayout::ColumnMajor};
+    const GemmAllReduce<half> fused(rank.team(), problem, {{GemmFamily::Basic, GemmPolicy::PingPong, {64, 128, 512}}});
     const half* a = rank.device<half>(problem.m * problem.k);
     const half* b = rank.device<half>(problem.k * problem.n);
-    fused.launch(a, b, rank.symmetric<half>(problem.m * problem.n), mode);
+    fused.launch(a, b, rank.symmetric<half>(problem.m * problem.n),
+                 is_mended() ? FusedMode::Overlapped : FusedMode::Sequential);
     rank.synchronize();
   });
 }
 
-TEST(Advice, one_stream) {
-  multiply_and_reduce(is_mended() ? FusedMode::Overlapped : FusedMode::Sequential, 4096, {64, 128, 512});
-}
-
-// With the large tile half of the blocks are finished only at the very end.
+// With all of A in one chunk, the cube cores start only once it has arrived.
 TEST(Advice, overlap) {
-  multiply_and_reduce(FusedMode::Overlapped, 2048, is_mended() ? TileShape{64, 128, 512} : TileShape{128, 256, 256});
+  run_on_ranks(4, [](Rank& rank) {
+    const GemmProblem problem{2048, 3072, 2048, MatrixLayout::RowMajor, MatrixLayout::ColumnMajor};
+    FusedConfig config;
+    if (!is_mended()) {
+      config.gemm.swizzle = {3, 1};
+      config.chunk = 8;
+    }
+    AllGatherGemm<half> fused(rank.team(), problem, config);
+    const half* b = rank.device<half>(problem.k * problem.n);
+    fused.launch(rank.symmetric<half>(problem.m / 4 * problem.k), b, rank.device<half>(problem.m * problem.n));
+    rank.synchronize();
+  });
 }
 
 }  // namespace

@@ -65,15 +65,16 @@ class FusedEstimate {
 /// Where both operands run along K, a tile may have any width, and the one that fills the last wave best wins. K has no
 /// say, since it may differ between the ranks of a reduction.
 inline TileShape default_fused_tile(const GemmProblem& problem, int element_bytes, int cores) {
-  const auto lines_loaded = [&](const TileShape& l1) {
-    return ceil_div(ceil_div(problem.m, l1.m) * ceil_div(problem.n, l1.n), cores) * (l1.m + l1.n);
+  const auto lines_and_blocks = [&](const TileShape& l1) {
+    const int64_t blocks = ceil_div(problem.m, l1.m) * ceil_div(problem.n, l1.n);
+    return std::pair(ceil_div(blocks, cores) * (l1.m + l1.n), blocks);
   };
   TileShape best = default_l1(problem, element_bytes);
   if (problem.layout_a != MatrixLayout::RowMajor || problem.layout_b != MatrixLayout::ColumnMajor || element_bytes > 2)
     return best;
   const int32_t depth = best.k;
   for (const TileShape& l1 : {TileShape{256, 128, depth}, {128, 224, depth}, {128, 192, depth}, {128, 128, depth}}) {
-    if (lines_loaded(l1) < lines_loaded(best)) best = l1;
+    if (lines_and_blocks(l1) < lines_and_blocks(best)) best = l1;
   }
   return best;
 }
