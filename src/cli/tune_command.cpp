@@ -135,9 +135,10 @@ class TuneRun {
   int tune_fused(tune::Fusion fusion, const tune::Problem& like) {
     const tune::Pins chosen = pins();
     if (file_ || options_.search.is_exhaustive ||
-        chosen.family.value_or(ops::GemmFamily::Basic) != ops::GemmFamily::Basic)
+        chosen.family.value_or(ops::GemmFamily::Basic) != ops::GemmFamily::Basic) {
       throw toolchain::UsageError("--file, --exhaustive and families other than basic do not apply to " +
                                   options_.subject);
+    }
     const bool is_list = !options_.shapes.empty();
     std::vector<tune::FusedTuning> tunings;
     for (const tune::Problem& product :
@@ -149,9 +150,10 @@ class TuneRun {
     }
     if (json_.is_wanted()) json_.write(json_of(tunings, is_list));
     int status = fabric::kClean;
-    for (std::size_t index = 0; options_.verifies && index < tunings.size(); ++index)
+    for (std::size_t index = 0; options_.verifies && index < tunings.size(); ++index) {
       status = std::max(
           status, verify(tunings[index].problem, tunings[index].best.front().config(), tunings[index].problem.ranks));
+    }
     return status;
   }
 

@@ -117,9 +117,10 @@ class MoeExchanges {
     counts.reserve(origins_.size());
     for (const std::vector<int64_t>& tokens : origins_) {
       counts.push_back(static_cast<int32_t>(tokens.size()));
-      for (const int64_t token : tokens)
+      for (const int64_t token : tokens) {
         wrong +=
             wrong_in(rows_.data() + row++ * problem_.hidden, values_of<Element>(token, kQuantises ? 127.F / 3 : 1));
+      }
     }
     if (kQuantises) wrong += count_wrong(scales_.data(), std::vector<float>(row, 3.F / 127));
     return wrong + count_wrong(counts_.data(), counts);

@@ -98,9 +98,10 @@ inline GemmConfig with_default_order(Fusion fusion, const GemmProblem& problem, 
     gemm.l1 = default_fused_tile(problem, element_bytes, gemm.cores > 0 ? gemm.cores : cores);
   // Column by column, the ranks' rows come most evenly, but A has to stay in L2.
   const int32_t columns = problem.m <= kMostRowsInL2 ? 1 : 3;
-  if (gemm.swizzle.offset == 0 && gemm.swizzle.direction == 0 && fusion != Fusion::AllReduce)
+  if (gemm.swizzle.offset == 0 && gemm.swizzle.direction == 0 && fusion != Fusion::AllReduce) {
     gemm.swizzle = fusion == Fusion::AllGather ? Swizzle{std::max(kRowsGatheredTogether / std::max(gemm.l1.m, 1), 1), 0}
                                                : Swizzle{columns, 1};
+  }
   return gemm;
 }
 
@@ -126,9 +127,10 @@ inline FusedPlan plan_fusion(Fusion fusion, const GemmProblem& problem, const Fu
   if (fusion == Fusion::AllGather) {
     constexpr int32_t kBytesInARowOfAChunk = 1024;
     plan.strips = Strips::among(ranks, plan.schedule);
-    if (plan.chunk == 0)
+    if (plan.chunk == 0) {
       plan.chunk =
           static_cast<int32_t>(ceil_div(kBytesInARowOfAChunk, int64_t{plan.schedule.config.l1.k} * element_bytes));
+    }
     // While one block of a segment waits for its stores and signals, the other has the link.
     if (plan.vector_blocks == 0) plan.vector_blocks = std::min(2 * plan.strips.segments, 16);
     return plan;
@@ -138,9 +140,10 @@ inline FusedPlan plan_fusion(Fusion fusion, const GemmProblem& problem, const Fu
   if (plan.chunk == 0) plan.chunk = share < 1.4 ? 1 : share < 2.5 ? 2 : 4;
   // Fewer cores start sooner, and so do the links.
   constexpr double kShareWithTimeToSpare = 0.5;
-  if (gemm.cores == 0 && share < kShareWithTimeToSpare)
+  if (gemm.cores == 0 && share < kShareWithTimeToSpare) {
     plan.schedule.config.cores =
         std::max(static_cast<int32_t>(chip.cores * share / kShareWithTimeToSpare), chip.cores / 3);
+  }
   // Half of the vector cores, so that a second operator finds room.
   if (plan.vector_blocks == 0) plan.vector_blocks = chip.cores;
   if (fusion == Fusion::AllReduce) {

@@ -48,9 +48,10 @@ class Combiner {
       const Range cols = intersect({turn % slabs * kSlab, kSlab}, {0, hidden});
       Places<T> sums;
       for (int word = 0; word * 64 < peers_.ranks; ++word) {
-        for (uint64_t left = moe_.receivers_of(part, token)[word]; left != 0; left &= left - 1)
+        for (uint64_t left = moe_.receivers_of(part, token)[word]; left != 0; left &= left - 1) {
           sums.add(
               on_peer(peers_, sum_in_outbox(part, peers_.rank, token) + cols.first, word * 64 + __builtin_ctzll(left)));
+        }
       }
       __gm__ T* result = reinterpret_cast<__gm__ T*>(work_.y) + (tokens.first + token) * hidden + cols.first;
       reducer_.reduce(Places<T>(result), sums, cols.count);

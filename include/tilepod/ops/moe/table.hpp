@@ -17,7 +17,9 @@ class Table {
 
   /// The table that starts at element `first`.
   AICORE Table from(int64_t first) const { return Table(ub_offset_ + first * sizeof(T)); }
-  AICORE __ubuf__ T& operator[](int64_t index) const { return reinterpret_cast<__ubuf__ T*>(uint64_t{ub_offset_})[index]; }
+  AICORE __ubuf__ T& operator[](int64_t index) const {
+    return reinterpret_cast<__ubuf__ T*>(uint64_t{ub_offset_})[index];
+  }
 
   AICORE void clear(int64_t count) const {
     for_each_piece(count, [](Piece& own, int64_t /*first*/) { pto::TEXPANDS(own, T{0}); });

@@ -101,8 +101,9 @@ class BatchReducer {
   AICORE static Chunk<Sum> term_of(int source, const Patch& patch, int side, int slot) {
     Chunk<T> term = input(patch, side, slot);
     if constexpr (kWidens) {
-      Chunk<Sum> widened =
-          chunk_at<Sum>(patch, source == 0 ? Plan::template offset<kSum>() : Plan::template offset<kWidened>());
+      constexpr auto kOfFirst = Plan::template offset<kSum>();
+      constexpr auto kOfOthers = Plan::template offset<kWidened>();
+      Chunk<Sum> widened = chunk_at<Sum>(patch, source == 0 ? kOfFirst : kOfOthers);
       internal::convert(widened, term);
       return widened;
     } else {
