@@ -26,6 +26,7 @@ SUBJECTS = {
 }
 UNFLAGGED = {
     "ops/agreement.hpp: finish_transfers();": "the records are read past the cache, which counts as a poll",
+    "ops/fused/reduce_kernels.hpp: pipe_barrier(PIPE_ALL);": "a summer's last report drains its pipes as well",
     "ops/parts/reducer.hpp: PIPE_MTE2, PIPE_MTE3": "this double buffer sets flags in the other direction only",
 }
 
