@@ -79,7 +79,7 @@ void Communicator::write_contexts(const Call& call) {
   const ContextHead head{0, 0, rank(), ranks(), windows_[kIn][rank()]->bytes};
   using ops::internal::HostLayout;
   const int ranks_per_server = call.pod().scheduler().job()->ranks_per_server;
-  const HostLayout hosts{ranks_per_host() + ranks_per_server > 0 ? HostLayout::kMark : 0, ranks_per_host(),
+  const HostLayout hosts{ranks_per_host() > 0 || ranks_per_server > 0 ? HostLayout::kMark : 0, ranks_per_host(),
                          ranks_per_server};
   topology_ = ops::internal::topology_of(device().chip().soc_name);
   topology_.learn(hosts);
