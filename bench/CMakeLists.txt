@@ -11,8 +11,8 @@ add_tilepod_program(from_python VECTOR from_python.cpp FLAGS -fPIC LIBRARIES -sh
 add_tilepod_program(elementwise VECTOR elementwise_kernel.cpp HOST elementwise.cpp
   FLAGS -O3 -march=native -fno-math-errno)
 
-add_executable(sgemm sgemm.cpp)
-target_link_libraries(sgemm PRIVATE openblas dnnl)
+add_executable(peer_gemm peer_gemm.cpp)
+target_link_libraries(peer_gemm PRIVATE openblas dnnl)
 
 set(openmpi_headers /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi/include)
 set(openmpi_library /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi/lib/libmpi.so)
@@ -21,7 +21,7 @@ set(mpich_library mpich)
 
 add_custom_target(benchmarks DEPENDS
   across_hosts_program gemm_program between_ranks_program growth_program launches_program
-  ascend_c_program elementwise_program flash_attention_program from_python_program shmem_program sgemm)
+  ascend_c_program elementwise_program flash_attention_program from_python_program shmem_program peer_gemm)
 
 function(add_mpi_peer name mpi)
   add_executable(${name}.${mpi} ${name}.cpp)

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cstdio>
 
+constexpr int kGemmTries = 4;
+
 template <typename Work>
 double seconds_of(Work work) {
   const auto start = std::chrono::steady_clock::now();

@@ -82,6 +82,10 @@ class BlockCore : public Core {
       buffers_ =
           shares_buffers() ? buffers_of(place_in_launch(*this) % CrossCoreFlags::kPlacesInBlock) : take_buffers();
       has_used_buffers_ = shares_buffers();
+      // Without hooks its own stores go unseen.
+      if (has_buffer(Space::L1) && !reordering && !launch().kernel.lacks_hooks && !launch().is_plain_call &&
+          !scheduler_.job()->skips_data)
+        deferred.start();
       (place().is_cube ? launch().cube_body : launch().vector_body)(grid().launch.arguments.data());
     } catch (const std::exception& error) {
       exception = error.what();

@@ -20,7 +20,6 @@ Pipe pipe_of_move(Space to, Space from) {
 
 /// Whether the copy between the two may be a poll, or the store that a poll waits for.
 bool may_be_flags(const Region& global, const Region& tile) {
-  constexpr std::size_t kMostPolledBytes = 4096;
   if (global.space != Space::Global || tile.space != Space::Ub || global.bytes() > kMostPolledBytes) return false;
   return global.element < ElementType::F16 && global.is_one_run() && tile.is_one_run();
 }
@@ -76,10 +75,12 @@ void issue(Core& core, const Copy& copy) {
   if (core.defers(pipe, copy)) return;
   const Padding& padding = copy.padding;
   core.aim_at(pipe);
-  const Region padded = resolve(core, copy.dst, copy.rows, padding.before + copy.cols + padding.after,
-                                use_of_store(core, copy.dst.space));
+  const Region padded = resolve_unsettled(core, copy.dst, copy.rows, padding.before + copy.cols + padding.after,
+                                          use_of_store(core, copy.dst.space));
   const Region dst = padded.part(0, padding.before, copy.rows, copy.cols);
-  const Region src = resolve(core, copy.src, copy.rows, copy.cols, Use::Read);
+  const Region src = resolve_unsettled(core, copy.src, copy.rows, copy.cols, Use::Read);
+  const bool is_deferred = padded.cols == dst.cols && core.deferred.defer_copy(dst, src, core.buffer_base(Space::L1));
+  if (!is_deferred) core.deferred.settle(padded), core.deferred.settle(src);
 
   const events::Step work{pipe, dst.bytes(), events::Cost::Plain, events::Flow::Elementwise};
   if (may_be_flags(src, dst)) {
@@ -94,14 +95,14 @@ void issue(Core& core, const Copy& copy) {
   }
   if (pipe == Pipe::Mte1 || dst.space == Space::L1 || !dst.has_plain_rows() || !src.has_plain_rows())
     report_flow(core, dst, src);
-  store(core, dst, src);
+  is_deferred ? report_access(core, Use::Write, dst) : store(core, dst, src);
   if (core.ops && pipe == Pipe::Mte1 && dst.space != Space::Bias && is_skipped(src)) core.ops->note_skipped();
   if (padded.cols > dst.cols) {
     pad_side(core, padded.part(0, 0, copy.rows, padding.before), dst, padding);
     pad_side(core, dst.part(0, copy.cols, copy.rows, padding.after), dst, padding);
   }
   note_pitch(core, dst);
-  if (dst.space == Space::L1 && src.space == Space::Global && src.has_plain_rows()) {
+  if (dst.space == Space::L1 && src.space == Space::Global && src.has_plain_rows() && !is_deferred) {
     core.lookahead.note_load(core.last_site(), first_byte(src), src.cols * src.view.cols.stride, src.rows,
                              src.view.rows.stride);
   }

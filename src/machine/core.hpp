@@ -8,6 +8,7 @@
 #include "events/spelling.hpp"
 #include "machine/cross_core_flags.hpp"
 #include "machine/cube_buffers.hpp"
+#include "machine/deferred_loads.hpp"
 #include "machine/dma_queue.hpp"
 #include "machine/non_finite.hpp"
 #include "machine/op_reporter.hpp"
@@ -97,6 +98,7 @@ class Core : public runtime::Fiber {
   void before_waiting() override {
     if (queues) [[unlikely]]
       queues->publish();
+    deferred.settle_all();
     dma.finish_all();
   }
 
@@ -307,6 +309,7 @@ class Core : public runtime::Fiber {
   std::unique_ptr<OpReporter> ops;         // null outside modelled time
   NonFiniteWatch non_finite{*this};
   CubeBuffers cube;
+  DeferredLoads deferred;
   DmaQueue dma;
   runtime::PollSet polls;
   bool has_waited_since_barrier = false;
@@ -374,7 +377,7 @@ class Core : public runtime::Fiber {
   const fabric::Memory& memory_;
   isa::Place place_;
   runtime::BlockForDebugger for_debugger_{device_.rank(), place_.block, place_.is_cube ? 0 : place_.sub_block + 1,
-                                          &buffers_};
+                                          &buffers_, deferred.table()};
   unsigned spaces_;  // a bit for each
   std::array<std::uint32_t, static_cast<int>(Space::Global)> buffer_bytes_{};
 

@@ -69,6 +69,7 @@ events::Message message_of(const Core& core, bool is_send, Pipe pipe, std::uint6
 }
 
 CrossCoreFlags::Arrival send(Core& core, Pipe pipe, const FlagGroup& group, int id) {
+  core.deferred.settle_all();
   if (!core.has_turn()) core.take_turn();
   core.note_scalar_work();
   const CrossCoreFlags::Arrival arrival = core.grid().flags.signal(place_in_launch(core), group, id, core.last_site());
@@ -82,6 +83,7 @@ CrossCoreFlags::Arrival send(Core& core, Pipe pipe, const FlagGroup& group, int 
 CrossCoreFlags::Count receive(Core& core, Pipe pipe, int id, const std::function<std::string()>& awaited) {
   CrossCoreFlags& flags = core.grid().flags;
   const Place place = place_in_launch(core);
+  core.deferred.settle_all();
   // A count of an earlier kernel makes the wait race with its signal. As in any race, a plain run is lucky.
   const bool takes_left = core.is_checked() || core.is_reordered();
   core.queues && !flags.is_raised(place, id, takes_left) ? core.before_waiting() : core.dma.finish_all();

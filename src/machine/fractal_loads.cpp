@@ -210,11 +210,11 @@ void issue(Core& core, const LoadFractals& load) {
   if (core.defers(pipe, load)) return;
   const std::int64_t fractals = fractals_in_square(load.transposed_bits);
   core.aim_at(pipe);
-  const Region src = resolve(core, Operand::plain(load.src_space, ElementType::U8, load.src, load.src_pitch),
-                             load.repeats, fractals * kFractalBytes, Use::Read);
+  const Region src = resolve_unsettled(core, Operand::plain(load.src_space, ElementType::U8, load.src, load.src_pitch),
+                                       load.repeats, fractals * kFractalBytes, Use::Read);
   std::array<Region, 4> parts{};
   for (std::int64_t part = 0; part < fractals; ++part) {
-    parts[part] = resolve(
+    parts[part] = resolve_unsettled(
         core, Operand::plain(load.dst_space, ElementType::U8, load.dst + part * load.fractal_pitch, load.dst_pitch),
         load.repeats, kFractalBytes, Use::Write);
   }
@@ -227,6 +227,9 @@ void issue(Core& core, const LoadFractals& load) {
     if (load.transposed_bits == 0) report_flow(core, parts[part], src);
     if (load.transposed_bits >= 8) report_turn(core, parts[part], src, load.transposed_bits, part);
   }
+  if (core.deferred.defer_fractals(load, parts[0].view.data, src.view.data)) return;
+  core.deferred.settle(src);
+  for (const Region& part : parts) core.deferred.settle(part);
   if (load.transposed_bits == 0) return copy_region(parts[0], src);
   if (load.transposed_bits == 16) return turn_all_at_once(parts[0], src);
   for (std::int64_t repeat = 0; repeat < load.repeats && !is_skipped(src); ++repeat) {

@@ -32,7 +32,7 @@ Region left_operand(Core& core, const isa::Multiply& multiply, std::int64_t rows
     left.rows.fractal_stride = pitch / left.cols.fractal * isa::kFractalBytes;
     left.cols.fractal_stride = isa::kFractalBytes;
   }
-  return resolve(core, left, rows, cols, Use::Read);
+  return resolve_unsettled(core, left, rows, cols, Use::Read);
 }
 
 /// The 910's format has 11 bits of fraction, and the 950's, which is TF32, has 10.
@@ -63,11 +63,12 @@ Region scales_of(Core& core, const isa::Multiply& multiply, Space space, std::in
 }
 
 /// An operand, with k along its columns, as the plain product takes it: in fractals of whole elements, rounded.
-Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Region& operand, const Region& scales,
-                      Scratch& scratch) {
+simd::Fractals as_plain_input(Core& core, const isa::Multiply& multiply, const Region& operand, const Region& scales,
+                              Scratch& scratch) {
   const bool rounds = multiply.input == ElementType::F32 && core.registers.has(isa::kHf32);
   if (!rounds && !multiply.is_int4 && !is_byte_float(multiply.input) && operand.rows > 1) [[likely]]
-    return operand;
+    return core.deferred.fractals_of(operand);
+  core.deferred.settle(operand);
   Region values = scratch.copy_of(operand);
   if (rounds) round_to_hf32(core, values);
   if (is_byte_float(multiply.input)) values = scratch.converted(values, ElementType::F32);
@@ -86,13 +87,14 @@ Region as_plain_input(const Core& core, const isa::Multiply& multiply, const Reg
   const isa::Operand layout = columns_of_fractals(Space::Global, values.element, 0, fractals.rows);
   fractals.view = {fractals.view.data, layout.rows, layout.cols};
   copy_region(fractals.part(0, 0, values.rows, values.cols), values);
-  return fractals;
+  return simd::Fractals(fractals.view);
 }
 
 /// The transpose of a sparse `b`, with its zeros put back, in fractals.
-Region with_zeros(Core& core, const Region& b, std::int64_t depth, Scratch& scratch) {
+simd::Fractals with_zeros(Core& core, const Region& b, std::int64_t depth, Scratch& scratch) {
   const std::vector<std::uint8_t>& indices = core.cube.sparse_indices;
   if (indices.empty()) core.fail("no indices have been loaded; bring the right matrix with LoadDataWithSparse");
+  core.deferred.settle(b);
   Region whole = scratch.rows(b.cols, 2 * b.rows, ElementType::I8);
   fill(whole, 0);
   const isa::Operand layout = columns_of_fractals(Space::Global, whole.element, 0, whole.rows);
@@ -105,7 +107,7 @@ Region with_zeros(Core& core, const Region& b, std::int64_t depth, Scratch& scra
       *whole.view.at(col, row / 2 * 4 + place) |= *b.view.at(row, col);
     }
   }
-  return whole;
+  return simd::Fractals(whole.view);
 }
 
 }  // namespace
@@ -146,8 +148,9 @@ void issue(Core& core, const Multiply& multiply) {
                                       kBlockBytes / bytes_of(multiply.input));
   const ElementType sum = multiply.input == ElementType::I8 ? ElementType::I32 : ElementType::F32;
   const Region a = left_operand(core, multiply, rows, depth);
-  const Region b = resolve(core, columns_of_fractals(Space::L0B, multiply.input_of_b, multiply.b, cols).transposed(),
-                           multiply.is_sparse ? round_up(depth / 2, kBlockBytes) : depth, cols, Use::Read);
+  const Region b =
+      resolve_unsettled(core, columns_of_fractals(Space::L0B, multiply.input_of_b, multiply.b, cols).transposed(),
+                        multiply.is_sparse ? round_up(depth / 2, kBlockBytes) : depth, cols, Use::Read);
   const Region c = resolve(core, accumulator(sum, multiply.c, rows), rows, cols, Use::Write);
   const bool has_bias = multiply.start == Multiply::Start::Bias;
   const Region bias = resolve(core, Operand::plain(Space::Bias, sum, multiply.bias, 0), has_bias ? m : 0, n, Use::Read);
@@ -177,10 +180,12 @@ void issue(Core& core, const Multiply& multiply) {
   if (is_skipped(c)) return core.ops ? core.ops->note_skipped() : void();
   if (has_bias) copy_region(c.part(0, 0, m, n), bias);
   Scratch scratch;
-  const Region right = multiply.is_sparse ? with_zeros(core, b, depth, scratch)
-                                          : as_plain_input(core, multiply, b.transposed(), b_scales, scratch);
-  simd::matmul({right.element, c.view, as_plain_input(core, multiply, a, a_scales, scratch).view,
-                right.view.transposed(), m, k, n, multiply.start != Multiply::Start::Zero, &core.lookahead});
+  const simd::Fractals right = multiply.is_sparse ? with_zeros(core, b, depth, scratch)
+                                                  : as_plain_input(core, multiply, b.transposed(), b_scales, scratch);
+  simd::matmul(
+      {is_byte_float(multiply.input) ? ElementType::F32 : multiply.input, c.view,
+       as_plain_input(core, multiply, a, a_scales, scratch), right, m, k, n, multiply.start != Multiply::Start::Zero},
+      core.lookahead);
 }
 
 }  // namespace tilepod::isa

@@ -71,6 +71,21 @@ Region resolve_global(Core& core, const isa::Operand& operand, std::int64_t rows
   return region;
 }
 
+Region resolve_in_core(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols) {
+  const std::int64_t offset = core.offset_in(operand.space, operand.address);
+  std::byte* const base = core.buffer_base(operand.space, operand.core);
+  const Region region{
+      {base + offset, operand.rows, operand.cols}, rows, cols, operand.element, operand.space, nullptr, operand.core};
+  if (region.is_empty()) return region;
+  const Region::Span span = region.span();
+  if (span.begin < base || span.end > base + core.buffer_bytes(operand.space) ||
+      (operand.core == isa::kOwnCore && !core.has_buffer(operand.space))) [[unlikely]]
+    refuse_place(core, region, offset);
+  if (core.ops && operand.core == isa::kOwnCore) [[unlikely]]
+    core.ops->note_use(operand.space, span.begin - base, span.end - base);
+  return region;
+}
+
 std::int64_t outer_step(const isa::Axis& axis) {
   return std::abs(axis.fractal == isa::Axis::kNoFractals ? axis.stride : axis.fractal_stride);
 }
@@ -96,23 +111,20 @@ events::Access access_of(Core& core, Use use, const Region& region) {
 }
 
 Region resolve_unaligned(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols) {
-  const std::int64_t offset = core.offset_in(operand.space, operand.address);
-  std::byte* const base = core.buffer_base(operand.space, operand.core);
-  const Region region{
-      {base + offset, operand.rows, operand.cols}, rows, cols, operand.element, operand.space, nullptr, operand.core};
-  if (region.is_empty()) return region;
-  const Region::Span span = region.span();
-  if (span.begin < base || span.end > base + core.buffer_bytes(operand.space) ||
-      (operand.core == isa::kOwnCore && !core.has_buffer(operand.space))) [[unlikely]]
-    refuse_place(core, region, offset);
-  if (core.ops && operand.core == isa::kOwnCore) [[unlikely]]
-    core.ops->note_use(operand.space, span.begin - base, span.end - base);
+  const Region region = resolve_in_core(core, operand, rows, cols);
+  core.deferred.settle(region);
   return region;
 }
 
 Region resolve(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols, Use use) {
+  const Region region = resolve_unsettled(core, operand, rows, cols, use);
+  core.deferred.settle(region);
+  return region;
+}
+
+Region resolve_unsettled(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols, Use use) {
   if (operand.space == Space::Global) return resolve_global(core, operand, rows, cols, use);
-  const Region region = resolve_unaligned(core, operand, rows, cols);
+  const Region region = resolve_in_core(core, operand, rows, cols);
   const std::int64_t alignment = kAlignments[static_cast<int>(operand.space)];
   if ((operand.address & (alignment - 1)) != 0 && !region.is_empty()) [[unlikely]] {
     core.violate(
@@ -145,6 +157,7 @@ const fabric::Buffer* check_global(Core& core, Region::Span span, Use use) {
     core.reordering->cache.hide_from_operation();
   const std::size_t bytes = span.end - span.begin;
   const fabric::Buffer* buffer = core.memory().find(span.begin);
+  if (use != Use::Read) core.deferred.before_write(buffer, bytes);
   if (buffer != nullptr && buffer->holds(span.begin, bytes)) [[likely]] {
     if (buffer->kind == fabric::BufferKind::Window) check_window_part(core, *buffer, span.begin, bytes, use);
     return buffer;

@@ -8,7 +8,9 @@ namespace tilepod::machine {
 
 /// Stops the job unless the matrix lies within its buffer or in one allocation. An empty one is not looked at.
 Region resolve(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols, Use use);
-/// The same in a core's buffer, where the operand need not start a block.
+/// The same for an operation that knows of deferred loads, and settles the region itself if it must.
+Region resolve_unsettled(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols, Use use);
+/// As `resolve` in a core's buffer, where the operand need not start a block.
 Region resolve_unaligned(Core& core, const isa::Operand& operand, std::int64_t rows, std::int64_t cols);
 /// Bytes of UB from the start of a block.
 inline Region resolve_bytes(Core& core, isa::Address address, std::int64_t bytes) {

@@ -92,6 +92,7 @@ void read_loaded_word(Core& core, std::size_t offset, std::size_t bytes) {
 void access_global(Core& core, const void* address, std::size_t bytes, Use use, ScalarPath path, const void* site) {
   runtime::PollSet& polls = core.polls;
   if (use != Use::Read) {
+    core.deferred.settle_all();
     if ((core.is_checked() || core.is_timed()) && path != ScalarPath::Uncached) [[unlikely]]
       core.let_polls_go_first();
     if (polls.is_new_store(address)) core.note_scalar_work();
@@ -111,6 +112,7 @@ void access_buffer(Core& core, const void* address, std::size_t bytes, Use use, 
                                  use == Use::Read ? "reads" : "writes", bytes, offset, name_of(space),
                                  core.buffer_bytes(space), core.chip().name);
   }
+  if (space != Space::Ub) core.deferred.settle_all();
   runtime::PollSet::Load& load = core.polls.load;
   if (const std::size_t in_load = static_cast<const std::byte*>(address) - load.tile; in_load < load.bytes) {
     if (use != Use::Read) load.bytes = 0;

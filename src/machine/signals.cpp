@@ -218,6 +218,7 @@ void issue(Core& core, const Notify& notify) {
 bool issue(Core& core, const TestSignals& test) {
   const Sweep sweep(core, test);
   if (sweep.is_empty()) return true;
+  core.deferred.settle_all();
   core.note_wait();
   if (!test.waits) return test_signals(core, sweep);
   wait_for_signals(core, sweep);

@@ -14,13 +14,23 @@ void pass_unit_flag(Core& core, Pipe pipe, isa::UnitFlag flag, const Region& acc
   const bool is_store = pipe == Pipe::Fix;
   const std::byte* base = core.buffer_base(Space::L0C);
   std::optional<std::int64_t> stuck;
+  const auto pass = [&](std::int64_t first, std::int64_t last) {
+    constexpr std::size_t kFlags = decltype(core.cube.unit_flags)().size();
+    const auto covered = ~decltype(core.cube.unit_flags)() >> (kFlags - 1 - (last - first)) << first;
+    const auto wrong = covered & (is_store ? ~core.cube.unit_flags : core.cube.unit_flags);
+    if (wrong.any() && !stuck) stuck = wrong._Find_first() * kBytes;
+    if (flag == isa::UnitFlag::Flip) is_store ? core.cube.unit_flags &= ~covered : core.cube.unit_flags |= covered;
+  };
+  const auto fractal_at = [&](std::int64_t row, std::int64_t col) {
+    return (accumulator.view.at(row, col) - base) / kBytes;
+  };
+  // Columns of fractals that follow each other are passed as one run.
+  std::int64_t first = fractal_at(0, 0), last = first - 1;
   for (std::int64_t col = 0; col < accumulator.cols; col += isa::kFractalRows) {
-    const std::int64_t last = (accumulator.view.at(accumulator.rows - 1, col) - base) / kBytes;
-    for (std::int64_t fractal = (accumulator.view.at(0, col) - base) / kBytes; fractal <= last; ++fractal) {
-      if (core.cube.unit_flags[fractal] != is_store && !stuck) stuck = fractal * kBytes;
-      if (flag == isa::UnitFlag::Flip) core.cube.unit_flags[fractal] = !is_store;
-    }
+    if (const std::int64_t top = fractal_at(0, col); top != last + 1) pass(std::exchange(first, top), last);
+    last = fractal_at(accumulator.rows - 1, col);
   }
+  pass(first, last);
   if (stuck && is_store && !core.launch().is_plain_call) {
     core.violate(
         {Fault::Misuse,

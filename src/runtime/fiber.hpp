@@ -13,6 +13,7 @@ struct BlockForDebugger {
   std::int64_t block;
   std::int64_t core;  // 0 for the cube, and 1 more than a vector core's sub-block
   std::byte* const* buffers;
+  const void* deferred_loads;
 };
 
 /// Null outside blocks.

@@ -6,7 +6,7 @@
 
 namespace tilepod::simd {
 
-/// The targets that this CPU can run, best first: some of avx512, avx2, sse4 and neon, then baseline.
+/// The targets that this CPU can run, best first. The last is baseline.
 std::vector<const char*> supported_targets();
 
 /// Throws std::invalid_argument unless `name` is a supported target.

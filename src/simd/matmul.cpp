@@ -1,8 +1,7 @@
-// Every input type is multiplied as float. A slice of A is converted once; a narrow panel of B is then converted and
-// transposed just before its use, so that it stays in L1 while A and C stream past it.
+// A slice of A is laid out once. A narrow panel of B is then laid out just before its use, so that it stays in the
+// CPU's first cache while A and C stream past it.
 #include "simd/matmul.hpp"
 
-#include <algorithm>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -13,226 +12,180 @@
 #define HWY_TARGET_INCLUDE "simd/matmul.cpp"
 #include <hwy/foreach_target.h>
 
-#include "simd/lanes-inl.hpp"
+#include "simd/panels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilepod::simd::HWY_NAMESPACE {
 namespace {
 
-constexpr std::int64_t kFractalSide = 16;
-constexpr std::int64_t kC0Bytes = 32;
-constexpr std::int64_t kCRowBytes = kFractalSide * sizeof(float);
-constexpr std::int64_t kVector = kLanes;
-
-// The tile of C that is held in registers: 24 of 32, or 12 of 16. Without FMA the products need some too.
-constexpr int kTileRows = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 8 : 4;
-constexpr int kTileVectors = HWY_NATIVE_FMA ? 3 : 2;
-
-constexpr std::int64_t kSliceRows = 256;
-constexpr std::int64_t kSliceDepth = 64;
-static_assert(kSliceDepth * 128 * 128 <= 1 << 24, "a slice's sum of int8_t products must be exact in a float");
-
-struct Scratch {
-  alignas(64) float a[kSliceRows][kSliceDepth];
-  alignas(64) float b[kSliceDepth][kTileVectors * kVector];
-};
+constexpr std::int64_t kCRowBytes = kFractalRows * 4;
+constexpr std::int64_t kPanelCols = kTileVectors * kVector;
 
 /// On the heap, so that threads that never multiply do not pay for it.
-Scratch& thread_scratch() {
-  thread_local const auto scratch = std::make_unique<Scratch>();
-  return *scratch;
+Panels& thread_panels() {
+  thread_local const auto panels = std::make_unique<Panels>();
+  return *panels;
 }
 
-/// The part of the product whose share of A fits the scratch.
-struct Slice {
-  std::int64_t first_row;
-  std::int64_t rows;  // whole tiles
-  std::int64_t first_term;
-  std::int64_t depth;
-  bool accumulate;
-  Lookahead* lookahead;
-};
+/// Adds those of `before` that are subnormal.
+HWY_INLINE Floats with_subnormals(Floats sums, Words before) {
+  const auto is_subnormal = hn::RebindMask(kFloats, (before & hn::Set(kWords, 0x7f800000)) == hn::Zero(kWords));
+  return hn::IfThenElse(is_subnormal, sums + hn::BitCast(kFloats, before), sums);
+}
 
-template <class T>
-constexpr std::int64_t kC0 = kC0Bytes / sizeof(T);
+/// One tile of C: `strips` point to its first row.
+template <class Products, int kVectors>
+HWY_INLINE void multiply_tile(std::byte* const (&strips)[kVectors], bool accumulate, const std::uint32_t* a,
+                              std::int64_t fractals, const Panels& panels) {
+  constexpr int kParts = Products::kParts;
+  constexpr typename Products::Sums kSums;
+  hn::Vec<decltype(kSums)> sums[kTileRows][kVectors];
+#pragma GCC unroll 16
+  for (int at = 0; at < kTileRows * kVectors; ++at) {
+    const int r = at / kVectors, v = at % kVectors;
+    sums[r][v] = accumulate ? load(kSums, strips[v] + r * kCRowBytes) : hn::Zero(kSums);
+  }
 
-template <class T>
-void convert_a(const MatrixView& a, const Slice& slice, Scratch& scratch) {
-  // A vector may hold two rows of a fractal of floats, so those are moved by the row.
-  constexpr bool kAlreadyFloat = std::is_same_v<T, float>;
-  for (std::int64_t row = 0; row < slice.rows; row += kFractalSide) {
-    for (std::int64_t term = 0; term < slice.depth; term += kC0<T>) {
-      const std::byte* fractal = a.data + (slice.first_row + row) / kFractalSide * a.rows.fractal_stride +
-                                 (slice.first_term + term) / kC0<T> * a.cols.fractal_stride;
+  const auto* b = panels.b;
+  do {
+#pragma GCC unroll 16
+    for (int step = 0; step < kWordsInBlock * kParts; ++step, ++b) {
+      Words right[kVectors];
 #pragma GCC unroll 4
-      for (std::int64_t i = 0; i < kFractalSide; ++i) {
-        const std::byte* from = fractal + i * kC0Bytes;
-        float* to = &scratch.a[row + i][term];
-        if constexpr (kAlreadyFloat) {
-          std::memcpy(to, from, kC0Bytes);
-        } else {
-#pragma GCC unroll 2
-          for (std::int64_t j = 0; j < kC0<T>; j += kVector) store(load_floats<T>(from + j * sizeof(T)), to + j);
-        }
+      for (int v = 0; v < kVectors; ++v) right[v] = hn::Load(kWords, *b + v * kVector);
+#pragma GCC unroll 4
+      for (int r = 0; r < kTileRows; ++r) {
+        const Words left = hn::Set(kWords, a[place_in_a<Products>(r, step)]);
+#pragma GCC unroll 4
+        for (int v = 0; v < kVectors; ++v) sums[r][v] = Products::add_products(sums[r][v], left, right[v]);
       }
     }
-  }
-}
+    a += kParts * kTileWords;
+  } while (--fractals > 0);
 
-constexpr int kWordsInC0 = kC0Bytes / 4;
-
-/// Loads kLanes columns of a fractal of B, so that words[w] holds word w of each.
-HWY_INLINE void load_transposed(const std::byte* columns, Words (&words)[kWordsInC0]) {
-#pragma GCC unroll 8
-  for (int w = 0; w < kWordsInC0; ++w) words[w] = load(kWords, columns + w * kVector * 4);
-#if HWY_TARGET != HWY_SCALAR
-    // Each round moves the lowest bit of a word's position to the top.
-#pragma GCC unroll 3
-  for (int round = 0; round < 3; ++round) {
-    Words sorted[kWordsInC0];
-#pragma GCC unroll 4
-    for (int w = 0; w < kWordsInC0 / 2; ++w) {
-      sorted[w] = hn::ConcatEven(kWords, words[2 * w + 1], words[2 * w]);
-      sorted[w + kWordsInC0 / 2] = hn::ConcatOdd(kWords, words[2 * w + 1], words[2 * w]);
+#pragma GCC unroll 16
+  for (int at = 0; at < kTileRows * kVectors; ++at) {
+    const int r = at / kVectors, v = at % kVectors;
+    std::byte* c = strips[v] + r * kCRowBytes;
+    if constexpr (Products::kShiftsA) sums[r][v] -= load(kSums, &panels.excess[v * kVector]);
+    if constexpr (Products::kFlushesSubnormals) {
+      if (accumulate) sums[r][v] = with_subnormals(sums[r][v], load(kWords, c));
     }
-#pragma GCC unroll 8
-    for (int w = 0; w < kWordsInC0; ++w) words[w] = sorted[w];
-  }
-#endif
-}
-
-/// Element `index` of those that are packed in each word.
-template <class T>
-HWY_INLINE Floats unpack(Words words, int index) {
-  if constexpr (std::is_same_v<T, float>) {
-    return hn::BitCast(kFloats, words);
-  } else if constexpr (kIsShortFloat<T>) {
-    return from_bits<T>(index == 0 ? words : hn::ShiftRight<16>(words));
-  } else {
-    return hn::ConvertTo(kFloats, hn::ShiftRight<24>(hn::BitCast(kInts, hn::ShiftLeftSame(words, 24 - 8 * index))));
-  }
-}
-
-template <class T>
-void convert_b(const MatrixView& b, const Slice& slice, std::int64_t first_col, int vectors, Scratch& scratch) {
-  constexpr int kPerWord = 4 / sizeof(T);
-  for (std::int64_t term = 0; term < slice.depth; term += kC0<T>) {
-    const std::byte* fractals = b.data + (slice.first_term + term) / kC0<T> * b.rows.fractal_stride;
-    for (int v = 0; v < vectors; ++v) {
-      const std::int64_t col = first_col + v * kVector;
-      Words words[kWordsInC0];
-      load_transposed(fractals + col / kFractalSide * b.cols.fractal_stride + col % kFractalSide * kC0Bytes, words);
-#pragma GCC unroll 32
-      for (int i = 0; i < kC0<T>; ++i) {
-        store(unpack<T>(words[i / kPerWord], i % kPerWord), &scratch.b[term + i][v * kVector]);
-      }
-    }
+    store(sums[r][v], c);
   }
 }
 
 /// Multiplies the slice of A by the panel of B, into a strip of C that is kVectors wide.
-template <class Sum, int kVectors>
-void multiply_panel(const MatrixView& c, const Slice& slice, std::int64_t first_col, const Scratch& scratch) {
-  constexpr bool kFloatSum = std::is_same_v<Sum, float>;
+template <class Products, int kVectors>
+void multiply_panel(const Product& product, const Slice& slice, std::int64_t first_col, const Panels& panels,
+                    Lookahead& lookahead) {
   std::byte* strips[kVectors];
-#pragma GCC unroll 3
+#pragma GCC unroll 4
   for (int v = 0; v < kVectors; ++v) {
     const std::int64_t col = first_col + v * kVector;
-    strips[v] =
-        c.data + slice.first_row * kCRowBytes + col / kFractalSide * c.cols.fractal_stride + col % kFractalSide * 4;
+    strips[v] = product.c.data + slice.first_row * kCRowBytes + col / kFractalRows * product.c.cols.fractal_stride +
+                col % kFractalRows * 4;
   }
-  const std::int64_t rows = slice.rows;
-  const std::int64_t depth = slice.depth;
-  const bool accumulate = slice.accumulate;
+  const bool accumulate = product.accumulate || slice.first_fractal > 0;
+  const std::int64_t fractals = slice.fractals;
+  const std::uint32_t* a = panels.a;
+  for (std::int64_t rows = slice.rows; rows > 0; rows -= kTileRows, a += fractals * Products::kParts * kTileWords) {
+    lookahead.advance();
+    multiply_tile<Products, kVectors>(strips, accumulate, a, fractals, panels);
+#pragma GCC unroll 4
+    for (std::byte*& strip : strips) strip += kTileRows * kCRowBytes;
+  }
+}
 
-  for (std::int64_t row = 0; row < rows; row += kTileRows) {
-    if (slice.lookahead != nullptr) slice.lookahead->advance();
-    Floats sums[kTileRows][kVectors];
-#pragma GCC unroll 8
-    for (int r = 0; r < kTileRows; ++r) {
-#pragma GCC unroll 3
-      for (int v = 0; v < kVectors; ++v) {
-        const std::byte* at = strips[v] + (row + r) * kCRowBytes;
-        sums[r][v] = kFloatSum && accumulate ? load(kFloats, at) : hn::Zero(kFloats);
-        __builtin_prefetch(at + kTileRows * kCRowBytes);
-      }
+/// Of `rows` rows over `fractals` fractals, which are taken to go on as `like` does.
+template <class T>
+Prefetch prefetch_of(std::uintptr_t first, const FractalSource& like, std::int64_t rows, std::int64_t fractals,
+                     std::int64_t advances) {
+  constexpr std::int64_t kSize = sizeof(T);
+  if (like.is_turned()) return {first, rows * kSize, fractals * kBlockBytes / kSize, like.pitch, advances};
+  return {first, fractals * kBlockBytes, rows, like.pitch, advances};
+}
+
+/// Products that are multiples of 2^-100 give no subnormal sum, whatever normal number they are added to.
+bool stay_normal(int least_of_a, int least_of_b) {
+  constexpr int kBias = 127, kFractionBits = 7;
+  return least_of_a > 0 && least_of_b > 0 && least_of_a + least_of_b - 2 * (kBias + kFractionBits) >= -100;
+}
+
+template <class Products>
+void multiply(const Product& product, const Slice& whole, std::int64_t first_col, Lookahead& lookahead);
+
+template <class Products>
+void multiply_slice(const Product& product, const Slice& slice, std::int64_t first_col, Lookahead& lookahead) {
+  using T = typename Products::Element;
+  constexpr decltype(&multiply_panel<Products, 1>) kByWidth[] = {
+      multiply_panel<Products, 1>, multiply_panel<Products, 2>, multiply_panel<Products, std::min(3, kTileVectors)>,
+      multiply_panel<Products, kTileVectors>};
+  Panels& panels = thread_panels();
+  const std::int64_t tiles = isa::divide_up(slice.rows, kTileRows);
+  const int least_of_a = arrange_a<Products>(product, slice, panels);
+  if (product.a.lies_elsewhere()) {
+    const FractalSource a = product.a.at(slice.first_row, slice.first_fractal);
+    lookahead.a = prefetch_of<T>(lookahead.stride_of_a.next_after(a.first), a, slice.rows, slice.fractals,
+                                 tiles * isa::divide_up(product.n, kPanelCols));
+  }
+  const std::uintptr_t next_b = lookahead.stride_of_b.next_after(product.b.at(0, slice.first_fractal).first);
+
+  for (std::int64_t col = first_col, end = 0; col < product.n; col = end) {
+    const std::int64_t vectors_left = isa::divide_up(product.n - col, kVector);
+    // A panel of one vector is bound by its loads, so the last two share evenly.
+    const int vectors =
+        vectors_left == kTileVectors + 1 ? (vectors_left + 1) / 2 : std::min<std::int64_t>(vectors_left, kTileVectors);
+    end = col + vectors * kVector;
+    const int least_of_b = product.b.at(col, slice.first_fractal).is_turned()
+                               ? arrange_turned_b<Products>(product, slice, col, vectors, panels)
+                               : arrange_b<Products>(product, slice, col, vectors, panels);
+    if constexpr (Products::kShiftsA) find_excess<Products>(slice, panels);
+    if constexpr (Products::kFlushesSubnormals) {
+      if (!stay_normal(least_of_a, least_of_b)) return multiply<FloatProducts<T>>(product, slice, col, lookahead);
     }
-
-#pragma GCC unroll 2
-    for (std::int64_t term = 0; term < depth; ++term) {
-      Floats b[kVectors];
-#pragma GCC unroll 3
-      for (int v = 0; v < kVectors; ++v) b[v] = hn::Load(kFloats, &scratch.b[term][v * kVector]);
-#pragma GCC unroll 8
-      for (int r = 0; r < kTileRows; ++r) {
-        const Floats a = hn::Set(kFloats, scratch.a[row + r][term]);
-#pragma GCC unroll 3
-        for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(a, b[v], sums[r][v]);
-      }
+    if (product.b.lies_elsewhere()) {
+      const FractalSource b = product.b.at(end < product.n ? end : 0, slice.first_fractal);
+      lookahead.b = prefetch_of<T>(end < product.n ? reinterpret_cast<std::uintptr_t>(b.first) : next_b, b,
+                                   isa::round_up(kPanelCols, kFractalRows), slice.fractals, tiles);
     }
+    kByWidth[vectors - 1](product, slice, col, panels, lookahead);
+  }
+}
 
-#pragma GCC unroll 8
-    for (int r = 0; r < kTileRows; ++r) {
-#pragma GCC unroll 3
-      for (int v = 0; v < kVectors; ++v) {
-        std::byte* at = strips[v] + (row + r) * kCRowBytes;
-        if constexpr (kFloatSum) {
-          store(sums[r][v], at);
-        } else {
-          store(hn::ConvertTo(kInts, sums[r][v]) + (accumulate ? load(kInts, at) : hn::Zero(kInts)), at);
-        }
-      }
+/// Cuts `whole` into slices that fit the panels.
+template <class Products>
+void multiply(const Product& product, const Slice& whole, std::int64_t first_col, Lookahead& lookahead) {
+  constexpr std::int64_t kSliceFractals = kSliceSteps / (kWordsInBlock * Products::kParts);
+  for (std::int64_t row = 0; row < whole.rows; row += kSliceRows) {
+    for (std::int64_t fractal = 0; fractal < whole.fractals; fractal += kSliceFractals) {
+      const Slice slice{whole.first_row + row, std::min(kSliceRows, whole.rows - row), whole.first_fractal + fractal,
+                        std::min(kSliceFractals, whole.fractals - fractal)};
+      multiply_slice<Products>(product, slice, first_col, lookahead);
     }
   }
 }
 
-template <class T, class Sum>
-void multiply_slice(const Product& product, const Slice& slice, Scratch& scratch) {
-  constexpr decltype(&multiply_panel<Sum, 1>) kByWidth[] = {multiply_panel<Sum, 1>, multiply_panel<Sum, 2>,
-                                                            multiply_panel<Sum, kTileVectors>};
-  convert_a<T>(product.a, slice, scratch);
-  for (std::int64_t col = 0; col < product.n;) {
-    const std::int64_t vectors_left = (product.n - col + kVector - 1) / kVector;
-    // A panel of one vector is bound by its loads, so four vectors go as two and two.
-    const int vectors = vectors_left == 4 ? 2 : std::min<std::int64_t>(vectors_left, kTileVectors);
-    convert_b<T>(product.b, slice, col, vectors, scratch);
-    kByWidth[vectors - 1](product.c, slice, col, scratch);
-    col += vectors * kVector;
-  }
-}
-
-template <class T, class Sum>
-void multiply(const Product& product) {
-  Scratch& scratch = thread_scratch();
-  const std::int64_t rows = (product.m + kTileRows - 1) / kTileRows * kTileRows;
-  for (std::int64_t row = 0; row < rows; row += kSliceRows) {
-    for (std::int64_t term = 0; term < product.k; term += kSliceDepth) {
-      const Slice slice{row,
-                        std::min(kSliceRows, rows - row),
-                        term,
-                        std::min(kSliceDepth, product.k - term),
-                        product.accumulate || term > 0,
-                        product.lookahead};
-      multiply_slice<T, Sum>(product, slice, scratch);
-    }
+auto* multiplier_of(ElementType input, DotProducts dots) {
+  switch (input) {
+    case ElementType::F16:
+      return multiply<FloatProducts<Half>>;
+    case ElementType::BF16:
+      return dots >= DotProducts::Int8AndBfloat ? multiply<BfloatDotProducts> : multiply<FloatProducts<Bfloat>>;
+    case ElementType::F32:
+      return multiply<FloatProducts<float>>;
+    case ElementType::I8:
+      return dots >= DotProducts::Int8 ? multiply<Int8DotProducts> : multiply<WideningInt8Products>;
+    default:
+      throw std::invalid_argument(std::string("the cube unit cannot multiply ") + name_of(input));
   }
 }
 
 }  // namespace
 
-void matmul(const Product& product) {
-  switch (product.input) {
-    case ElementType::F16:
-      return multiply<Half, float>(product);
-    case ElementType::BF16:
-      return multiply<Bfloat, float>(product);
-    case ElementType::F32:
-      return multiply<float, float>(product);
-    case ElementType::I8:
-      return multiply<std::int8_t, std::int32_t>(product);
-    default:
-      throw std::invalid_argument(std::string("the cube unit cannot multiply ") + name_of(product.input));
-  }
+void matmul(const Product& product, Lookahead& lookahead) {
+  const Slice whole{0, product.m, 0, isa::divide_up(product.k * bytes_of(product.input), kBlockBytes)};
+  multiplier_of(product.input, selected_target().dots)(product, whole, 0, lookahead);
 }
 
 }  // namespace tilepod::simd::HWY_NAMESPACE
@@ -241,9 +194,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tilepod::simd {
 
-void matmul(const Product& product) {
+void matmul(const Product& product, Lookahead& lookahead) {
   static constexpr auto kCopies = TILEPOD_PER_TARGET(matmul);
-  for_selected_target(kCopies)(product);
+  for_selected_target(kCopies)(product, lookahead);
 }
 
 }  // namespace tilepod::simd

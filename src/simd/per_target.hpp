@@ -2,23 +2,29 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 
 namespace tilepod::simd {
 
-enum class Target : std::uint8_t { Avx512, Avx2, Sse4, Neon, Baseline };
+enum class Vectors : std::uint8_t { Avx512, Avx2, Sse4, Neon, Baseline };
+enum class DotProducts : std::uint8_t { None, Int8, Int8AndBfloat };
 
-std::atomic<Target>& selected_target();
+struct Target {
+  const char* name;
+  Vectors vectors;
+  DotProducts dots = DotProducts::None;
+};
+
+const Target& selected_target();
 
 template <class Function>
 Function* for_selected_target(const std::array<Function*, 5>& copies) {
-  return copies[static_cast<int>(selected_target().load(std::memory_order_relaxed))];
+  return copies[static_cast<int>(selected_target().vectors)];
 }
 
 }  // namespace tilepod::simd
 
-/// The copies of `name`, in the order of Target.
+/// The copies of `name`, in the order of Vectors.
 #define TILEPOD_PER_TARGET(name)                                                                \
   std::array<decltype(HWY_CHOOSE_FALLBACK(name)), 5> {                                          \
     HWY_CHOOSE_AVX3(name), HWY_CHOOSE_AVX2(name), HWY_CHOOSE_SSE4(name), HWY_CHOOSE_NEON(name), \

@@ -1,4 +1,4 @@
-add_tilepod_program(machine_test KERNELS copies_test.cpp cube_test.cpp vector_test.cpp
+add_tilepod_program(machine_test KERNELS copies_test.cpp cube_test.cpp deferred_loads_test.cpp vector_test.cpp
   COMPILER ${TILEPOD_TEST_COMPILER} FLAGS -O1 LIBRARIES -lgtest_main -lgtest)
 add_test(NAME machine COMMAND ${CMAKE_CURRENT_BINARY_DIR}/machine_test)
 

@@ -61,6 +61,13 @@ def test_gdb_breaks_on_one_block_and_prints_its_values(compiler, monkeypatch):
     assert [float(text) for row in whole[1:33] for text in row] == [at + 0.5 for at in range(32 * 32)]
 
 
+def test_gdb_prints_tiles_whose_loads_are_deferred():
+    commands = (f"--ex={command}" for command in ["set print elements 0", "p fractals", "p turned"])
+    done = run("--gdb", 0, "--break", place("printing.cpp", "moved"), *commands, SAMPLES / "printing.cpp")
+    rows = [line.split() for line in done.stdout.splitlines() if len(line.split()) == 64]
+    assert rows == 2 * [[str(8 * row + col) for col in range(64)] for row in range(64)], done.stdout + done.stderr
+
+
 def test_gdb_prints_a_tensor_of_ascend_c():
     source = Path(__file__).parents[2] / "examples/9_ascend_c.asc"
     line = next(number for number, line in enumerate(source.read_text().splitlines(), 1) if "SwiGLU(" in line)

@@ -36,7 +36,7 @@ TEST_F(Dispatch, UnsetOrEmptyEnvironmentSelectsTheBest) {
 }
 
 TEST_F(Dispatch, RefusalNamesTheValueAndTheChoices) {
-  const char* foreign = std::string_view(supported_targets().front()) == "neon" ? "avx2" : "neon";
+  const char* foreign = std::string_view(supported_targets().front()).starts_with("neon") ? "avx2" : "neon";
   select_target("baseline");
   for (const char* value : {"mmx", foreign}) {
     try {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <optional>
 #include <thread>
 
 #include "reference.hpp"
@@ -70,15 +71,40 @@ class Problem {
     }
   }
 
+  /// Moves B's fractals, or every other one, into a plain matrix.
+  void move_b_elsewhere(Layout layout, int every) {
+    const auto size = static_cast<std::int32_t>(size_of(b_.type));
+    const std::int64_t terms = 32 / size;
+    const MatrixView plain = plain_b_.emplace(b_.type, layout, shape_.k + terms, shape_.n, random_).view();
+    b_sources_.resize(b_.storage.bytes / 512);
+    for (std::int64_t term = 0, count = 0; term < shape_.k; term += terms) {
+      for (std::int64_t col = 0; col < shape_.n; col += 16) {
+        if (count++ % every != 0) continue;
+        for (std::int64_t at = 0; at < 16 * terms; ++at)
+          std::memcpy(plain.at(term + at / 16, col + at % 16), b_.view().at(term + at / 16, col + at % 16), size);
+        std::memset(b_.view().at(term, col), 0xff, 512);
+        const bool is_turned = layout == Layout::ND;
+        b_sources_[(b_.view().at(term, col) - b_.view().data) / 512] = {
+            plain.at(term, col), static_cast<std::int32_t>(is_turned ? plain.rows.stride : plain.cols.stride),
+            is_turned ? size : 0};
+      }
+    }
+  }
+
   void check(double tolerance) {
     const auto [m, k, n] = shape_;
     SCOPED_TRACE(testing::Message() << m << " x " << k << " x " << n << ", accumulate " << accumulate_);
     Matrix c = c_;
-    matmul({a_.type, c.view(), a_.view(), b_.view(), m, k, n, accumulate_});
+    Lookahead lookahead;
+    matmul({a_.type, c.view(), Fractals(a_.view()), Fractals(b_.view().transposed(), b_sources_.data()), m, k, n,
+            accumulate_},
+           lookahead);
     for (std::int64_t row = 0; row < (m + 15) / 16 * 16; ++row) {
       for (std::int64_t col = 0; col < (n + 15) / 16 * 16; ++col) {
         if (row < m && col < n) {
-          ASSERT_NEAR(c.get(row, col), sums_[row * n + col], tolerance) << "row " << row << ", column " << col;
+          const double got = c.get(row, col), wanted = sums_[row * n + col];
+          ASSERT_TRUE(got == wanted || std::abs(got - wanted) <= tolerance || (std::isnan(got) && std::isnan(wanted)))
+              << "row " << row << ", column " << col << " is " << got << ", not " << wanted;
         }
         std::memcpy(c.view().at(row, col), c_.view().at(row, col), 4);
       }
@@ -93,6 +119,8 @@ class Problem {
   Matrix a_;
   Matrix b_;
   Matrix c_;
+  std::vector<FractalSource> b_sources_;
+  std::optional<Matrix> plain_b_;
   std::vector<double> sums_;
 };
 
@@ -131,6 +159,16 @@ TEST_P(MatmulOf, ExtremeShapes) {
   }
 }
 
+TEST_P(MatmulOf, ReadsFractalsFromPlainRowsAndColumns) {
+  for (const Layout layout : {Layout::ND, Layout::DN}) {
+    for (std::int64_t n = 7; n < 150; n += 19) {
+      Problem problem = whole_numbers({between(random_, 1, 20), between(random_, 1, 300), n}, Layout::ZZ, true);
+      problem.move_b_elsewhere(layout, n % 2 == 0 ? 1 : 2);
+      on_every_target([&] { problem.check(0); });
+    }
+  }
+}
+
 TEST_P(MatmulOf, ThreadsDoNotDisturbEachOther) {
   Problem first = whole_numbers({64, 512, 64}, Layout::NZ, true);
   Problem second = whole_numbers({64, 512, 64}, Layout::ZZ, false);
@@ -156,9 +194,52 @@ TEST(Matmul, KeepsThePrecisionOfFloat) {
   }
 }
 
-TEST(Matmul, Int8StaysExactBeyondTheRangeOfFloat) {
-  Problem problem(ElementType::I8, {2, 4095, 2}, Layout::ZZ, true, [] { return 127; });
+/// Gives A, then B, then C the values of one function each. They get the index of the element.
+template <class A, class B, class C>
+void check_exactly(ElementType type, const Shape& shape, A a, B b, C c) {
+  const std::int64_t in_a = shape.m * shape.k, in_b = shape.k * shape.n;
+  std::int64_t drawn = 0;
+  Problem problem(type, shape, Layout::ZZ, true, [&]() -> double {
+    const std::int64_t at = drawn++;
+    return at < in_a ? a(at) : at < in_a + in_b ? b(at - in_a) : c(at - in_a - in_b);
+  });
   on_every_target([&] { problem.check(0); });
+}
+
+auto all(double value) {
+  return [value](std::int64_t) { return value; };
+}
+
+auto only(std::int64_t place, double value, double others = 0) {
+  return [=](std::int64_t at) { return at == place ? value : others; };
+}
+
+TEST(Matmul, KeepsSubnormals) {
+  const Shape shape{20, 40, 150};
+  for (const ElementType type : {ElementType::BF16, ElementType::F32}) {
+    check_exactly(type, shape, only(799, 0x1p-130), all(0x1p100), all(0));
+    check_exactly(type, shape, all(0x1p100), only(5999, -0x1p-133), all(0));
+    check_exactly(type, shape, all(0x1p-70), all(0x1p-70), all(0));
+    check_exactly(type, shape, all(0x1p-30), only(140, 0x1p-110), all(0));
+    check_exactly(type, shape, all(1), all(0), all(0x1p-140));
+    check_exactly(type, shape, only(0, 0x1p-60), all(0x1p-60), all(-0x1.0001p-120));
+  }
+  check_exactly(ElementType::F16, shape, all(0x1p-24), all(0x1p-24), all(0));
+}
+
+TEST(Matmul, KeepsNanAndInfinityToTheirRowsAndColumns) {
+  for (const ElementType type : {ElementType::F16, ElementType::BF16, ElementType::F32}) {
+    for (const double odd : {std::nan(""), HUGE_VAL, -HUGE_VAL}) {
+      check_exactly(type, {20, 39, 70}, only(77, odd, 1), only(38 * 70, 0, 2), all(1));
+      check_exactly(type, {20, 39, 70}, all(1), only(100, odd, 2), only(30, -odd));
+    }
+  }
+}
+
+TEST(Matmul, Int8StaysExactBeyondTheRangeOfFloat) {
+  for (const double a : {127, -128}) {
+    for (const double b : {127, -128}) check_exactly(ElementType::I8, {2, 4095, 2}, all(a), all(b), all(1));
+  }
 }
 
 TEST(Matmul, RefusesOtherTypes) {

@@ -18,10 +18,14 @@ FRACTAL_ROWS = 16
 SHOWN_EDGE = 8
 
 
+def read(layout: str, address: int) -> tuple[int, ...]:
+    return struct.unpack(layout, gdb.selected_inferior().read_memory(address, struct.calcsize(layout)))
+
+
 def running_block() -> tuple[int, ...]:
-    """The rank, the block, the core and where its buffers' address is. All are -1 outside a kernel."""
+    """The rank, the block, the core, and where its buffers' and deferred loads' addresses are. -1 outside a kernel."""
     record = int(gdb.parse_and_eval("*(unsigned long*)&tilepod_running_block"))
-    return struct.unpack("4q", gdb.selected_inferior().read_memory(record, 32)) if record else (-1,) * 4
+    return read("5q", record) if record else (-1,) * 5
 
 
 class BlockFunction(gdb.Function):
@@ -37,11 +41,19 @@ class BlockFunction(gdb.Function):
 
 def in_buffer(buffer: int, address: int) -> int:
     """As on the chip, only the low half of an address counts."""
-    holder = running_block()[3]
-    if holder < 0:
+    *_, holder_of_buffers, holder_of_sources = running_block()
+    if holder_of_buffers < 0:
         raise gdb.MemoryError("no block runs on this thread")
-    (buffers,) = struct.unpack("Q", gdb.selected_inferior().read_memory(holder, 8))
-    return int(buffers + buffer * SPAN_PER_BUFFER + address % SPAN_PER_BUFFER)
+    offset = buffer * SPAN_PER_BUFFER + address % SPAN_PER_BUFFER
+    (sources,) = read("Q", holder_of_sources)
+    # A fractal of L1, L0A or L0B may still lie in global memory.
+    if sources and 1 <= buffer <= 3:
+        fractal, in_fractal = divmod(offset - SPAN_PER_BUFFER, 32 * FRACTAL_ROWS)
+        block, byte = divmod(in_fractal, 32)
+        first, pitch, turned = read("Qii", sources + 16 * fractal)
+        if first:
+            return first + (byte // turned * pitch + block * turned if turned else block * pitch + byte)
+    return read("Q", holder_of_buffers)[0] + offset
 
 
 def name_of(of: gdb.Type) -> str:
@@ -133,11 +145,11 @@ def global_tensor_text(tensor: gdb.Value, of: gdb.Type) -> str:
     return matrix_text("GlobalTensor", element, count(row_axes), count(col_axes), address_of)
 
 
-def flat_text(title: str, element: gdb.Type, count: int, start: Callable[[], int]) -> str:
+def flat_text(title: str, element: gdb.Type, count: int, address_of: Callable[[int], int]) -> str:
     """Ascend C's tensors have no shape, so a row is 32 bytes."""
     cols = 32 // element.sizeof
     rows, cols = (count // cols, cols) if count % cols == 0 else (1, count)
-    return matrix_text(title, element, rows, cols, lambda row, col: int(start() + (row * cols + col) * element.sizeof))
+    return matrix_text(title, element, rows, cols, lambda row, col: address_of((row * cols + col) * element.sizeof))
 
 
 def element_of_ascend_c(of: gdb.Type) -> gdb.Type:
@@ -151,13 +163,14 @@ def local_tensor_text(tensor: gdb.Value, of: gdb.Type) -> str:
     if buffer is None:
         return "LocalTensor without a buffer"
     count = min(int(place["dataLen"]), SPAN_PER_BUFFER) // element.sizeof
-    return flat_text("LocalTensor", element, count, lambda: in_buffer(buffer or 0, int(place["bufferAddr"])))
+    return flat_text("LocalTensor", element, count, lambda at: in_buffer(buffer or 0, int(place["bufferAddr"]) + at))
 
 
 def ascend_c_global_text(tensor: gdb.Value, of: gdb.Type) -> str:
     element, size = element_of_ascend_c(of), int(tensor["bufferSize_"])
     title = "GlobalTensor" if size else "GlobalTensor without a size; its start"
-    return flat_text(title, element, min(size, 1 << 40) or 32 // element.sizeof, lambda: int(tensor["address_"]))
+    count = min(size, 1 << 40) or 32 // element.sizeof
+    return flat_text(title, element, count, lambda at: int(tensor["address_"]) + at)
 
 
 TEXTS: dict[str, Callable[[gdb.Value, gdb.Type], str]] = {
@@ -202,7 +215,7 @@ class KernelFrames:
 
     def filter(self, frames: Iterator[Any]) -> Iterator[Any]:
         for frame, outer in itertools.pairwise(itertools.chain(frames, [None])):
-            rank, block, core, _ = running_block() if calls_kernel(outer) else (-1,) * 4
+            rank, block, core, *_ = running_block() if calls_kernel(outer) else (-1,) * 3
             if block < 0:
                 yield frame
                 continue
