@@ -1,4 +1,4 @@
-// launches COUNT: two ranks exchange a tile in each of many launches, with a signal that grows by epoch.
+// launches COUNT [BATCH]: two ranks exchange a tile in each of many launches, with a signal that grows by epoch.
 #include <pto/pto-inst.hpp>
 
 #include "tilepod/ops/mpi_world.hpp"
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     int32_t* signals = team.allocate_signals(kBlocks * 16);
     for (int epoch = 1; epoch <= std::atoi(argv[1]); ++epoch) {
       exchange<<<kBlocks, nullptr, team.stream()>>>(team.peers(), data, signals, epoch);
-      if (epoch % 100 == 0) team.synchronize();
+      if (epoch % (argc > 2 ? std::atoi(argv[2]) : 100) == 0) team.synchronize();
     }
     return 0;
   });

@@ -71,20 +71,20 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
   if (part != nullptr && part->second.freed)
     return report_use_after_free(allocation, {record.action, extent, record.use}, part->second.freed);
   std::vector<const Record*> earlier_sums;
+  const Past& past = line != nullptr ? line->fetched : record.action->past;
   const auto visit = [&](const Extent& old_extent, const Record& old) {
     if (record.action->is_in_call_of(*old.action)) return;
     const Pair pair{allocation, old_extent, old, extent, record};
     // Most are long past, and that is the cheaper test.
-    if (old.is_visible_to(line != nullptr ? line->fetched : record.action->past)) return;
-    if (!old.vouched.empty() &&
-        old.is_vouched_for(old_extent, extent, line != nullptr ? line->fetched : record.action->past))
-      return;
+    if (old.is_visible_to(past)) return;
+    if (!old.vouched.empty() && old.is_vouched_for(old_extent, extent, past)) return;
     if (old.use == Use::AtomicAdd && record.use == Use::AtomicAdd && extent.overlap(old_extent))
       return void(earlier_sums.push_back(&old));
     if (extent.overlap(old_extent)) return judge(pair, line);
     if (record.is_write() && old.is_write()) judge_neighbours(pair, line);
   };
-  allocation.shadow.for_each_write(record.is_write() ? with_neighbours(extent) : extent, visit);
+  if (!allocation.shadow.are_writes_visible_to(past))
+    allocation.shadow.for_each_write(record.is_write() ? with_neighbours(extent) : extent, visit);
   if (record.is_write()) allocation.shadow.for_each_read(extent, visit);
   if (!earlier_sums.empty() && record.digest != 0) judge_order_of_sums(allocation, extent, record, earlier_sums);
   if (record.use == Use::Write && record.route != Route::Signal) keep_unseen_writes_to_signals(allocation, extent);

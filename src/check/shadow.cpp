@@ -36,6 +36,20 @@ bool Record::is_vouched_for(const Extent& own, const Extent& wanted, const Past&
   return true;
 }
 
+void Shadow::note_writer(const Record& write) {
+  constexpr std::size_t kFewWriters = 8;
+  const Stamp stamp = write.action->stamp;
+  const auto known = std::ranges::find_if(
+      latest_writes_, [stamp](Stamp old) { return old.slot == stamp.slot && old.lane == stamp.lane; });
+  if (write.write_back || (known == latest_writes_.end() && latest_writes_.size() == kFewWriters)) {
+    has_many_writers_ = true;
+  } else if (known == latest_writes_.end()) {
+    latest_writes_.push_back(stamp);
+  } else {
+    known->time = std::max(known->time, stamp.time);
+  }
+}
+
 void Shadow::add(const Extent& extent, Record record) {
   const Action& action = *record.action;
   const auto is_replaced = [&](const Extent& old_extent, const Record& old) {
@@ -47,6 +61,7 @@ void Shadow::add(const Extent& extent, Record record) {
         record.use == Use::Write || (old.use == record.use && (old.may_poll || !record.may_poll));
     return is_earlier && conflicts_as_widely && extent.covers(old_extent);
   };
+  if (record.is_write() && !has_many_writers_) note_writer(record);
   if (record.is_write()) writes_.sweep(extent, is_replaced);
   if (record.use == Use::Write) reads_.sweep(extent, is_replaced);
   std::vector<Record>& alike = (record.is_write() ? writes_ : reads_).at(extent);

@@ -72,12 +72,22 @@ class Shadow {
     reads_.sweep(wanted, [&](const Extent& extent, Record& record) { return visit(extent, record), false; });
   }
 
+  /// A quick test that may miss. It spares the readers of a matrix that was uploaded row by row a look at each row.
+  bool are_writes_visible_to(const Past& past) const {
+    return !has_many_writers_ &&
+           std::ranges::all_of(latest_writes_, [&past](Stamp stamp) { return past.knows(stamp); });
+  }
+
   /// Forgets the records that this one follows and stands in for.
   void add(const Extent& extent, Record record);
 
  private:
+  void note_writer(const Record& write);
+
   ExtentIndex<Record> writes_;
   ExtentIndex<Record> reads_;
+  std::vector<Stamp> latest_writes_;  // of each lane that has written
+  bool has_many_writers_ = false;
 };
 
 }  // namespace tilepod::check

@@ -33,10 +33,18 @@ std::optional<std::int64_t> needed_for(std::int64_t value, Comparison comparison
 }  // namespace
 
 void SignalWord::Era::absorb_oldest(std::size_t count) {
-  for (; count > 0; --count, adds.pop_front()) {
+  for (; count > 0; --count, adds.pop_front(), ++absorbed) {
     value += adds.front().amount;
     adds.front().action->past.add_to(earlier_adds);
   }
+}
+
+template <typename Knows>
+std::size_t SignalWord::Era::known_run(Knows knows) const {
+  const auto latest = std::find_if(adds.rbegin(), adds.rend(), [&](const Add& add) { return knows(add.stamp); });
+  std::size_t run = latest == adds.rend() ? 0 : std::max(latest->follows, absorbed) - absorbed;
+  while (run < adds.size() && knows(adds[run].stamp)) ++run;
+  return run;
 }
 
 void SignalWord::note_write(std::int32_t value, std::vector<ActionPtr> writes, std::vector<Stamp> fresh) {
@@ -53,10 +61,9 @@ void SignalWord::note_unseen_write(Stamp write) {
 
 void SignalWord::note_add(std::int32_t amount, std::int32_t value_after, ActionPtr add) {
   Era& era = eras_.back();
-  std::int64_t total = era.value + amount;
-  for (const Add& earlier : era.adds) total += earlier.amount;
-  if (amount >= 0 && total == value_after) {
-    era.adds.push_back({add->stamp, std::move(add), amount});
+  if (amount >= 0 && value() + amount == value_after) {
+    const std::size_t follows = era.absorbed + era.known_run([&add](Stamp stamp) { return add->past.knows(stamp); });
+    era.adds.push_back({add->stamp, std::move(add), amount, value_after, follows});
     if (era.adds.size() > kMaxAdds) era.absorb_oldest(kMaxAdds / 2);
     return;
   }
@@ -78,11 +85,14 @@ SignalWord::Outcome SignalWord::wait(Timeline& waiter, Comparison comparison, st
   auto era = std::prev(eras_.end());
   while (era != eras_.begin() && !hides_earlier(*era)) --era;
   std::int64_t needed = 0;
+  std::size_t known_run = 0;
   for (const Timeline::Knowledge knowledge = waiter.knowledge();; ++era) {
-    std::int64_t known = 0;
+    known_run = era->known_run([&knowledge](Stamp stamp) { return knowledge.covers(stamp); });
+    std::int64_t known = era->value_after(known_run);
     std::int64_t unknown = 0;
-    for (const Add& add : era->adds) (knowledge.covers(add.stamp) ? known : unknown) += add.amount;
-    needed = needed_for(era->value + known, comparison, operand).value_or(INT64_MAX);
+    for (auto add = era->adds.begin() + static_cast<std::ptrdiff_t>(known_run); add != era->adds.end(); ++add)
+      (knowledge.covers(add->stamp) ? known : unknown) += add->amount;
+    needed = needed_for(known, comparison, operand).value_or(INT64_MAX);
     if (needed <= unknown) break;
     if (std::next(era) != eras_.end()) continue;
     needed = unknown;
@@ -91,7 +101,7 @@ SignalWord::Outcome SignalWord::wait(Timeline& waiter, Comparison comparison, st
 
   bool has_learnt = waiter.acquire(era->earlier_adds);
   for (const ActionPtr& write : era->writes) has_learnt |= waiter.acquire(*write);
-  if (needed > 0) has_learnt |= learn_from_adds(waiter, *era, needed);
+  if (needed > 0) has_learnt |= learn_from_adds(waiter, *era, known_run, needed);
   if (has_learnt) return Outcome::Learnt;
   const auto is_by_other_core = [&](const ActionPtr& action) {
     return action->who->is_core() && action->who != waiter.who() && is_known(action);
@@ -103,12 +113,14 @@ SignalWord::Outcome SignalWord::wait(Timeline& waiter, Comparison comparison, st
 
 /// For each lane of each slot, the adds that know least of it might be the ones that make up `needed`. The wait is sure
 /// only of what the last of those knows.
-bool SignalWord::learn_from_adds(Timeline& waiter, const Era& era, std::int64_t needed) {
+bool SignalWord::learn_from_adds(Timeline& waiter, const Era& era, std::size_t known_run, std::int64_t needed) {
   std::vector<const Add*> candidates;
   std::int64_t total = 0;
   std::int64_t smallest = INT64_MAX;
   Slot slots = 0;
-  for (const Timeline::Knowledge knowledge = waiter.knowledge(); const Add& add : era.adds) {
+  const Timeline::Knowledge knowledge = waiter.knowledge();
+  for (std::size_t index = known_run; index < era.adds.size(); ++index) {
+    const Add& add = era.adds[index];
     if (knowledge.covers(add.stamp) || add.amount == 0) continue;
     candidates.push_back(&add);
     total += add.amount;
@@ -146,11 +158,7 @@ bool SignalWord::may_be_unwritten_for(const Timeline& waiter) const {
          std::ranges::none_of(eras_, [&](const Era& era) { return std::ranges::any_of(era.writes, is_known); });
 }
 
-std::int64_t SignalWord::value() const {
-  std::int64_t sum = eras_.back().value;
-  for (const Add& add : eras_.back().adds) sum += add.amount;
-  return sum;
-}
+std::int64_t SignalWord::value() const { return eras_.back().value_after(eras_.back().adds.size()); }
 
 std::vector<ActionPtr> SignalWord::senders() const {
   std::vector<ActionPtr> actions = eras_.back().writes;

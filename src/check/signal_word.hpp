@@ -42,6 +42,8 @@ class SignalWord {
     Stamp stamp;  // the action's, at hand for the waits that go through all adds
     ActionPtr action;
     std::int64_t amount;
+    std::int64_t value_after;
+    std::size_t follows;  // so many of the era's first adds
   };
   /// From one write that fixes the value to the next.
   struct Era {
@@ -50,11 +52,17 @@ class SignalWord {
     std::vector<Stamp> fresh;  // with those that nobody saw before them
     Clock earlier_adds;        // those that `value` includes
     std::deque<Add> adds;
+    std::size_t absorbed = 0;
 
+    /// What the first `count` of `adds` make of `value`.
+    std::int64_t value_after(std::size_t count) const { return count == 0 ? value : adds[count - 1].value_after; }
+    /// How many of `adds`, from the front, are known.
+    template <typename Knows>
+    std::size_t known_run(Knows knows) const;
     void absorb_oldest(std::size_t count);
   };
 
-  static bool learn_from_adds(Timeline& waiter, const Era& era, std::int64_t needed);
+  static bool learn_from_adds(Timeline& waiter, const Era& era, std::size_t known_run, std::int64_t needed);
 
   std::deque<Era> eras_;
   std::deque<Stamp> unseen_;  // since the last era began

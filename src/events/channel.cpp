@@ -15,6 +15,8 @@ std::vector<Event> text_events(std::string_view text) {
 }
 
 void EventRing::write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader) {
+  // The reader shares the CPUs with ranks that wait for each other, so its bursts are kept short.
+  constexpr std::size_t kShareThatWakesReader = 32;
   const auto fills = [&](std::size_t share) {
     return events_written_ + batch.size() - events_read_ > kEvents / share ||
            batches_written_ + 1 - batches_read_ > kBatches / share;
@@ -26,13 +28,19 @@ void EventRing::write(ActorId actor, std::span<const Event> batch, fabric::Doorb
     drained_.sleep_briefly(seen);
     lock.lock();
   }
-  const bool wants_reader = fills(4);
-  std::ranges::copy(batch, &events_[events_written_ % kEvents]);
-  batches_[batches_written_ % kBatches] = {actor, events_written_, batch.size()};
+  const bool wants_reader = fills(kShareThatWakesReader);
+  const std::uint64_t number = batches_written_ + 1;
+  Batch& entry = batches_[batches_written_ % kBatches];
+  entry.actor = actor;
+  entry.first = events_written_;
+  entry.count = batch.size();
   events_written_ += batch.size();
-  ++batches_written_;
+  batches_written_ = number;
+  // A writer that lost its CPU in the copy would hold up all others.
   lock.unlock();
-  if (wants_reader) reader.ring();
+  std::ranges::copy(batch, &events_[entry.first % kEvents]);
+  entry.number = number;
+  if (wants_reader || awaited_batch_ == number) reader.ring();
 }
 
 void EventRing::write_all(ActorId actor, std::span<const Event> events, fabric::Doorbell& reader) {
@@ -40,10 +48,16 @@ void EventRing::write_all(ActorId actor, std::span<const Event> events, fabric::
     write(actor, events.subspan(done, std::min(events.size() - done, kMaxBatch)), reader);
 }
 
-void EventRing::drain(Listener& listener) {
+void EventRing::drain(Listener& listener, bool have_writers_ended) {
   for (const std::uint64_t end = batches_written_; batches_read_ < end; ++batches_read_) {
     const Batch& batch = batches_[batches_read_ % kBatches];
-    listener.receive(batch.actor, {&events_[batch.first % kEvents], batch.count});
+    const std::uint64_t number = batches_read_ + 1;
+    if (batch.number != number) awaited_batch_ = number;
+    if (batch.number == number) {
+      listener.receive(batch.actor, {&events_[batch.first % kEvents], batch.count});
+    } else if (!have_writers_ended) {
+      break;
+    }
     // The writers go on while the rest is read.
     const std::uint64_t read = batch.first + batch.count;
     if (events_read_.exchange(read) / (kEvents / 4) != read / (kEvents / 4)) drained_.ring();

@@ -32,7 +32,8 @@ class EventRing {
   void write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader);
   /// In as many batches as it takes.
   void write_all(ActorId actor, std::span<const Event> events, fabric::Doorbell& reader);
-  void drain(Listener& listener);
+  /// Stops at a batch that is still being written, whose writer then rings, unless the writers have ended.
+  void drain(Listener& listener, bool have_writers_ended);
 
  private:
   static constexpr std::size_t kEvents = 1 << 16;
@@ -42,6 +43,7 @@ class EventRing {
     ActorId actor;
     std::uint64_t first;
     std::uint64_t count;
+    std::atomic<std::uint64_t> number;  // from 1 on, once its events are there
   };
 
   fabric::SpinLock writer_lock_;
@@ -49,6 +51,7 @@ class EventRing {
   std::atomic<std::uint64_t> batches_written_;
   alignas(64) std::atomic<std::uint64_t> events_read_;
   std::atomic<std::uint64_t> batches_read_;
+  std::atomic<std::uint64_t> awaited_batch_;
   fabric::Doorbell drained_;
   std::array<Batch, kBatches> batches_;
   std::array<Event, kEvents + kMaxBatch> events_;  // a batch runs past the end rather than wrap
@@ -58,8 +61,8 @@ class EventRing {
 /// which shows whether it cleans its line, and a wait sees as many as possible of the signals that could end it.
 enum class Precedence : std::uint8_t { Ordinary, Write, WriteByPipe, SignalWait };
 
-/// Turns come in rounds. Once the whole job is idle, each member has listed its actors that could go on. The tilepod
-/// process orders them, and they pass the turn along that order by themselves.
+/// Turns come in rounds. Once the whole job is idle, each member has listed its actors that could go on. The last to go
+/// idle orders them, or in modelled time the tilepod process, and they pass the turn along that order.
 struct TurnBoard {
   static constexpr std::size_t kMaxRequests = 8192;  // per process
   static constexpr std::size_t kMaxGrants = kMaxRequests * fabric::kMaxMembers;
@@ -84,7 +87,10 @@ struct TurnBoard {
   /// Ends `turn`, and wakes whoever is next.
   void pass(std::uint64_t turn, const fabric::Job& job);
 
-  std::atomic<std::uint64_t> current;  // turns are numbered through the job
+  fabric::SpinLock opening;
+  std::uint64_t seed;
+  int rounds_held;
+  alignas(64) std::atomic<std::uint64_t> current;  // turns are numbered through the job
   std::atomic<std::uint64_t> granted;
   std::atomic<std::uint64_t> round_start;
   std::array<Grant, kMaxGrants> grants;

@@ -87,6 +87,28 @@ bool yield_until(Clock::time_point deadline, Predicate is_done) {
   return false;
 }
 
+/// For a thread whose waits are mostly shorter than waking it from sleep would take.
+class Patience {
+ public:
+  /// Whether `is_done` became true soon. If not, the caller should sleep.
+  template <typename Predicate>
+  bool yield_until(Predicate is_done) {
+    using namespace std::chrono_literals;
+    const Clock::time_point start = Clock::now();
+    if (start < sleeps_until_) return false;
+    const bool is_so = fabric::yield_until(start + 1ms, is_done);
+    // A busy process keeps the CPU that it is given for a whole time slice, whereas a sleeper is woken at once.
+    const Clock::duration spent = Clock::now() - start;
+    if (spent > 2ms && start - last_held_up_ < 4 * spent) sleeps_until_ = start + 32 * spent;
+    if (spent > 2ms) last_held_up_ = std::max(sleeps_until_, start + spent);
+    return is_so;
+  }
+
+ private:
+  Clock::time_point sleeps_until_{};
+  Clock::time_point last_held_up_{};
+};
+
 /// For short sections in shared memory. It yields, since its holder is often waiting for the same CPU.
 class alignas(64) SpinLock {
  public:

@@ -145,6 +145,7 @@ class Supervisor {
                   fmt::format("tilepod: error: rank {} ended by _exit or a signal before its kernels had finished\n",
                               member->rank));
     }
+    if (status == 0 && observer_ != nullptr) observer_->finish();
     if (status == 0) return fabric::kClean;
     // A keeper ends with 1 if its rank fails, so a greater status is that with which tilepod has stopped the job.
     const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
@@ -178,7 +179,7 @@ class Supervisor {
       while (!child_has_ended() && Clock::now() < deadline) std::this_thread::sleep_for(1ms);
     }
     kill_descendants();
-    if (observer_ != nullptr) observer_->serve();
+    if (observer_ != nullptr) observer_->finish();
   }
 
   /// A shell stops its script only if the command itself died of the signal.

@@ -83,8 +83,9 @@ bool TrialRuns::build() {
   const fs::path source = project_.in_copy(command.front());
   command.front() = project_.scratch() / source.stem().concat(".out");
   const Muffled muffled(*this);
-  return toolchain::compile(installation_, toolchain::joined(toolchain::command_for_source(source, flags),
-                                                             {"-o", command.front()})) == 0;
+  return toolchain::compile(installation_,
+                            toolchain::joined(toolchain::command_for_source(source, flags), {"-o", command.front()}),
+                            {toolchain::precompiled_folder(), true}) == 0;
 }
 
 std::string TrialRuns::complaint() const {

@@ -63,6 +63,7 @@ void HostThread::suspend() {
   const fabric::Clock::time_point deadline = wait_->deadline;
   is_resumed_ = false;
   scheduler_.park_host(*this);
+  if (is_observed()) patience_.yield_until([this] { return is_resumed(); });
   for (std::uint32_t rings = doorbell_.rings(); !is_resumed_; rings = doorbell_.rings()) {
     const bool is_late = deadline != fabric::kNever && fabric::Clock::now() >= deadline;
     if (is_late) scheduler_.note_deadline();

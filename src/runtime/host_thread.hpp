@@ -56,6 +56,7 @@ class HostThread : public Actor {
   Device* device_ = nullptr;
   std::atomic<bool> is_resumed_ = false;
   fabric::Doorbell doorbell_;
+  fabric::Patience patience_;
 };
 
 }  // namespace tilepod::runtime

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <thread>
 
+#include "events/rounds.hpp"
 #include "runtime/host_thread.hpp"
 #include "runtime/supervision.hpp"
 #include "runtime/thread_census.hpp"
@@ -157,6 +158,7 @@ void Scheduler::poke() const {
 
 void Scheduler::work() {
   catch_crashes_on_this_thread();
+  fabric::Patience patience;
   std::unique_lock lock(mutex_);
   while (true) {
     fabric::Doorbell& doorbell = member().doorbell;
@@ -169,9 +171,9 @@ void Scheduler::work() {
     ++idle_workers_;
     const bool spins = may_spin() && has_room_for_worker() && prompt_waits_ < kPromptWaitsForTrust;
     lock.unlock();
-    if (!spins || !fabric::spin_until(kWorkerSpin, [&] { return doorbell.rings() != rings; })) {
+    const auto has_rung = [&] { return doorbell.rings() != rings; };
+    if (!(channel_ ? patience.yield_until(has_rung) : spins && fabric::spin_until(kWorkerSpin, has_rung)))
       doorbell.sleep(rings);
-    }
     lock.lock();
     --idle_workers_;
   }
@@ -267,6 +269,7 @@ void Scheduler::remove_parked(std::size_t index) {
   if (parked_[index]->wait_->is_on_memory) --member().memory_waiters;
   if (is_host(parked_[index])) {
     move_thread(static_cast<HostThread*>(parked_[index])->thread(), quiet_threads_, woken_hosts_);
+    are_all_threads_quiet_ = false;
   }
   note_action(*parked_[index]);
   parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(index));
@@ -305,6 +308,7 @@ void Scheduler::withdraw_host(Actor& host) {
 void Scheduler::reconsider() {
   const std::lock_guard guard(mutex_);
   woken_hosts_.clear();
+  are_all_threads_quiet_ = false;
   if (!runnable_.empty() && !has_helper_ && Clock::now() - stream_started_ > kPromptWait) prompt_waits_ = 0;
   settle();
 }
@@ -387,8 +391,11 @@ void Scheduler::pass_turn() { channel()->turns.pass(channel()->turns.current, jo
 bool Scheduler::hosts_are_idle() {
   const bool a_host_is_parked = std::ranges::any_of(parked_, is_host);
   HostActivity activity = HostActivity::Running;
-  if (woken_hosts_.empty() && (a_host_is_parked || channel_))
-    activity = activity_of_other_threads(quiet_threads_, mutex_);
+  if (woken_hosts_.empty() && (a_host_is_parked || channel_)) {
+    // Only a host starts threads, so this holds until one is woken.
+    are_all_threads_quiet_ = are_all_threads_quiet_ || are_the_only_threads(quiet_threads_);
+    activity = are_all_threads_quiet_ ? HostActivity::Waiting : activity_of_other_threads(quiet_threads_, mutex_);
+  }
   member().hosts_wait = activity == HostActivity::Waiting;
   if (activity != HostActivity::Blocked || !channel_) {
     hosts_blocked_since_ = fabric::kNever;
@@ -417,9 +424,9 @@ void Scheduler::declare_idle(std::uint64_t epoch, std::uint64_t silent_changes) 
   if (!job().is_quiet(epoch)) return;
   std::uint64_t earlier = job()->quiet_at;
   if (earlier >= epoch || !job()->quiet_at.compare_exchange_strong(earlier, epoch)) return;
-  if (channel_) {
+  if (job()->is_timed) {
     job()->launcher_bell.ring();
-  } else if (!job()->is_networked) {
+  } else if (channel_ ? !events::open_round(channel()->turns, job(), epoch) : !job()->is_networked) {
     job().release_pollers();
   }
 }

@@ -146,6 +146,7 @@ class Scheduler {
   std::optional<std::uint64_t> turn_in_use_;
   std::set<pid_t> quiet_threads_;  // ours, MPI's and hosts that are parked
   std::set<pid_t> woken_hosts_;    // taken to be running until the next `reconsider`, which spares a census
+  bool are_all_threads_quiet_ = false;
   fabric::Clock::time_point hosts_blocked_since_ = fabric::kNever;
   bool a_host_polls_ = false;
   bool holds_polls_ = false;

@@ -67,11 +67,14 @@ void name_launching_thread(pid_t thread) {
 
 bool surveys_only_named_threads() { return named_threads != nullptr; }
 
-HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held) {
-  // The folder has a link for each thread, which settles the usual case with one system call.
+bool are_the_only_threads(const std::set<pid_t>& known) {
+  // The folder has a link for each thread.
   std::error_code ignored;
-  if (!surveys_only_named_threads() && std::filesystem::hard_link_count("/proc/self/task", ignored) == known.size() + 2)
-    return HostActivity::Waiting;
+  return !surveys_only_named_threads() &&
+         std::filesystem::hard_link_count("/proc/self/task", ignored) == known.size() + 2;
+}
+
+HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held) {
   HostActivity most = HostActivity::Waiting;
   // Twice, because a thread may wake one that was surveyed already and then go to sleep itself.
   for (int pass = 0; pass < 2 && most == HostActivity::Waiting; ++pass) {

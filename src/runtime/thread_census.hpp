@@ -26,4 +26,7 @@ bool surveys_only_named_threads();
 /// Surveys all threads but those in `known`. One that waits for `held`, the caller's lock, is about to go on.
 HostActivity activity_of_other_threads(const std::set<pid_t>& known, const std::mutex& held);
 
+/// A quick test, which may miss.
+bool are_the_only_threads(const std::set<pid_t>& known);
+
 }  // namespace tilepod::runtime

@@ -7,6 +7,11 @@
 
 namespace tilepod::toolchain {
 
+bool looks_like_ascend_c(std::string_view source) {
+  const auto has = [source](std::string_view word) { return source.find(word) != std::string_view::npos; };
+  return !has("pto") && (has("LocalTensor") || has("SetGlobalBuffer") || has("\"catlass/"));
+}
+
 bool is_ascend_c(std::string_view preprocessed, const std::string& own_headers) {
   if (preprocessed.find("kernel_operator.h\"") == std::string_view::npos) return false;
   const SourceEditor source(preprocessed);

@@ -12,4 +12,7 @@ inline constexpr const char* kWholeAscendC = "-D__TILEPOD_ASCEND_C__";
 /// For text that was preprocessed without that flag.
 bool is_ascend_c(std::string_view preprocessed, const std::string& own_headers);
 
+/// A guess from a source's own text, which spares it a reading by g++.
+bool looks_like_ascend_c(std::string_view source);
+
 }  // namespace tilepod::toolchain

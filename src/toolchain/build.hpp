@@ -3,6 +3,7 @@
 
 #include "toolchain/command_line.hpp"
 #include "toolchain/compiler.hpp"
+#include "toolchain/header_cache.hpp"
 #include "toolchain/installation.hpp"
 #include "toolchain/process.hpp"
 
@@ -25,6 +26,7 @@ struct Build {
   ScratchFolder scratch;
   Compiler compiler;
   Arguments warning_flags;
+  HeaderCache header_cache;
   std::string warnings;  // tilepod's own, as they were printed
 };
 

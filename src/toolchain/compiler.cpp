@@ -165,6 +165,29 @@ Arguments Compiler::hook_flags() const {
           "-Wno-tsan"};
 }
 
+Arguments Compiler::precompiling_flags(const std::filesystem::path& headers,
+                                       const std::filesystem::path& output) const {
+  if (!is_clang) return {"-fpreprocessed", "-xc++-header", headers, "-o", output};
+  return {"-fpch-instantiate-templates",
+          "-Xclang",
+          "-emit-pch",
+          "-Xclang",
+          "-fmodules-embed-all-files",
+          "-c",
+          headers,
+          "-o",
+          output};
+}
+
+void Compiler::use_precompiled(const std::filesystem::path& precompiled, Arguments& command, std::string& text) const {
+  // The file that it was made from is gone.
+  if (is_clang)
+    return append(command, {"-Xclang", "-fno-validate-pch", "-Xclang", "-include-pch", "-Xclang", precompiled});
+  // The lines before this one name the source and the working folder.
+  text.insert(text.find("\n# 0 \"<built-in>\"") + 1,
+              fmt::format("#pragma GCC pch_preprocess \"{}\"\n", precompiled.string()));
+}
+
 Arguments Compiler::frame_size_flags() const { return {is_clang ? "-fstack-usage" : "-fcallgraph-info=su"}; }
 
 std::map<std::string, Frame> Compiler::read_frames(std::filesystem::path object) const {

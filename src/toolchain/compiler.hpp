@@ -40,6 +40,10 @@ struct Compiler {
   Arguments kernels_only_flags() const;
   /// Makes every plain load and store call the runtime.
   Arguments hook_flags() const;
+  /// For preprocessed headers.
+  Arguments precompiling_flags(const std::filesystem::path& headers, const std::filesystem::path& output) const;
+  /// Makes the command put those in front of its preprocessed `text`.
+  void use_precompiled(const std::filesystem::path& precompiled, Arguments& command, std::string& text) const;
   /// Leaves a file beside the object, from which `read_frames` learns each function's stack frame, by symbol.
   Arguments frame_size_flags() const;
   std::map<std::string, Frame> read_frames(std::filesystem::path object) const;

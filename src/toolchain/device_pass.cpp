@@ -2,7 +2,6 @@
 
 #include "toolchain/diagnostics.hpp"
 #include "toolchain/files.hpp"
-#include "toolchain/unused_functions.hpp"
 
 namespace tilepod::toolchain {
 
@@ -15,32 +14,30 @@ int QuietRun::wait(const Build& build, std::string_view preprocessed) {
   return status;
 }
 
-DevicePass::DevicePass(Build& build, Arguments compiler, std::string_view preprocessed, RewriteOptions options)
+DevicePass::DevicePass(Build& build, Arguments compiler, const Preprocessed& text, RewriteOptions options)
     : build_(build),
       compiler_(with_device_flags(build, std::move(compiler))),
-      preprocessed_(preprocessed),
+      text_(text),
       options_(std::move(options)),
       object_(build.scratch.new_file("device.o")) {
   if (options_.is_ascend_c) append(compiler_, Compiler::ascend_c_flags());
   const Arguments kernels_only = build.compiler.kernels_only_flags();
   options_.hides_main = !kernels_only.empty() || options_.is_ascend_c;
-  start(kernels_only);
+  input_.emplace(build, joined(compiler_, kernels_only), text, options_);
 }
 
 int DevicePass::wait() {
-  if (const int status = compilation_->wait(build_, preprocessed_); status != 0) return status;
+  if (const int status = compilation_->wait(build_, text_.whole()); status != 0) return status;
   variables_ = find_kernel_variables(object_);
   if (!options_.hides_main || (variables_.shared.empty() && variables_.file_local.empty())) return 0;
   // Few kernels use a variable. Those that do need a copy in which it has its real linkage.
   options_.hides_main = false;
-  start({});
+  input_.emplace(build_, compiler_, text_, options_);
+  start();
   return wait();
 }
 
-void DevicePass::start(const Arguments& extra_flags) {
-  const std::filesystem::path input = write_rewritten(build_, rewrite(preprocessed_, options_).text);
-  compilation_.emplace(joined(joined(compiler_, extra_flags), {"-c", input, "-o", object_}), build_.scratch);
-}
+void DevicePass::start() { compilation_.emplace(joined(input_->command(), {"-c", "-o", object_}), build_.scratch); }
 
 Arguments with_device_flags(const Build& build, Arguments compiler) {
   // With this flag clang reaches variables through local aliases, which the host's definitions could not replace.
@@ -49,14 +46,6 @@ Arguments with_device_flags(const Build& build, Arguments compiler) {
   if (build.line.hooks) append(compiler, build.compiler.hook_flags());
   if (build.line.is_strict) append(compiler, build.compiler.frame_size_flags());
   return compiler;
-}
-
-std::filesystem::path write_rewritten(Build& build, std::string_view text) {
-  std::filesystem::path file = build.scratch.new_file("rewritten.ii");
-  const std::filesystem::path headers = build.installation.include_folder();
-  write_file(file, without_unused_functions(text, {headers / "pto/", headers / "tilepod/intrinsics/",
-                                                   headers / "ascend_c/", headers / "shmem/calls/"}));
-  return file;
 }
 
 }  // namespace tilepod::toolchain

@@ -3,9 +3,8 @@
 
 #include <optional>
 
-#include "toolchain/build.hpp"
+#include "toolchain/compiler_input.hpp"
 #include "toolchain/device_object.hpp"
-#include "toolchain/rewriter.hpp"
 
 namespace tilepod::toolchain {
 
@@ -22,9 +21,10 @@ class QuietRun {
 
 class DevicePass {
  public:
-  /// `compiler` holds all flags but the device's own. `preprocessed` must outlive the pass.
-  DevicePass(Build& build, Arguments compiler, std::string_view preprocessed, RewriteOptions options);
+  /// `compiler` holds all flags but the device's own. `text` must outlive the pass.
+  DevicePass(Build& build, Arguments compiler, const Preprocessed& text, RewriteOptions options);
 
+  void start();
   /// Returns the compiler's status. After success, the other members have their results.
   int wait();
 
@@ -33,21 +33,17 @@ class DevicePass {
   const KernelVariables& variables() const { return variables_; }
 
  private:
-  void start(const Arguments& extra_flags);
-
   Build& build_;
   Arguments compiler_;
-  std::string_view preprocessed_;
+  const Preprocessed& text_;
   RewriteOptions options_;
   std::filesystem::path object_;
+  std::optional<CompilerInput> input_;
   std::optional<QuietRun> compilation_;
   KernelVariables variables_;
 };
 
 /// `compiler` with the flags for device code.
 Arguments with_device_flags(const Build& build, Arguments compiler);
-
-/// Writes rewritten text to a file that the compiler will not preprocess again.
-std::filesystem::path write_rewritten(Build& build, std::string_view text);
 
 }  // namespace tilepod::toolchain

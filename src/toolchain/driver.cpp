@@ -156,7 +156,8 @@ void check_output(const CommandLine& line, std::string_view flag, const path& ou
 
 }  // namespace
 
-int compile(const Installation& installation, const std::vector<std::string>& arguments, std::string* warnings) {
+int compile(const Installation& installation, const std::vector<std::string>& arguments,
+            const HeaderCache& header_cache, std::string* warnings) {
   CommandLine line = parse_command_line(arguments);
   if (line.wants_help) {
     fmt::print("{}", kHelp);
@@ -166,6 +167,7 @@ int compile(const Installation& installation, const std::vector<std::string>& ar
   check_output(line, "-o", line.output);
   check_output(line, "-MF", line.dependencies.file);
   Build build(installation, std::move(line));
+  build.header_cache = header_cache;
   const bool links = build.line.stage == Stage::Link;
   const bool names_library =
       std::ranges::any_of(build.line.link_items, [](const std::string& item) { return item.starts_with("-l"); });

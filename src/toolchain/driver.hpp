@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "toolchain/header_cache.hpp"
 #include "toolchain/installation.hpp"
 #include "toolchain/usage_error.hpp"
 
@@ -12,6 +13,6 @@ namespace tilepod::toolchain {
 /// Compiles and links as bisheng would with these arguments, and returns the exit status. Throws UsageError.
 /// `warnings` gets those of tilepod's own that were printed.
 int compile(const Installation& installation, const std::vector<std::string>& arguments,
-            std::string* warnings = nullptr);
+            const HeaderCache& header_cache = {}, std::string* warnings = nullptr);
 
 }  // namespace tilepod::toolchain

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <filesystem>
 #include <iomanip>
 #include <set>
@@ -10,6 +9,7 @@
 
 #include "toolchain/arguments.hpp"
 #include "toolchain/files.hpp"
+#include "toolchain/line_marker.hpp"
 #include "toolchain/tokenizer.hpp"
 
 namespace tilepod::toolchain {
@@ -30,18 +30,15 @@ std::vector<UserLine> user_lines(std::string_view preprocessed, std::string_view
   for (std::size_t start = 0, end = 0; start < preprocessed.size(); start = end + 1) {
     end = std::min(preprocessed.find('\n', start), preprocessed.size());
     next.text = preprocessed.substr(start, end - start);
-    const std::size_t open = next.text.starts_with("# ") ? next.text.find('"') : std::string_view::npos;
-    if (open == std::string_view::npos) {
+    const std::optional<LineMarker> marker = as_line_marker(next.text);
+    if (!marker) {
       if (is_users && next.text.find_first_not_of(" \t\r") != std::string_view::npos) lines.push_back(next);
       ++next.number;
       continue;
     }
-    const std::size_t close = next.text.rfind('"') + 1;
-    std::from_chars(next.text.data() + 2, next.text.data() + open, next.number);
-    next.quoted_file = next.text.substr(open, close - open);
-    // The flag 3 marks a system header, and also what one of its macros expands to in the user's file.
-    if (next.text.find('3', close) == std::string_view::npos && !next.quoted_file.substr(1).starts_with(own_headers))
-      user_files.insert(next.quoted_file);
+    next.number = static_cast<int>(marker->line);
+    next.quoted_file = marker->quoted_file;
+    if (!marker->is_system_header() && !marker->is_below(own_headers)) user_files.insert(next.quoted_file);
     is_users = user_files.contains(next.quoted_file);
   }
   return lines;

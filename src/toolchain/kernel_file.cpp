@@ -44,58 +44,79 @@ class KernelFile {
       const Arguments command = joined(preprocess_command(target_.first_kind()), dependency_flags(outputs_));
       return run(outputs_.file.empty() ? command : joined(command, {"-o", outputs_.file}));
     }
-    refuse_foreign_headers(build_, source_, text_);
-    unit_ = digest(fmt::format("{} {}", digest(text_), fmt::join(preprocess_command(target_.first_kind()), " ")));
+    const std::string& whole = text_.whole();
+    refuse_foreign_headers(build_, source_, whole);
+    unit_ = digest(fmt::format("{} {}", digest(whole), fmt::join(preprocess_command(target_.first_kind()), " ")));
+    places_tiles_ = whole.find("tilepod/front/placement.hpp\"") != std::string::npos;
 
-    RewrittenSource host = rewrite(text_, options_for({}));
+    RewrittenSource host = rewrite(text_.rest(), options_for({}));
     if (cube_preprocessing_ && (host.needs.cube || host.has_unstated_kernel)) {
       if (const int status = finish_preprocessing_for_cube(); status != 0) return status;
     }
-    if (!cube_text_.empty() && !is_ascend_c_ && (!host.needs.cube || leaves_cube_code_to_others(host))) {
-      target_.cores = deduce_cores(text_, cube_text_);
-      host = rewrite(text_, options_for({}));
-      if (!host.needs.cube) cube_text_.clear();
+    if (cube_text_ && !is_ascend_c_ && (!host.needs.cube || leaves_cube_code_to_others(host))) {
+      target_.cores = deduce_cores(whole, cube_text_->whole());
+      host = rewrite(text_.rest(), options_for({}));
+      if (!host.needs.cube) cube_text_.reset();
     }
-    if (!build_.line.launch_headers.empty()) host.text += write_launch_headers(text_, build_.line.launch_headers);
-    if (tests_device_macros(text_, own_headers())) warn_of_guards();
-    if (build_.line.is_strict) check_names(text_ + cube_text_, build_.installation);
+    const std::string launchers =
+        build_.line.launch_headers.empty() ? "" : write_launch_headers(whole, build_.line.launch_headers);
+    if (tests_device_macros(whole, own_headers())) warn_of_guards();
+    if (build_.line.is_strict) check_names(whole + (cube_text_ ? cube_text_->whole() : ""), build_.installation);
     if (stage == Stage::Assembly) {
-      const path input = write_rewritten(build_, rewrite(text_, options_for({true, true})).text);
+      const path input = write_rewritten(build_, rewrite(whole, options_for({true, true})).text);
       return run(joined(with_device_flags(build_, compile_command()), {"-S", input, "-o", outputs_.file}));
     }
-    const Arguments compile_host = joined(compile_command(), {write_rewritten(build_, host.text)});
-    if (stage == Stage::CheckSyntax) return check_syntax(compile_host, host.needs);
+    CompilerInput for_host(build_, compile_command(), text_, options_for({}));
+    if (stage == Stage::CheckSyntax) return check_syntax(for_host.command(launchers), host.needs);
     if (!host.needs.vector && !host.needs.cube)
-      return finish_host(start_host(joined(compile_host, {"-c", "-o", outputs_.file})));
-    return compile_with_kernels(compile_host, host.needs);
+      return finish_host(start_host(joined(for_host.command(launchers), {"-c", "-o", outputs_.file})));
+    std::list<DevicePass> passes = device_passes(host.needs);
+    return compile_with_kernels(for_host.command(launchers), passes);
   }
 
  private:
   /// Whether the cube's code can only belong to kernels that state no kind of core.
   bool leaves_cube_code_to_others(const RewrittenSource& host) const {
-    return host.has_unstated_kernel && !rewrite(cube_text_, options_for({})).has_work_for_cube;
+    return host.has_unstated_kernel && !rewrite(cube_text_->rest(), options_for({})).has_work_for_cube;
   }
 
-  /// Only the text tells whether the file is in Ascend C, and then it is read again, by clang and with all of the API.
+  /// Only the text tells whether the file is in Ascend C, which clang reads with all of the API. So a wrong guess means
+  /// reading it again.
   int preprocess(Stage stage) {
+    const Compiler usual = build_.compiler;
+    const bool seems_ascend_c = source_.path != "-" && is_regular_file(path(source_.path)) && find_program("clang++") &&
+                                looks_like_ascend_c(read_file(source_.path));
+    const path errors = build_.scratch.new_file("errors");
+    const auto read = [&](bool as_ascend_c) {
+      is_ascend_c_ = as_ascend_c;
+      build_.switch_to(as_ascend_c ? usual.for_ascend_c(source_.path) : usual);
+      return preprocess(stage, errors);
+    };
+    int status = read(seems_ascend_c);
+    bool is_settled = is_ascend_c(text_.whole(), own_headers()) == seems_ascend_c;
+    if (!is_settled && seems_ascend_c) {
+      status = read(false);
+      is_settled = !is_ascend_c(text_.whole(), own_headers());
+    }
+    if (!is_settled) status = read(true);
+    if (build_.line.synchronises.value_or(false) && !is_ascend_c_ &&
+        text_.whole().find("/pto/pto-inst.hpp\"") != std::string::npos) {
+      throw UsageError("--cce-auto-sync is only for Ascend C; in PTO use explicit flags, or --cce-pto-auto-enable");
+    }
+    if (stage == Stage::Preprocess) return 0;
+    fmt::print(stderr, "{}", read_file(errors));
+    return status;
+  }
+
+  int preprocess(Stage stage, const path& errors) {
     const bool is_wanted = stage != Stage::Preprocess;
     if (is_wanted && target_.has_both_kinds()) start_preprocessing_for_cube();
     const Arguments command =
         joined(preprocess_command(target_.first_kind()), is_wanted ? dependency_flags(outputs_) : Arguments{});
-    const Redirection files{build_.scratch.new_file("source.ii"), build_.scratch.new_file("errors")};
-    const int status = run(command, files);
-    text_ = read_preprocessed(files.output, source_);
-    if (!is_ascend_c_ && is_ascend_c(text_, own_headers())) {
-      is_ascend_c_ = true;
-      build_.switch_to(build_.compiler.for_ascend_c(source_.path));
-      return preprocess(stage);
-    }
-    if (build_.line.synchronises.value_or(false) && !is_ascend_c_ &&
-        text_.find("/pto/pto-inst.hpp\"") != std::string::npos) {
-      throw UsageError("--cce-auto-sync is only for Ascend C; in PTO use explicit flags, or --cce-pto-auto-enable");
-    }
-    if (is_wanted) fmt::print(stderr, "{}", read_file(files.errors));
-    return is_wanted ? status : 0;
+    const path output = build_.scratch.new_file("source.ii");
+    const int status = run(command, {output, errors});
+    text_ = Preprocessed(build_, read_preprocessed(output, source_));
+    return status;
   }
 
   std::unique_ptr<Process> start_host(const Arguments& command) {
@@ -106,7 +127,7 @@ class KernelFile {
 
   int finish_host(const std::unique_ptr<Process>& compilation) const {
     const int status = compilation->wait();
-    print_diagnostics(build_, read_file(host_errors_), text_);
+    print_diagnostics(build_, read_file(host_errors_), text_.whole());
     return status;
   }
 
@@ -128,7 +149,7 @@ class KernelFile {
     const path headers = build_.installation.include_folder() / "tilepod";
     Arguments command = joined(compiler_command(), macros);
     append(command, {"-D__TILEPOD_KERNEL_FILE__", "-D__CCE__", "-include", headers / "prelude.hpp", "-include",
-                     headers / "entry/kernel_stub.hpp"});
+                     headers / "entry/kernel_stub.hpp", "-include", headers / "entry/kernel_at_load.hpp"});
     if (is_ascend_c_) command.emplace_back(kWholeAscendC);
     append(command, build_.preprocessor_flags());
     // g++ has no switch for this warning alone.
@@ -152,7 +173,7 @@ class KernelFile {
             .lacks_hooks = !build_.line.hooks,
             .is_ascend_c = is_ascend_c_,
             .synchronises_itself = is_ascend_c_ && build_.line.synchronises.value_or(true),
-            .places_tiles = text_.find("tilepod/front/placement.hpp\"") != std::string::npos,
+            .places_tiles = places_tiles_,
             .workspace_from_end = is_ascend_c_ ? build_.line.workspace_from_end() : 0,
             .own_headers = own_headers(),
             .pto_headers = build_.line.pto_headers};
@@ -163,16 +184,18 @@ class KernelFile {
   void warn_of_guards() {
     const path host_view = build_.scratch.new_file("host.ii");
     run(preprocess_command({kMarkAicore, kMarkAscendAicore}), {.output = host_view, .errors = "/dev/null"});
-    const std::string warnings = warn_of_dropped_host_code(text_, read_preprocessed(host_view, source_), own_headers());
+    const std::string warnings =
+        warn_of_dropped_host_code(text_.whole(), read_preprocessed(host_view, source_), own_headers());
     fmt::print(stderr, "{}", warnings);
     build_.warnings += warnings;
   }
 
   int check_syntax(const Arguments& compile_host, ServedCores needs) {
     const int status = finish_host(start_host(joined(compile_host, {"-fsyntax-only"})));
-    if (status != 0 || !needs.cube || cube_text_.empty()) return status;
-    const path cube = write_rewritten(build_, rewrite(cube_text_, options_for({.cube = true})).text);
-    return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch).wait(build_, cube_text_);
+    if (status != 0 || !needs.cube || !cube_text_) return status;
+    const path cube = write_rewritten(build_, rewrite(cube_text_->whole(), options_for({.cube = true})).text);
+    return QuietRun(joined(compile_command(), {cube, "-fsyntax-only"}), build_.scratch)
+        .wait(build_, cube_text_->whole());
   }
 
   void start_preprocessing_for_cube() {
@@ -185,23 +208,27 @@ class KernelFile {
 
   int finish_preprocessing_for_cube() {
     if (const int status = cube_preprocessing_->wait(build_, {}); status != 0) return status;
-    if (std::string text = read_preprocessed(cube_outputs_.file, source_); text != text_) cube_text_ = std::move(text);
-    if (!cube_text_.empty() && !outputs_.dependency_file.empty()) {
+    if (std::string text = read_preprocessed(cube_outputs_.file, source_); text != text_.whole())
+      cube_text_.emplace(build_, std::move(text));
+    if (cube_text_ && !outputs_.dependency_file.empty()) {
       write_file(outputs_.dependency_file,
                  read_file(outputs_.dependency_file) + read_file(cube_outputs_.dependency_file));
     }
     return 0;
   }
 
-  int compile_with_kernels(const Arguments& compile_host, ServedCores needs) {
+  std::list<DevicePass> device_passes(ServedCores needs) {
+    std::list<DevicePass> passes;
+    if (!cube_text_ || needs.vector)
+      passes.emplace_back(build_, compile_command(), text_, options_for({.vector = true, .cube = !cube_text_}));
+    if (cube_text_) passes.emplace_back(build_, compile_command(), *cube_text_, options_for({.cube = true}));
+    return passes;
+  }
+
+  int compile_with_kernels(const Arguments& compile_host, std::list<DevicePass>& passes) {
     const path host_object = build_.scratch.new_file("host.o");
     const auto host_compilation = start_host(joined(compile_host, {"-c", "-o", host_object}));
-    const bool has_cube_pass = !cube_text_.empty();
-    const bool has_first_pass = !has_cube_pass || needs.vector;
-    std::list<DevicePass> passes;
-    if (has_first_pass)
-      passes.emplace_back(build_, compile_command(), text_, options_for({.vector = true, .cube = !has_cube_pass}));
-    if (has_cube_pass) passes.emplace_back(build_, compile_command(), cube_text_, options_for({.cube = true}));
+    for (DevicePass& pass : passes) pass.start();
 
     if (const int status = finish_host(host_compilation); status != 0) return status;
     for (DevicePass& pass : passes) {
@@ -209,9 +236,9 @@ class KernelFile {
       if (build_.line.is_strict) check_kernels(build_, source_, pass.object());
       if (is_ascend_c_) note_busy_cores(pass.object(), pass.serves());
     }
-    if (has_cube_pass) refuse_file_local_variables(passes.back().variables());
+    if (cube_text_) refuse_file_local_variables(passes.back().variables());
     // If kernels use a file-local variable, only one copy of the file may run, so the device's serves the host too.
-    return merge(host_object, passes, has_first_pass && !passes.front().variables().file_local.empty());
+    return merge(host_object, passes, passes.front().serves().vector && !passes.front().variables().file_local.empty());
   }
 
   /// A function's own static variables initialise themselves, so the cube's copy may keep those.
@@ -243,12 +270,13 @@ class KernelFile {
   const Outputs& outputs_;
   Target target_;
   bool is_ascend_c_ = false;
+  bool places_tiles_ = false;
   path host_errors_;
   std::string unit_;
-  std::string text_;
+  Preprocessed text_;
   Outputs cube_outputs_;
   std::optional<QuietRun> cube_preprocessing_;
-  std::string cube_text_;  // empty if cube cores run `text_`
+  std::optional<Preprocessed> cube_text_;  // none if cube cores run `text_`
 };
 
 }  // namespace

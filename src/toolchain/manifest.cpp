@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <sstream>
@@ -13,6 +15,7 @@ namespace tilepod::toolchain {
 namespace {
 
 namespace fs = std::filesystem;
+using Paths = std::set<std::string>;
 using Time = std::chrono::system_clock::time_point;
 
 Time time_of(const timespec& time) {
@@ -37,7 +40,7 @@ Stamp stamp_of(const std::string& file) {
 bool is_of_system(const std::string& file) { return starts_with_one_of(file, {"/usr/include/", "/usr/lib/"}); }
 
 /// Adds what `__has_include` asks for in the text. False if a macro gives the name.
-bool add_probed_names(std::string_view text, std::set<fs::path>& names) {
+bool add_probed_names(std::string_view text, Paths& names) {
   constexpr std::string_view kProbe = "__has_include";
   for (std::size_t at = text.find(kProbe); at != std::string_view::npos; at = text.find(kProbe, at + 1)) {
     const std::size_t open = text.find_first_not_of("_next \t", at + kProbe.size());
@@ -50,51 +53,52 @@ bool add_probed_names(std::string_view text, std::set<fs::path>& names) {
 }
 
 /// A header may have been asked for by any tail of its path.
-void add_tails(const fs::path& header, std::set<fs::path>& names) {
-  const std::string text = header;
-  names.insert(header);
+void add_tails(const std::string& text, Paths& names) {
+  names.insert(text);
   for (std::size_t slash = text.find('/'); slash != std::string::npos; slash = text.find('/', slash + 1))
     names.emplace(text.substr(slash + 1));
 }
 
-/// The file that `name` finds in `folder`, or else the first part of it that is missing there.
-fs::path place_of(const fs::path& name, fs::path folder) {
-  std::error_code ignored;
-  for (const fs::path& part : name) {
-    if (!is_directory(folder, ignored)) break;
-    folder /= part;
+/// Adds the file that each name finds in `folder`, or else the first part of it that is missing there.
+void add_places(const Paths& names, const std::string& folder, Paths& places) {
+  std::map<std::string, bool> is_folder;
+  for (const std::string& name : names) {
+    const std::string place = name.starts_with('/') ? name : folder + "/" + name;
+    for (std::size_t end = name.starts_with('/') ? place.size() : folder.size();;
+         end = std::min(place.find('/', end + 1), place.size())) {
+      const auto [known, is_new] = is_folder.try_emplace(place.substr(0, end));
+      std::error_code ignored;
+      if (is_new && !(known->second = fs::is_directory(known->first, ignored))) places.insert(known->first);
+      if (!known->second || end == place.size()) break;
+    }
   }
-  return folder;
 }
 
-std::optional<std::set<std::string>> watched_paths(const BuildInputs& inputs) {
-  std::set<fs::path> folders(inputs.include_folders.begin(), inputs.include_folders.end());
-  std::set<fs::path> probed;
-  std::set<fs::path> names;
+std::optional<Paths> watched_paths(const BuildInputs& inputs) {
+  Paths folders(inputs.include_folders.begin(), inputs.include_folders.end());
+  Paths probed;
+  Paths names;
   for (const std::string& text : inputs.texts) {
     add_tails(text, names);
     if (is_of_system(text)) continue;
     if (fs::is_regular_file(text) && !add_probed_names(read_file(text), probed)) return std::nullopt;
     if (!text.starts_with(inputs.include_folders.front() + "/")) folders.insert(fs::absolute(text).parent_path());
   }
-  std::set<std::string> paths(inputs.texts.begin(), inputs.texts.end());
-  paths.insert(inputs.binaries.begin(), inputs.binaries.end());
+  Paths paths(inputs.texts.begin(), inputs.texts.end());
+  std::ranges::copy_if(inputs.binaries, std::inserter(paths, paths.end()),
+                       [](const std::string& path) { return !fs::is_directory(path); });
   names.insert(probed.begin(), probed.end());
-  for (const fs::path& folder : folders) {
-    for (const fs::path& name : names) paths.insert(place_of(name, folder));
-  }
-  for (const fs::path& name : probed) paths.insert(place_of(name, "/usr/include"));
-  std::erase_if(paths, [](const std::string& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-  });
+  for (const std::string& folder : folders) add_places(names, folder, paths);
+  add_places(probed, "/usr/include", paths);
   return paths;
 }
 
 }  // namespace
 
+std::string identity_of(const std::string& file) { return stamp_of(file).line; }
+
 void write_manifest(const fs::path& manifest, const BuildInputs& inputs, Time started) {
-  const std::optional<std::set<std::string>> paths = watched_paths(inputs);
+  const std::optional<Paths> paths = watched_paths(inputs);
   if (!paths) return;
   std::string lines;
   for (const std::string& path : *paths) {

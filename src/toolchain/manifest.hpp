@@ -21,4 +21,7 @@ void write_manifest(const std::filesystem::path& manifest, const BuildInputs& in
 
 bool is_current(const std::filesystem::path& manifest);
 
+/// Changes whenever the file does.
+std::string identity_of(const std::string& file);
+
 }  // namespace tilepod::toolchain

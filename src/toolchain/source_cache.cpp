@@ -77,6 +77,8 @@ bool is_source_file(const fs::path& path) {
   return has_cxx_extension(path.string()) || has_kernel_extension(path.string());
 }
 
+fs::path precompiled_folder() { return cache_root() / "headers"; }
+
 Arguments command_for_source(const fs::path& source, const Arguments& flags) {
   return joined({"-O2", "-xcce", source, "-xnone"}, flags);
 }
@@ -109,7 +111,7 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   const fs::path rules = entry / kRules;
   const Arguments command = joined(command_for_source(source, expanded), {"-MD", "-MF", rules, "-o", draft});
   std::string warnings;
-  if (compile(installation, command, &warnings) != 0)
+  if (compile(installation, command, {precompiled_folder(), fs::exists(rules)}, &warnings) != 0)
     throw BuildFailed(fmt::format("{} did not build", source.string()));
   // Renaming leaves a job that still runs the old program undisturbed.
   fs::create_directory(program.parent_path());

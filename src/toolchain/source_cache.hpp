@@ -28,4 +28,7 @@ std::vector<std::string> own_sources_of(const Installation& installation, const 
 std::filesystem::path build_cached(const Installation& installation, const std::filesystem::path& source,
                                    const std::vector<std::string>& flags);
 
+/// In the cache.
+std::filesystem::path precompiled_folder();
+
 }  // namespace tilepod::toolchain

@@ -2,33 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <tuple>
 
 #include "toolchain/arguments.hpp"
+#include "toolchain/line_marker.hpp"
 
 namespace tilepod::toolchain {
-namespace {
-
-/// `# 12 "file" 1 3`: the next line is line 12 of the file, and flag 3 makes that a system header.
-struct LineMarker {
-  std::size_t line = 0;
-  std::string_view quoted_file;
-  bool is_system_header = false;
-};
-
-std::optional<LineMarker> as_line_marker(std::string_view directive) {
-  const std::size_t open = directive.find('"');
-  if (!directive.starts_with("# ") || open == std::string_view::npos) return std::nullopt;
-  LineMarker marker;
-  if (std::from_chars(&directive[2], &directive[open], marker.line).ec != std::errc{}) return std::nullopt;
-  const std::size_t close = directive.rfind('"');
-  marker.quoted_file = directive.substr(open, close + 1 - open);
-  marker.is_system_header = directive.find('3', close) != std::string_view::npos;
-  return marker;
-}
-
-}  // namespace
 
 SourceEditor::SourceEditor(std::string_view text) : text_(text), tokenized_(tokenize(text)) {}
 
@@ -91,9 +70,7 @@ std::vector<TokenRange> SourceEditor::tokens_below(const std::vector<std::string
   bool was_below = false;
   for (const std::string_view directive : tokenized_.directives) {
     const auto marker = as_line_marker(directive);
-    const auto holds_file = [&](const std::string& folder) {
-      return marker->quoted_file.substr(1).starts_with(folder);
-    };
+    const auto holds_file = [&](const std::string& folder) { return marker->is_below(folder); };
     if (!marker || std::any_of(folders.begin(), folders.end(), holds_file) == was_below) continue;
     const auto& tokens = tokenized_.tokens;
     const auto is_before = [&](const Token& token) { return token.text.data() < directive.data(); };
@@ -158,7 +135,7 @@ void SourceEditor::insert_generated(std::size_t offset, const Location& location
 void SourceEditor::mark_as_system_headers(std::string_view folder) {
   for (const std::string_view directive : tokenized_.directives) {
     const auto marker = as_line_marker(directive);
-    if (marker && !marker->is_system_header && marker->quoted_file.substr(1).starts_with(folder)) {
+    if (marker && !marker->is_system_header() && marker->is_below(folder)) {
       edits_.push_back({offset_of(directive) + directive.size(), 0, " 3"});
     }
   }
@@ -186,7 +163,7 @@ SourceEditor::Location SourceEditor::locate(std::size_t at) const {
   while (directive != directives.begin()) {
     if (const auto marker = as_line_marker(*--directive)) {
       return {marker->quoted_file, marker->line + std::count(directive->data(), token, '\n') - 1,
-              marker->is_system_header};
+              marker->is_system_header()};
     }
   }
   return {"\"<input>\"", static_cast<std::size_t>(std::count(text_.data(), token, '\n')) + 1, false};

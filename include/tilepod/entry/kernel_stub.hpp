@@ -50,12 +50,6 @@ struct KernelRegistration {
 #endif
 };
 
-#ifndef __clang__
-template <const KernelInfo* Kernel, bool ForVector, bool ForCube, class Closure>
-KernelRegistration<Kernel, ForVector, ForCube, Closure> KernelRegistration<Kernel, ForVector, ForCube, Closure>::at_load
-    __attribute__((init_priority(98)));
-#endif
-
 template <class... Parameters>
 constexpr void check_parameters(const Parameters&... /*parameters*/) {
 #ifdef __TILEPOD_STRICT__

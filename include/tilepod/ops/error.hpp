@@ -1,6 +1,7 @@
 // How the host side of an operator fails.
 #pragma once
 
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -13,18 +14,31 @@ struct Error : std::runtime_error {
 
 namespace internal {
 
-template <typename Part>
-std::string text_of(const Part& part) {
-  if constexpr (std::is_arithmetic_v<Part>) {
-    return std::to_string(part);
-  } else {
-    return part;
+/// Text or a whole number. Joining strings at each call would be a third of a small program's compile time.
+struct MessagePart {
+  MessagePart(const char* words) : text(words) {}
+  MessagePart(const std::string& words) : text(words.c_str()) {}
+  template <typename Number, typename = std::enable_if_t<std::is_integral_v<Number>>>
+  MessagePart(Number value) : number(value), is_signed(std::is_signed_v<Number>) {}
+
+  const char* text = nullptr;
+  long long number = 0;
+  bool is_signed = false;
+};
+
+[[noreturn]] __attribute__((cold, noinline)) inline void throw_joined(std::initializer_list<MessagePart> parts) {
+  std::string message;
+  for (const MessagePart& part : parts) {
+    char digits[24];
+    std::snprintf(digits, sizeof digits, part.is_signed ? "%lld" : "%llu", part.number);
+    message.append(part.text != nullptr ? part.text : digits);
   }
+  throw Error(message);
 }
 
 template <typename... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
-  throw Error((text_of(parts) + ...));
+  throw_joined({MessagePart(parts)...});
 }
 
 }  // namespace internal
