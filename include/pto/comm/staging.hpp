@@ -7,6 +7,17 @@
 
 namespace pto::pto_detail {
 
+/// For tilepod's operators: nothing reads what a transfer leaves in this tile, so a plain run need not put it there.
+template <typename TileData>
+struct Scratch : TileData {
+  using TileData::TileData;
+};
+
+template <typename TileData>
+inline constexpr bool kIsScratch = false;
+template <typename TileData>
+inline constexpr bool kIsScratch<Scratch<TileData>> = true;
+
 template <typename Dst, typename Src, typename TileData>
 constexpr void check_staged() {
   check_writable_strictly<Dst, Src>();
@@ -33,8 +44,9 @@ TILEPOD_INLINE void keep_extents(TileData& tile, const tilepod::front::TileRef& 
 template <typename TileData>
 class Lent {
  public:
-  explicit Lent(TileData& tile) : ping_(tile), pong_(nullptr), staging_{{tile.describe()}, 1} {}
-  Lent(TileData& ping, TileData& pong) : ping_(ping), pong_(&pong), staging_{{ping.describe(), pong.describe()}, 2} {}
+  explicit Lent(TileData& tile) : ping_(tile), pong_(nullptr), staging_{{tile.describe()}, 1, kIsScratch<TileData>} {}
+  Lent(TileData& ping, TileData& pong)
+      : ping_(ping), pong_(&pong), staging_{{ping.describe(), pong.describe()}, 2, kIsScratch<TileData>} {}
   Lent(const Lent&) = delete;
   Lent& operator=(const Lent&) = delete;
   ~Lent() {

@@ -10,6 +10,7 @@ namespace tilepod::front {
 struct Staging {
   TileRef tiles[2];
   int count;
+  bool is_scratch = false;
 };
 
 struct GroupRef {

@@ -88,7 +88,7 @@ TileRef& StagedTransfer::next_tile(const Chunk& chunk, int& lane) {
 }
 
 void StagedTransfer::carry(std::span<const TensorRef> dsts, const TensorRef& src) {
-  if (!core_.is_observed() && chunking_.count() > 1 && copy_directly(dsts, src)) return;
+  if (!core_.is_observed() && chunking_.count() > (staging_.is_scratch ? 0 : 1) && copy_directly(dsts, src)) return;
   for (std::int64_t index = 0; index < chunking_.count(); ++index) {
     Chunk chunk = chunking_.at(index);
     int lane = 0;
@@ -162,7 +162,7 @@ bool StagedTransfer::copy_directly(std::span<const TensorRef> dsts, const Tensor
   if (std::ranges::any_of(dsts, overlaps)) return false;
 
   finish();
-  leave_tiles_as_staged(src);
+  if (!staging_.is_scratch) leave_tiles_as_staged(src);
   if (staging_.count == 2) check_apart(core_, staging_.tiles[0], staging_.tiles[1]);
   if (options_.drains_before_stores) issue(core_, isa::Barrier{Pipe::All});
   isa::order(core_, Pipe::Mte2, Pipe::Mte3, 0);

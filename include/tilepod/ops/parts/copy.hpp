@@ -19,7 +19,11 @@ constexpr int kCopyTileBytes = 32 << 10;
 template <typename T, int kRows>
 struct CopyTiles {
   static constexpr int kCols = kCopyTileBytes / kRows / sizeof(T);
+#if defined(__TILEPOD__) && !defined(__TILEPOD_VENDOR_PTO__)
+  using Chunk = pto::pto_detail::Scratch<VecTile<T, kRows, kCols>>;
+#else
   using Chunk = VecTile<T, kRows, kCols>;
+#endif
   using Plan = UbPlanAt<kFirstTileOffset, Several<Chunk, 2>>;
 
   /// A tile that is wider than its tensor would move too much.
