@@ -6,6 +6,7 @@ add_tilepod_program(shmem KERNELS shmem.asc)
 add_tilepod_program(across_hosts KERNELS across_hosts.cpp)
 add_tilepod_program(growth KERNELS growth.cpp LIBRARIES -lgtest)
 add_tilepod_program(launches VECTOR launches.cpp)
+add_tilepod_program(small_kernel KERNELS small_kernel.cpp)
 add_tilepod_program(square KERNELS square.cpp)
 add_tilepod_program(from_python VECTOR from_python.cpp FLAGS -fPIC LIBRARIES -shared)
 add_tilepod_program(elementwise VECTOR elementwise_kernel.cpp HOST elementwise.cpp

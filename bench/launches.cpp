@@ -1,4 +1,5 @@
-// launches COUNT [BATCH]: two ranks exchange a tile in each of many launches, with a signal that grows by epoch.
+// launches COUNT [BATCH]: two ranks exchange a tile in each of many launches, synchronising after BATCH of them, with a
+// signal that grows by epoch.
 #include <pto/pto-inst.hpp>
 
 #include "tilepod/ops/mpi_world.hpp"

@@ -23,6 +23,22 @@ class Build:
         return self.folder / "bin/tilepod"
 
 
+@dataclass(frozen=True)
+class Row:
+    work: str
+    tilepod: str
+    peer: str
+    result: str
+
+
+def speed_row(work: str, ours: float, theirs: float, peer: str, show: Callable[[float], str]) -> Row:
+    return Row(work, show(ours), f"{show(theirs)}, {peer}", f"{theirs / ours:.2f}x the speed")
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.0f} ms"
+
+
 def output_of(command: Command, environment: Mapping[str, str] | None = None) -> str:
     words = [str(word) for word in command]
     done = subprocess.run(

@@ -32,9 +32,9 @@ class RandomProduct {
 
   static std::vector<In> random_values(int64_t count, unsigned seed) {
     std::minstd_rand random(seed);
-    std::uniform_real_distribution<float> draw(-1, 1);
     std::vector<In> values(count);
-    for (In& value : values) value = static_cast<In>(draw(random) * (kIsExact ? 127 : 1));
+    for (In& value : values)
+      value = static_cast<In>((static_cast<float>(random()) * 0x1p-30F - 1) * (kIsExact ? 127 : 1));
     return values;
   }
 

@@ -4,77 +4,30 @@ import argparse
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from allreduce import allreduce_seconds
+from editing import editing
 from hosts import BYTES, allreduce_seconds_across, put_seconds
-from measuring import CPUS, Build, best_of, cost_of, loaded_machine, output_of, peak_bytes, timings_of, wall_seconds
+from measuring import (
+    CPUS,
+    Build,
+    Row,
+    best_of,
+    cost_of,
+    loaded_machine,
+    milliseconds,
+    output_of,
+    peak_bytes,
+    speed_row,
+    timings_of,
+    wall_seconds,
+)
+from products import Shape, against_peer, attention, gemm, text_of
 
-Shape = tuple[int, int, int]
 DEMO_SHAPE = (5416, 1408, 6144)
 DEMO_RANKS = 8
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    tilepod: str
-    peer: str
-    result: str
-
-
-def speed_row(work: str, ours: float, theirs: float, peer: str, show: Callable[[float], str]) -> Row:
-    return Row(work, show(ours), f"{show(theirs)}, {peer}", f"{theirs / ours:.2f}x the speed")
-
-
-def gflops(shape: Shape, count: int, seconds: float) -> str:
-    return f"{2e-9 * shape[0] * shape[1] * shape[2] * count / seconds:.0f} GFLOPS"
-
-
-def milliseconds(seconds: float) -> str:
-    return f"{seconds * 1e3:.0f} ms"
-
-
-def sgemm_seconds(build: Build, library: str, shape: Shape) -> float:
-    environment = {"OMP_NUM_THREADS": str(CPUS), "OPENBLAS_NUM_THREADS": str(CPUS)}
-    # OpenBLAS takes its slowest kernels on a CPU that is newer than it is.
-    if "avx512f" in Path("/proc/cpuinfo").read_text():
-        environment["OPENBLAS_CORETYPE"] = "SkylakeX"
-    return min(timings_of([build.folder / "bench/sgemm", library, *shape], environment).values())
-
-
-def against_sgemm(build: Build, work: str, shape: Shape, calls: int, run: Callable[[], float]) -> Row:
-    ours, *peers = best_of(run, *(partial(sgemm_seconds, build, name, shape) for name in ("openblas", "onednn")))
-    theirs, peer = min(zip(peers, ("OpenBLAS", "oneDNN"), strict=True))
-    return speed_row(work, ours, theirs * calls, f"{peer} sgemm", partial(gflops, shape, calls))
-
-
-def text_of(shape: Shape) -> str:
-    return "x".join(map(str, shape))
-
-
-def gemm(build: Build) -> Iterator[Row]:
-    def seconds(kernel: str, shape: Shape) -> float:
-        return timings_of([build.folder / "bench/gemm", kernel, *shape])["tilepod"]
-
-    for shape in (2048, 2048, 2048), (5504, 1536, 6144):
-        for kernel in "plain", "library":
-            yield against_sgemm(
-                build, f"{kernel} half GEMM {text_of(shape)}", shape, 1, partial(seconds, kernel, shape)
-            )
-
-
-def attention(build: Build) -> Iterator[Row]:
-    # Its two products of 4096x4096x128 take as many operations as this one.
-    shape = (2048, 2048, 1024)
-    ours, library = best_of(
-        lambda: timings_of([build.folder / "bench/flash_attention", 4096, 4096])["tilepod"],
-        lambda: timings_of([build.folder / "bench/gemm", "library", *shape])["tilepod"],
-    )
-    peer = f"the library's GEMM {text_of(shape)}"
-    yield speed_row("flash attention 4096x4096, head 128", ours, library, peer, partial(gflops, shape, 1))
 
 
 def allreduce(build: Build) -> Iterator[Row]:
@@ -132,7 +85,7 @@ def demo_seconds(build: Build, *options: object) -> float:
 
 
 def demo(build: Build) -> Iterator[Row]:
-    yield against_sgemm(build, f"demo {text_of(DEMO_SHAPE)}", DEMO_SHAPE, DEMO_RANKS, partial(demo_seconds, build))
+    yield against_peer(build, "demo", "half", DEMO_SHAPE, partial(demo_seconds, build), DEMO_RANKS)
     m, n, k = DEMO_SHAPE
     touched = DEMO_RANKS * 2 * (m * k + n * k + m * n)  # A, B and C, in half
     peak = peak_bytes(demo_command(build))
@@ -175,7 +128,7 @@ def elementwise(build: Build) -> Iterator[Row]:
 
 
 def cost_rows(work: str, command: list[object], base: list[object], base_name: str) -> Iterator[Row]:
-    ours, theirs = best_of(partial(wall_seconds, command), partial(wall_seconds, base), rounds=2)
+    ours, theirs = best_of(partial(wall_seconds, command), partial(wall_seconds, base))
     yield Row(work, milliseconds(ours), f"{milliseconds(theirs)}, {base_name}", f"{ours / theirs:.2f}x the time")
     peak, base_peak = peak_bytes(command), peak_bytes(base)
     yield Row(work, f"{peak >> 20} MiB", f"{base_peak >> 20} MiB, {base_name}", f"{peak / base_peak:.2f}x the memory")
@@ -186,16 +139,22 @@ def checker(build: Build) -> Iterator[Row]:
     yield from cost_rows("check of the demo", [run[0], "check", *run[2:]], run, "run")
     launches: list[object] = [build.tilepod, "check", "-n", 2, build.folder / "bench/launches"]
     yield from cost_rows("check of 20,000 launches", [*launches, 20_000], [*launches, 2_000], "2,000 launches")
+    for work, batch in ("a small launch", 100), ("a small launch and its synchronisation", 1):
+        checked, checked_once, plain, plain_once = best_of(
+            *(
+                partial(wall_seconds, [build.tilepod, tool, *launches[2:], count, batch])
+                for tool in ("check", "run")
+                for count in (10_001, 1)
+            )
+        )
+        ours, theirs = (checked - checked_once) / 10_000, (plain - plain_once) / 10_000
+        yield Row(
+            f"check of {work}", f"{ours * 1e6:.0f} us", f"{theirs * 1e6:.0f} us, run", f"{ours / theirs:.1f}x the time"
+        )
 
 
 def ascend_c(build: Build) -> Iterator[Row]:
     program = build.folder / "bench/ascend_c"
-    shape = (2048, 2048, 2048)
-    ours, pto = best_of(
-        lambda: timings_of([program, "gemm"])["tilepod"],
-        lambda: timings_of([build.folder / "bench/gemm", "library", *shape])["tilepod"],
-    )
-    yield speed_row(f"Ascend C half GEMM {text_of(shape)}", ours, pto, "the library's", partial(gflops, shape, 1))
     ours, loop = best_of(lambda: timings_of([program, "add"])["tilepod"], lambda: timings_of([program, "add"])["loop"])
     yield Row(
         "Ascend C sum by queues",
@@ -203,9 +162,9 @@ def ascend_c(build: Build) -> Iterator[Row]:
         f"{milliseconds(loop)}, native loop",
         f"{ours / loop:.2f}x the time",
     )
-    for kernel in "gemm", "add":
+    for kernel in "half", "add":
         check, run = ([build.tilepod, tool, program, kernel, 10] for tool in ("check", "run"))
-        yield next(cost_rows(f"check of the Ascend C {kernel}", check, run, "run"))
+        yield next(cost_rows(f"check of the Ascend C kernel `{kernel}`", check, run, "run"))
 
 
 def python(build: Build) -> Iterator[Row]:
@@ -344,6 +303,7 @@ BENCHMARKS = {
         growth,
         tuner,
         headers,
+        editing,
     )
 }
 

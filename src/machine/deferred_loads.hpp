@@ -32,7 +32,8 @@ class DeferredLoads {
   }
 
   void settle(const Region& region) {
-    if (!is_empty() && !region.is_empty()) [[unlikely]]
+    if (!is_empty() && region.space >= isa::Space::L1 && region.space <= isa::Space::L0B && !region.is_empty())
+        [[unlikely]]
       settle(region.span());
   }
   void settle(Region::Span span);

@@ -46,6 +46,10 @@ struct Region {
   };
   /// From the lowest byte to the highest.
   Span span() const {
+    if (has_plain_rows() && view.rows.stride >= 0) {
+      std::byte* const first = view.data + view.rows.first * view.rows.stride + view.cols.first * view.cols.stride;
+      return {first, first + (rows - 1) * view.rows.stride + cols * view.cols.stride};
+    }
     const std::int64_t top = view.rows.offset(0), bottom = view.rows.offset(rows - 1);
     const std::int64_t left = view.cols.offset(0), right = view.cols.offset(cols - 1);
     return {view.data + std::min(top, bottom) + std::min(left, right),

@@ -12,6 +12,7 @@ void pass_unit_flag(Core& core, Pipe pipe, isa::UnitFlag flag, const Region& acc
     core.fail("the unit flag is {}, but must be 0, 2 or 3", static_cast<int>(flag));
   constexpr std::int64_t kBytes = 2 * isa::kFractalBytes;
   const bool is_store = pipe == Pipe::Fix;
+  if (!is_store && flag == isa::UnitFlag::Keep && core.cube.unit_flags.none()) return await_unit_flag(core, pipe, flag);
   const std::byte* base = core.buffer_base(Space::L0C);
   std::optional<std::int64_t> stuck;
   const auto pass = [&](std::int64_t first, std::int64_t last) {
