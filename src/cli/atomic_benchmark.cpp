@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "../../share/tilepod/probes/protocol.hpp"

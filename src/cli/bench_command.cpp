@@ -10,7 +10,7 @@
 #include "jobs/profile.hpp"
 #include "toolchain/files.hpp"
 #include "toolchain/process.hpp"
-#include "toolchain/source_cache.hpp"
+#include "toolchain/usage_error.hpp"
 
 namespace tilepod::cli {
 namespace {

@@ -1,7 +1,5 @@
 #include "cli/job_commands.hpp"
 
-#include <fmt/core.h>
-
 #include "cli/job_options.hpp"
 #include "cli/report_file.hpp"
 #include "jobs/fix.hpp"
@@ -49,7 +47,7 @@ int check_and_print(const Installation& installation, const CheckArguments& opti
     if (json.is_wanted()) json.write(result.json());
     if (sarif.is_wanted()) sarif.write(result.sarif(TILEPOD_VERSION));
     if (junit.is_wanted()) junit.write(result.junit());
-    if (patch.is_wanted()) patch.write("");  // so that no earlier one stays
+    patch.write("");  // so that no earlier one stays
   };
   const jobs::CheckResult result = jobs::check_program(installation, options, print);
   print(result.report);

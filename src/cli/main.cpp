@@ -20,7 +20,6 @@
 #include "toolchain/editor.hpp"
 #include "toolchain/environment.hpp"
 #include "toolchain/files.hpp"
-#include "toolchain/source_cache.hpp"
 
 namespace tilepod::cli {
 namespace {

@@ -1,4 +1,4 @@
-// `tilepod chip`, `tilepod validate` and `tilepod calibrate`.
+// `tilepod chip`, `system`, `validate` and `calibrate`.
 #pragma once
 
 #include "cli/commands.hpp"

@@ -41,12 +41,8 @@ class Mending {
  public:
   Mending(const toolchain::Installation& installation, const CheckOptions& options, const std::string& build_command,
           const report::CheckReport& found)
-      : runs_(installation, options, build_command), project_(runs_.project()), present_(found) {
+      : runs_(installation, options, build_command), project_(runs_.project()), present_(with_absolute_paths(found)) {
     for (const std::string& file : options.suppressions) suppressions_.read(file);
-    for (Finding& finding : present_.findings) {
-      for (report::Site& site : finding.sites)
-        site.source.file = std::filesystem::absolute(site.source.file).lexically_normal();
-    }
     result_.found = found.findings.size();
   }
 

@@ -8,7 +8,7 @@ namespace tilepod::jobs {
 
 inline constexpr const char* kLaunchCommand = "mpiexec";
 
-/// Its command, up to the count of ranks. On one host it is held to the loopback address.
+/// Open MPI's command, up to the count of ranks. On one host it is held to the loopback address.
 toolchain::Arguments open_mpi_launcher(const toolchain::Installation& installation, bool spans_hosts);
 
 /// Takes the arguments of mpiexec, and returns its status. Whatever is more than `-n N PROGRAM [ARGS]` on this host is

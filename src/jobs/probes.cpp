@@ -63,7 +63,7 @@ std::vector<calibration::Recording> record(const toolchain::Installation& instal
   // What a user's program prints would drown the comparison.
   if (probe.source.empty())
     command.words = toolchain::joined({"sh", "-c", R"(exec "$@" >/dev/null)", "sh"}, command.words);
-  TimedJob job(model, run);
+  TimedJob job(model, target, run);
   const int status = job.run(command);
   // Without data, a program's own check of its results fails.
   if (status != 0 && (status != fabric::kProgramFailed || !run.skips_data || !probe.source.empty()))

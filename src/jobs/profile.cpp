@@ -3,7 +3,6 @@
 #include "ordering/recorder.hpp"
 #include "ordering/surplus.hpp"
 #include "report/source_lines.hpp"
-#include "toolchain/usage_error.hpp"
 
 namespace tilepod::jobs {
 namespace {
@@ -45,21 +44,20 @@ timing::Target chosen_target(const RunOptions& options) {
   return target;
 }
 
-TimedJob::TimedJob(timing::PodModel& model, const RunOptions& options, events::Listener* listener)
+TimedJob::TimedJob(timing::PodModel& model, const timing::Target& target, const RunOptions& options,
+                   events::Listener* listener)
     : observer_(job_, listener != nullptr ? *listener : model, 0, &model) {
   job_->timeout_seconds = options.timeout_seconds;
   job_->skips_data = options.skips_data;
-  if (const timing::Target target = chosen_target(options); target.system) {
-    const chip::Chip& chip = target.chip != nullptr ? *target.chip : chip::chip_named(chip::kChipNames.front());
-    job_->ranks_per_server = target.system->devices_before_slow_tier(chip.speeds);
-  }
+  if (target.system) job_->ranks_per_server = target.system->devices_before_slow_tier(model.chip().speeds);
   setenv(fabric::kTimedVariable, "1", 1);
 }
 
 int predict_program(const toolchain::Installation& installation, const RunOptions& options) {
   const JobCommand command = job_command(installation, options);
-  timing::PodModel model(chosen_target(options), [](const auto& /*launch*/) {});
-  return TimedJob(model, options).run(command);
+  const timing::Target target = chosen_target(options);
+  timing::PodModel model(target, [](const auto& /*launch*/) {});
+  return TimedJob(model, target, options).run(command);
 }
 
 ProfileResult profile_program(const toolchain::Installation& installation, const RunOptions& options,
@@ -76,7 +74,7 @@ ProfileResult profile_program(const toolchain::Installation& installation, const
                       });
   timing::Profiler profiler(target, wanted);
   ModelAndRecorder listener(profiler.model());
-  TimedJob job(profiler.model(), options, &listener);
+  TimedJob job(profiler.model(), target, options, &listener);
   listener.ask_for_details(job.job());
   const auto conclude = [&](Status ending) {
     ordering::Traces traces = listener.finish();

@@ -28,8 +28,9 @@ timing::Target chosen_target(const RunOptions& options);
 /// A job that runs in the time of `model`.
 class TimedJob {
  public:
-  /// `listener` gets the events in the model's place, and must pass them on.
-  TimedJob(timing::PodModel& model, const RunOptions& options, events::Listener* listener = nullptr);
+  /// `target` is the model's. `listener` gets the events in the model's place, and must pass them on.
+  TimedJob(timing::PodModel& model, const timing::Target& target, const RunOptions& options,
+           events::Listener* listener = nullptr);
 
   fabric::Job& job() { return job_; }
   int run(const JobCommand& command) { return supervise(job_, command, &observer_); }

@@ -31,7 +31,7 @@ void add_to_list(const char* variable, const std::string& folder) {
   setenv(variable, (list.empty() ? folder : list + ":" + folder).c_str(), 1);
 }
 
-/// Whatever the command is, since scripts start Python too. Kernels are then built on the way, by `bisheng`.
+/// Lets Python find torch_npu and `bisheng`. Every command gets this, since a script may start Python.
 void offer_to_python(const Installation& installation) {
   add_to_list("PYTHONPATH", installation.python_folder());
   add_to_list("PATH", installation.toolkit_folder() / "bin");
@@ -107,10 +107,14 @@ Arguments chip_flags(const RunOptions& options) {
   return is_a5 ? Arguments{"--npu-arch=dav-3510"} : Arguments{};
 }
 
-JobCommand job_command(const Installation& installation, const RunOptions& options) {
-  Arguments command = options.command;
+Arguments program_and_arguments(Arguments command) {
   if (!command.empty() && command.front() == "--") command.erase(command.begin());
   if (command.empty()) throw UsageError("a program is needed: [OPTIONS] PROGRAM [ARGS]");
+  return command;
+}
+
+JobCommand job_command(const Installation& installation, const RunOptions& options) {
+  Arguments command = program_and_arguments(options.command);
   options.debugging.check(options.ranks);
   if (!options.build_flags.empty() && !toolchain::is_source_file(command.front())) {
     throw UsageError(fmt::format("{} is for building a source file, but the program is '{}'",

@@ -30,6 +30,9 @@ struct RunOptions {
 /// Puts the chosen chip in the environment, and returns the flags that build for it.
 toolchain::Arguments chip_flags(const RunOptions& options);
 
+/// The user's command without a leading `--`. Throws UsageError if that leaves nothing.
+toolchain::Arguments program_and_arguments(toolchain::Arguments command);
+
 /// Builds the program if need be, and sets the environment for it.
 JobCommand job_command(const toolchain::Installation& installation, const RunOptions& options);
 

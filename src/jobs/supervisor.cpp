@@ -82,7 +82,7 @@ class Supervisor {
     return child_status_.has_value();
   }
 
-  /// The checker has them among its findings.
+  /// Faults that were raised as exceptions in Python. A checked job has them among its findings instead.
   bool has_raised_faults() const { return job_->raised_faults > 0 && !job_->is_checked; }
 
   std::optional<int> verdict(bool has_ended) {

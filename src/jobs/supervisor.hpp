@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "events/observer.hpp"
 #include "jobs/debugging.hpp"

@@ -37,13 +37,11 @@ std::filesystem::path new_memory_file() {
 Sweep::Sweep(const toolchain::Installation& installation, const SweepOptions& options)
     : installation_(installation),
       options_(options),
-      command_(options.command),
+      command_(program_and_arguments(options.command)),
       before_(toolchain::split_quoted(options.before)),
       after_(toolchain::split_quoted(options.after)),
       log_(new_memory_file()),
       report_(new_memory_file()) {
-  if (!command_.empty() && command_.front() == "--") command_.erase(command_.begin());
-  if (command_.empty()) throw toolchain::UsageError("a program is needed: [OPTIONS] PROGRAM [ARGS]");
   if (!options.system.empty()) chip::system_named(options.system);
   const Words all = all_words();
   const bool has_blocks = testkit::mentions(all, "blocks") || options.has_own_blocks;

@@ -17,6 +17,13 @@ namespace tilepod::jobs {
 namespace fs = std::filesystem;
 using toolchain::Arguments;
 
+report::CheckReport with_absolute_paths(report::CheckReport report) {
+  for (report::Finding& finding : report.findings) {
+    for (report::Site& site : finding.sites) site.source.file = fs::absolute(site.source.file).lexically_normal();
+  }
+  return report;
+}
+
 /// While it lives, there is no input, and all output goes to the file.
 class TrialRuns::Muffled {
  public:
@@ -49,8 +56,7 @@ class TrialRuns::Muffled {
 
 TrialRuns::TrialRuns(const toolchain::Installation& installation, CheckOptions options, std::string build_command)
     : installation_(installation), options_(std::move(options)), build_command_(std::move(build_command)) {
-  Arguments& command = options_.run.command;
-  if (command.front() == "--") command.erase(command.begin());
+  options_.run.command = program_and_arguments(options_.run.command);
   options_.suppressions.clear();
   options_.takes_warnings_as_errors = false;
   original_ = options_.run;
@@ -61,7 +67,7 @@ TrialRuns::TrialRuns(const toolchain::Installation& installation, CheckOptions o
   const Muffled muffled(*this);
   const Arguments flags = toolchain::joined(chip_flags(original_), original_.build_flags);
   project_.copy_files(
-      toolchain::own_sources_of(installation, toolchain::build_cached(installation, command.front(), flags)));
+      toolchain::own_sources_of(installation, toolchain::build_cached(installation, original_.command.front(), flags)));
 }
 
 bool TrialRuns::build() {
@@ -103,11 +109,7 @@ report::CheckReport TrialRuns::check() {
   const auto if_cut_short = [this](const report::CheckReport& report) {
     if (report.ending == report::Status::Interrupted) clean_up();
   };
-  report::CheckReport report = check_program(installation_, options_, if_cut_short).report;
-  for (report::Finding& finding : report.findings) {
-    for (report::Site& site : finding.sites) site.source.file = fs::absolute(site.source.file).lexically_normal();
-  }
-  return report;
+  return with_absolute_paths(check_program(installation_, options_, if_cut_short).report);
 }
 
 void TrialRuns::trace(std::uint64_t blocks, bool passes_lone_waits, const UseTraces& use) {
@@ -139,11 +141,11 @@ void TrialRuns::trace(std::uint64_t blocks, bool passes_lone_waits, const UseTra
 std::optional<double> TrialRuns::predict() {
   const Muffled muffled(*this);
   std::map<int, double> by_rank{{0, 0.0}};
-  timing::PodModel model(chosen_target(options_.run),
-                         [&by_rank](const auto& launch) { by_rank[launch->rank] += launch->duration(); });
+  const timing::Target target = chosen_target(options_.run);
+  timing::PodModel model(target, [&by_rank](const auto& launch) { by_rank[launch->rank] += launch->duration(); });
   JobCommand command = job_command(installation_, options_.run);
   command.before_dying = [this] { clean_up(); };
-  const int status = TimedJob(model, options_.run).run(command);
+  const int status = TimedJob(model, target, options_.run).run(command);
   unsetenv(fabric::kTimedVariable);
   if (status == fabric::kFoundError) return std::nullopt;
   return std::ranges::max_element(by_rank, {}, [](const auto& entry) { return entry.second; })->second;

@@ -7,6 +7,9 @@
 
 namespace tilepod::jobs {
 
+/// So that the findings of runs in different folders can be compared.
+report::CheckReport with_absolute_paths(report::CheckReport report);
+
 class TrialRuns {
  public:
   using UseTraces = std::function<void(const ordering::Traces& traces, const ordering::Locate& locate)>;

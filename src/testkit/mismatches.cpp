@@ -23,11 +23,6 @@ int tail_level(std::int64_t place, std::int64_t extent) {
   return std::min<int>(std::bit_width(static_cast<std::uint64_t>(place ^ extent)), Mismatches::kTileSizes);
 }
 
-bool passes(double actual, double expected, Tolerance tolerance) {
-  if (!std::isfinite(expected)) return std::isnan(expected) ? std::isnan(actual) : actual == expected;
-  return std::abs(actual - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
-}
-
 /// With long runs along the first axes and along the last, so that either order reads it quickly.
 Shape fractal_extents(const Shape& shape) {
   constexpr std::int64_t kFractalElements = 1 << 20;
@@ -149,7 +144,8 @@ Mismatches find_mismatches(ArrayFile& actual, ArrayFile& expected, std::int64_t 
     for (std::int64_t at = 0; at < std::ssize(got); ++at) {
       if (std::abs(wanted[at]) > found.largest_expected && std::isfinite(wanted[at]))
         found.largest_expected = std::abs(wanted[at]);
-      if (!passes(got[at], wanted[at], tolerance)) found.add({index_in_array(shape, fractal, at), got[at], wanted[at]});
+      if (!testing::internal::is_within(got[at], wanted[at], tolerance))
+        found.add({index_in_array(shape, fractal, at), got[at], wanted[at]});
     }
     done += std::ssize(got);
   } while (advance(place, fractals));

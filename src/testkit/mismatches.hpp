@@ -51,7 +51,8 @@ struct Mismatches {
   Interval indexes;
   Interval wrong_rows;
   Interval wrong_cols;
-  /// For each least tile whose last, short row of tiles holds an element: the largest such for its columns.
+  /// An index has the tail level n if 2^n is the least tile for which it lies beyond the last whole tile. For each
+  /// level of a wrong element's row, this has the highest level of such an element's column.
   std::array<int, kTileSizes + 1> tail_levels{};
   // Of those that are finite.
   double largest_error = 0;

@@ -73,7 +73,7 @@ struct Recipe {
   bool takes_reduction() const { return operation <= Operation::ReduceScatter || operation == Operation::Reduce; }
   /// Whether every rank has a share in each element of a result.
   bool combines() const { return takes_reduction() || (is_fused() && operation != Operation::AllGatherGemm); }
-  /// Whether nothing rounds, in any order: data is only moved or chosen, or up to 64 ones are added.
+  /// Whether nothing rounds, in any order: data is only moved or chosen, or only zeros or ones are added.
   bool is_exact() const;
   bool has_result(int rank) const { return operation != Operation::Reduce || rank == root; }
   Type input_type() const { return is_moe() && type == Type::I8 ? Type::Bf16 : type; }

@@ -50,7 +50,7 @@ class ShareReader {
   std::optional<ArrayFile> b_;
 };
 
-/// Far better than the expected value does.
+/// Whether taking the share of `suspect` so many `times` fits the wrong value far better than the expected one does.
 bool explains(const Recipe& recipe, const Mismatch& wrong, const std::vector<double>& shares, int suspect, int times) {
   std::optional<double> result;
   for (int rank = 0; rank < recipe.ranks; ++rank) {

@@ -44,7 +44,7 @@ struct PointResult {
 
 bool mentions(const Words& words, const std::string& name);
 
-/// One rank with each count of blocks, and then more ranks with the most.
+/// The fewest ranks with each count of blocks, and then more ranks with the most.
 std::vector<Rung> ladder(const std::vector<int>& ranks, const std::vector<int>& blocks);
 std::vector<Rung> all_pairs(const std::vector<int>& ranks, const std::vector<int>& blocks);
 /// `settings` are NAME=VALUE,VALUE. The rungs vary fastest. Throws std::invalid_argument.

@@ -180,7 +180,7 @@ Arguments Compiler::precompiling_flags(const std::filesystem::path& headers,
 }
 
 void Compiler::use_precompiled(const std::filesystem::path& precompiled, Arguments& command, std::string& text) const {
-  // The file that it was made from is gone.
+  // clang must not look for the text that was precompiled, which is gone.
   if (is_clang)
     return append(command, {"-Xclang", "-fno-validate-pch", "-Xclang", "-include-pch", "-Xclang", precompiled});
   // The lines before this one name the source and the working folder.

@@ -34,15 +34,15 @@ struct Compiler {
   Arguments kernel_file_flags() const;
   /// For the device's copy of a kernel file.
   Arguments device_flags() const;
-  /// For that of a file in Ascend C.
+  /// Further flags for that copy, if the file is in Ascend C.
   static Arguments ascend_c_flags();
   /// Skips the code that no kernel reaches, at the price of making every variable local. Empty if there is no way.
   Arguments kernels_only_flags() const;
   /// Makes every plain load and store call the runtime.
   Arguments hook_flags() const;
-  /// For preprocessed headers.
+  /// Precompiles `headers`, which are preprocessed already.
   Arguments precompiling_flags(const std::filesystem::path& headers, const std::filesystem::path& output) const;
-  /// Makes the command put those in front of its preprocessed `text`.
+  /// Changes `command` or its preprocessed input `text`, so that the precompiled headers come before that text.
   void use_precompiled(const std::filesystem::path& precompiled, Arguments& command, std::string& text) const;
   /// Leaves a file beside the object, from which `read_frames` learns each function's stack frame, by symbol.
   Arguments frame_size_flags() const;

@@ -14,7 +14,7 @@ namespace {
 
 using std::filesystem::path;
 
-/// Each takes up to 50 MiB, and a program has two or three.
+/// Each takes up to 50 MiB, and one program needs two or three.
 constexpr std::size_t kMostPrecompiledFiles = 12;
 
 std::string_view line_at(std::string_view text, std::size_t start) {
@@ -39,10 +39,10 @@ void forget_least_recent(const path& folder) {
   for (; by_use.size() > kMostPrecompiledFiles; by_use.erase(by_use.begin())) remove(by_use.begin()->second, ignored);
 }
 
-/// What is precompiled fits only the very compiler, which a wrapper such as ccache would hide.
+/// A precompiled header fits only the compiler that made it, so none is used behind a wrapper such as ccache.
 bool may_precompile(const Build& build) {
   const std::string name = canonical(build.compiler.program).filename();
-  // g++ takes its path in a string, without escapes.
+  // g++ takes the header's path in a string literal, and reads no escapes in it.
   return !build.header_cache.folder.empty() &&
          build.header_cache.folder.string().find_first_of("\"\\\n") == std::string::npos &&
          (name.find("g++") != std::string::npos || name.find("clang") != std::string::npos);
@@ -72,6 +72,7 @@ Preprocessed::Preprocessed(const Build& build, std::string text) : whole_(std::m
     if (end == std::string_view::npos || included.find("__global__") != std::string_view::npos ||
         included.find("__BLOCK_LOCAL__") != std::string_view::npos)
       break;
+    // g++ would forget the priority that this header gives, if it were precompiled.
     if (marker->quoted_file.ends_with("/kernel_at_load.hpp\"")) {
       rest_ += included;
       at = end;
@@ -92,6 +93,7 @@ CompilerInput::CompilerInput(Build& build, Arguments compiler, const Preprocesse
       fmt::format("{} {} {} {} {}", digest(text.headers()), fmt::join(compiler_, " "), options_.is_ascend_c,
                   identity_of(build.compiler.program), identity_of(build.installation.program()));
   precompiled_ = build.header_cache.folder / (digest(key) + ".pch");
+  // Marks the file as used just now, which fails if there is none.
   std::error_code absent;
   last_write_time(precompiled_, std::filesystem::file_time_type::clock::now(), absent);
   if (absent && !build.header_cache.grows) precompiled_.clear();
@@ -106,7 +108,7 @@ CompilerInput::CompilerInput(Build& build, Arguments compiler, const Preprocesse
 
 Arguments CompilerInput::command(std::string_view appendix) {
   if (precompilation_) {
-    // If it has failed, the whole text shows why.
+    // If precompiling has failed, the whole text is compiled, which shows the errors.
     precompilation_->wait() == 0 ? rename(drafts_->path() / "draft", precompiled_) : precompiled_.clear();
     precompilation_.reset();
     forget_least_recent(build_.header_cache.folder);

@@ -9,13 +9,14 @@
 
 namespace tilepod::toolchain {
 
+/// A preprocessed kernel file, split into the headers that can be precompiled and the rest.
 class Preprocessed {
  public:
   Preprocessed() = default;
   Preprocessed(const Build& build, std::string text);
 
   const std::string& whole() const { return whole_; }
-  /// Those that come before the user's first line, unless the build precompiles none. They define no kernel.
+  /// The system's and tilepod's headers before the user's first line of code. Empty if the build precompiles none.
   const std::string& headers() const { return headers_; }
   const std::string& rest() const { return headers_.empty() ? whole_ : rest_; }
 

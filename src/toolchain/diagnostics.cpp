@@ -84,7 +84,7 @@ class Condenser {
     return calls;
   }
 
-  /// But for most of the overloads that a call does not fit.
+  /// The compiler's own text, but with only a few of our overloads that a call does not fit.
   std::string as_given(const Diagnostic& one) const {
     std::string text;
     if (one.has_own_context) {

@@ -61,7 +61,7 @@ std::string clangd_configuration(const Installation& installation, const Argumen
     const std::string pattern =
         std::regex_replace(std::filesystem::relative(source.path).string(), std::regex(R"([^\w/\x80-\xff])"), R"(\$&)");
     text += fmt::format("---\nIf:\n  PathMatch: {}\nCompileFlags:\n  Add: [{}]\n", yaml_of({pattern}),
-                        is_in_ascend_c ? "-D__TILEPOD_ASCEND_C__" : "-D__TILEPOD_EDITS_PTO__");
+                        is_in_ascend_c ? kWholeAscendC : "-D__TILEPOD_EDITS_PTO__");
   }
   return text;
 }

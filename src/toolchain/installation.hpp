@@ -16,7 +16,7 @@ struct Installation {
   std::filesystem::path include_folder() const { return prefix / "include"; }
   /// The vendor's other names for parts of the headers.
   std::filesystem::path alias_folder() const { return prefix / "lib/tilepod/aliases"; }
-  /// Those that a project's own files go before.
+  /// More such names, searched last, since a project may have its own files of these names.
   std::filesystem::path late_alias_folder() const { return prefix / "lib/tilepod/late_aliases"; }
   std::filesystem::path data_folder() const { return prefix / "share/tilepod"; }
   std::filesystem::path library_folder() const { return prefix / "lib"; }

@@ -23,7 +23,7 @@ namespace {
 using entry::CoreKind;
 using std::filesystem::path;
 
-/// Its tokens take many times its size in memory.
+/// Refuses a huge text, since its tokens would take many times its size in memory.
 std::string read_preprocessed(const path& file, const Source& source) {
   constexpr std::uintmax_t kMostBytes = 128 << 20;
   if (const std::uintmax_t bytes = file_size(file); bytes > kMostBytes) {
@@ -80,12 +80,12 @@ class KernelFile {
     return host.has_unstated_kernel && !rewrite(cube_text_->rest(), options_for({})).has_work_for_cube;
   }
 
-  /// Only the text tells whether the file is in Ascend C, which clang reads with all of the API. So a wrong guess means
-  /// reading it again.
+  /// Ascend C is preprocessed by clang, with all of its headers. Only the result tells whether the file is in that
+  /// language, so this starts from a guess, and preprocesses again if the guess was wrong.
   int preprocess(Stage stage) {
     const Compiler usual = build_.compiler;
-    const bool seems_ascend_c = source_.path != "-" && is_regular_file(path(source_.path)) && find_program("clang++") &&
-                                looks_like_ascend_c(read_file(source_.path));
+    const bool seems_ascend_c =
+        is_regular_file(path(source_.path)) && find_program("clang++") && looks_like_ascend_c(read_file(source_.path));
     const path errors = build_.scratch.new_file("errors");
     const auto read = [&](bool as_ascend_c) {
       is_ascend_c_ = as_ascend_c;
@@ -247,8 +247,7 @@ class KernelFile {
       if (starts_with_one_of(variable, {"_ZZ", "_ZGVZ"})) continue;
       throw SourceError(fmt::format(
           "{}: error: cube code uses the file-local variable '{}', which it cannot share with the host because this "
-          "file has "
-          "separate code for cube and vector cores; make the variable constexpr, or give it external linkage",
+          "file has separate code for cube and vector cores; make the variable constexpr, or give it external linkage",
           source_.path, demangled(variable)));
     }
   }
@@ -283,7 +282,7 @@ class KernelFile {
 
 int compile_kernel_file(Build& build, const Source& source, Stage stage, const Outputs& outputs) {
   const std::string& standard = build.line.cxx_standard;
-  if (!standard.empty() && is_one_of(standard.substr(standard.rfind('+') + 1), {"98", "03", "0x", "11", "1y", "14"})) {
+  if (is_one_of(standard.substr(standard.rfind('+') + 1), {"98", "03", "0x", "11", "1y", "14"})) {
     throw UsageError(fmt::format("{} is a kernel file and needs C++17 or later, but got {}", source.path, standard));
   }
   const Compiler usual = build.compiler;

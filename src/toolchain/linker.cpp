@@ -29,7 +29,7 @@ Arguments link_command(const Build& build, const Arguments& objects) {
   if (!line.output.empty()) append(command, {"-o", line.output});
   if (std::count(items.begin(), items.end(), "-r") > 0) return joined(std::move(command), items);
 
-  // It takes half the time, which is a fifth of that from saving a small kernel to its verdict.
+  // gold links in half the time, which matters for a source that is built on the way to each run.
   if (!build.header_cache.folder.empty() && find_program("ld.gold")) command.emplace_back("-fuse-ld=gold");
   // The forwarding library comes first, so that it gets the program's MPI calls.
   const auto mpi = choose_mpi_library(line, joined(objects, line.link_inputs));

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
-#include <vector>
 
 #include "toolchain/mpi_flavour.hpp"
 

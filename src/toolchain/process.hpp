@@ -19,7 +19,7 @@ struct Redirection {
 /// For exec and its kin. It points into `command`.
 std::vector<char*> argv_of(const Arguments& command);
 
-/// Both as a shell gives it.
+/// These two give the exit status as a shell does.
 int exit_status_of(int wait_status);
 inline int exit_status_after_signal(int signal) { return 128 + signal; }
 

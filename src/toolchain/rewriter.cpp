@@ -76,7 +76,7 @@ class Rewriter {
     return is_marker ? std::optional(TokenRange{at - 1, at + 2}) : std::nullopt;
   }
 
-  /// As on the chip. A return address then tells the whole chain of calls.
+  /// Whether the marked function is inlined, as on the chip. A return address then tells the whole chain of calls.
   bool is_inlined(TokenRange marker) const {
     if (!options_.pto_headers.empty() && source_.file_of(marker.begin).starts_with(options_.pto_headers)) return true;
     return options_.is_ascend_c && (source_[marker.begin - 1] == "inline" || source_[marker.end] == "inline");
@@ -124,7 +124,7 @@ class Rewriter {
                               options_.serves.vector, options_.serves.cube, each("{}{}"), specifiers, name,
                               each("static_cast<decltype({0})&&>({0}){1}")));
 
-    // As the vendor's compiler does. A kernel that its own file never launches may be started from plain C++ so.
+    // As with the vendor's compiler, a kernel that its own file never launches gets an overload for plain C++ to call.
     const bool has_only_names = source_.split_at_commas(kernel.parameters).size() == parameters.size();
     if (kernel.is_plain_name && has_only_names && count_of(kernel.name, {0, source_.size()}) == 1) {
       host_stubs_ += fmt::format(
@@ -160,7 +160,7 @@ class Rewriter {
         options_.places_tiles);
   }
 
-  /// Inside the local struct they would name its member. Returns definitions that stand outside it.
+  /// In the local struct, `__func__` and its kin would name its member. Returns copies that are defined outside it.
   std::string keep_function_names(TokenRange body) {
     std::set<std::string_view> used;
     for (std::size_t at = body.begin; at < body.end; ++at) {

@@ -35,7 +35,7 @@ struct RewrittenSource {
   std::string text;
   ServedCores needs;  // the kinds of core that the kernels defined here may run on
   bool has_unstated_kernel = false;
-  bool has_work_for_cube;  // which an empty kernel, as for warming up, is not
+  bool has_work_for_cube;  // whether a kernel with a body that is not empty may run on cube cores
 };
 
 /// Throws SourceError.

@@ -112,7 +112,7 @@ fs::path build_cached(const Installation& installation, const fs::path& source, 
   const Arguments command = joined(command_for_source(source, expanded), {"-MD", "-MF", rules, "-o", draft});
   std::string warnings;
   if (compile(installation, command, {precompiled_folder(), fs::exists(rules)}, &warnings) != 0)
-    throw BuildFailed(fmt::format("{} did not build", source.string()));
+    throw UsageError(fmt::format("{} did not build", source.string()));
   // Renaming leaves a job that still runs the old program undisturbed.
   fs::create_directory(program.parent_path());
   fs::rename(draft, program);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -10,11 +9,6 @@
 #include "toolchain/usage_error.hpp"
 
 namespace tilepod::toolchain {
-
-/// The compiler has printed its errors already.
-struct BuildFailed : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 bool is_source_file(const std::filesystem::path& path);
 
@@ -25,6 +19,7 @@ std::vector<std::string> command_for_source(const std::filesystem::path& source,
 std::vector<std::string> own_sources_of(const Installation& installation, const std::filesystem::path& program);
 
 /// Returns the program, built as a kernel file into the user's cache unless nothing that it depends on has changed.
+/// Throws UsageError if it does not build, after the compiler has printed its errors.
 std::filesystem::path build_cached(const Installation& installation, const std::filesystem::path& source,
                                    const std::vector<std::string>& flags);
 

@@ -55,7 +55,7 @@ class SourceEditor {
   /// Inserts text about which the compiler gives no warning. Later tokens keep their columns.
   void insert_generated_before(std::size_t at, std::string_view text);
   void insert_generated_after(std::size_t at, std::string_view text);
-  /// Puts the text that follows it on that token's line, likewise.
+  /// A line marker that gives the text after it the line of token `at`, and silences warnings about that text.
   std::string marker_for_generated(std::size_t at) const;
   /// Silences warnings about the files below `folder`.
   void mark_as_system_headers(std::string_view folder);

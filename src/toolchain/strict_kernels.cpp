@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t kStackBytes = 32 << 10;
 
-/// The rest of its calls are the host's alone, or lie in tilepod's namespace.
+/// SHMEM's other calls are the host's alone, or lie in tilepod's namespace.
 bool is_shmem_call_of_both_sides(std::string_view symbol) {
   return is_one_of(symbol, {"aclshmem_my_pe", "aclshmem_n_pes", "aclshmem_team_my_pe", "aclshmem_team_n_pes",
                             "aclshmem_team_translate_pe", "aclshmem_team_pe_mapping", "aclshmem_ptr",

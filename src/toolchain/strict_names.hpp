@@ -1,7 +1,6 @@
 // Under --strict, a source may use only the names that it would also find on an NPU.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "toolchain/installation.hpp"

@@ -94,7 +94,7 @@ class Pruner {
   void use_names_in(TokenRange range) {
     bool is_in_enum = false;
     for (std::size_t at = range.begin; at < range.end; ++at) {
-      // Enumerations of the instructions have their names, and use none.
+      // An enumerator that has the name of an instruction is no use of that instruction.
       is_in_enum = is_in_enum ? source_[at] != ";" : source_[at] == "enum" && source_[at + 1] == "class";
       if (!source_.is_word(at) || (is_in_enum && !is_one_of(source_[at + 1], {"(", "<"}))) continue;
       if (const auto found = unused_.extract(source_[at]))

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cctype>
-#include <optional>
 
 #include "toolchain/files.hpp"
 #include "toolchain/usage_error.hpp"

@@ -67,7 +67,7 @@ class CollectiveLaunch {
   bool has_one_array() const { return work_.operation == kAllReduce || work_.operation >= kBroadcast; }
   bool is_sliced() const { return has_one_array() && work_.algorithm >= Algorithm::TwoShot; }
 
-  /// But for an AllReduce, Auto stays for the one direct step between all ranks.
+  /// Except in an AllReduce, the result may be Auto, which then means one direct step between all ranks.
   void choose_algorithm(const CollectiveOptions& options) {
     const int ranks = team_.size();
     Algorithm wanted = options.algorithm;

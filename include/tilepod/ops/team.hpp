@@ -65,7 +65,7 @@ class Team {
     clear_on_all_ranks(reinterpret_cast<int32_t*>(links_.barrier), kOwnSignalWords);
   }
 
-  /// It makes no call, and serves only for collectives.
+  /// For windows that are zero already. It calls neither ACL nor HCCL, and such a team serves only for collectives.
   Team(const internal::ZeroedWindows& windows, aclrtStream stream) : stream_(stream), topology_(windows.topology) {
     constexpr int64_t kMostStagingHalfBytes = 2 << 20;
     links_.peers = windows.peers;

@@ -3,7 +3,6 @@
 
 #include <gtest/gtest.h>
 
-#include <cmath>
 #include <type_traits>
 #include <vector>
 
@@ -16,12 +15,6 @@ namespace internal {
 template <typename T>
 long double widened(T value) {
   return static_cast<std::conditional_t<std::is_arithmetic_v<T>, long double, float>>(value);
-}
-
-inline bool is_within(long double actual, long double expected, Tolerance tolerance) {
-  if (std::isnan(expected)) return std::isnan(actual);
-  if (std::isinf(expected)) return actual == expected;
-  return std::fabs(actual - expected) <= tolerance.absolute + tolerance.relative * std::fabs(expected);
 }
 
 template <typename Actual, typename Expected>

@@ -17,6 +17,13 @@ struct Tolerance {
 
 namespace internal {
 
+/// NaN and infinity match only themselves.
+template <typename Real>
+bool is_within(Real actual, Real expected, Tolerance tolerance) {
+  if (!std::isfinite(expected)) return std::isnan(expected) ? std::isnan(actual) : actual == expected;
+  return std::abs(actual - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
+}
+
 /// The median size of the values that are finite and not zero, rounded down to four bits. Unlike a mean, it does not
 /// grow with a few outliers, such as the fill of a mask.
 class TypicalSize {
