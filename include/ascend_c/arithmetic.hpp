@@ -22,7 +22,7 @@
 
 namespace tilepod::ascend_c {
 
-/// Programs pass any number.
+/// The bits of a scalar of any type, once converted to the element type.
 template <typename T>
 constexpr uint64_t bits_as(AscendC::PrimT<T> scalar) {
   return bits_of_element(scalar);

@@ -72,7 +72,7 @@ TILEPOD_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>
   tilepod::ascend_c::on_vector::store_unpadded(dst, src, pieces);
 }
 
-// The older forms count in the same units.
+// The vendor's older forms count in the same units.
 template <typename T>
 TILEPOD_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& pieces,
                                 const DataCopyPadParams& padding) {

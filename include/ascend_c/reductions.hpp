@@ -22,7 +22,7 @@ TILEPOD_ROW(ReduceDataBlock, Block)
 TILEPOD_ROW(ReducePairElem, Pair)
 #undef TILEPOD_ROW
 
-// The older names.
+// The vendor's older names.
 #define TILEPOD_ROW(name, type)                                                                                    \
   template <typename T, bool kSetsMask = true>                                                                     \
   TILEPOD_INLINE void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilepod::ascend_c::Mask mask,     \

@@ -8,7 +8,7 @@
 
 namespace tilepod::fabric {
 
-/// What is mapped behind an allocation that may get huge pages.
+/// The spare bytes behind an allocation of more than kLargestSmallBuffer, which on the chip may get huge pages.
 inline constexpr std::size_t kBytesBehindLargeBuffers = 512;
 inline constexpr std::size_t kLargestSmallBuffer = 1 << 20;
 

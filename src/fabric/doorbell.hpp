@@ -26,7 +26,7 @@ class Doorbell {
     if (sleepers_.load() > 0) syscall(SYS_futex, &rings_, FUTEX_WAKE, wake, nullptr, nullptr, 0);
   }
 
-  /// Lets the sleepers sleep if someone attends.
+  /// Wakes one sleeper, or none if a thread attends.
   void ring_for_anyone() {
     rings_.fetch_add(1);
     if (sleepers_.load() > 0 && !is_attended_.load()) syscall(SYS_futex, &rings_, FUTEX_WAKE, 1, nullptr, nullptr, 0);

@@ -16,7 +16,7 @@ inline constexpr const char* kPoisonVariable = "TILEPOD_POISON";
 inline constexpr const char* kTransportVariable = "TILEPOD_TRANSPORT";
 inline constexpr const char* kTimeoutVariable = "TILEPOD_TIMEOUT";
 inline constexpr const char* kJobVariable = "TILEPOD_JOB";
-/// Set beside it if the job runs in modelled time.
+/// Set beside kJobVariable if the job runs in modelled time.
 inline constexpr const char* kTimedVariable = "TILEPOD_TIMED";
 
 /// Set beside it too: the host on which the job's page lies, and whether the job is observed.
@@ -28,8 +28,7 @@ inline constexpr const char* kCheckedVariable = "TILEPOD_CHECKED";
 inline constexpr const char* kKeptVariable = "TILEPOD_KEPT";
 inline constexpr const char* kWhyNotObserved =
     "check and profile refuse a job that spans hosts or has TILEPOD_TRANSPORT=tcp, since they put every rank's events "
-    "in "
-    "one order through shared memory; run the same ranks on this host, where they give the same results";
+    "in one order through shared memory; run the same ranks on this host, where they give the same results";
 
 enum ExitStatus : int { kClean = 0, kProgramFailed = 1, kBadUsage = 2, kFoundError = 3 };
 
@@ -141,7 +140,7 @@ struct JobPage {
   std::atomic<int> stop_status;
   std::atomic<bool> has_timed_out;
   std::atomic<int> worst_status;                // outlives the members, for a command that runs several programs
-  std::atomic<int> raised_faults;               // which scripts got as exceptions
+  std::atomic<int> raised_faults;               // that Python scripts got as exceptions
   std::atomic<std::uint32_t> shared_deadlocks;  // twice those that all members give up on, and odd while one is listed
 
   std::array<Member, kMaxMembers> members;

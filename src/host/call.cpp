@@ -5,7 +5,7 @@
 #include "host/python/frames.hpp"
 #include "machine/core.hpp"
 #include "report/source_lines.hpp"
-#include "supervise/stop.hpp"
+#include "runtime/supervision.hpp"
 
 namespace tilepod::host {
 namespace {

@@ -69,13 +69,7 @@ int complete(const MpiCall& call, MPI_Request& request, MPI_Status* status, cons
              const std::string& detail) {
   MPI_Status own_status{};
   if (status == MPI_STATUS_IGNORE) status = &own_status;
-  int result = MPI_SUCCESS;
-  const auto is_over = [&] {
-    int is_done = 0;
-    result = PMPI_Test(&request, &is_done, status);
-    return is_done != 0 || result != MPI_SUCCESS;
-  };
-  call.wait(is_over, bytes, detail);
+  const int result = wait_with(call, bytes, detail, [&](int* is_done) { return PMPI_Test(&request, is_done, status); });
   if (result == MPI_SUCCESS) arrival.note(call, *status);
   return result;
 }

@@ -34,6 +34,19 @@ struct Arrival {
   void note(const MpiCall& call, const MPI_Status& status) const;
 };
 
+/// Waits until `test(&is_done)`, one of MPI's tests, sets the flag or fails, and returns its result.
+template <typename Test>
+int wait_with(const MpiCall& call, std::size_t bytes, const std::string& detail, const Test& test) {
+  int result = MPI_SUCCESS;
+  const auto is_over = [&] {
+    int is_done = 0;
+    result = test(&is_done);
+    return is_done != 0 || result != MPI_SUCCESS;
+  };
+  call.wait(is_over, bytes, detail);
+  return result;
+}
+
 /// Keeps a request's meaning until the program completes it.
 void remember(MPI_Request request, const Arrival& arrival, std::size_t bytes);
 

@@ -106,14 +106,8 @@ int MPI_Sendrecv(const void* in, int in_count, MPI_Datatype in_type, int to, int
 
 int MPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status* status) {
   TILEPOD_MPI_CALL(call);
-  int result = MPI_SUCCESS;
-  const auto is_over = [&] {
-    int has_come = 0;
-    result = PMPI_Iprobe(from, tag, comm, &has_come, status);
-    return has_come != 0 || result != MPI_SUCCESS;
-  };
-  call.wait(is_over, 0, for_message(from, tag));
-  return result;
+  return wait_with(call, 0, for_message(from, tag),
+                   [&](int* has_come) { return PMPI_Iprobe(from, tag, comm, has_come, status); });
 }
 
 }  // extern "C"

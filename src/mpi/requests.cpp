@@ -69,17 +69,6 @@ int noted(const MpiCall& call, int result, const int* is_done) {
   return result;
 }
 
-int wait_with(const MpiCall& call, const Requests& requests, const std::function<int(int* is_done)>& test) {
-  int result = MPI_SUCCESS;
-  const auto is_over = [&] {
-    int is_done = 0;
-    result = test(&is_done);
-    return is_done != 0 || result != MPI_SUCCESS;
-  };
-  call.wait(is_over, requests.bytes());
-  return result;
-}
-
 }  // namespace
 
 void remember(MPI_Request request, const Arrival& arrival, std::size_t bytes) {
@@ -114,19 +103,19 @@ int MPI_Iprobe(int from, int tag, MPI_Comm comm, int* has_come, MPI_Status* stat
 int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   TILEPOD_MPI_CALL(call);
   int index = 0;
-  return wait_with(call, {request, 1},
+  return wait_with(call, Requests(request, 1).bytes(), {},
                    [&](int* is_done) { return test_any(call, 1, request, &index, is_done, status); });
 }
 
 int MPI_Waitany(int count, MPI_Request* requests, int* index, MPI_Status* status) {
   TILEPOD_MPI_CALL(call);
-  return wait_with(call, {requests, count},
+  return wait_with(call, Requests(requests, count).bytes(), {},
                    [&](int* is_done) { return test_any(call, count, requests, index, is_done, status); });
 }
 
 int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
   TILEPOD_MPI_CALL(call);
-  return wait_with(call, {requests, count},
+  return wait_with(call, Requests(requests, count).bytes(), {},
                    [&](int* is_done) { return test_all(call, count, requests, is_done, statuses); });
 }
 

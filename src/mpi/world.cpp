@@ -100,7 +100,7 @@ int finalise() {
   return PMPI_Finalize();
 }
 
-/// It is the first use of a handle in programs that spell MPICH's out.
+/// Some programs hard-code MPICH's handles, and first use one to ask for their rank or the world's size.
 void check_abi([[maybe_unused]] const MpiCall& call, [[maybe_unused]] MPI_Comm comm) {
 #ifdef OPEN_MPI
   constexpr std::uint32_t kWorldOfMpich = 0x44000000;

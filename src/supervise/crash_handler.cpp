@@ -9,9 +9,9 @@
 #include "report/source_lines.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/pod.hpp"
+#include "runtime/supervision.hpp"
 #include "supervise/division.hpp"
 #include "supervise/host_accesses.hpp"
-#include "supervise/stop.hpp"
 
 namespace tilepod::supervise {
 namespace {
@@ -100,7 +100,7 @@ void report_host_crash(int signal, const void* address) {
                                        report::line_of_call(site), cause.empty() ? strsignal(signal) : cause));
 }
 
-/// It is not safe for a handler in general. But a block holds no lock of the allocator's, and it ends here.
+/// This is not async-signal-safe. But a block that crashes holds no lock of the allocator's, and it ends here.
 void on_crash(int signal, siginfo_t* details, void* context) {
   const bool may_be_guarded = signal == SIGSEGV && details->si_code == SEGV_ACCERR;
   if (may_be_guarded && pass_guarded_access(details->si_addr, *static_cast<ucontext_t*>(context), crash_site)) return;

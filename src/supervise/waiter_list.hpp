@@ -8,7 +8,7 @@ namespace tilepod::supervise {
 /// Writes this process's part, if another has asked for it.
 void answer_list_request(runtime::Scheduler& scheduler);
 
-/// Asks every member for its part, and joins them in the order of the ranks.
+/// Asks every member for its part, and joins the parts into one text.
 std::string list_job(runtime::Scheduler& scheduler);
 
 }  // namespace tilepod::supervise

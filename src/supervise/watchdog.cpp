@@ -19,7 +19,8 @@ using fabric::Member;
 using fabric::Presence;
 
 constexpr auto kTick = 20ms;
-/// Turns wait for the tick that finds a thread asleep which tilepod does not know, and that can be most of a short run.
+/// Under --reorder, a turn may have to wait until a tick finds that a thread unknown to tilepod is asleep. With the
+/// usual tick that could be most of a short run.
 constexpr auto kTickInTurns = 2ms;
 constexpr auto kRosterInterval = 200ms;
 /// Quiet is proof by itself, except for what is only sampled: threads that tilepod does not know, and MPI's progress.

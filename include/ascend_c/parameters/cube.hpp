@@ -147,7 +147,7 @@ struct MmadParams {
   constexpr MmadParams() = default;
   constexpr MmadParams(uint16_t rows, uint16_t cols, uint16_t depth, uint8_t unit_flag, bool from_bias, bool from_zero)
       : m(rows), n(cols), k(depth), unitFlag(unit_flag), cmatrixSource(from_bias), cmatrixInitVal(from_zero) {}
-  /// The four in the end are for older chips.
+  /// The last four parameters are for older chips.
   constexpr MmadParams(uint16_t rows, uint16_t cols, uint16_t depth, bool accumulates, int32_t offset, bool is_sparse,
                        bool winograd_a, bool winograd_b)
       : m(rows),

@@ -66,7 +66,7 @@ void check_cast(const Call& call, const Tensor& dst, const Tensor& src, AscendC:
                  type_of(src), type_of(dst), fmt::join(names, ", "));
 }
 
-/// By a word of a scale, an offset and a sign.
+/// `word` packs a scale, an offset and whether the result is signed, as `scale_word` does.
 std::byte requantised(std::int16_t value, std::uint64_t word) {
   const float scaled =
       std::nearbyint(static_cast<float>(value) * std::bit_cast<float>(static_cast<std::uint32_t>(word & 0xffffe000U)));

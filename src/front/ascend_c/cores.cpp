@@ -43,7 +43,7 @@ void on_vector::meet(const char* name, Tensor workspace, int32_t cores) {
   const std::int64_t own = place.index();
   const std::int64_t all = cores > 0 ? cores : place.cores();
   if (exists(workspace) && own < all) {
-    // The chip counts there, so each core's word must have been cleared.
+    // The chip counts arrivals in the workspace, so each core's word must have been cleared.
     drain(call.core, isa::Origin::Instruction);
     machine::check_global(call.core, pointer_to(workspace), all * kBlockBytes, Use::Write);
     machine::access_global(call.core, static_cast<std::byte*>(pointer_to(workspace)) + own * kBlockBytes, sizeof cores,

@@ -51,7 +51,7 @@ void reduce_repeats(const Call& call, ReduceType type, const Tensor& dst, const 
   if (type == ReduceType::SUM && call.core.is_checked() && machine::is_finite(all))
     machine::report_overflow_in(call.core, total);
   if (repeats.count() > 1) {
-    // An extreme lies there with its index.
+    // The scratch holds each repeat's result, and an extreme has its index beside it.
     const Region kept = row_of(call, scratch, repeats.count() * (type == ReduceType::SUM ? 1 : 2));
     machine::report_access(call.core, Use::Write, kept);
     machine::fill(kept, ~std::uint64_t{0});

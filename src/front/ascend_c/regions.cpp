@@ -8,7 +8,7 @@
 namespace tilepod::ascend_c {
 namespace {
 
-/// How much of it the vendor's code takes is not public, so this is a guess on the low side.
+/// How much scratch the vendor's code takes is not public, so this is a guess on the low side.
 Region used_scratch(const Call& call, const Tensor& given, std::int64_t bytes) {
   if (!exists(given) && State::of(call.core).pipe.number == 0) {
     call.core.fail(
@@ -95,7 +95,7 @@ void report_passes(Core& core, const Passes& passes, const std::optional<Region>
 }
 
 Region fold_rows(simd::BinaryOp op, const Region& rows, machine::Scratch& scratch) {
-  // Turned, the CPU's vectors run along the results.
+  // Transposed, so that one SIMD instruction works on several rows' results.
   const Region turned =
       scratch.rows(static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(rows.cols)), rows.rows, rows.element);
   machine::copy_region(turned.part(0, 0, rows.cols, rows.rows), rows.transposed());

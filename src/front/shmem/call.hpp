@@ -24,7 +24,7 @@ class State : public machine::LanguageState {
   /// Instance 0, unless the kernel has chosen another. Stops the job if there is none.
   const Instance& instance() { return instance_ != nullptr ? *instance_ : choose(0); }
   const Instance& choose(std::uint64_t id);
-  /// For the calls that are given none.
+  /// The staging buffer of the calls that are given none.
   Scratch default_staging();
 
   /// A core keeps seeing what it has set itself, whatever other cores set.
@@ -47,9 +47,9 @@ class Call : public intrinsics::Call {
   bool is_skipped_by_cube() const { return ascend_c::is_for_other_kind(false, core.instruction(), core.last_site()); }
   /// Stops the job unless the address is symmetric and the rank exists. `role` names the address.
   void* on_rank(const void* symmetric, int pe, const char* role) const;
-  /// Stops the job unless it lies in UB, and its id is one.
+  /// Stops the job unless the scratch lies in UB and has a valid sync_id.
   void check(const Scratch& scratch) const;
-  /// Those of the heap that `buffer` is. Null if it is none, lies on another host, or the job's turns are dealt out.
+  /// Those of the heap that `buffer` is. Null if it is none, lies on another host, or the job is observed.
   ReplacedSignals* replaced_signals(const fabric::Buffer* buffer) const;
   /// The call overwrites these bytes of UB, although the kernel has not given them to it.
   void note_borrowed(const void* data, std::int64_t bytes) const;

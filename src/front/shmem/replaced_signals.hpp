@@ -1,5 +1,6 @@
-// A core of the chip is at its wait within moments, and sees a value that stands until the peer's next kernel. Here it
-// may get no CPU for that long. So each rank notes which values a later kernel has replaced, and when.
+// On the chip a core reaches its wait within moments, long before the peer's next kernel overwrites the signal. Here
+// the core may get no CPU until then, and would miss the value. So each rank notes which values a later kernel has
+// replaced, and when.
 #pragma once
 
 #include <array>

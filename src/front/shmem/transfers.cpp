@@ -1,7 +1,6 @@
 // Puts and gets over MTE: into UB and out again, or only one of the two.
 #include "front/ascend_c/events.hpp"
 #include "front/shmem/operations.hpp"
-#include "machine/operands.hpp"
 
 namespace tilepod::shmem {
 namespace {
@@ -169,7 +168,7 @@ void transfer_on_core(const char* name, const void* site, const Transfer& data, 
 }
 
 void on_vector::transfer_by_mte(const char* name, const Transfer& data, Scratch staging) {
-  isa::calling_core(name, TILEPOD_CALLER);
+  isa::calling_core(name, TILEPOD_CALLER);  // refuses a host, before has_side_in_ub asks for the core
   move(Call(name, TILEPOD_CALLER, has_side_in_ub(data) ? Purpose::Shmem : Purpose::ShmemStaged), data, staging, false);
 }
 

@@ -1,5 +1,5 @@
 // Comparing words that peers write, once or until they pass.
-#include <cstring>
+#include <bit>
 
 #include "front/shmem/operations.hpp"
 #include "machine/operands.hpp"

@@ -1,5 +1,7 @@
 #include "host/acl/allocations.hpp"
 
+#include <sys/mman.h>
+
 #include <cstring>
 
 #include "acl/acl_rt.h"
@@ -46,6 +48,16 @@ fabric::Buffer& allocate_cleared_window(const Call& call, runtime::Device& devic
 void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes) {
   call.host().emit(events::Access{events::Use::Write, events::Space::Global, buffer.control->id,
                                   static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes), 1, 0});
+}
+
+void clear_by_dropping_pages(const fabric::Buffer& buffer, std::byte* data, std::size_t bytes) {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t head = std::min<std::size_t>(-isa::address_of(data) % page, bytes);
+  const std::size_t pages = (bytes - head) / page * page;
+  const bool is_shared = buffer.file || buffer.kind == BufferKind::Window;
+  const bool are_dropped = madvise(data + head, pages, is_shared ? MADV_REMOVE : MADV_DONTNEED) == 0;
+  std::memset(data, 0, are_dropped ? head : head + pages);
+  std::memset(data + head + pages, 0, bytes - head - pages);
 }
 
 void release(const Call& call, runtime::Device& device, fabric::Buffer& buffer) {

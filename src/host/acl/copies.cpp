@@ -1,6 +1,4 @@
 // Copies and fills by hosts and by their streams.
-#include <sys/mman.h>
-
 #include <cstring>
 
 #include "acl/acl_rt.h"
@@ -64,16 +62,6 @@ void note_access(runtime::Actor& actor, const Area& area, Use use, events::Role 
 bool keeps_pages_empty(const Area& area) {
   constexpr std::size_t kLeastBytes = 4 << 20;
   return area.width >= kLeastBytes && area.buffer != nullptr && runtime::Pod::get().scheduler().job()->skips_data;
-}
-
-void clear_by_dropping_pages(const fabric::Buffer& buffer, std::byte* data, std::size_t bytes) {
-  const auto page = static_cast<std::size_t>(getpagesize());
-  const std::size_t head = -isa::address_of(data) % page;
-  const std::size_t pages = (bytes - head) / page * page;
-  const bool is_shared = buffer.file || buffer.kind == fabric::BufferKind::Window;
-  const bool are_dropped = madvise(data + head, pages, is_shared ? MADV_REMOVE : MADV_DONTNEED) == 0;
-  std::memset(data, 0, are_dropped ? head : head + pages);
-  std::memset(data + head + pages, 0, bytes - head - pages);
 }
 
 bool is_all_zeros(const std::byte* data, std::size_t bytes) {

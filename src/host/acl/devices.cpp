@@ -71,7 +71,7 @@ aclError aclInit(const char* /*config_path*/) {
 
 aclError aclFinalize() {
   return acl_call(TILEPOD_THIS_CALL, [](Call& call) {
-    for (runtime::Device* device : call.pod().devices()) await_all_streams(call, *device);
+    await_all_devices(call);
     is_initialised = false;
   });
 }

@@ -80,6 +80,10 @@ void await_all_streams(const Call& call, runtime::Device& device) {
   for (const auto& stream : device.streams()) await_point(call, StreamPoint::end_of(stream));
 }
 
+void await_all_devices(const Call& call) {
+  for (runtime::Device* device : call.pod().devices()) await_all_streams(call, *device);
+}
+
 #pragma GCC visibility push(default)
 extern "C" {
 

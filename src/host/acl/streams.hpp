@@ -31,5 +31,6 @@ void await_point(const Call& call, const StreamPoint& point, int milliseconds = 
 void hold_stream(const Call& call, runtime::Stream& waiter, const StreamPoint& point, const char* what);
 bool query_point(const Call& call, const StreamPoint& point);
 void await_all_streams(const Call& call, runtime::Device& device);
+void await_all_devices(const Call& call);
 
 }  // namespace tilepod::host

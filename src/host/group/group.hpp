@@ -25,7 +25,7 @@ struct Patience {
 
 class Group : public std::enable_shared_from_this<Group> {
  public:
-  /// How its library speaks of it.
+  /// The words and error codes of the library that owns the group.
   struct Terms {
     std::string invitation;  // what has brought the ranks together
     int code_for_bad_argument;
@@ -49,7 +49,7 @@ class Group : public std::enable_shared_from_this<Group> {
   std::vector<SharedPlace> share(const Call& call, void* place, const Patience& patience = {});
   /// Gives up what `share` has mapped, and frees this rank's own.
   void close_windows(const Call& call, std::span<fabric::Buffer* const> by_rank);
-  /// As in ops::internal::HostLayout.
+  /// 0 unless the ranks fill several hosts evenly and in order.
   int ranks_per_host() const;
   runtime::Stream::Task barrier_task(const char* name, const void* site);
 

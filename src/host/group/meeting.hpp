@@ -43,6 +43,7 @@ MeetingPlace copy_of_meeting(std::uint64_t id);
 
 /// Lets all ranks see a change of the seat.
 void publish_seat(const MeetingPlace& place, std::uint32_t rank);
+/// Takes in what `publish_seat` has sent from another process.
 void receive_seat(int process, std::string_view text);
 
 }  // namespace tilepod::host

@@ -17,7 +17,7 @@ struct World {
 
 void enter_world(const World& world);
 bool spans_hosts();
-/// Its threads never launch kernels.
+/// Runs `start`, and tells the scheduler that the threads which it creates never launch kernels.
 void start_library(const std::function<void()>& start);
 
 }  // namespace tilepod::host

@@ -1,7 +1,5 @@
 #include "host/hccl/communicator.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "host/acl/allocations.hpp"

@@ -20,7 +20,7 @@ class Communicator : public Group {
   /// The same for all ranks at once, where one thread owns them.
   static void open_all_windows(const Call& call, const std::vector<std::shared_ptr<Communicator>>& ranks);
   bool is_mesh() const { return ranks() <= ops::internal::kMaxRanksInMesh; }
-  /// Its record in device memory.
+  /// Returns its record in device memory, and puts it among the first that GetHcclContext finds.
   void* ask_for_context();
   /// Windows that the program does not see, for HCCL's collectives.
   ops::Peers collective_windows() const;

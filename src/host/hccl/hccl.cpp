@@ -160,7 +160,7 @@ const char* HcclGetErrorString(HcclResult result) {
   return static_cast<std::size_t>(result) < kTexts.size() ? kTexts[result] : "unknown error";
 }
 
-// Programs declare the next three themselves, with types of their own, so no header may.
+// Programs declare the next three themselves, with types of their own, so hccl.h must not.
 
 HcclResult HcomGetCommHandleByGroup(const char* group, HcclComm* comm) {
   return hccl_call(TILEPOD_THIS_CALL, [&](Call& call) {

@@ -4,7 +4,7 @@
 
 #include "host/call.hpp"
 #include "report/source_lines.hpp"
-#include "supervise/stop.hpp"
+#include "runtime/supervision.hpp"
 
 namespace tilepod::host {
 namespace {

@@ -4,8 +4,7 @@
 #include <filesystem>
 
 #include "fabric/own_libraries.hpp"
-#include "host/call.hpp"
-#include "supervise/stop.hpp"
+#include "runtime/supervision.hpp"
 
 namespace tilepod::host {
 namespace {

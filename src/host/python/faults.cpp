@@ -8,10 +8,6 @@
 namespace tilepod::entry {
 namespace {
 
-void finish_all_streams(const host::Call& call) {
-  for (runtime::Device* device : call.pod().devices()) await_all_streams(call, *device);
-}
-
 const char* kept_for_caller(std::string text) {
   thread_local std::string kept;
   return (kept = std::move(text)).c_str();
@@ -32,13 +28,13 @@ int tilepod_device_count() try { return runtime::Pod::devices_to_come(); } catch
 bool tilepod_has_started() { return runtime::Pod::if_started() != nullptr; }
 
 void tilepod_finish_streams() {
-  if (tilepod_has_started()) finish_all_streams(host::Call({"the end of the test", __builtin_return_address(0)}));
+  if (tilepod_has_started()) host::await_all_devices(host::Call({"the end of the test", __builtin_return_address(0)}));
 }
 
 const char* tilepod_take_fault() {
   runtime::Pod* pod = runtime::Pod::if_started();
   if (pod == nullptr || !pod->test_run().is_abandoned()) return nullptr;
-  finish_all_streams(host::Call(TILEPOD_THIS_CALL));
+  host::await_all_devices(host::Call(TILEPOD_THIS_CALL));
   return kept_for_caller(pod->test_run().end());
 }
 

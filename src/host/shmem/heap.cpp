@@ -1,7 +1,5 @@
 #include "host/shmem/heap.hpp"
 
-#include <sys/mman.h>
-
 #include <cstring>
 
 #include "host/acl/allocations.hpp"
@@ -18,10 +16,8 @@ constexpr std::uint64_t kRoomForGaps = std::uint64_t{256} << 20;
 constexpr const char* kCureForUnevenHeap =
     "allocate the same sizes in the same order on every rank: take the largest that any rank needs";
 
-/// Of an Offer.
+/// Indices into Offer::terms.
 enum Term : std::uint8_t { kCollective, kOffset, kBytes, kBytesInUse };
-
-std::uint64_t aligned(std::uint64_t value, std::uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 /// The first rank that differs from rank 0, or 0.
 std::size_t first_to_differ(const std::vector<Offer>& offers, Term term) {
@@ -32,16 +28,6 @@ std::size_t first_to_differ(const std::vector<Offer>& offers, Term term) {
 [[noreturn]] void refuse(const Call& call, const events::Violation& violation) {
   call.report_fault(violation);
   throw CallError(ACLSHMEM_INVALID_PARAM, "{}", violation.cause);
-}
-
-/// Whole pages are given back, and so cost nothing until they are touched again.
-void clear(std::byte* data, std::uint64_t bytes) {
-  const auto address = reinterpret_cast<std::uintptr_t>(data);
-  const std::uint64_t head = std::min(aligned(address, getpagesize()) - address, bytes);
-  const std::uint64_t pages = (bytes - head) / getpagesize() * getpagesize();
-  std::memset(data, 0, head);
-  if (madvise(data + head, pages, MADV_REMOVE) != 0) std::memset(data + head, 0, pages);
-  std::memset(data + head + pages, 0, bytes - head - pages);
 }
 
 }  // namespace
@@ -68,10 +54,10 @@ SymmetricHeap::SymmetricHeap(const Call& call, Group& group, std::uint64_t capac
 
 std::uint64_t SymmetricHeap::first_fit(std::uint64_t bytes, std::uint64_t alignment) const {
   if (bytes > capacity_ - bytes_in_use_) return kNoRoom;
-  std::uint64_t offset = aligned(kGap, alignment);
+  std::uint64_t offset = isa::round_up(kGap, alignment);
   for (const auto& [start, taken] : allocations_) {
-    if (offset + aligned(bytes, kGap) + kGap <= start) break;
-    offset = aligned(start + aligned(taken, kGap) + kGap, alignment);
+    if (offset + isa::round_up(bytes, kGap) + kGap <= start) break;
+    offset = isa::round_up(start + isa::round_up(taken, kGap) + kGap, alignment);
   }
   return offset + bytes <= own().bytes ? offset : kNoRoom;
 }
@@ -99,7 +85,7 @@ void SymmetricHeap::prepare(const Call& call, std::uint64_t offset, std::uint64_
   call.host().emit(
       events::WindowPart{own().control->id, static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes)});
   if (clears) {
-    clear(own().data + offset, bytes);
+    clear_by_dropping_pages(own(), own().data + offset, bytes);
   } else if (call.pod().settings().poisons) {
     std::memset(own().data + offset, runtime::kPoison, bytes);
   }

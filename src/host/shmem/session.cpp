@@ -15,8 +15,8 @@ constexpr aclshmem_ub_config_t kDefaultScratch{191 << 10, ACLSHMEM_SDMA_FLAG_LEN
 /// So many teams of the same ranks can be in barriers at the same time.
 constexpr std::size_t kBarriersOfSameRanks = 4;
 
-/// Ranks make their teams without a word to each other, so the lines of a team's barrier follow from its members alone.
-/// With no members it gives the count of all such numbers.
+/// Numbers every set of ranks that can be a team. Ranks make teams without talking to each other, so the place of a
+/// team's barrier must follow from its members alone. A team of fewer than two gets the number after the last.
 std::size_t number_of_members(const shmem::Team& team, int ranks) {
   std::size_t number = 0;
   for (int stride = 1; stride < ranks; ++stride) {
@@ -113,9 +113,8 @@ aclshmem_team_t Session::add_team(shmem::Team team) {
   while (instance_.teams.contains(handle)) ++handle;
   if (handle == ACLSHMEM_MAX_TEAMS)
     throw CallError(ACLSHMEM_INNER_ERROR, "a rank has at most {} teams", ACLSHMEM_MAX_TEAMS);
-  const std::size_t first = barrier_offset(team, instance_.ranks, 0);
   for (std::size_t copy = 0; copy < kBarriersOfSameRanks; ++copy) {
-    team.barrier_offset = first + copy * instance_.ranks * sizeof(shmem::BarrierLine);
+    team.barrier_offset = barrier_offset(team, instance_.ranks, copy);
     if (std::ranges::count(instance_.teams, team.barrier_offset,
                            [](const auto& other) { return other.second.barrier_offset; }) == 0)
       break;

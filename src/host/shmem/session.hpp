@@ -16,7 +16,7 @@ class Session {
   const shmem::Instance& instance() const { return instance_; }
   aclshmem_instance_ctx& context() { return context_; }
   const aclshmem_host_state_t& host_state() const { return host_state_; }
-  /// That on the host is made at first use, by all ranks.
+  /// The heap on the host is made at first use, by all ranks.
   SymmetricHeap& heap(const Call& call, aclshmem_mem_type_t side);
 
   /// ACLSHMEM_TEAM_INVALID if this rank is no member.
@@ -45,7 +45,7 @@ struct Sessions {
 
   /// Null if there is none.
   Session* current() const;
-  /// Throws CallError then.
+  /// Throws CallError if there is none.
   Session& require_current() const;
   void choose(std::uint64_t id);
 

@@ -64,7 +64,7 @@ class Formula {
  public:
   Formula(const Region& x, machine::Scratch& scratch) : x_(x), scratch_(scratch) {}
 
-  /// x / (1 + exp(-beta x)), or with 1 above the line.
+  /// x / (1 + exp(-beta x)), or for a sigmoid 1 / (1 + exp(-beta x)).
   void swish(float beta, bool is_sigmoid = false) {
     const Region exponent = scratch_.rows(1, x_.cols, x_.element);
     by_scalar(BinaryOp::Mul, exponent, x_, -beta);

@@ -1,8 +1,5 @@
 // The high-level calls that go by a shape.
-#include <numeric>
-
 #include "front/ascend_c/regions.hpp"
-#include "machine/operands.hpp"
 
 namespace tilepod::ascend_c {
 namespace {
