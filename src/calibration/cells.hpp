@@ -24,6 +24,10 @@ class Cells {
   /// The pattern's groups, each a number in decimal or with 0x. Empty if the cell does not hold it.
   Numbers find(std::string_view column, const char* pattern) const;
   std::int64_t choice(std::string_view column, const std::vector<std::string_view>& choices) const;
+  /// The same, but an empty cell is the first choice.
+  std::int64_t optional_choice(std::string_view column, const std::vector<std::string_view>& choices) const {
+    return (*this)[column].empty() ? 0 : choice(column, choices);
+  }
   /// Where a source names only the family, the count of cube cores tells the chip.
   std::string chip(std::int64_t cube_cores = 0) const;
 

@@ -5,7 +5,6 @@
 #include <Eigen/Cholesky>
 #include <future>
 #include <numeric>
-#include <set>
 #include <thread>
 
 #include "calibration/response.hpp"

@@ -17,7 +17,7 @@ std::string name_of_addition(const Cells& cells) {
   return cells["source"].find("msopprof") != std::string::npos ? "add through queues" : "add";
 }
 
-/// Kernels that keep an operand in L1, have one side in it, store through UB or schedule otherwise are not ours.
+/// False for kernels that keep an operand in L1, have only one buffer there, store through UB or schedule otherwise.
 bool is_like_our_gemm(const Cells& cells) {
   const std::string kernel = cells["kernel"];
   const auto has = [&kernel](const char* word) { return kernel.find(word) != std::string::npos; };
@@ -91,9 +91,7 @@ std::optional<Row> gemm_row(const Cells& cells) {
   if (!is_like_our_gemm(cells)) return std::nullopt;
   const std::string kernel = cells["kernel"];
   const auto has = [&kernel](const char* word) { return kernel.find(word) != std::string::npos; };
-  const auto layout = [&cells](const char* column) {
-    return cells[column].empty() ? 0 : cells.choice(column, {"row", "col", "zN"});
-  };
+  const auto layout = [&cells](const char* column) { return cells.optional_choice(column, {"row", "col", "zN"}); };
   // Dequantising is a pass of the vector cores over the product, as an epilogue is.
   const ops::GemmFamily family = has("splitk")                     ? ops::GemmFamily::SplitK
                                  : has("padding")                  ? ops::GemmFamily::Padding

@@ -21,14 +21,13 @@ const Response::Point* closest(const std::vector<Response::Point>& points, const
   return found;
 }
 
-/// The way that slows a chip down.
+/// A step in the direction that slows the chip down: less of a rate, or more of a cost.
 double slowing_step(const chip::Parameter& parameter) {
   const std::string_view unit = parameter.unit;
   return unit.ends_with("/s") || unit.ends_with("/cycle") || unit == "MHz" ? -kStretch : kStretch;
 }
 
-}  // namespace
-
+/// A chip that has a published value of its own keeps that.
 chip::Chip with_values(chip::Chip chip, const Parameters& parameters, const Eigen::VectorXd& values) {
   for (Eigen::Index index = 0; const chip::Parameter* parameter : parameters) {
     const double value = std::clamp(std::exp(values[index++]), parameter->least, parameter->most);
@@ -36,6 +35,8 @@ chip::Chip with_values(chip::Chip chip, const Parameters& parameters, const Eige
   }
   return chip;
 }
+
+}  // namespace
 
 double Response::time_at(const Eigen::VectorXd& values) {
   if (as_recorded_ == 0) as_recorded_ = recording_.replay(recording_.chip());

@@ -38,7 +38,4 @@ class Response {
   std::vector<bool> matters_;  // by parameter: it has had a slope
 };
 
-/// A chip that has a published value of its own keeps that.
-chip::Chip with_values(chip::Chip chip, const Parameters& parameters, const Eigen::VectorXd& values);
-
 }  // namespace tilepod::calibration

@@ -22,17 +22,14 @@ int timed_rank(const Cells& cells) {
 }
 
 std::optional<Row> run_row(const Cells& cells) {
-  const auto optional_choice = [&cells](const char* column, const std::vector<std::string_view>& choices) {
-    return cells[column].empty() ? 0 : cells.choice(column, choices);
-  };
   const Probe probe{.chip = cells.chip(),
                     .ranks = cells["ranks"].empty() ? 0 : static_cast<int>(std::min(cells.positive("ranks"), 1e6)),
                     .system = cells["system"],
                     .command = cells.text("command"),
                     .folder = absolute(cells.file()).parent_path() / cells["folder"],
-                    .needs_data = optional_choice("data", {"no", "yes"}) == 1};
+                    .needs_data = cells.optional_choice("data", {"no", "yes"}) == 1};
   const int first = launch_number(cells, "first_launch", -1);
-  const Stopwatch stopwatch{Stopwatch::Kind(optional_choice("clock", {"device", "host", "core"})), first,
+  const Stopwatch stopwatch{Stopwatch::Kind(cells.optional_choice("clock", {"device", "host", "core"})), first,
                             launch_number(cells, "last_launch", first), 1, timed_rank(cells)};
   return Row{"runs",
              cells.text("kernel"),

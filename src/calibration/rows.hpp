@@ -27,7 +27,7 @@ struct Probe {
   std::filesystem::path folder{};
   bool needs_data = false;
 
-  /// As it was when the row was measured.
+  /// The chip, with the clock that it had when the row was measured.
   chip::Chip measured_chip() const;
   auto operator<=>(const Probe&) const = default;
 };

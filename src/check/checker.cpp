@@ -14,11 +14,11 @@ using events::ActorKind;
 using events::Event;
 using events::TaskPhase;
 
-/// A wait for an older task learns the oldest that is kept.
+/// For each stream. A wait for an older task counts as one for the oldest that is kept.
 constexpr std::size_t kFinishedTasksKept = 128;
 
-bool is_core(ActorId actor) { return actor.kind == ActorKind::Cube || actor.kind == ActorKind::Vector; }
 int device_of(ActorId actor) { return actor.rank << 8 | actor.device; }
+/// A key of the SlotPool. Cores use their device, hosts -1, and the streams of each rank a lower number.
 int stream_pool_of(ActorId stream) { return -2 - stream.rank; }
 
 }  // namespace
@@ -30,7 +30,7 @@ void Checker::receive(ActorId actor, std::span<const Event> batch) {
     const bool is_common = std::holds_alternative<events::Block>(event) ||
                            std::holds_alternative<events::Text>(event) ||
                            std::holds_alternative<events::Problem>(event);
-    if (!is_core(actor) || is_common) {
+    if (!is_core(actor.kind) || is_common) {
       if (core != nullptr) std::exchange(core, nullptr)->settle();
       handle(actor, event);
       continue;
@@ -238,8 +238,7 @@ void Checker::start_or_end(ActorId core, const events::Block& block) {
                                           stream.launch.is_on_a5,
                                           {stream.launch.is_ascend_c, stream.launch.has_shmem},
                                           stream.launch_sites,
-                                          block.stream.index,
-                                          block.task});
+                                          block.stream.index});
   program_->cores.try_emplace(core, program_->world, device_of(core), who, stream.launch, block, stream.kernel_start)
       .first->second.timeline()
       .note_idle_wait(stream.idle_wait_of_last_kernel);
@@ -261,8 +260,7 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
   const auto core = program_->cores.find(actor);
   if (problem.kind == Fault::Overflow && core != program_->cores.end() && core->second.has_garbage_in_step()) return;
   Timeline& timeline = timeline_of(actor);
-  const ActionPtr action = timeline.act_at(
-      problem.call, problem.pipe < Pipe::All || problem.pipe == Pipe::Fix ? lane_of(problem.pipe) : kScalar);
+  const ActionPtr action = timeline.act_at(problem.call, lane_or_scalar(problem.pipe));
   findings_.add({problem.kind, problem.severity != events::Severity::Warning}, *action, nullptr, [&] {
     const std::size_t cure = text.size() - problem.cure_bytes;
     return Wording{text.substr(0, cure),

@@ -13,12 +13,12 @@ class Checker : public events::Listener {
 
   void receive(events::ActorId actor, std::span<const events::Event> batch) override;
 
-  /// Those since the last call.
+  /// The findings since the last call.
   std::vector<report::Finding> take_findings();
   /// Call it once the job has ended.
   const Leaks& leaks();
   std::uint64_t launches() const { return launches_; }
-  /// Those whose plain loads and stores are not reported.
+  /// The kernels that were built without hooks, so that their plain loads and stores are not seen.
   const std::set<std::string>& unhooked_kernels() const { return unhooked_kernels_; }
   /// Whether one of the findings ended the job.
   bool was_stopped() const { return was_stopped_; }

@@ -19,6 +19,9 @@ using Slot = std::uint32_t;
 enum Lane : std::uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kScalarToUb, kLanes };
 
 constexpr Lane lane_of(Pipe pipe) { return pipe == Pipe::Fix ? kFix : static_cast<Lane>(pipe); }
+/// False for PIPE_ALL, and for a number that names no pipe.
+constexpr bool is_one_pipe(Pipe pipe) { return pipe < Pipe::All || pipe == Pipe::Fix; }
+constexpr Lane lane_or_scalar(Pipe pipe) { return is_one_pipe(pipe) ? lane_of(pipe) : kScalar; }
 constexpr Pipe pipe_of(Lane lane) {
   return lane == kFix ? Pipe::Fix : lane == kScalarToUb ? Pipe::S : static_cast<Pipe>(lane);
 }

@@ -26,7 +26,7 @@ bool goes_through_cache(const Record& record) {
   return record.use == Use::Write && (record.route == Route::Cached || record.route == Route::Signal);
 }
 
-/// Of SHMEM's, and no sum. It is stored and written back as a whole line.
+/// SHMEM's signals, other than adds, are stored and written back as a whole line.
 bool is_whole_line_signal(const Record& write) {
   return write.use == Use::Write && write.action->call.is_of_shmem() && write.route != Route::Direct;
 }
@@ -75,7 +75,7 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
   const auto visit = [&](const Extent& old_extent, const Record& old) {
     if (record.action->is_in_call_of(*old.action)) return;
     const Pair pair{allocation, old_extent, old, extent, record};
-    // Most are long past, and that is the cheaper test.
+    // Most records are long past, and this test is cheaper than the one for overlap.
     if (old.is_visible_to(past)) return;
     if (!old.vouched.empty() && old.is_vouched_for(old_extent, extent, past)) return;
     if (old.use == Use::AtomicAdd && record.use == Use::AtomicAdd && extent.overlap(old_extent))
@@ -93,7 +93,7 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
   allocation.shadow.add(extent, std::move(record));
 }
 
-/// Two terms commute, so it takes a third, and one that the sum has too few places for.
+/// The order of floating adds matters only with three terms or more, and only if their sum has to be rounded.
 void Conflicts::judge_order_of_sums(Allocation& allocation, const Extent& extent, const Record& add,
                                     std::span<const Record* const> unordered) {
   auto all = std::bit_cast<events::Addends>(add.digest);
@@ -173,10 +173,7 @@ void Conflicts::judge_unordered(const Pair& pair) {
 }
 
 void Conflicts::report_race(const Pair& pair, Verdict verdict) {
-  const auto rank_of = [](const Touch& touch) {
-    return std::tuple(touch.use == Use::Read, touch.action->call.site, touch.action->who->rank,
-                      touch.action->who->block);
-  };
+  const auto rank_of = [](const Touch& touch) { return std::pair(touch.use == Use::Read, touch.action->sort_key()); };
   const bool is_old_first = rank_of(pair.earlier()) < rank_of(pair.later());
   const Touch writer = is_old_first ? pair.earlier() : pair.later();
   const Touch other = is_old_first ? pair.later() : pair.earlier();
@@ -254,10 +251,7 @@ void Conflicts::judge_neighbours(const Pair& pair, const CachedLine* line) {
   findings_.add({Fault::FalseSharing, is_error}, *record.action, old.action.get(), [&] {
     const Extent cache_line = lines_of(new_one_clobbers ? pair.extent : pair.old_extent);
     std::vector<Side> sides{{record.action, pair.later().describe()}, {old.action, pair.earlier().describe()}};
-    const auto rank_of = [](const Side& side) {
-      return std::tuple(side.action->call.site, side.action->who->rank, side.action->who->block);
-    };
-    if (rank_of(sides[1]) < rank_of(sides[0])) std::swap(sides[0], sides[1]);
+    if (sides[1].action->sort_key() < sides[0].action->sort_key()) std::swap(sides[0], sides[1]);
     return Wording{
         fmt::format("two writers share the cache line at {} of {}, and one's write-back can undo the other's write",
                     cache_line.text(), pair.allocation.text(findings_, cache_line.span().begin)),

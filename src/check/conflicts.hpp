@@ -3,7 +3,6 @@
 
 #include "check/allocation.hpp"
 #include "check/pipe_rules.hpp"
-#include "events/mix.hpp"
 
 namespace tilepod::check {
 

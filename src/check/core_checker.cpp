@@ -93,16 +93,13 @@ void CoreChecker::on(const events::Matrix& matrix) {
 void CoreChecker::on(const events::ScalarAccess& access) {
   if (access.space == Space::Global) {
     if (access.path != events::ScalarPath::Plain) repeated_load_.reset();
-    if (access.use == Use::Read && place_.site != access.site) (place_ = {"scalar load", nullptr}).site = access.site;
+    if (access.use == Use::Read && place_.site != access.site) place_ = plain_call_of(access);
     if (Allocation* allocation = world_.find(access.buffer)) cache_.access(*allocation, access);
     return;
   }
   const Lane lane = access.use == Use::Read ? kScalar : kScalarToUb;
-  if (!ub_access_ || ub_access_->call.site != access.site || ub_access_->stamp.time != core_.now()) {
-    events::Call place{access.use == Use::Read ? "scalar load" : "scalar store", nullptr};
-    place.site = access.site;
-    ub_access_ = core_.act_at(place, lane);
-  }
+  if (!ub_access_ || ub_access_->call.site != access.site || ub_access_->stamp.time != core_.now())
+    ub_access_ = core_.act_at(plain_call_of(access), lane);
   const Extent extent(access.offset, access.bytes);
   overruns_.access({ub_access_, extent, access.use}, world_.findings);
   garbage_.scalar_access(access.space, nullptr, {ub_access_, extent, access.use});
@@ -172,7 +169,7 @@ void CoreChecker::on(const events::Dma& dma) {
 
 void CoreChecker::on(const events::Message& message) {
   repeated_load_.reset();
-  const Lane lane = message.pipe < Pipe::All || message.pipe == Pipe::Fix ? lane_of(message.pipe) : kScalar;
+  const Lane lane = lane_or_scalar(message.pipe);
   if (message.is_send) {
     if (message.pipe == Pipe::All) core_.drain_all();
     return world_.mailbox.send(message.key, core_.release(lane));

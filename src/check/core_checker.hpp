@@ -70,13 +70,13 @@ class CoreChecker {
   ScalarCache cache_;
   Signals signals_{{core_, world_.conflicts, garbage_, world_.findings}};
   std::map<std::uint64_t, DmaQueue> dma_queues_;
-  events::Call place_{"", nullptr};
-  events::Call place_before_ = place_;  // what comes between the loads of a poll is not where it is
+  events::Call place_{"", nullptr};     // the latest call or load, where a deadlock's report shows the core
+  events::Call place_before_ = place_;  // restored after a dcci or a fence, so that a poll is shown at its load
   ActionPtr step_;
   events::Matrix source_{};  // of the result that comes next
   events::Call last_step_call_ = place_;
   PollingLoad polling_load_{};                 // the latest
-  std::optional<events::Call> repeated_load_;  // while it does nothing else
+  std::optional<events::Call> repeated_load_;  // set while the core does nothing but repeat this load
   ActionPtr ub_access_;                        // the latest plain one, which the next may share
   std::optional<events::Signal> unmet_signal_;
 };

@@ -9,7 +9,7 @@ const char* hint_for_transfer(const Action& by_dma) {
              : "Wait() for the transfer's event before its buffers are used, signalled or left by the kernel";
 }
 
-/// A host has the stream 0.
+/// Stream 0 stands for the host.
 std::string hint_for_streams(const Identity& one, const Identity& other) {
   if (one.stream == 0 || other.stream == 0) {
     return fmt::format(

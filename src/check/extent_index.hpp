@@ -34,7 +34,7 @@ class ExtentIndex {
  private:
   static constexpr std::size_t kFewSizes = 8;
 
-  /// It bounds how far before some bytes an extent may start that holds them.
+  /// Extents are grouped by size, so that a search knows how far before the wanted bytes one may start.
   struct Size {
     int span_bits;
     std::int64_t pitch;

@@ -8,13 +8,9 @@ namespace tilepod::check {
 
 void Findings::add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word) {
   if (is_muted()) return;
-  // Either side of a race may come first, and the report should not depend on which did.
-  const auto order_of = [](const Action* action) {
-    return std::tuple(action->call.site, action->who->rank, action->who->block);
-  };
   const Action* first = &one;
   const Action* second = other != nullptr ? other : &one;
-  if (order_of(second) < order_of(first)) std::swap(first, second);
+  if (second->sort_key() < first->sort_key()) std::swap(first, second);
   const std::array place{first->who->rank, first->who->block, second->who->rank, second->who->block};
   const PollingLoad& load = verdict.unless_polling_load;
   const auto [found, is_new] =
@@ -73,9 +69,10 @@ std::vector<report::Finding> Findings::all() const {
     }
   }
   std::erase_if(findings, [&racing](const report::Finding& finding) {
+    if (finding.kind != Fault::Uninitialized) return false;
     const auto races = [&racing](const report::Site& site) { return racing.contains(site.source); };
     const bool is_download = finding.sites.front().block < 0;
-    return finding.kind == Fault::Uninitialized && races(is_download ? finding.sites.front() : finding.sites.back());
+    return races(is_download ? finding.sites.front() : finding.sites.back());
   });
   return findings;
 }

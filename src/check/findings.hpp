@@ -48,11 +48,11 @@ class Findings {
 
   explicit Findings(Locate locate) : locate_(std::move(locate)) {}
 
-  /// `word` is called only for the first, and for each in a lower rank or block.
+  /// Repeats are merged. `word` is called only for the first, and for a repeat in a lower rank or block.
   void add(Verdict verdict, const Action& one, const Action* other, const std::function<Wording()>& word);
   /// For a finding that has no repeats.
   void add_single(Verdict verdict, Wording wording) { singles_.push_back({verdict, {}, std::move(wording), {}, {}}); }
-  /// Blocks that are cut short break every rule.
+  /// Nothing is reported while a rank abandons its blocks, since blocks that are cut short break every rule.
   void mute(bool begins) { muting_ranks_ += begins ? 1 : -1; }
   bool is_muted() const { return muting_ranks_ > 0; }
   void note_poll_site(std::uint64_t site) { poll_sites_.insert(site); }
@@ -62,7 +62,7 @@ class Findings {
   }
   std::string place_of(std::uint64_t site) const { return locate_(site).text(); }
 
-  /// Forgets them, so that they count as new if they come again.
+  /// Returns the findings and forgets them, so that they count as new if they come again.
   std::vector<report::Finding> take_all();
 
  private:

@@ -12,7 +12,7 @@ class GarbageTracker {
 
   /// Accesses come in groups: some reads, and then the writes that they feed. `allocation` is null for tile buffers.
   void access(Space space, Allocation* allocation, const Touch& touch);
-  /// A group with such pairs has no other flow.
+  /// Carries garbage element by element. In a group that has matrices, the plain accesses carry none.
   void follow(const events::Matrix& source, Allocation* from, const events::Matrix& destination, Allocation* to,
               const ActionPtr& step);
   /// Ends the group. Call it before any event that is not part of one.
@@ -35,7 +35,7 @@ class GarbageTracker {
     const std::vector<Range> missing = buffers_[static_cast<int>(space)].data().missing_from(extent);
     return missing.empty() || missing.front().size() < extent.bytes();
   }
-  /// Whether the current step computes on any.
+  /// Whether the current step computes on garbage.
   bool is_in_step() const { return !sources_.empty(); }
 
   void scalar_access(Space space, Allocation* allocation, const Touch& touch);

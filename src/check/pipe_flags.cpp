@@ -5,13 +5,8 @@
 #include "check/pipe_rules.hpp"
 
 namespace tilepod::check {
-namespace {
 
 using events::ActorKind;
-
-bool is_pipe(Pipe pipe) { return pipe < Pipe::All || pipe == Pipe::Fix; }
-
-}  // namespace
 
 std::string PipeFlags::text_of(const Name& name) const {
   const auto [source, destination, id] = name;
@@ -33,7 +28,7 @@ void PipeFlags::check_pipe(Lane lane, const char* use) {
 }
 
 void PipeFlags::flag(const events::Flag& flag) {
-  if (!is_pipe(flag.source) || !is_pipe(flag.destination)) return;  // the runtime refuses it
+  if (!is_one_pipe(flag.source) || !is_one_pipe(flag.destination)) return;  // the runtime refuses it
   const Name name{lane_of(flag.source), lane_of(flag.destination), flag.id};
   Bit& bit = bits_[name];
   if (flag.is_set) return set(name, bit, flag.origin);
@@ -85,7 +80,7 @@ void PipeFlags::set(const Name& name, Bit& bit, events::Origin origin) {
 void PipeFlags::barrier(const events::Barrier& barrier) {
   const Pipe pipe = barrier.pipe;
   if (pipe == Pipe::All) return core_.drain_all();
-  if (!is_pipe(pipe)) return;
+  if (!is_one_pipe(pipe)) return;
   if (pipe == Pipe::S) {
     return report_misuse(core_.who()->spelling.barrier(pipe) + " is a hardware error",
                          "remove it: the scalar unit runs in order");

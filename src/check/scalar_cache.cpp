@@ -20,8 +20,7 @@ constexpr std::size_t kMaxPolledAddresses = 4096;
 events::Call call_of(const ScalarAccess& access, const Timeline& core) {
   events::Call call = core.call();
   const bool is_by_library = call.is_of_shmem() && call.site == access.site;
-  if (access.path != ScalarPath::Uncached && !is_by_library)
-    call = {access.use == Use::Read ? "scalar load" : "scalar store", nullptr};
+  if (access.path != ScalarPath::Uncached && !is_by_library) return plain_call_of(access);
   call.site = access.site;
   return call;
 }

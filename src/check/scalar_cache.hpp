@@ -8,6 +8,11 @@
 
 namespace tilepod::check {
 
+/// How a finding names a plain load or store, which belongs to no instruction.
+inline events::Call plain_call_of(const events::ScalarAccess& access) {
+  return {access.use == Use::Read ? "scalar load" : "scalar store", reinterpret_cast<const void*>(access.site)};
+}
+
 class ScalarCache {
  public:
   struct Parts {

@@ -56,7 +56,7 @@ void Shadow::add(const Extent& extent, Record record) {
     const bool shares_write_back = old.write_back && old.write_back == record.write_back;
     const bool is_earlier = shares_write_back || old.is_visible_to(action.past) ||
                             (!old.vouched.empty() && old.is_vouched_for(old_extent, old_extent, action.past));
-    // An atomic add hides no plain write, and a poll no plain read: more conflicts with those.
+    // An atomic add replaces no plain write, and a poll no plain read, since those conflict with more.
     const bool conflicts_as_widely =
         record.use == Use::Write || (old.use == record.use && (old.may_poll || !record.may_poll));
     return is_earlier && conflicts_as_widely && extent.covers(old_extent);

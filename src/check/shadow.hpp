@@ -26,7 +26,7 @@ struct WriteBack {
 /// The chip writes each aligned block of this size at once, and the blocks of a store in any order.
 inline constexpr std::int64_t kBytesWrittenAtOnce = 512;
 
-/// A block of a store that a poll has seen.
+/// A block of a store in which a poll has seen a word. Whoever comes after the poll may rely on the whole block.
 struct VouchedBlock {
   std::int64_t begin;
   Stamp poll;
@@ -45,14 +45,14 @@ struct Record {
   Range span = {};
   bool is_first = false;  // its bytes held no data before
   std::vector<VouchedBlock> vouched = {};
-  ActionPtr start = {};  // made at need
+  ActionPtr start = {};  // the store's start, which seen_in_part makes when it is first needed
 
   bool is_write() const { return use != Use::Read; }
   /// What a reader learns who sees all of this write.
   const Action& visible() const { return write_back && write_back->action ? *write_back->action : *action; }
   /// The same for one who sees a word of it. That may be only that it has started.
   const ActionPtr& seen_in_part();
-  /// Call it once `poller` has acquired that.
+  /// Notes that `poller` has seen the block with this word. Call it once that has acquired seen_in_part().
   void vouch_for(Range word, Timeline& poller);
   bool is_vouched_for(const Extent& own, const Extent& wanted, const Past& past) const;
   bool is_visible_to(const Past& past) const {

@@ -43,7 +43,7 @@ class SignalWord {
     ActionPtr action;
     std::int64_t amount;
     std::int64_t value_after;
-    std::size_t follows;  // so many of the era's first adds
+    std::size_t follows;  // it comes after this many of the era's first adds
   };
   /// From one write that fixes the value to the next.
   struct Era {

@@ -32,7 +32,7 @@ void Signals::signal(Allocation& allocation, const events::Signal& signal) {
   signal.op == SignalOp::Set || signal.op == SignalOp::Add ? send(allocation, signal) : compare(allocation, signal);
 }
 
-/// Any other write since the last signal has given the word `value`.
+/// The word's history, with the plain writes since its last signal added. `value` is what the word holds now.
 SignalWord& Signals::word_at(Allocation& allocation, std::int64_t offset, std::int32_t value) {
   const auto [entry, is_new] = allocation.signals.try_emplace(offset);
   SignalWord& word = entry->second;

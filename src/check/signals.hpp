@@ -19,7 +19,7 @@ class Signals {
   void send(Allocation& allocation, const events::Signal& signal);
   void compare(Allocation& allocation, const events::Signal& signal);
   void report_uncleared(Allocation& allocation, std::int64_t offset);
-  /// It needs no fence, and may wait on a peer's word.
+  /// SHMEM's calls need no fence, and may wait on a peer's word.
   bool is_by_shmem() const { return parts_.core.call().is_of_shmem(); }
   bool is_remote(const Allocation& allocation) const;
 

@@ -29,7 +29,7 @@ Timeline::Timeline(SlotPool::Lease lease, std::shared_ptr<const Identity> who, c
   others_ = clock;
 }
 
-/// Plain accesses have the times in between.
+/// Time moves in steps of two, which leaves the times in between to plain accesses.
 Time Timeline::tick() {
   if (now_ >= UINT32_MAX - 2) return now_;  // from here on everything counts as ordered
   now_ += 2;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "check/clock.hpp"
@@ -24,9 +25,8 @@ struct Identity {
   std::shared_ptr<const std::vector<events::LaunchSite>> launch_sites = {};
 
   std::uint32_t stream = 0;
-  std::uint64_t task = 0;  // of that stream
 
-  bool is_core() const { return kind == events::ActorKind::Cube || kind == events::ActorKind::Vector; }
+  bool is_core() const { return events::is_core(kind); }
 };
 
 /// A step of an instruction or of a host's call. Its accesses are ordered after `past`, and with nothing else.
@@ -39,13 +39,15 @@ struct Action : Release {
   /// Its pipe may still be busy with another call's work.
   bool may_overtake = false;
 
+  /// Sorts the sides of a finding alike, whichever of them came first.
+  auto sort_key() const { return std::tuple(call.site, who->rank, who->block); }
   bool is_in_call_of(const Action& other) const {
     return call_number != 0 && call_number == other.call_number && stamp.slot == other.stamp.slot;
   }
 };
 using ActionPtr = std::shared_ptr<const Action>;
 
-/// Slots are used again, so that clocks stay short: by one that starts after the last user's end, which hides nothing.
+/// Slots are used again, so that clocks stay short. The new user starts after the last one's end, so no race is hidden.
 class SlotPool {
  public:
   struct Lease {
@@ -107,7 +109,7 @@ class Timeline {
   const ActionPtr& idle_wait() const { return idle_wait_; }
   void note_idle_wait(ActionPtr wait) { idle_wait_ = std::move(wait); }
 
-  /// The two halves of a flag.
+  /// The two halves of a flag: its set takes `finished_on`, and its wait passes that to `order`.
   LaneTimes finished_on(Lane source);
   void order(Lane destination, const LaneTimes& finished) { raise(lanes_[destination], finished); }
   void drain(Lane lane) { order(lane, finished_on(lane)); }

@@ -34,9 +34,9 @@ struct System {
   int devices() const { return tiers.back().devices; }
   /// Throws std::invalid_argument.
   void check_room_for(int ranks) const;
-  /// The last one, for a rank that the system has no place for.
+  /// The first tier that joins two devices, or the last if the system has no place for one of them.
   int tier_between(int one, int other) const;
-  /// Of the tier before the first that gives a device under half of the bandwidth that it has there, if any.
+  /// How many devices are joined before a tier cuts a device's bandwidth to under half. The largest int if none does.
   int devices_before_slow_tier(const Speeds& speeds) const;
 };
 

@@ -46,7 +46,7 @@ std::string path_of_descriptor(int descriptor) {
   return descriptor < 0 ? "" : fmt::format("/proc/{}/fd/{}", getpid(), descriptor);
 }
 
-/// Its path is the loader's name.
+/// The result's path is the name that the dynamic loader has for the binary.
 LoadedSegment ask_loader(std::uintptr_t address) {
   const auto look_in = [](dl_phdr_info* binary, std::size_t, void* data) {
     LoadedSegment& wanted = *static_cast<LoadedSegment*>(data);

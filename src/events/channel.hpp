@@ -10,7 +10,7 @@
 
 namespace tilepod::events {
 
-/// Of one core, for `check --fix`.
+/// The most items that `check --fix` keeps of one core's trace.
 inline constexpr std::size_t kMostTracedItems = 50'000;
 
 std::vector<Event> text_events(std::string_view text);
@@ -30,7 +30,7 @@ class EventRing {
 
   /// Waits while the ring is full, and rings `reader` when it should be drained.
   void write(ActorId actor, std::span<const Event> batch, fabric::Doorbell& reader);
-  /// In as many batches as it takes.
+  /// The same for any number of events, which it cuts into batches.
   void write_all(ActorId actor, std::span<const Event> events, fabric::Doorbell& reader);
   /// Stops at a batch that is still being written, whose writer then rings, unless the writers have ended.
   void drain(Listener& listener, bool have_writers_ended);
@@ -97,7 +97,7 @@ struct TurnBoard {
   std::array<Requests, fabric::kMaxMembers> requests;
 };
 
-/// To a ClockRead or a FindingsRequest.
+/// The tilepod process's reply to a ClockRead or a FindingsRequest.
 struct Answer {
   fabric::Doorbell is_given;
   std::int64_t nanoseconds;
@@ -109,7 +109,8 @@ struct Channel {
   TurnBoard turns;
   SiteTable sites;
   std::array<Answer, fabric::kMaxMembers> answers;
-  std::array<std::atomic<bool>, 4093> has_unread_store;  // by a word's offset
+  /// A lock for each word, by its offset: a checked job holds it from a plain store until the value has been read back.
+  std::array<std::atomic<bool>, 4093> has_unread_store;
 };
 
 }  // namespace tilepod::events

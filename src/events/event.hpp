@@ -21,6 +21,8 @@ using isa::Space;
 
 enum class ActorKind : std::uint8_t { Host, Stream, Cube, Vector };
 
+constexpr bool is_core(ActorKind kind) { return kind == ActorKind::Cube || kind == ActorKind::Vector; }
+
 /// A host thread, a stream or a core. It is the same from run to run.
 struct ActorId {
   std::uint16_t rank;  // of its process; for one that no launcher started, a number that may differ between runs
@@ -76,11 +78,11 @@ enum class Role : std::uint8_t {
   Operand,
   Padding,    // a constant beside the step's result
   MayPoll,    // the source of a load whose words the scalar unit may read at once
-  Overrun,    // a note, before the writes: these bytes of them lie behind a tile for scratch
+  Overrun,    // no access, but a note ahead of the writes: these bytes lie past the end of a scratch tile
   Borrowed,   // the same, for bytes that a library uses unasked
-  Download,   // a read of a host's or a stream's, into the host's memory
+  Download,   // the source of a copy to the host's memory
   ByPointer,  // a host's own load or store
-  Copied,     // one into device memory, whose write follows
+  Copied,     // the source of a copy within device memory; its write follows
 };
 
 /// `runs` stretches of `run_bytes`, `pitch` apart, in a tile buffer or in an allocation of global memory.
@@ -93,7 +95,7 @@ struct Access {
   std::int64_t run_bytes;
   std::int64_t runs;
   std::int64_t pitch;
-  /// Of the values that a checked job writes to global memory. For an atomic add it is a packed Addends.
+  /// A hash of the values that a checked job writes to global memory. For an atomic add it is a packed Addends.
   std::uint64_t digest = 0;
   Role role = Role::Operand;
 };
@@ -261,7 +263,7 @@ struct Block {
   std::int32_t sub_block;
 };
 
-/// A stream may release one too, behind its earlier tasks.
+/// A host makes or frees an allocation. A stream may free one too, behind its earlier tasks.
 struct Allocation {
   bool is_release;
   std::uint32_t buffer;
@@ -338,7 +340,7 @@ struct Problem {
   std::uint32_t cure_bytes = 0;  // at the end of its text
 };
 
-/// The number differs between the programs that one command runs in a row.
+/// A process has started. `program` differs between the programs that one command runs in a row.
 struct ProcessStart {
   std::uint32_t program;
 };

@@ -44,7 +44,7 @@ struct Violation {
   std::string cause;
   std::string cure = {};  // empty for the usual one of its kind
 
-  /// The cause, which a fault of an address starts with its kind.
+  /// The cause. For a bad address it starts with the kind.
   std::string message() const {
     if (kind == Fault::OutOfBounds) return "out of bounds: " + cause;
     if (kind == Fault::UseAfterFree) return "use after free: " + cause;

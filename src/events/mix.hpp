@@ -5,7 +5,7 @@
 
 namespace tilepod::events {
 
-/// Spreads every bit of the input over the output (SplitMix64's finaliser), the same on every platform.
+/// Spreads every bit of the input over the output (SplitMix64's finaliser).
 constexpr std::uint64_t mix(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;

@@ -15,8 +15,8 @@ constexpr Lane lane_of(isa::Pipe pipe) {
 }
 
 enum class OpKind : std::uint8_t {
-  Nothing,   // but the scalar work that comes before any op
-  Scalar,    // the same, if that is enough to charge to a line
+  Nothing,   // only carries the scalar work that comes before it
+  Scalar,    // the same, but the work is charged to a source line
   End,       // of a block
   Multiply,  // `amount` multiply-adds of `detail` bytes
   Compute,   // `amount` repeats or elements of the Cost `detail`
@@ -26,7 +26,7 @@ enum class OpKind : std::uint8_t {
   Barrier,
   CleanCache,
   Clock,
-  // From here on, the amount, the buffer and the post differ each time.
+  // From here on, ops have a place: their amount, buffer and post differ each time, and are kept apart from the form.
   Skipped,  // by a replay
   Begin,    // of a block, at `amount` nanoseconds or later
   Load,
@@ -44,6 +44,7 @@ enum class OpKind : std::uint8_t {
 /// What a step's time goes by, beyond its pipe and its bytes. The last two count elements, and the others repeats.
 enum class Cost : std::uint8_t { Plain, Addition, Exponential, Division, Reduction, Sorting, Gathering };
 
+/// Traits that never apply to the same kind of op share a bit.
 enum OpTrait : std::uint8_t {
   kToL1 = 1,
   kToL0A = 1,

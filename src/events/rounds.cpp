@@ -9,16 +9,16 @@
 namespace tilepod::events {
 namespace {
 
-/// Those that go first may be in a loop that only the others end.
+/// Actors are held back for at most this many rounds, since those that go first may be waiting for them in a loop.
 constexpr int kMostRoundsHeld = 32;
 
 /// Under --reorder an actor goes on only while none that is quicker can. Any eight seeds in a row make the slow ones
 /// every other rank and then the rest, one kind of core or every other core and then the rest, and some by chance.
 int slowness_of(ActorId actor, std::uint64_t seed) {
-  const bool is_core = actor.kind == ActorKind::Cube || actor.kind == ActorKind::Vector;
   const std::uint64_t side = seed / 4;
-  if (seed % 4 == 0) return static_cast<int>((actor.rank + actor.device + side) % 2 * 2) + (is_core ? 1 : 0);
-  if (!is_core) return 0;
+  if (seed % 4 == 0)
+    return static_cast<int>((actor.rank + actor.device + side) % 2 * 2) + (is_core(actor.kind) ? 1 : 0);
+  if (!is_core(actor.kind)) return 0;
   if (seed % 4 == 1)
     return 1 + static_cast<int>((actor.kind == ActorKind::Cube ? side : side + 1) % 2 * 2 + (actor.index + side) % 2);
   return 1 + static_cast<int>(key_of(seed, std::bit_cast<std::uint64_t>(actor)) % 3);

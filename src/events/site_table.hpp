@@ -18,7 +18,7 @@ class SiteTable {
   /// For an address in this process. For a new binary it rings `observer`, and waits until that holds the file too.
   std::uint64_t site_of(std::uintptr_t address, fabric::Doorbell& observer);
 
-  /// For the observer.
+  /// The observer calls it to open the files that ranks have entered since.
   void hold_new_binaries();
   Place place_of(std::uint64_t site) const;
 

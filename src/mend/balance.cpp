@@ -75,7 +75,7 @@ class Balancing {
     }
   }
 
-  /// Whether each flag that it touches comes out even, as far as whole traces show.
+  /// Whether each flag that the step touches gets as many sets as waits. A trace that was cut short may be off by one.
   bool evens_out(const Step& step) const {
     Excess after = excess_;
     add_to(after, step);
@@ -103,7 +103,7 @@ class Balancing {
     Steps with_expressions;
     std::map<Sync, int> ids;
     for (const Sync& sync : lacking) {
-      // An expression is needed where a second id is.
+      // Where two ids lack the same statement, its id may have to be an expression.
       const bool varies = ++ids[{sync.kind, sync.lane, sync.destination}] == 2;
       // A set is tried early first, and a wait late.
       for (int count = 0; count < 2 * places_.count(); ++count) {

@@ -24,7 +24,7 @@ std::vector<std::vector<Edit>> ways_for(SourceFile& file, const report::Site& si
   if (loop && statements.token(statement.first) == "do") access.first = statements[statement.body].last + 1;
   if (statement.form > Statement::Form::Jump) access.last = statements.closing(access.first + 1);
   std::vector<std::vector<Edit>> ways;
-  for (const auto& text : {code.clean_line(access, access.last, is_store), std::optional(Code::clean_cache())}) {
+  for (const auto& text : {code.clean_line(access, is_store), std::optional(Code::clean_cache())}) {
     if (!text) continue;
     // A poll cleans its line before each load.
     const Side side = loop && !statements[statement.body].is_bare ? Side::Inside : Side::Before;

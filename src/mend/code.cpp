@@ -16,6 +16,9 @@ bool has_hard_event(Pipe source, Pipe destination) {
                      "HardEvent::MTE1_S", "HardEvent::MTE3_M", "HardEvent::V_FIX", "HardEvent::FIX_V"});
 }
 
+/// Such an expression cannot be repeated, since it would then count twice.
+bool has_side_effect(std::string_view text) { return text.find("++") != text.npos || text.find("--") != text.npos; }
+
 bool is_name(std::string_view token) {
   return (std::isalpha(static_cast<unsigned char>(token.front())) != 0 || token.front() == '_') &&
          !is_one_of(token, {"if", "while", "return", "else"});
@@ -48,7 +51,7 @@ std::string Code::fence() const {
   return is_ascend_c_ ? fmt::format("{0}DataSyncBarrier<{0}MemDsbT::DDR>();", scope_) : "dsb(DSB_DDR);";
 }
 
-/// Of a name with its members and subscripts, which ends at `last`.
+/// The first token of the name, with its members and subscripts, that ends at `last`.
 std::size_t Code::start_of_operand(std::size_t last, std::size_t first) const {
   for (std::size_t at = first; at < last; ++at) {
     std::size_t end = at;
@@ -62,12 +65,12 @@ std::size_t Code::start_of_operand(std::size_t last, std::size_t first) const {
   return last;
 }
 
-std::optional<std::string> Code::clean_line(const Statement& statement, std::size_t last_token, bool is_store) const {
+std::optional<std::string> Code::clean_line(const Statement& statement, bool is_store) const {
   std::set<std::string> addresses;
   const std::size_t first = statement.first;
-  const std::optional<std::size_t> assignment = statements_.find({statement.form, first, last_token, -1, 0}, "=");
+  const std::optional<std::size_t> assignment = statements_.find(statement, "=");
   const std::size_t begin = !is_store && assignment ? *assignment + 1 : first;
-  const std::size_t end = is_store && assignment ? *assignment : last_token;
+  const std::size_t end = is_store && assignment ? *assignment : statement.last;
   for (std::size_t at = begin; at < end; ++at) {
     const std::string_view token = statements_.token(at);
     const bool follows_operand =
@@ -89,10 +92,7 @@ std::optional<std::string> Code::clean_line(const Statement& statement, std::siz
                                    statements_.text_of(at + 2, last)));
     }
   }
-  // An address that changes as it is used would change twice.
-  if (addresses.size() != 1 || addresses.begin()->find("++") != std::string::npos ||
-      addresses.begin()->find("--") != std::string::npos)
-    return std::nullopt;
+  if (addresses.size() != 1 || has_side_effect(*addresses.begin())) return std::nullopt;
   return fmt::format("dcci((__gm__ void*){}, SINGLE_CACHE_LINE);", *addresses.begin());
 }
 
@@ -120,8 +120,7 @@ std::optional<std::string_view> Code::last_argument(const Statement& statement) 
     if (statements_.token(at) == ",") first = at + 1;
   }
   const std::string_view text = statements_.text_of(first, statement.last - 2);
-  const bool has_effect = text.find("++") != text.npos || text.find("--") != text.npos;
-  return has_effect ? std::nullopt : std::optional(text);
+  return has_side_effect(text) ? std::nullopt : std::optional(text);
 }
 
 }  // namespace tilepod::mend

@@ -13,8 +13,8 @@ class Code {
   /// `id` is an expression, or empty for the flag's own number.
   std::string sync(const ordering::Sync& sync, std::string_view id = {}) const;
   std::string fence() const;
-  /// For the line of what the statement loads or stores, if its text shows one address.
-  std::optional<std::string> clean_line(const Statement& statement, std::size_t last_token, bool is_store) const;
+  /// A dcci for what the statement loads or stores, if its text shows exactly one address.
+  std::optional<std::string> clean_line(const Statement& statement, bool is_store) const;
   static std::string clean_cache() { return "dcci(static_cast<__gm__ void*>(nullptr), ENTIRE_DATA_CACHE);"; }
   /// The wait for a statement that sets a flag, or the set for one that waits.
   std::optional<std::string> twin_of(const Statement& statement) const;

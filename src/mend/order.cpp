@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include "mend/remedies.hpp"
 
@@ -101,7 +100,7 @@ class Ordering {
     return found;
   }
 
-  /// One that neither the program nor the plan has, or else the one that is used least.
+  /// A flag id that neither the program nor the plan has, or else the one that is used least.
   std::uint8_t free_id(Lane from, Lane to) const {
     // Ascend C keeps the last two for itself.
     std::array<std::size_t, 6> uses{};
@@ -127,7 +126,7 @@ class Ordering {
         if (is_within && std::ranges::count(found, place) == 0) found.push_back(place);
       }
     }
-    // A header serves other kernels too.
+    // Places in headers come last, since a header serves other kernels too.
     std::ranges::stable_sort(
         found, {}, [this](int place) { return report::SourceLine{places_[place].file->path()}.is_in_header(); });
     return found;
@@ -143,7 +142,7 @@ class Ordering {
     const std::vector<int> afters = places_in(open, Side::After);
     std::vector<Steps> all;
     std::array sides = {std::pair(Side::Before, befores), std::pair(Side::After, afters)};
-    // A fence that is there already may then serve.
+    // For a signal, places right behind the access come first, so that a fence that is there already may serve.
     if (open.gap.is_owed) std::swap(sides[0], sides[1]);
     for (const auto& [side, places] : sides) {
       for (const int place : places) {

@@ -27,7 +27,7 @@ class Places {
   const Place& operator[](int place) const { return places_[place]; }
   /// The statement of a stack, those around it and those that have called it, the innermost first.
   const std::vector<int>& around(std::uint32_t stack) const { return around_[stack]; }
-  /// As a finding names it.
+  /// The stack's line, as a finding names it.
   const report::SourceLine& line_of(std::uint32_t stack) const { return lines_[stack]; }
   const std::vector<Run>& runs(std::size_t trace, int place) const { return runs_[trace][place]; }
 

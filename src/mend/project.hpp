@@ -15,7 +15,7 @@ struct Edit {
   SourceFile* file;
   Addition addition;
 
-  /// The same before and after other edits.
+  /// Names the edit, in a way that other edits do not change.
   std::string key() const;
 };
 
@@ -31,7 +31,7 @@ class Project {
   std::filesystem::path in_copy(const std::filesystem::path& original) const;
   /// For a path in the copy or the original. Null for a file that has no copy.
   SourceFile* open(const std::filesystem::path& path);
-  /// As the user's own files have it.
+  /// Turns a line of the edited copy into that of the user's own file.
   report::SourceLine in_original(const report::SourceLine& line);
 
   /// Returns what `restore` takes to undo it.

@@ -28,7 +28,7 @@ int Statements::line_of(std::size_t token) const {
   return static_cast<int>(std::ranges::upper_bound(line_starts_, begin_of(token)) - line_starts_.begin());
 }
 
-/// And not a list of values.
+/// Whether the token opens a block of statements, and not a list of values.
 bool Statements::is_block(std::size_t index) const {
   if (!is(index, "{")) return false;
   return (index > 0 && is(index - 1, ")")) || find({Form::Block, index, closing(index), -1, 0}, ";");

@@ -35,7 +35,7 @@ class Statements {
   }
   int line_of(std::size_t token) const;
 
-  /// The one on the line that names `word`, or else all on it as one.
+  /// The statement on the line that names `word`, or else all statements on the line as one.
   std::optional<int> on_line(int line, std::string_view word);
   /// A loop whose condition is on the line.
   std::optional<int> loop_on_line(int line) const;
@@ -49,7 +49,7 @@ class Statements {
   bool is_block(std::size_t index) const;
   std::pair<std::size_t, std::size_t> tokens_on(int line) const;
   void parse_all(std::size_t first, std::size_t end, int parent, int function);
-  /// These return the token behind it.
+  /// These return the token behind what they have parsed.
   std::size_t parse(std::size_t first, std::size_t end, int parent, int function);
   std::size_t parse_control(int index, std::size_t end);
   std::size_t parse_body(int control, std::size_t first, std::size_t end);

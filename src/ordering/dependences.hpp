@@ -8,7 +8,7 @@
 
 namespace tilepod::ordering {
 
-/// For one buffer or allocation.
+/// The accesses to one buffer or allocation that may still be in flight.
 class Dependences {
  public:
   struct Access : check::PipeAccess {

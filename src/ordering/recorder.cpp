@@ -16,8 +16,6 @@ using events::Use;
 
 constexpr std::size_t kMostItemsInAll = 1 << 20;
 
-bool is_single(Pipe pipe) { return pipe < Pipe::All || pipe == Pipe::Fix; }
-
 float rough_time_of(const events::Step& step) {
   const float per_nanosecond = step.pipe == Pipe::M                             ? 7000
                                : step.pipe == Pipe::Mte1                        ? 300
@@ -40,16 +38,11 @@ void Recorder::receive(events::ActorId actor, std::span<const events::Event> bat
   for (const events::Event& event : batch) {
     const auto* block = std::get_if<events::Block>(&event);
     if (actor.kind == events::ActorKind::Stream) {
-      Stream& stream = streams_[actor];
-      if (const auto* text = std::get_if<events::Text>(&event)) stream.text += text->view();
-      if (const auto* launch = std::get_if<events::Launch>(&event)) stream = {"", std::move(stream.text), *launch};
+      if (const auto* launch = std::get_if<events::Launch>(&event)) streams_[actor] = {*launch};
     } else if (block != nullptr && block->is_start && (blocks_ >> block->index % 64 & 1) != 0) {
       Stream& stream = streams_[block->stream];
       const events::Launch& launch = stream.launch;
-      Core fresh{{stream.kernel, launch.is_ascend_c, true, {}},
-                 launch.is_on_a5,
-                 launch.is_on_a5 && launch.is_mixed,
-                 &stream.items};
+      Core fresh{{}, launch.is_on_a5, launch.is_on_a5 && launch.is_mixed, &stream.items};
       if (!spare_.empty()) {
         fresh.trace.items = std::move(spare_.back().trace.items), fresh.trace.items.clear();
         fresh.tile_accesses = std::move(spare_.back().tile_accesses), fresh.tile_accesses.clear();
@@ -95,7 +88,7 @@ std::uint32_t Recorder::stack_of(Core& core, std::uint64_t site, std::string_vie
 
 Item& Recorder::add(Core& core, Sync sync, isa::Origin origin) {
   std::vector<Item>& items = core.trace.items;
-  // A call has an item in any case, as a place for others.
+  // Each call starts with a placeholder, so that it has an item in any case. Its first real item replaces that.
   if (!items.empty() && items.back().kind == Kind::Other && items.back().call == core.calls &&
       items.back().stack == core.stack)
     items.pop_back();
@@ -133,7 +126,7 @@ void Recorder::take(Core& core, const events::Event& event) {
     add(core, {flag->is_set ? Kind::Set : Kind::Wait, lane_of(flag->source), lane_of(flag->destination), flag->id},
         flag->origin);
   } else if (const auto* barrier = std::get_if<events::Barrier>(&event)) {
-    add(core, is_single(barrier->pipe) ? Sync{Kind::Barrier, lane_of(barrier->pipe)} : Sync{Kind::FullBarrier},
+    add(core, check::is_one_pipe(barrier->pipe) ? Sync{Kind::Barrier, lane_of(barrier->pipe)} : Sync{Kind::FullBarrier},
         barrier->origin);
   } else if (const auto* fence = std::get_if<events::Fence>(&event); fence != nullptr && fence->orders_ub) {
     add(core, {Kind::UbFence});
@@ -141,7 +134,7 @@ void Recorder::take(Core& core, const events::Event& event) {
     if (signal->op == events::SignalOp::Set || signal->op == events::SignalOp::Add)
       add_release(core, kScalar, core.last_shared);
   } else if (const auto* message = std::get_if<events::Message>(&event)) {
-    const Lane lane = is_single(message->pipe) ? lane_of(message->pipe) : kScalar;
+    const Lane lane = check::lane_or_scalar(message->pipe);
     message->is_send ? add_release(core, lane, core.last_shared) : void(add(core, {Kind::Work, lane}));
     if (!message->is_send && lane != kScalar) core.last_receipt[lane] = core.size();
   } else if (const auto* dma = std::get_if<events::Dma>(&event)) {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
-#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -45,14 +43,12 @@ class Recorder : public events::Listener {
     LaneIndices last_receipt{};
     std::unordered_map<std::uint64_t, std::uint32_t> scalar_stacks = {};  // by site
     std::unordered_map<std::uint32_t, Dependences> global = {};
-    std::vector<TileAccess> tile_accesses = {};  // which wait until it is known that the core is unlike all others
+    std::vector<TileAccess> tile_accesses = {};  // worked through only if the core's digest turns out to be new
     std::uint64_t digest = 0;
 
     Index size() const { return static_cast<Index>(trace.items.size()); }
   };
   struct Stream {
-    std::string text;
-    std::string kernel;
     events::Launch launch{};
     std::size_t items = 0;  // of that launch
   };
@@ -80,7 +76,7 @@ class Recorder : public events::Listener {
   Hulls polled_;
   std::map<std::uint32_t, Hulls> stored_;  // by stack
   Traces traces_;
-  std::vector<Core> spare_;  // for their memory, which costs more to get than to fill
+  std::vector<Core> spare_;  // ended cores whose vectors are used again, to spare allocations
 };
 
 }  // namespace tilepod::ordering

@@ -1,7 +1,6 @@
 #include "ordering/rehearsal.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace tilepod::ordering {
 namespace {

@@ -54,7 +54,7 @@ class Search {
   }
 
  private:
-  /// What the program does not order today is for `check` to judge.
+  /// What the program leaves unordered as it stands is for `check` to judge, and need not be ordered here.
   static void accept_present_gaps(Trace& trace) {
     rehearse(trace, {}, [&trace](const Gap& gap) {
       Item& item = trace.items[gap.later - 1];
@@ -129,7 +129,7 @@ class Search {
     return all;
   }
 
-  /// Its flags have the id that programs cannot use, so they clash with none.
+  /// The flags that stand in for the group have an id that programs cannot use, so they clash with none.
   void replace(const Group& group, bool is_removed, const std::set<PipePair>& pairs) {
     constexpr std::uint8_t kFreeId = 8;
     std::vector<Sync> syncs;

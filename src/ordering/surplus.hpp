@@ -11,7 +11,7 @@ namespace tilepod::ordering {
 /// The user's lines that lead to a site, the innermost first. Empty for one in a library.
 using Locate = std::function<std::vector<report::SourceLine>(std::uint64_t site)>;
 
-/// They can all go together. Whatever was in order, and touches the same bytes or comes before a signal, stays so.
+/// All that it returns can be removed at once: accesses to the same bytes, and work before a signal, keep their order.
 std::vector<report::Surplus> find_surplus(Traces traces, const Locate& locate);
 
 }  // namespace tilepod::ordering

@@ -30,7 +30,7 @@ struct Sync {
 enum class Release : std::uint8_t {
   None,
   Signal,    // others may learn from it that the core has got here
-  IfPolled,  // a pipe's store, which is one if anybody polls its bytes
+  IfPolled,  // a pipe's store, which counts as a signal if anybody polls its bytes
 };
 
 struct Item : Sync {
@@ -48,8 +48,6 @@ struct Item : Sync {
 };
 
 struct Trace {
-  std::string kernel;
-  bool is_ascend_c = false;
   bool is_whole = true;
   std::vector<Item> items;
 
@@ -63,7 +61,7 @@ struct Stack {
 };
 
 struct Traces {
-  std::vector<Trace> cores{};  // one for all that have done the same
+  std::vector<Trace> cores{};  // cores that have done the same share one
   std::vector<Stack> stacks{};
   /// False if some cores had to be left out, or cut short.
   bool is_whole = true;

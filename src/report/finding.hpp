@@ -28,7 +28,7 @@ struct SourceLine {
   /// Goes on with a call further out, unless the callers are complete.
   void add_caller(const SourceLine& caller);
   std::string text() const { return line > 0 ? file + ":" + std::to_string(line) : file; }
-  /// A line for each.
+  /// A line of text for each of `inside` and `callers`.
   std::string text_of_callers() const;
   auto operator<=>(const SourceLine& other) const { return std::tie(file, line) <=> std::tie(other.file, other.line); }
   bool operator==(const SourceLine& other) const { return file == other.file && line == other.line; }
@@ -72,7 +72,7 @@ struct Finding {
   std::set<int> ranks = {};
   std::set<int> blocks = {};
   std::set<std::uint64_t> seeds = {};
-  bool has_failed_test = false;  // so the program has shown it
+  bool has_failed_test = false;  // pytest has shown it already, with the test that it failed
   Remedy remedy = {};
 };
 

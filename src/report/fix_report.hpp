@@ -9,7 +9,7 @@
 namespace tilepod::report {
 
 struct FixReport {
-  /// `patch` skips it.
+  /// The first line of the patch file, which `patch` skips.
   static constexpr std::string_view kFirstLine = "Checked by tilepod check --fix, for patch -p0\n";
 
   struct Insertion {
@@ -31,7 +31,7 @@ struct FixReport {
   std::optional<double> time_with = {};
   std::optional<double> time_without = {};
 
-  /// The file is given as a word of the shell.
+  /// `patch_file` is already quoted for the shell.
   std::string text(const std::string& patch_file) const;
 };
 

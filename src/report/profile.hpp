@@ -89,7 +89,7 @@ struct KernelRun {
   double time = 0;
   double launch = 0;                                   // of that, before its first instruction
   double work = 0;                                     // its time without the waits for other cores
-  const char* kind = "";                               // as the model's errors go by
+  const char* kind = "";                               // a key of Profile::accuracy
   bool is_automatic = false;                           // tilepod has placed its tiles and flags
   std::vector<std::pair<std::string, double>> busy{};  // each pipe's share of the time, averaged over its cores
   std::array<std::uint32_t, kBufferNames.size()> buffer_bytes{};
@@ -124,7 +124,7 @@ struct Traffic {
   double load;  // the share of the time for which the busiest link on its way has worked
 };
 
-/// Of a kernel's last launches.
+/// What a kernel's last launches did, line by line.
 struct KernelDetails {
   struct Line {
     std::uint32_t site;
@@ -223,7 +223,7 @@ struct Profile {
     double imbalance;  // its work over the mean rank's
   };
   Ranks ranks() const;
-  /// For which a kernel runs on some rank.
+  /// The time during which a kernel runs on at least one rank.
   double time_in_kernels() const;
 
   /// What a status other than clean means for the figures.
@@ -234,7 +234,7 @@ struct Profile {
   std::string trace() const;
 };
 
-/// Whether one of a kernel's launches on two ranks is the one to show.
+/// Compares a kernel's launches on two ranks: by their work, or by their time where the work is alike.
 inline bool is_slower(double work, double time, double other_work, double other_time) {
   constexpr double kAlike = 1.02;
   return work > kAlike * other_work || (other_work <= kAlike * work && time > other_time);

@@ -8,7 +8,7 @@ namespace tilepod::report {
 namespace {
 
 constexpr std::size_t kMostChangedLinesShown = 4;
-/// Of a kernel's time.
+/// As a share of the kernel's time.
 constexpr double kLeastChangeShown = 0.01;
 /// A stored time has lost its last digits.
 constexpr double kRounding = 1e-9;
@@ -26,6 +26,7 @@ std::string identity_of(const Profile& profile, const Place& place, bool has_tex
 std::string ProfileChanges::Change::text() const {
   if (before == 0) return fmt::format("{}, new", time_text(after));
   if (after == 0) return fmt::format("{}, gone", time_text(before));
+  // Adding 0.0 turns -0.0 into +0.0.
   return fmt::format("{} -> {}, {:+.1f}%", time_text(before), time_text(after),
                      std::round(1000 * growth() / before) / 10 + 0.0);
 }

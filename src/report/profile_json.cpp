@@ -202,7 +202,7 @@ Profile read_profile(const std::filesystem::path& path) {
     std::map<std::string, std::uint32_t> site_numbers;
     for (const Json& run : stored.at("kernels")) profile.kernels.push_back(read_run(run, profile, site_numbers));
     std::ranges::stable_sort(profile.kernels, {}, &KernelRun::start);
-    // The first release's reports have no total.
+    // A stored report may lack the total, and the launches then give it.
     for (const KernelRun& run : profile.kernels)
       profile.total = std::max(profile.total, run.start + run.time - profile.kernels.front().start);
     if (stored.contains("total_us")) profile.total = stored["total_us"].get<double>() * 1000;

@@ -6,7 +6,7 @@
 
 namespace tilepod::report {
 
-/// All but its launches.
+/// As json_of, without the list of launches.
 Json summary_of(const Profile& profile);
 
 Json json_of(const Profile& profile);

@@ -27,7 +27,7 @@ std::string text_of_part(const std::filesystem::path& path) {
   return (std::ostringstream() << file.rdbuf()).str();
 }
 
-/// No text of the user's can end the element that holds it.
+/// It escapes `<`, so that no text of the user's can end the script element.
 std::string element_of(const char* id, std::string_view json) {
   std::string element = fmt::format(R"(<script type="application/json" id="{}">)", id);
   for (const char character : json) character == '<' ? element += "\\u003c" : element += character;

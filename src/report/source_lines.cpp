@@ -119,7 +119,7 @@ const std::string& own_binary() {
 Attribution attribute(const InlinedCalls& calls) {
   std::error_code ignored;
   const std::string headers = fs::weakly_canonical(fs::path(own_binary()).parent_path() / "../include", ignored) / "";
-  // The shipped kernels name them so, since an installation may move.
+  // The shipped kernels' line tables have this in place of the headers' folder, since an installation may move.
   constexpr std::string_view kOwnHeaders = "/tilepod-headers/";
   Attribution best;
   for (const Line& line : calls.lines) {

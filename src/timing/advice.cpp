@@ -30,6 +30,15 @@ std::pair<std::uint32_t, double> Adviser::greatest(const TimeBySite& times) cons
   return best;
 }
 
+std::uint32_t Adviser::busiest_remote_site(const Launch& launch) const {
+  TimeBySite bytes;
+  recorded_.for_each_op(launch, [&](const Op& op) {
+    if (op.is_transfer() && recorded_.catalogue().is_remote(op, launch.device))
+      bytes[op.site] += static_cast<double>(op.bytes());
+  });
+  return greatest(bytes).first;
+}
+
 double Adviser::share_of_path(const Launch& launch, std::uint32_t site) {
   const auto found = launch.critical_path.find(site);
   return found != launch.critical_path.end() ? found->second / launch.duration() : 0;
@@ -114,12 +123,7 @@ void Adviser::on_root(const Kernel& kernel) {
   std::set<int> peers;
   for (const auto& [route, use] : root.routes) peers.insert(route->from == root.device ? route->to : route->from);
   if (peers.size() < 2 || root.remote_bytes < 0.8 * all_bytes || root.busiest_link.time < 0.1 * root.duration()) return;
-  TimeBySite bytes;
-  recorded_.for_each_op(root, [&](const Op& op) {
-    if (op.is_transfer() && recorded_.catalogue().is_remote(op, root.device))
-      bytes[op.site] += static_cast<double>(op.bytes());
-  });
-  say("root-bottleneck", greatest(bytes).first,
+  say("root-bottleneck", busiest_remote_site(root),
       "rank {} moves {:.0f}% of all bytes between {} ranks, {:.1f} MB, while the other ranks' links rest; let each "
       "rank own a slice, as in a reduce-scatter and an all-gather",
       root.rank, 100 * root.remote_bytes / all_bytes, peers.size() + 1, root.remote_bytes / 1e6);

@@ -26,8 +26,10 @@ class Adviser {
   void say(const char* rule, std::uint32_t site, fmt::format_string<Values...> format, Values&&... values) {
     advice_.push_back({rule, fmt::format(format, std::forward<Values>(values)...), sites_[site].source});
   }
-  /// Site 0 if there is none. Ties go to the first line, since sites are numbered as they happen to arrive.
+  /// The greatest entry, or site 0 if there is none. Ties go to the first line, since sites are numbered by chance.
   std::pair<std::uint32_t, double> greatest(const TimeBySite& times) const;
+  /// The site that moves the most bytes between the launch and other devices.
+  std::uint32_t busiest_remote_site(const Launch& launch) const;
   static double share_of_path(const Launch& launch, std::uint32_t site);
   /// Communication that ends with the computation which hides it gains nothing by being faster.
   bool is_hidden(const Kernel& kernel) const;

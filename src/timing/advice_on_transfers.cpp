@@ -12,12 +12,7 @@ void Adviser::on_bandwidth(const Kernel& kernel) {
   // Neither waits for another kernel nor the launch's own start are the transfers' fault.
   const double time = recorded_.time_alone(kernel) - launch.start_time;
   if (link.time >= 0.6 * time) return;
-  TimeBySite bytes;
-  recorded_.for_each_op(launch, [&](const Op& op) {
-    if (op.is_transfer() && recorded_.catalogue().is_remote(op, launch.device))
-      bytes[op.site] += static_cast<double>(op.bytes());
-  });
-  say("bandwidth", greatest(bytes).first,
+  say("bandwidth", busiest_remote_site(launch),
       "by itself {} gets {:.1f} GB/s from its busiest link, {:.0f}% of the peak; keep more in flight, with larger "
       "tiles or more blocks, and to all peers at once",
       kernel.name(), link.bytes / time, 100 * link.time / time);
@@ -76,8 +71,7 @@ void Adviser::on_alignment(const Kernel& kernel) {
   const Op& op = examples.at(site);
   say("misalignment", site,
       "rows of {} bytes, {} apart and from byte {}, do not fit lines of {} bytes, which adds {:.0f}% to the requests "
-      "of "
-      "{}; aligned rows would save {:.0f}% of its time",
+      "of {}; aligned rows would save {:.0f}% of its time",
       op.row_bytes, op.rows > 1 ? op.pitch : op.row_bytes, op.amount, unit, 100 * all_wasted / requests, kernel.name(),
       100 * saved);
 }

@@ -139,7 +139,7 @@ void Engine::do_scalar_work(Core& core, const Op& op, ScalarWork work) {
   }
 }
 
-/// Now and then, so that a critical path through the scalar unit shows the lines that it issues.
+/// Tells the journal now and then, so that a critical path through the scalar unit shows the lines that it issues.
 void Engine::note_issuing(Core& core, const Op& op) {
   constexpr double kStretch = 200;
   Moment& since = core.issuing_since_;

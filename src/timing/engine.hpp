@@ -21,7 +21,7 @@ struct Moment {
   void raise_to(const Moment& other) {
     if (other.at > at) take(other);
   }
-  /// A copy of both at once would have to wait for the store that has just moved `at`.
+  /// Copies member by member, for speed: one wide load would stall behind the store that has just changed `at`.
   void take(const Moment& other) { at = other.at, cause = other.cause; }
 };
 
@@ -117,7 +117,7 @@ class Engine {
 
   /// The track must outlive the core.
   std::unique_ptr<Core> make_core(Track& track);
-  /// It does the ops of `recorded`, from `start` on.
+  /// For a replay: the core does the ops of `recorded`, from `start` on.
   std::unique_ptr<Core> make_core(Track& track, const Track& recorded, double start);
   /// Call when its track has grown.
   void wake(Core& core);
@@ -144,7 +144,7 @@ class Engine {
     State state = kPending;
   };
 
-  /// Of a form that stays within its core.
+  /// The times of an op that stays within its core, which depend on its form alone.
   struct Times {
     double duration = 0;
     double stalled = 0;  // of that, by bank conflicts

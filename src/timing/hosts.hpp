@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "timing/engine.hpp"
 #include "timing/names.hpp"
 #include "timing/torch_operators.hpp"
 

@@ -40,7 +40,7 @@ class LaunchJournal : public Journal {
 
   const Catalogue& catalogue_;
   std::map<std::pair<int, std::uint32_t>, Launch*> running_;  // by device and site
-  /// The standard one would allocate for every 32 of them.
+  /// Boost's, since std::deque would allocate for every 32 entries.
   boost::container::deque<Cause, void, boost::container::deque_options_t<boost::container::block_size<4096>>> causes_;
   std::uint64_t first_cause_ = 1;
   std::uint64_t next_cause_ = 1;

@@ -28,7 +28,7 @@ void add_busy_shares(report::KernelRun& run, const Launch& launch) {
   }
 }
 
-/// Returns the lane that gives it, or kLanes.
+/// Returns the lane that sets the bound, or kLanes if HBM or a link does.
 int add_lower_bound(report::KernelRun& run, const Launch& launch) {
   std::array<double, kLanes + 2> times{};
   for (const auto& [core, track] : launch.tracks)

@@ -29,7 +29,7 @@ class Names {
   Catalogue& catalogue() { return catalogue_; }
   const std::vector<Site>& sites() const { return sites_; }
 
-  std::uint32_t site(std::uint64_t address, std::string_view instruction, const LaunchStack& launched_from = {}) {
+  std::uint32_t site(std::uint64_t address, std::string_view instruction, const LaunchStack& launched_from) {
     auto& recent = recent_sites_[(address ^ address >> 10) % recent_sites_.size()];
     if (recent.first == address) return recent.second;
     const auto [entry, is_new] = site_numbers_.try_emplace(address, sites_.size());
@@ -41,7 +41,7 @@ class Names {
     const auto found = site_numbers_.find(address);
     return found != site_numbers_.end() ? found->second : 0;
   }
-  /// One line of a script makes many calls.
+  /// As `site`, but by name too, since one line of a script makes many calls.
   std::uint32_t host_call(std::uint64_t address, std::string_view name) {
     const auto [entry, is_new] =
         site_numbers_.try_emplace(events::key_of(address, std::hash<std::string_view>{}(name)), sites_.size());
@@ -54,7 +54,7 @@ class Names {
     buffers_[id] = catalogue_.add_buffer(device);
     buffer_sites_.push_back(site);
   }
-  /// Of the call that made it.
+  /// The site of the call that made the buffer.
   std::uint32_t site_of_buffer(std::uint32_t buffer) const { return buffer_sites_[buffer]; }
   /// 0 for memory that is on no device.
   std::uint32_t buffer(std::uint32_t id) const {
@@ -65,7 +65,7 @@ class Names {
   /// The post of the latest write to a word that may be a flag, or 0.
   std::uint32_t last_write(std::uint32_t buffer, std::int64_t offset) const;
   std::uint32_t add_write(std::uint32_t buffer, std::int64_t offset, std::int64_t bytes);
-  /// The same for messages.
+  /// The same two for messages, by their keys.
   std::uint32_t add_post(std::uint64_t key) { return last_posts_[key] = catalogue_.add_post(last_post(key)); }
   std::uint32_t last_post(std::uint64_t key) const {
     const auto found = last_posts_.find(key);

@@ -21,7 +21,7 @@ using events::ScalarWork;
 using enum events::Lane;
 using enum events::OpTrait;
 
-/// The ops that differ in more than their place.
+/// Numbers the forms of ops. A form is an op without its place, which is what differs each time: see OpList::Place.
 class Forms {
  public:
   static constexpr std::uint32_t kNothing = 0;

@@ -16,8 +16,6 @@ constexpr std::size_t kMostOpsKept = 1 << 24;
 
 std::uint64_t key_of(ActorId actor) { return std::bit_cast<std::uint64_t>(actor); }
 
-bool is_core(ActorId actor) { return actor.kind >= events::ActorKind::Cube; }
-
 /// Passing the turn to another process is dear, and a signal takes most of a round to get there anyway.
 void group_by_process(std::span<Grant> round) {
   for (auto rest = round.begin(); rest != round.end();) {
@@ -34,7 +32,7 @@ PodModel::PodModel(const Target& target, std::function<void(const LaunchPtr&)> o
 }
 
 void PodModel::receive(ActorId actor, std::span<const events::Event> batch) {
-  if (is_core(actor)) return receive_from_core(actor, batch);
+  if (is_core(actor.kind)) return receive_from_core(actor, batch);
   for (const events::Event& event : batch) receive_from_host(actor, event);
 }
 
@@ -178,7 +176,7 @@ std::size_t PodModel::choose(std::span<Grant> requests) {
   std::priority_queue<Due> due;
   std::vector<CoreTrack*> behind;
   for (const Grant& request : requests) {
-    if (!is_core(request.actor)) {
+    if (!is_core(request.actor.kind)) {
       due.push({hosts_.turn_of(request.actor), request});
     } else if (Engine::Core& core = *cores_.at(key_of(request.actor))->timed; core.is_drained()) {
       due.push({core.clock().at, request});

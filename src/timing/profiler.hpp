@@ -20,7 +20,7 @@ class Profiler {
   Profiler(const Target& target, Wanted wanted);
 
   PodModel& model() { return model_; }
-  report::Profile conclude(const Locator& locator, std::vector<report::Surplus> surplus = {});
+  report::Profile conclude(const Locator& locator, std::vector<report::Surplus> surplus);
 
  private:
   void take(const PodModel::LaunchPtr& launch);

@@ -44,20 +44,22 @@ RecordedKernels::RecordedKernels(const chip::Chip& chip, const Catalogue& catalo
 }
 
 void RecordedKernels::try_fusion(const Kernel& compute, const Kernel& communication) {
-  Fusion fusion{&compute, &communication, false, 0, 0, {compute.name(), communication.name(), 0, 0, 0, 0}};
+  Fusion fusion{&compute, &communication, false, {compute.name(), communication.name(), 0, 0, 0, 0}};
+  double start = 0;
+  double end = 0;
   for (const Launch* first : compute.launches) {
     for (const Launch* second : communication.launches) {
       if (!belong_together(*first, *second)) continue;
       // What a rank waits for a later rank to start is not the operator's time.
-      fusion.start = std::max(fusion.start, std::min(first->start, second->start));
-      fusion.end = std::max({fusion.end, first->end.at, second->end.at});
+      start = std::max(start, std::min(first->start, second->start));
+      end = std::max({end, first->end.at, second->end.at});
       fusion.times.together = std::max(fusion.times.together,
                                        std::min(first->end.at, second->end.at) - std::max(first->start, second->start));
       fusion.shares_stream = first != second && first->stream == second->stream;
     }
   }
-  if (fusion.end == 0) return;
-  fusion.times.total = fusion.end - fusion.start;
+  if (end == 0) return;
+  fusion.times.total = end - start;
   if (&compute != &communication) {
     fusion.times.compute = time_alone(compute);
     fusion.times.communication = time_alone(communication);

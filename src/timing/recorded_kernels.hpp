@@ -29,8 +29,6 @@ struct Fusion {
   const Kernel* compute;
   const Kernel* communication;
   bool shares_stream;
-  double start;
-  double end;
   report::Overlap times;
 };
 

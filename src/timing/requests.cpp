@@ -6,10 +6,10 @@ namespace tilepod::timing {
 namespace {
 
 constexpr std::uint64_t kBlockBytes = isa::kBlockBytes;
-/// Of the places within a line at which rows can start.
+/// Of the offsets within a line at which rows can start, this many are tried.
 constexpr std::uint64_t kMostPlacesSampled = 16;
 
-/// For the blocks from `first` to `end`, with at most `most` in a piece.
+/// How many requests the blocks from `first` to `end` take, with at most `most` blocks in each.
 std::uint64_t pieces_of(std::uint64_t first, std::uint64_t end, std::uint64_t most) {
   const std::uint64_t first_whole = (first + most - 1) & -most;
   const std::uint64_t end_whole = end & -most;

@@ -7,7 +7,7 @@ namespace {
 
 using report::Surplus;
 
-/// Each takes a replay of its kernel, so those that ran least often go without.
+/// Each price takes a replay of the kernel, so only the statements that ran most often get one.
 constexpr std::size_t kMostPricedInKernel = 8;
 
 Replay::Replacements replacements_of(const Surplus& surplus, const Names& names) {

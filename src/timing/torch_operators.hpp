@@ -14,11 +14,11 @@ class TorchOperators {
  public:
   /// `launches` is how many kernels the host has launched so far.
   void take(const events::Operator& work, int rank, std::uint32_t site, std::uint64_t launches);
-  /// Adds the note on them, and advice on casts.
+  /// Adds a note that they are not timed, and advice on repeated casts.
   void add_to(report::Profile& profile, const chip::Chip& chip) const;
 
  private:
-  /// Those of one line on one rank.
+  /// The format casts of one line on one rank.
   struct Casts {
     std::set<std::uint64_t> digests;
     std::uint64_t launches = 0;  // at the last one

@@ -9,7 +9,7 @@ using events::Space;
 using events::Use;
 
 constexpr std::size_t kMostCachedLines = 512;
-/// That may hold flags: the latest, of those that the core has stored to and not written back.
+/// Of the lines that the core has stored to and not written back, only the latest so many may hold flags.
 constexpr std::size_t kMostDirtyLines = 64;
 
 }  // namespace
@@ -171,7 +171,7 @@ void Translator::on(const events::Signal& signal) {
   site_ = call_site_;
   const bool writes = signal.op == Set || signal.op == Add;
   const OpKind kind = writes ? OpKind::Write : signal.op == Satisfied ? OpKind::Read : OpKind::FailedPoll;
-  add_word(kind, signal.buffer, signal.offset, signal.op == Add || signal.is_in_wait ? kIsAtomic : 0);
+  add_word(kind, signal.buffer, signal.offset, signal.op == Add ? kIsAtomic : signal.is_in_wait ? kIsWait : 0);
 }
 
 void Translator::on(const events::Dma& dma) {

@@ -12,7 +12,7 @@ using timing::OpKind;
 constexpr std::int64_t kTileRows = 16;
 constexpr std::int64_t kTileCols = 256;
 constexpr std::int64_t kSumBytes = 4;
-/// Of a loop, so that the ops that wait to be timed stay few.
+/// A loop is written this many steps at a time, so that the ops that wait to be timed stay few.
 constexpr std::int64_t kStepsInAStretch = 256;
 
 template <typename Visit>

@@ -64,9 +64,8 @@ class Estimator {
       all.slices += many * busy.slices;
     }
 
-    const auto operand_bytes = static_cast<double>(problem_.k * (problem_.m + problem_.n) * problem_.in_bytes());
+    const auto operand_bytes = static_cast<double>(problem_.operand_bytes());
     const double from_hbm = operand_bytes / speeds_.hbm_bandwidth;
-    const double fixed = start_;
     least = std::max({least, all.cube / cores, all.loads / cores, from_hbm});
     likely = std::max(
         {(likely + std::max(likely, mean)) / 2, mean, all.lines * speeds_.l2_line / speeds_.l2_bandwidth, from_hbm});
@@ -75,7 +74,7 @@ class Estimator {
         first.most() / static_cast<double>(ops::ceil_div(problem_.k, std::int64_t{config_.l1.k} * config_.split_k));
     const double misses =
         operand_bytes / speeds_.l2_line * speeds_.l1_hbm_line / std::min(cores, static_cast<double>(tasks));
-    return {fixed + least, fixed + likely + fill / 2 + first.store / 2 + misses / 2 + vector_pass(operand_bytes),
+    return {start_ + least, start_ + likely + fill / 2 + first.store / 2 + misses / 2 + vector_pass(operand_bytes),
             effort_of(all, static_cast<double>(tasks), operand_bytes)};
   }
 
@@ -101,7 +100,7 @@ class Estimator {
     return matrix;
   }
 
-  /// Of the mean slice of K.
+  /// The shortest slice of K, as a share of the mean one, less a small margin.
   double shortest_slice_share() const {
     const std::int64_t panels = ops::ceil_div(problem_.k, config_.l1.k);
     const std::int64_t depth = panels / config_.split_k * config_.l1.k - (panels * config_.l1.k - problem_.k);
@@ -166,9 +165,7 @@ class Estimator {
 }  // namespace
 
 std::int64_t blocks_of(const ops::GemmSchedule& schedule) {
-  const bool has_barrier =
-      schedule.config.family == GemmFamily::Padding || schedule.config.family == GemmFamily::SplitK;
-  return has_barrier ? schedule.config.cores : schedule.busy_cores();
+  return has_barrier(schedule.config.family) ? schedule.config.cores : schedule.busy_cores();
 }
 
 double start_time_of(const Problem& problem, const ops::GemmSchedule& schedule) {

@@ -13,7 +13,10 @@ struct Estimate {
 
 Estimate estimate(const Problem& problem, const ops::GemmSchedule& schedule);
 
-/// That the library launches.
+/// Whether all cores meet between the product and the vector cores' pass.
+inline bool has_barrier(GemmFamily family) { return family == GemmFamily::Padding || family == GemmFamily::SplitK; }
+
+/// How many blocks the library launches.
 std::int64_t blocks_of(const ops::GemmSchedule& schedule);
 double start_time_of(const Problem& problem, const ops::GemmSchedule& schedule);
 

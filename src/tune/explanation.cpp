@@ -136,12 +136,9 @@ class Explainer {
   void on_swizzle() {
     const Candidate usual = changed([](GemmConfig& config) { config.swizzle = {}; });
     if (winner_.time * (1 + kLeastGain) >= usual.time) return;
-    const auto text = [](const Candidate& one) {
-      return fmt::format("{}x{}", one.config().swizzle.offset, one.config().swizzle.direction);
-    };
-    say("swizzle", "the swizzle {} takes {}, against {} for {}, the usual start when M is {} than N", text(winner_),
-        time_text(winner_.time), time_text(usual.time), text(usual),
-        problem_.m > problem_.n ? "greater" : "no greater");
+    say("swizzle", "the swizzle {} takes {}, against {} for {}, the usual start when M is {} than N",
+        swizzle_text(winner_.config().swizzle), time_text(winner_.time), time_text(usual.time),
+        swizzle_text(usual.config().swizzle), problem_.m > problem_.n ? "greater" : "no greater");
   }
 
   const Problem& problem_;

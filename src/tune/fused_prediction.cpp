@@ -116,7 +116,7 @@ class FusedSimulation {
     }
   }
 
-  /// In a round for each of `ends`, which are lines of A and of B. Returns the first of the blocks' posts.
+  /// Pads in rounds; each of `ends` has the lines of A and of B that a round reaches. Returns the blocks' first post.
   std::int64_t add_padding(int blocks, const std::vector<std::array<std::int64_t, 2>>& ends) {
     const Matrix a = std::exchange(a_, plan_.pads_a ? padded(a_) : a_);
     const Matrix b = std::exchange(b_, plan_.pads_b ? padded(b_) : b_);
@@ -155,7 +155,7 @@ class FusedSimulation {
     cores_.clear();
   }
 
-  /// `after(task)` follows each.
+  /// `after` is called at the end of each task.
   void add_cube_cores(const CubeLoop::Hooks& hooks, const std::function<void(OpWriter, std::int64_t)>& after) {
     const std::int64_t cores = schedule_.busy_cores();
     for (std::int64_t core = 0; core < cores; ++core) {
@@ -281,7 +281,7 @@ class FusedSimulation {
     }
   }
 
-  /// Of a ReduceScatter. The rank whose rows are multiplied latest ends last.
+  /// In a ReduceScatter, the share of the rank that ends last, which is the one whose rows are multiplied latest.
   Range latest_share() const {
     std::vector<double> lateness(problem_.ranks);
     for (std::int64_t number = 0; number < schedule_.tasks(); ++number) {

@@ -24,9 +24,8 @@ std::string padded_operands(const FusedPlan& plan) {
 std::string line_of(const FusedCandidate& candidate, const FusedCandidate& start) {
   const FusedPlan& plan = candidate.plan;
   const GemmConfig& gemm = plan.schedule.config;
-  return fmt::format(kFusedColumns, text_of(gemm.l1), text_of(gemm.l0),
-                     fmt::format("{}x{}", gemm.swizzle.offset, gemm.swizzle.direction), plan.chunk, gemm.cores,
-                     plan.vector_blocks, padded_operands(plan), report::time_text(candidate.time),
+  return fmt::format(kFusedColumns, text_of(gemm.l1), text_of(gemm.l0), swizzle_text(gemm.swizzle), plan.chunk,
+                     gemm.cores, plan.vector_blocks, padded_operands(plan), report::time_text(candidate.time),
                      fmt::format("{:.2f}x", start.time / candidate.time));
 }
 

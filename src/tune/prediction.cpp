@@ -28,10 +28,10 @@ class Simulation {
         engine_(*problem.chip, catalogue_) {}
 
   Candidate run() {
-    const bool has_barrier = family_ == GemmFamily::Padding || family_ == GemmFamily::SplitK;
     const std::int64_t blocks = blocks_of(schedule_);
     const std::int64_t cores = family_ == GemmFamily::Basic ? blocks : 3 * blocks;
-    for (std::int64_t core = 0; has_barrier && core < cores; ++core) last_arrival_ = catalogue_.add_post(last_arrival_);
+    for (std::int64_t core = 0; has_barrier(family_) && core < cores; ++core)
+      last_arrival_ = catalogue_.add_post(last_arrival_);
     first_block_post_ = catalogue_.earlier_posts.size();
     for (std::int64_t task = 0; family_ == GemmFamily::Epilogue && task < schedule_.tasks(); ++task)
       catalogue_.add_post(0);
@@ -150,7 +150,7 @@ class Simulation {
 
   std::string bound(const Core& busiest, double time) const {
     const chip::Speeds& speeds = problem_.chip->speeds;
-    const auto operand_bytes = static_cast<double>(problem_.k * (problem_.m + problem_.n) * problem_.in_bytes());
+    const auto operand_bytes = static_cast<double>(problem_.operand_bytes());
     const double loading = busiest.busy[timing::kMte2];
     const double start = start_time_of(problem_, schedule_);
     const double inner = std::max({busiest.busy[timing::kCube], busiest.busy[timing::kMte1], loading});

@@ -2,7 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace tilepod::tune {
+
+std::string swizzle_text(const ops::Swizzle& swizzle) {
+  return fmt::format("{}x{}", swizzle.offset, swizzle.direction);
+}
 
 std::string Problem::shape_text() const { return fmt::format("{}x{}x{}", m, n, k); }
 

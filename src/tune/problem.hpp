@@ -22,6 +22,9 @@ inline const std::vector<std::string> kLayoutNames = {"row", "col", "nz"};
 inline const std::vector<std::string> kFamilyNames = {"basic", "padding", "splitk", "epilogue"};
 inline const std::vector<std::string> kPolicyNames = {"pingpong", "preload"};
 
+/// "3x0": the offset and the direction.
+std::string swizzle_text(const ops::Swizzle& swizzle);
+
 /// The choices that the user has made.
 struct Pins {
   std::optional<GemmFamily> family;
@@ -47,15 +50,16 @@ struct Problem : ops::GemmProblem {
   }
   bool is_off_512_bytes() const { return line_bytes_of_a() % 512 != 0 || line_bytes_of_b() % 512 != 0; }
 
-  /// Its kernel for padding without preload pads both operands, and cannot pad NZ.
+  /// CATLASS's kernel for padding without preload pads both operands, and cannot pad NZ.
   bool is_in_catlass(const GemmConfig& config) const {
     return config.family != GemmFamily::Padding || config.policy != GemmPolicy::PingPong ||
            layout_b != MatrixLayout::Nz;
   }
 
-  /// Of the copies that the padding family makes.
+  /// The size of the copies that the padding family makes.
   std::int64_t padded_bytes() const;
-  std::int64_t matrix_bytes() const { return k * (m + n) * in_bytes() + m * n * out_bytes(); }
+  std::int64_t operand_bytes() const { return k * (m + n) * in_bytes(); }
+  std::int64_t matrix_bytes() const { return operand_bytes() + m * n * out_bytes(); }
 
   ops::CubeChip cube() const;
   /// Fills in the defaults. Throws ops::Error for what does not fit.

@@ -90,7 +90,7 @@ class Search {
     flush();
   }
 
-  /// Up to `count` of its orders in all.
+  /// Queues the tiling's next orders, until `count` of them have been timed or queued.
   void queue(Tiling& tiling, std::size_t count) {
     const std::vector<ops::GemmSchedule> all = orders(tiling.schedule, pins_);
     for (; tiling.orders_timed < std::min(count, all.size()); ++tiling.orders_timed) {

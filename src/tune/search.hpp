@@ -25,6 +25,6 @@ struct Ranking {
 };
 
 /// The result depends on neither the machine nor its load. Throws ops::Error if the pins do not fit.
-Ranking search(const Problem& problem, const Pins& pins, const SearchOptions& options = {});
+Ranking search(const Problem& problem, const Pins& pins, const SearchOptions& options);
 
 }  // namespace tilepod::tune

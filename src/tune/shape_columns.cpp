@@ -75,7 +75,7 @@ ShapeColumns::ShapeColumns(const table::Record& header, std::span<const table::R
   }
 }
 
-/// Such a column is a remark, unless its cells say otherwise.
+/// A column with an unknown title is taken for a remark, unless its cells hold types or layouts.
 void ShapeColumns::judge_unnamed(const std::string& title, std::size_t place, std::span<const table::Record> rows) {
   const auto holds = [&](bool (*is_one)(const std::string&)) {
     return std::ranges::any_of(rows,

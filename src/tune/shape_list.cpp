@@ -42,7 +42,7 @@ bool is_labelled_as_totals(const table::Record& row) {
   return std::ranges::any_of(row.cells, [](const std::string& cell) { return kLabels.contains(plain_name(cell)); });
 }
 
-/// Cubes are let through, since 1024, 2048 and 3072 is a usual list.
+/// Whether the last row sums the others. Shapes with M = N = K are let through: 1024, 2048 and 3072 is a usual list.
 bool ends_with_sums(const std::vector<Problem>& problems) {
   const auto is_summed = [&problems](std::int64_t ops::GemmProblem::*extent) {
     std::int64_t sum = 0;

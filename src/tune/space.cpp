@@ -12,7 +12,7 @@ using ops::TileShape;
 
 constexpr int kMostSwizzleOffset = 8;
 
-/// Up to the first that covers the whole extent.
+/// The offered extents that are multiples of `unit`, up to the first that covers `whole`.
 std::vector<int> extents_for(std::int64_t whole, int unit, const std::vector<int>& offered) {
   std::vector<int> extents;
   for (const int extent : offered) {

@@ -26,10 +26,10 @@ std::string column_names() {
 std::string line_of(const Candidate& candidate, const Candidate& start) {
   const GemmConfig& config = candidate.config();
   return fmt::format(kColumns, name_of(kFamilyNames, config.family), name_of(kPolicyNames, config.policy),
-                     ops::internal::text_of(config.l1), ops::internal::text_of(config.l0),
-                     fmt::format("{}x{}", config.swizzle.offset, config.swizzle.direction), config.split_k,
-                     fmt::format("{}/{}", candidate.schedule.blocks(), config.cores), report::time_text(candidate.time),
-                     fmt::format("{:.2f}x", start.time / candidate.time), candidate.bound);
+                     ops::internal::text_of(config.l1), ops::internal::text_of(config.l0), swizzle_text(config.swizzle),
+                     config.split_k, fmt::format("{}/{}", candidate.schedule.blocks(), config.cores),
+                     report::time_text(candidate.time), fmt::format("{:.2f}x", start.time / candidate.time),
+                     candidate.bound);
 }
 
 Json json_of_candidate(const Candidate& candidate, const Candidate& start) {

@@ -1,5 +1,5 @@
-// add COUNT TILE CORES BUFFERS BYPASSES_L2 ADDS: adds two arrays of halves into a third, each tile ADDS times. With 0
-// the scalar unit does it.
+// add COUNT TILE CORES BUFFERS BYPASSES_L2 ADDS: adds two arrays of halves into a third, each tile ADDS times. If ADDS
+// is 0, the scalar unit adds them.
 #include "probe.hpp"
 #include "tilepod/ops/parts/views.hpp"
 

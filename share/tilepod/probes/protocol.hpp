@@ -1,4 +1,4 @@
-// The arguments of the probes that are no plain amounts.
+// What the probes and tilepod exchange, beyond plain numbers.
 #pragma once
 
 #include <cstdint>
