@@ -78,7 +78,7 @@ class RankRun {
     } catch (...) {
       collector.ReportTestPartResult(failure("an exception that is no std::exception was thrown"));
     }
-    aclrtSynchronizeDevice();  // it fails only in an abandoned trial, and drains the streams even then
+    aclrtSynchronizeDevice();  // it fails only in an abandoned test run, and drains the streams even then
   }
 
   std::function<void(Rank&)> body_;

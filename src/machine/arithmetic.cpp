@@ -4,7 +4,6 @@
 #include <cstring>
 #include <limits>
 #include <span>
-#include "simd/copy.hpp"
 #include "simd/masks.hpp"
 
 namespace tilepod::machine {

@@ -25,10 +25,7 @@ class Scratch {
   std::optional<std::pmr::monotonic_buffer_resource> memory_;  // most instructions need none
 };
 
-inline std::byte* first_byte(const Region& region) {
-  const simd::MatrixView& view = region.view;
-  return view.data + view.rows.first * view.rows.stride + view.cols.first * view.cols.stride;
-}
+inline std::byte* first_byte(const Region& region) { return region.view.plain_start(); }
 
 inline simd::Extent extent_of(const Region& region) { return {std::size_t(region.rows), std::size_t(region.cols)}; }
 inline simd::Output out(const Region& region) { return {first_byte(region), region.view.rows.stride}; }
@@ -70,7 +67,7 @@ inline void copy_element(std::byte* to, const std::byte* from, std::int64_t byte
   }
 }
 
-/// Any layout will do.
+/// As `fill`, also for columns and fractals.
 void fill_any_layout(const Region& dst, std::uint64_t bits);
 
 /// Infinity becomes the largest half, and NaN becomes 0.

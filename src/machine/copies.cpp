@@ -1,12 +1,10 @@
 // Copies and fills.
-#include <cstring>
 #include "machine/arithmetic.hpp"
 #include "machine/flows.hpp"
 #include "machine/operands.hpp"
 #include "machine/pitches.hpp"
 #include "machine/stores.hpp"
 #include "machine/value_checks.hpp"
-#include "simd/copy.hpp"
 
 namespace tilepod::machine {
 namespace {

@@ -120,11 +120,11 @@ class Core : public runtime::Fiber {
     has_used_buffers_ = true;
     return (core == isa::kOwnCore ? buffers_ : buffers_of(core)) + static_cast<int>(space) * runtime::kSpanPerBuffer;
   }
-  /// Of any address. One before UB is far beyond it.
+  /// Unsigned, so an address before UB gives a huge distance.
   std::size_t distance_from_ub(const void* address) const {
     return static_cast<const std::byte*>(address) - (buffers_ + static_cast<int>(Space::Ub) * runtime::kSpanPerBuffer);
   }
-  /// After a wait. Blocks that wait first and then work one by one can all have the memory that is in the CPU's cache.
+  /// After a wait, trades buffers that it has not touched for the pool's latest, which are likely in the CPU's cache.
   void swap_unused_buffers();
   /// How far operands may reach. That is more than the chip has where tilepod places the tiles.
   std::size_t buffer_bytes(Space space) const { return buffer_bytes_[static_cast<int>(space)]; }
@@ -149,7 +149,7 @@ class Core : public runtime::Fiber {
   }
   bool has_language_state() const { return has_language_state_; }
 
-  /// These stand in front of the actor's, since in modelled time most of what a core does is told as ops.
+  /// These hide Actor's functions, since in modelled time most of what a core does is told as ops.
   void emit_call(std::string_view name, const void* site) {
     if (!is_observed()) [[likely]]
       return;
@@ -174,7 +174,7 @@ class Core : public runtime::Fiber {
     if (ops) ops->add(event);
     if (gives_details()) Actor::emit_before_step(event);
   }
-  /// For what the model has no use for.
+  /// Reports an event that only listeners other than the timing model need.
   template <typename Detail>
   void emit_detail(const Detail& event) {
     if (gives_details()) log(event);
@@ -317,11 +317,11 @@ class Core : public runtime::Fiber {
   std::array<std::unique_ptr<LanguageState>, 5> languages;  // by Language; a kernel may mix them
   /// Where its last access to a window lay, and the next most likely will.
   const fabric::WindowPart* last_window_part = nullptr;
-  /// For each cross-core flag.
+  /// How often it has sent each cross-core flag since its last wait.
   std::array<std::uint8_t, 32> signals_since_wait{};
   /// The kernel that has left counts in its cross-core flags.
   std::string source_of_left_flags;
-  /// Kernels print the cause and then trap.
+  /// For the message of a trap, since kernels print its cause first.
   std::string last_printed;
 
  protected:
@@ -333,7 +333,8 @@ class Core : public runtime::Fiber {
   runtime::Device& device_;
   std::byte* buffers_ = nullptr;
   mutable bool has_used_buffers_ = false;
-  /// While the kernel runs. An exception could not pass a signal handler, nor code built without exceptions.
+  /// Where `give_up` jumps while the kernel runs. An exception could not pass a signal handler, nor code built
+  /// without exceptions.
   sigjmp_buf* way_out_ = nullptr;
 
  private:

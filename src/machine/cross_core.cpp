@@ -59,7 +59,7 @@ FlagGroup within_block(const Core& core, CoreSet from, CoreSet to) {
 
 /// One sender and one receiver.
 FlagGroup with_partner(const Core& core, std::int64_t vector) {
-  within_block(core, own_kind(core), other_kind(core));
+  within_block(core, own_kind(core), other_kind(core));  // fails if the block has no such core
   const Place receiver = core.place().block * kPlacesInBlock + (is_cube(core) ? 1 + vector : 0);
   return {-4 - place_in_launch(core) * 2 - vector, 1, [receiver] { return std::vector{receiver}; }, true};
 }

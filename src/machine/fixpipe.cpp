@@ -1,5 +1,4 @@
 // Moves out of the accumulator.
-#include <bit>
 #include <cstring>
 #include "machine/arithmetic.hpp"
 #include "machine/flows.hpp"
@@ -17,8 +16,7 @@ using simd::BinaryOp;
 std::vector<std::uint64_t> scale_words(Core& core, const isa::Fixpipe& fixpipe, const Region& dst) {
   std::vector<std::uint64_t> words(fixpipe.cols, core.registers[Register::QuantScale]);
   if (!fixpipe.is_by_column) return words;
-  constexpr std::int64_t kTableUnit = 128;
-  const isa::Address address = isa::bits_of(core.registers[Register::FixpipeTables], 8, 8) * kTableUnit;
+  const isa::Address address = isa::bits_of(core.registers[Register::FixpipeTables], 8, 8) * isa::kScaleTableUnit;
   const Region table =
       resolve(core, isa::Operand::plain(Space::Scaling, ElementType::U64, address, 0).from(0, fixpipe.first_word), 1,
               fixpipe.cols, Use::Read);

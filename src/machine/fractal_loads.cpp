@@ -13,9 +13,6 @@ using isa::kBlockBytes;
 using isa::kFractalBytes;
 using isa::kFractalRows;
 
-/// A square of 32-bit elements is two fractals side by side. In any other they lie one below the other.
-std::int64_t fractals_in_square(int bits) { return bits == 0 || bits == 16 ? 1 : bits == 4 ? 4 : 2; }
-
 Region square_at(std::byte* data, int bits, std::int64_t fractal_pitch) {
   if (bits == 32)
     return {{data, {kBlockBytes}, {4, 8, fractal_pitch}}, kFractalRows, kFractalRows, ElementType::U32, Space::Global};

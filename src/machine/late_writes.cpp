@@ -9,7 +9,7 @@ namespace {
 
 using events::Access;
 
-/// Older ones have landed.
+/// Older writes count as landed.
 constexpr std::size_t kMostLateWrites = 16;
 
 bool share_bytes(const Access& one, const Access& other) {
@@ -31,7 +31,7 @@ bool share_bytes(const Access& one, const Access& other) {
   return false;
 }
 
-/// With runs that touch as one.
+/// The same bytes as one run, if its runs follow each other without a gap.
 Access joined_runs(Access access) {
   if (access.pitch == access.run_bytes) access.run_bytes *= std::exchange(access.runs, 1);
   return access;

@@ -19,7 +19,7 @@ class LateWrites {
   /// Around a queued operation, with its number among those that the core has issued.
   void begin(isa::Pipe pipe, std::uint64_t number, std::uint64_t instruction);
   void end();
-  /// Before the operation makes it.
+  /// Call it before the operation makes the access.
   void note_access(const events::Access& access);
   void note_scalar_store(std::int64_t offset, std::int64_t bytes);
 

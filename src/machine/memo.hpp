@@ -1,4 +1,4 @@
-// Numbers for what a core's loops repeat.
+// A small hash table from words to numbers, which recognises what a core's loops repeat.
 #pragma once
 
 #include <algorithm>

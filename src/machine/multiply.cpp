@@ -22,6 +22,15 @@ isa::Operand columns_of_fractals(Space space, ElementType element, isa::Address 
           {size, isa::kBlockBytes / size, rows * isa::kBlockBytes}};
 }
 
+/// Zeros in that layout, outside the core's buffers. `rows` and `cols` are whole fractals.
+Region zeroed_fractals(Scratch& scratch, std::int64_t rows, std::int64_t cols, ElementType element) {
+  Region zeros = scratch.rows(rows, cols, element);
+  fill(zeros, 0);
+  const isa::Operand layout = columns_of_fractals(Space::Global, element, 0, rows);
+  zeros.view = {zeros.view.data, layout.rows, layout.cols};
+  return zeros;
+}
+
 /// `rows` and `cols` are whole fractals.
 Region left_operand(Core& core, const isa::Multiply& multiply, std::int64_t rows, std::int64_t cols) {
   if (multiply.a_is_vector)
@@ -82,10 +91,8 @@ simd::Fractals as_plain_input(Core& core, const isa::Multiply& multiply, const R
     const Region packed = std::exchange(values, scratch.rows(operand.rows, 2 * operand.cols, ElementType::I8));
     unpack_int4(values, packed);
   }
-  Region fractals = scratch.rows(isa::round_up(values.rows, isa::kFractalRows), values.cols, values.element);
-  fill(fractals, 0);
-  const isa::Operand layout = columns_of_fractals(Space::Global, values.element, 0, fractals.rows);
-  fractals.view = {fractals.view.data, layout.rows, layout.cols};
+  const Region fractals =
+      zeroed_fractals(scratch, isa::round_up(values.rows, isa::kFractalRows), values.cols, values.element);
   copy_region(fractals.part(0, 0, values.rows, values.cols), values);
   return simd::Fractals(fractals.view);
 }
@@ -95,10 +102,7 @@ simd::Fractals with_zeros(Core& core, const Region& b, std::int64_t depth, Scrat
   const std::vector<std::uint8_t>& indices = core.cube.sparse_indices;
   if (indices.empty()) core.fail("no indices have been loaded; bring the right matrix with LoadDataWithSparse");
   core.deferred.settle(b);
-  Region whole = scratch.rows(b.cols, 2 * b.rows, ElementType::I8);
-  fill(whole, 0);
-  const isa::Operand layout = columns_of_fractals(Space::Global, whole.element, 0, whole.rows);
-  whole.view = {whole.view.data, layout.rows, layout.cols};
+  const Region whole = zeroed_fractals(scratch, b.cols, 2 * b.rows, ElementType::I8);
   for (std::int64_t col = 0; col < b.cols; ++col) {
     for (std::int64_t row = 0; row < depth / 2; ++row) {
       const std::int64_t byte = b.view.at(row, col) - core.buffer_base(Space::L0B);
@@ -144,8 +148,8 @@ void issue(Core& core, const Multiply& multiply) {
   core.aim_at(Pipe::M);
   const std::int64_t rows = round_up(m, kFractalRows);
   const std::int64_t cols = round_up(n, kFractalRows);
-  const std::int64_t depth = round_up(multiply.is_int4 || is_pair(multiply.input) ? divide_up(k, 2) : k,
-                                      kBlockBytes / bytes_of(multiply.input));
+  const std::int64_t used_depth = multiply.is_int4 || is_pair(multiply.input) ? divide_up(k, 2) : k;
+  const std::int64_t depth = round_up(used_depth, kBlockBytes / bytes_of(multiply.input));
   const ElementType sum = multiply.input == ElementType::I8 ? ElementType::I32 : ElementType::F32;
   const Region a = left_operand(core, multiply, rows, depth);
   const Region b =
@@ -170,7 +174,6 @@ void issue(Core& core, const Multiply& multiply) {
   report_access(core, Use::Read, b_scales);
   report_access(core, Use::Read, multiply.start == Multiply::Start::Accumulator ? c : bias);
   report_access(core, Use::Write, c);
-  const std::int64_t used_depth = multiply.is_int4 || is_pair(multiply.input) ? divide_up(k, 2) : k;
   report_flow(core, c, a.part(0, 0, a.rows, used_depth), Reach::Row);
   report_flow(core, c, b.part(0, 0, multiply.is_sparse ? used_depth / 2 : used_depth, cols), Reach::Column);
   report_flow(core, c, multiply.start == Multiply::Start::Accumulator ? c : bias);

@@ -101,7 +101,7 @@ void OpReporter::report_transfer(const Op& op) {
 bool OpReporter::repeats(Pipe pipe, const Operands& operands) {
   if (!skips_data_ || gives_details_ || core_.queues || core_.has_language_state()) return false;
   core_.note_work(pipe);
-  // What L0's readers are held to must be the same too.
+  // The pitches that check_pitch expects in L0 must be the same too.
   const auto& [a, b, c, d, e, f, g] = operands;
   const Memo<9>::Key key{site_, core_.cube.changes(), a, b, c, d, e, f, g};
   if ((repeated_form_ = instructions_.find(key)) != 0) [[likely]]

@@ -67,7 +67,7 @@ class OpReporter {
 
   /// The scalar unit loads or stores in a tile.
   void note_tile_access(const void* site);
-  /// Call it before an event that the model takes as it is. That one is of the current call unless it has a site.
+  /// Reports all that is pending, before an event that is no op. `needs_call` if that event has no site of its own.
   void catch_up(bool needs_call);
 
   void note_use(isa::Space space, std::int64_t begin, std::int64_t end);
@@ -131,7 +131,7 @@ class OpReporter {
   const std::atomic<bool>& wants_details_;
   bool gives_details_;
   bool skips_data_;
-  bool is_new_instruction_ = false;  // to `repeats`
+  bool is_new_instruction_ = false;  // `repeats` has not seen the current one before
   std::uint32_t repeated_form_ = 0;  // in place of a step
   std::uint32_t forms_given_ = 0;
   Memo<5> forms_;

@@ -38,7 +38,7 @@ events::Access access_of(Core& core, Use use, const Region& region);
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest = 0,
                    events::Role role = events::Role::Operand);
 void prepare_access(Core& core, Use use, const Region& region);
-/// For the checker alone.
+/// Reports a write that only the checker hears of, such as padding.
 void report_aside(Core& core, events::Role role, const Region& region);
 /// Reads of `piece` bytes at each of the offsets into a row of bytes, in as few runs as cover exactly them.
 void report_scattered_reads(Core& core, const Region& bytes, std::vector<std::int64_t> offsets, std::int64_t piece);

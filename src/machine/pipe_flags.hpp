@@ -9,7 +9,7 @@ namespace tilepod::machine {
 
 class PipeFlags {
  public:
-  /// That programs have. One more stands for the flags that a compiler or the hardware adds.
+  /// The ids that programs have. One more stands for the flags that a compiler or the hardware adds.
   static constexpr int kIds = 8;
   static constexpr int kPipes = 7;
 

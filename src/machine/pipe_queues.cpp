@@ -182,7 +182,7 @@ void PipeQueues::run_old_entries() {
   tidy();
 }
 
-/// One without a set, if there is such a one.
+/// Of the waits that hold up a pipe, the earliest without a set, or else the earliest.
 const PipeQueues::Entry* PipeQueues::first_wait() const {
   const Entry* first = nullptr;
   const auto order_of = [](const Entry& wait) { return std::pair(wait.is_paired, wait.number); };

@@ -29,7 +29,7 @@ class PipeQueues {
   /// Without a `pace`, everything runs as soon as it can.
   PipeQueues(Core& core, Pace* pace) : core_(core), pace_(pace) {}
 
-  /// While it is, flags and barriers are the steps of a running instruction, and in order by themselves.
+  /// Whether an entry is running. Flags and barriers are then steps inside it, and are not queued.
   bool is_running() const { return running_ != nullptr; }
   bool holds_back(isa::Pipe pipe) const {
     return !is_running() && pipe != isa::Pipe::S && (pace_ != nullptr || !queue_of(pipe).empty());
@@ -45,10 +45,11 @@ class PipeQueues {
   void push_set(const events::Flag& set, int count);
   void push_wait(const events::Flag& wait, int count);
 
-  /// These hold the scalar unit until a pipe is empty, or all are. `at` says where, if that is for ever.
+  /// Holds the scalar unit until a pipe is empty, or all are. `at` names the place, for the report of a deadlock.
   void drain(isa::Pipe pipe, const char* at);
-  /// These run what they can.
+  /// Runs all that can run.
   void catch_up();
+  /// Runs each pipe up to its last entry that other cores can see, as far as it can.
   void publish();
   /// Runs what was there at the last call, so that nothing waits for ever.
   void run_old_entries();

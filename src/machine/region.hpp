@@ -20,7 +20,7 @@ struct Region {
 
   /// Row-major, with the extents of `shape`.
   static Region packed(std::byte* data, const Region& shape, ElementType element) {
-    const auto size = static_cast<std::int64_t>(size_of(element));
+    const std::int64_t size = bytes_of(element);
     return {{data, {shape.cols * size}, {size}}, shape.rows, shape.cols, element, isa::Space::Global};
   }
 
@@ -31,10 +31,7 @@ struct Region {
     return {view.from(row, col), part_rows, part_cols, element, space, buffer, core};
   }
   Region transposed() const { return {view.transposed(), cols, rows, element, space, buffer, core}; }
-  bool has_plain_rows() const {
-    return view.rows.fractal == simd::Axis::kNoFractals && view.cols.fractal == simd::Axis::kNoFractals &&
-           view.cols.stride == static_cast<std::int64_t>(size_of(element));
-  }
+  bool has_plain_rows() const { return view.has_plain_rows(bytes_of(element)); }
 
   bool is_one_run() const { return has_plain_rows() && (rows == 1 || view.rows.stride == cols * view.cols.stride); }
 
@@ -47,7 +44,7 @@ struct Region {
   /// From the lowest byte to the highest.
   Span span() const {
     if (has_plain_rows() && view.rows.stride >= 0) {
-      std::byte* const first = view.data + view.rows.first * view.rows.stride + view.cols.first * view.cols.stride;
+      std::byte* const first = view.plain_start();
       return {first, first + (rows - 1) * view.rows.stride + cols * view.cols.stride};
     }
     const std::int64_t top = view.rows.offset(0), bottom = view.rows.offset(rows - 1);

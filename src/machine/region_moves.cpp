@@ -77,7 +77,7 @@ bool is_streamed(const Region& global, const Region& tile) {
 }
 
 void exchange(const Region& remote, const Region& local, Verb verb) {
-  const auto size = static_cast<std::int64_t>(size_of(remote.element));
+  const std::int64_t size = bytes_of(remote.element);
   fabric::RemoteAccess access(*remote.buffer, verb, remote.element);
   // Not a thread's scratch, since the core may wake on another.
   std::shared_ptr<std::byte[]> room;

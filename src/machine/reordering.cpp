@@ -15,7 +15,7 @@ Pace::Pace(std::uint64_t seed, std::uint64_t core)
       transfers_overtake_(seed % 8 >= 4),
       loses_second_sets_(seed % 2 == 1),
       random_(events::key_of(seed, core)) {
-  // Those that share a seed are on different kinds of core.
+  // Pipes that run early under the same seed belong to different kinds of core.
   const std::array<unsigned, 4> in_turn = {bit_of_pipe(Pipe::Mte2), bit_of_pipe(Pipe::V) | bit_of_pipe(Pipe::M),
                                            bit_of_pipe(Pipe::Mte3) | bit_of_pipe(Pipe::Fix), bit_of_pipe(Pipe::Mte1)};
   if (seed % 8 < in_turn.size()) early_pipes_ = in_turn[seed % 8];

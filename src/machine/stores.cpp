@@ -39,10 +39,10 @@ void store_atomically(Core& core, const Region& given, const Region& stored, boo
     core.fail("the atomic mode is for {}, but the result is {}", name_of(element), name_of(given.element));
   const Region dst = retyped(core, given, element);
   const Region src = is_converted ? stored : retyped(core, stored, element);
-  const bool adds = static_cast<isa::Combination>(registers[Register::AtomicOperation]) == isa::Combination::Add;
-  report_access(core, Use::AtomicAdd, dst, adds ? addends_of(core, src, element) : 0);
+  const auto how = static_cast<isa::Combination>(registers[Register::AtomicOperation]);
+  report_access(core, Use::AtomicAdd, dst, how == isa::Combination::Add ? addends_of(core, src, element) : 0);
   const OverflowWatch overflow(core, dst, {src, dst});
-  combine_into_region(static_cast<isa::Combination>(registers[Register::AtomicOperation]), dst, src, rectifies);
+  combine_into_region(how, dst, src, rectifies);
   overflow.check();
 }
 

@@ -5,7 +5,7 @@
 
 namespace tilepod::machine {
 
-/// It may hold more than was added.
+/// Beyond a few spans it joins the nearest, so it may hold more than was added.
 class TouchedBytes {
  public:
   using Span = Region::Span;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "events/mix.hpp"
 #include "machine/arithmetic.hpp"
@@ -30,7 +29,7 @@ std::span<const float> as_floats(const Region& region, Scratch& scratch) {
 /// Shows `visit` the region's bytes, row by row.
 template <typename Visit>
 void for_each_row(const Region& region, bool joins_rows, Visit visit) {
-  const auto size = static_cast<std::int64_t>(size_of(region.element));
+  const std::int64_t size = bytes_of(region.element);
   const std::int64_t row_bytes = region.cols * size;
   std::vector<std::byte> gathered(region.has_plain_rows() ? 0 : region.bytes());
   Region rows = region;

@@ -65,7 +65,7 @@ class Actor {
   /// Puts it in front of the latest Step, whose Accesses are still coming.
   void emit_before_step(const events::Event& event);
   void emit_text(std::string_view text);
-  /// For the checker.
+  /// Tells the checker of a mistake.
   void emit_problem(const events::Call& call, const events::Violation& violation, events::Severity severity,
                     isa::Pipe pipe = isa::Pipe::S);
   /// The hook comes before the store, so its value is read at the next event.
@@ -73,11 +73,11 @@ class Actor {
   void flush_events();
   bool is_checked() const { return is_observed_ && is_checked_; }
   bool is_timed() const { return is_observed_ && is_timed_; }
-  /// It then takes turns, but nobody listens.
+  /// Under --reorder an actor takes turns, but nobody listens.
   bool is_reordered() const { return is_observed_ && is_reordered_; }
-  /// For a host or a stream in modelled time, in nanoseconds. It takes no turn.
+  /// The modelled time of a host or a stream, in nanoseconds. It takes no turn.
   std::int64_t ask_clock(bool follows_other_hosts = false);
-  /// For a host in a checked job.
+  /// For a host in a checked job: the errors since it last asked.
   std::string ask_new_errors();
 
   /// Returns once the wait has been seen to be over. In an observed job the actor then has the turn: nothing else in
@@ -105,7 +105,7 @@ class Actor {
   }
   /// Before the first plain store since the last turn, which may be to a flag.
   void let_polls_go_first(events::Precedence write = events::Precedence::Write);
-  /// For an actor that another started in its turn.
+  /// Waits until the open round of turns is over. An actor that another started in its turn calls this first.
   void let_round_end();
   bool has_turn() const { return has_turn_; }
 
@@ -115,7 +115,7 @@ class Actor {
 
  protected:
   const void* team_ = nullptr;
-  /// It then goes on in its turn until it has to wait, or leaves it.
+  /// If set, `end_turn` does nothing: the actor keeps its turn until it has to wait, or calls `leave_turn`.
   bool keeps_turns_ = false;
 
   /// Hands the actor to the scheduler until `resume`.
@@ -139,7 +139,7 @@ class Actor {
   const Wait& current_wait() const { return *wait_; }
   /// The next plain store asks for a turn again.
   void forget_stores() { has_stored_since_turn_ = false; }
-  /// Of each call and each plain access from now on, as far as a trace can hold them.
+  /// From now on, logs the callers of each call and each plain access, as far as a trace can hold them.
   void report_callers() { callers_left_ = events::kMostTracedItems; }
   void stop_reporting() { is_observed_ = false; }
 

@@ -1,7 +1,6 @@
 // One NPU: its cores, streams and memory.
 #pragma once
 
-#include <deque>
 #include <list>
 #include <memory>
 #include <mutex>

@@ -15,6 +15,7 @@ class HostThread : public Actor {
   std::string name() const override { return "host"; }
   bool is_resumed() const { return is_resumed_; }
   pid_t thread() const { return thread_; }
+  /// Whether this is the main thread, and no other thread that has called the runtime is alive.
   bool has_outlived_other_hosts() const;
 
   /// Null until the thread has chosen one.

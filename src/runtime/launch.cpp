@@ -11,7 +11,7 @@
 namespace tilepod::runtime {
 namespace {
 
-/// So that a launch copies no strings.
+/// Compares keys as views, so that a launch copies no strings.
 struct ByViews {
   using is_transparent = void;
   using Key = std::tuple<std::string_view, std::string_view, entry::CoreKind>;

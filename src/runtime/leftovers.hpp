@@ -12,7 +12,7 @@
 namespace tilepod::runtime {
 
 struct LeftRegisters {
-  std::array<std::uint64_t, 5> values;  // the first of isa::Register
+  std::array<std::uint64_t, 5> values;  // of the first five isa::Registers, which outlive a kernel
   std::string kernel;
 };
 

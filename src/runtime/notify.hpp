@@ -11,7 +11,7 @@ namespace tilepod::runtime {
 struct Notify {
   explicit Notify(std::uint64_t unique_in_job) : name(unique_in_job) {}
 
-  /// Of the message that the nth record is.
+  /// The key of the events::Message that stands for the nth record.
   std::uint64_t key_of(std::uint64_t record) const { return events::key_of(name, record); }
 
   std::uint64_t name;

@@ -25,7 +25,7 @@ class PageGuards {
   /// Around each task of any stream.
   void begin_task();
   void end_task();
-  /// `use` is the stream's. It returns a ticket for the end.
+  /// `use` is what the stream does with the bytes. Returns a ticket for `end_copy`.
   std::uint64_t begin_copy(const fabric::Buffer& pinned, std::span<std::byte> bytes, events::Use use);
   void end_copy(const fabric::Buffer& pinned, std::uint64_t ticket);
 

@@ -1,10 +1,8 @@
 #include "runtime/pod.hpp"
 
-#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "runtime/supervision.hpp"
 #include "simd/dispatch.hpp"

@@ -97,8 +97,8 @@ class PollSet {
   std::uint32_t free_rereads_ = kFirstAllowance;
   std::uint32_t allowance_ = kFirstAllowance;  // re-reads of one word before the core parks
   std::uint32_t burst_ = kFirstAllowance;
-  std::uint32_t sweeps_ = 0;  // that have taken a turn of their own
-  std::uint32_t trust_ = 0;
+  std::uint32_t sweeps_ = 0;              // that have taken a turn of their own
+  std::uint32_t trust_ = 0;               // reads that may skip their turn; it grows while turns change nothing
   std::uint32_t reads_without_turn_ = 0;  // that are left
   std::atomic<bool> is_stalled_ = false;
   fabric::Clock::time_point stalled_since_;

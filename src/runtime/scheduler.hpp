@@ -37,7 +37,7 @@ class Scheduler {
   fabric::Member& member() const { return job()->members[slot_]; }
   /// Null unless the job is observed.
   events::Channel* channel() const { return channel_ ? &**channel_ : nullptr; }
-  /// For the process as a whole, in an observed job.
+  /// Reports an event of the process as a whole, in an observed job.
   void emit(const events::Event& event) const;
   PagePool& stacks() { return stacks_; }
 
@@ -85,7 +85,7 @@ class Scheduler {
   void note_progress() { made_progress_.store(true, std::memory_order_relaxed); }
 
   // For actors.
-  /// In modelled time: a write that others may wait for, and for which they are not rung.
+  /// In modelled time, notes a write that others may wait for, but that rings no doorbell.
   void note_silent_store() { has_acted_silently_.store(true, std::memory_order_relaxed); }
   void make_runnable(Fiber& fiber);
   /// Registers the calling thread as waiting, until the actor is resumed or `withdraw_host` is called.
@@ -115,7 +115,7 @@ class Scheduler {
   void serve_turn();
   void declare_idle(std::uint64_t epoch, std::uint64_t silent_changes);
   bool hosts_are_idle();
-  /// Whether there is any.
+  /// Puts the actors that want a turn and can go on onto the job's board. Returns whether there is any.
   bool list_turn_requests();
 
   const Settings& settings_;

@@ -29,8 +29,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::uint64_t tasks_queued() const { return queued_; }
   bool has_finished(std::uint64_t task) const { return finished_ >= task; }
 
-  /// Listeners keep what they know of a stream until its handle, and every wait that another stream has queued for it,
-  /// is released. `retain` is false once they have forgotten it. Call both others with the turn.
+  /// Listeners remember a stream for as long as it has holders: its handle, and each wait that another stream has
+  /// queued for it. `retain` adds one, and fails once there is none. `release` and `note_awaited` need the turn.
   bool retain();
   void release(Actor& actor);
   void note_awaited(Actor& actor, std::uint64_t task) const;

@@ -12,7 +12,7 @@ namespace tilepod::runtime {
 
 inline constexpr std::array kCrashSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
 
-/// Once the pod is there.
+/// Called once the pod has started.
 void start_supervision();
 /// Crashes outside blocks go to the program's handler if it has one, and otherwise get their line too.
 void catch_crashes_on_this_thread();

@@ -4,12 +4,13 @@
 #include <bit>
 #include <cstring>
 
+#include "tilepod/isa/units.hpp"
+
 namespace tilepod::simd {
 namespace {
 
+using isa::lowest_bits;
 using Bits = std::uint64_t;
-
-constexpr Bits low_mask(int bits) { return bits >= 64 ? ~Bits{0} : (Bits{1} << bits) - 1; }
 
 struct Format {
   int bits;
@@ -18,7 +19,7 @@ struct Format {
 
   bool is_float() const { return fraction_bits != 0; }
   Bits sign_bit() const { return Bits{1} << (bits - 1); }
-  Bits infinity() const { return low_mask(bits - 1) & ~low_mask(fraction_bits); }
+  Bits infinity() const { return lowest_bits(bits - 1) & ~lowest_bits(fraction_bits); }
   /// The exponent of a subnormal's last place.
   int least_exponent() const { return 2 - (1 << (bits - fraction_bits - 2)) - fraction_bits; }
 };
@@ -41,8 +42,8 @@ struct Number {
 
 Number decode(const Format& format, Bits bits) {
   const bool negative = format.is_signed && (bits & format.sign_bit()) != 0;
-  if (!format.is_float()) return {Kind::Finite, negative, negative ? -bits & low_mask(format.bits) : bits, 0};
-  const Bits fraction = bits & low_mask(format.fraction_bits);
+  if (!format.is_float()) return {Kind::Finite, negative, negative ? -bits & lowest_bits(format.bits) : bits, 0};
+  const Bits fraction = bits & lowest_bits(format.fraction_bits);
   const Bits exponent_field = bits & format.infinity();
   if (exponent_field == format.infinity()) return {fraction == 0 ? Kind::Infinite : Kind::NotANumber, negative, 0, 0};
   if (exponent_field == 0) return {Kind::Finite, negative, fraction, format.least_exponent()};
@@ -57,7 +58,7 @@ Bits round_to_unit(const Number& number, int unit_exponent, Rounding rounding) {
   // Only a float's 24 bits are ever shifted this far, and then they are all below one half.
   const int shift = std::min(unit_exponent - number.exponent, 63);
   const Bits kept = number.magnitude >> shift;
-  const Bits dropped = number.magnitude & low_mask(shift);
+  const Bits dropped = number.magnitude & lowest_bits(shift);
   const Bits half = Bits{1} << (shift - 1);
   switch (rounding) {
     case Rounding::NearestEven:
@@ -86,7 +87,7 @@ Bits encode_integer(const Format& format, const Number& number, const Conversion
   Bits magnitude = round_to_unit(number, 0, conversion.rounding);
   if (conversion.saturate) {
     const Bits most_negative = format.is_signed ? format.sign_bit() : 0;
-    const Bits limit = number.negative ? most_negative : low_mask(format.bits - format.is_signed);
+    const Bits limit = number.negative ? most_negative : lowest_bits(format.bits - format.is_signed);
     const bool huge = number.kind == Kind::Infinite || exponent_above(number) > 64;
     magnitude = huge ? limit : std::min(magnitude, limit);
   }

@@ -170,15 +170,6 @@ HWY_NOINLINE void copy_any(const MatrixView& dst, const MatrixView& src, std::in
   }
 }
 
-HWY_INLINE bool has_plain_rows(const MatrixView& view, std::int64_t element_bytes) {
-  return view.rows.fractal == Axis::kNoFractals && view.cols.fractal == Axis::kNoFractals &&
-         view.cols.stride == element_bytes;
-}
-
-HWY_INLINE std::byte* plain_start(const MatrixView& view) {
-  return view.data + view.rows.first * view.rows.stride + view.cols.first * view.cols.stride;
-}
-
 }  // namespace
 
 /// The CPU fetches ahead within each page, so a few pages at once keep more lines in flight than memcpy does.
@@ -202,14 +193,14 @@ void copy_uncached(std::byte* dst, const std::byte* src, std::int64_t bytes) {
 void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows, std::int64_t cols,
                  std::size_t element_bytes) {
   if (rows <= 0 || cols <= 0) return;
-  if (!has_plain_rows(dst, element_bytes) || !has_plain_rows(src, element_bytes)) {
+  if (!dst.has_plain_rows(element_bytes) || !src.has_plain_rows(element_bytes)) {
     return copy_any(dst, src, rows, cols, element_bytes);
   }
   // Most small copies are of plain rows, and cutting their axes into spans would cost more than moving them.
   std::int64_t piece_bytes = cols * element_bytes;
   Loop down{rows, dst.rows.stride, src.rows.stride};
   absorb(down, piece_bytes);
-  copy_grid(plain_start(dst), plain_start(src), down, {1, 0, 0}, piece_bytes);
+  copy_grid(dst.plain_start(), src.plain_start(), down, {1, 0, 0}, piece_bytes);
 }
 
 }  // namespace tilepod::simd::HWY_NAMESPACE

@@ -12,7 +12,7 @@ void copy_matrix(const MatrixView& dst, const MatrixView& src, std::int64_t rows
 
 inline constexpr std::int64_t kPageBytes = 4096;
 
-/// Of a page or more, where one side is unlikely to be in a cache.
+/// A memcpy for a page or more, where one side is unlikely to be in a cache.
 void copy_uncached(std::byte* dst, const std::byte* src, std::int64_t bytes);
 
 }  // namespace tilepod::simd

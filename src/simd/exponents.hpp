@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "simd/elementwise.hpp"
+#include "tilepod/isa/element.hpp"
 
 namespace tilepod::simd {
 

@@ -17,7 +17,7 @@ struct FractalSource {
     const MatrixView lines{const_cast<std::byte*>(first), {pitch}, {element_bytes}};
     return is_turned() ? lines.transposed() : lines;
   }
-  /// Unless it is turned.
+  /// The blocks from `block` on. Only for a fractal that is not turned.
   FractalSource from_block(std::int64_t block) const { return {first + block * pitch, pitch, 0}; }
 };
 

@@ -10,7 +10,7 @@ namespace tilepod::simd {
 class Prefetch {
  public:
   Prefetch() = default;
-  /// It is done after `advances`.
+  /// All runs have been fetched after `advances` calls of `advance`.
   Prefetch(std::uintptr_t first, std::int64_t run_bytes, std::int64_t runs, std::int64_t pitch, std::int64_t advances)
       : run_(first & -kLineBytes),
         run_bytes_(run_bytes + static_cast<std::int64_t>((first | pitch) % kLineBytes != 0 ? kLineBytes - 1 : 0)),

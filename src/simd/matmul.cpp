@@ -27,7 +27,7 @@ Panels& thread_panels() {
   return *panels;
 }
 
-/// Adds those of `before` that are subnormal.
+/// Adds the subnormal lanes of `before`, which the instruction has taken for zero.
 HWY_INLINE Floats with_subnormals(Floats sums, Words before) {
   const auto is_subnormal = hn::RebindMask(kFloats, (before & hn::Set(kWords, 0x7f800000)) == hn::Zero(kWords));
   return hn::IfThenElse(is_subnormal, sums + hn::BitCast(kFloats, before), sums);
@@ -97,7 +97,7 @@ void multiply_panel(const Product& product, const Slice& slice, std::int64_t fir
   }
 }
 
-/// Of `rows` rows over `fractals` fractals, which are taken to go on as `like` does.
+/// Fetches `rows` rows over `fractals` fractals from `first` on, with the pitch and the direction of `like`.
 template <class T>
 Prefetch prefetch_of(std::uintptr_t first, const FractalSource& like, std::int64_t rows, std::int64_t fractals,
                      std::int64_t advances) {

@@ -18,6 +18,12 @@ struct MatrixView {
   constexpr std::byte* at(std::int64_t row, std::int64_t col) const {
     return data + rows.offset(row) + cols.offset(col);
   }
+  /// Whether it has no fractals, and the elements of a row are neighbours.
+  constexpr bool has_plain_rows(std::int64_t element_bytes) const {
+    return rows.fractal == Axis::kNoFractals && cols.fractal == Axis::kNoFractals && cols.stride == element_bytes;
+  }
+  /// `at(0, 0)`, for a view without fractals.
+  constexpr std::byte* plain_start() const { return data + rows.first * rows.stride + cols.first * cols.stride; }
   constexpr MatrixView transposed() const { return {data, cols, rows}; }
   constexpr MatrixView from(std::int64_t row, std::int64_t col) const {
     MatrixView moved = *this;

@@ -1,9 +1,6 @@
 // A group is sorted by counting, for all its records at once, how many others come before each.
 #include "simd/sort.hpp"
 
-#include <algorithm>
-#include <cstring>
-
 #include "simd/per_target.hpp"
 
 #undef HWY_TARGET_INCLUDE

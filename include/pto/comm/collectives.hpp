@@ -36,8 +36,7 @@ namespace pto::comm {
 
 // The three differ only in the runtime function that they call. Each has a one-tile and a ping-pong form.
 #define TILEPOD_COLLECTIVE(NAME, function)                                                                             \
-  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,                   \
-            typename... Events, pto_detail::IfEvents<Events...> = 0>                                                   \
+  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData, TILEPOD_EVENTS>   \
   TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, pto_detail::Operand<Local> local, TileData& tile, \
                                   pto_detail::Operand<Events>... events) {                                             \
     pto_detail::check_transfer<Local, Entry, TileData>();                                                              \
@@ -45,8 +44,7 @@ namespace pto::comm {
     tilepod::front::function(pto_detail::describe_group<kEngine>(group), local.describe(), pto_detail::Lent(tile));    \
     return {};                                                                                                         \
   }                                                                                                                    \
-  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData,                   \
-            typename... Events, pto_detail::IfEvents<Events...> = 0>                                                   \
+  template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Local, typename TileData, TILEPOD_EVENTS>   \
   TILEPOD_INLINE RecordEvent NAME(const ParallelGroup<Entry>& group, pto_detail::Operand<Local> local, TileData& ping, \
                                   TileData& pong, pto_detail::Operand<Events>... events) {                             \
     pto_detail::check_transfer<Local, Entry, TileData>();                                                              \
@@ -62,8 +60,7 @@ TILEPOD_COLLECTIVE(TBROADCAST, broadcast)
 // NOLINTEND(bugprone-macro-parentheses)
 #undef TILEPOD_COLLECTIVE
 
-template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, typename... Events,
-          pto_detail::IfEvents<Events...> = 0>
+template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, pto_detail::Operand<Dst> dst,
                                    TileData& accumulator, TileData& received, ReduceOp op,
                                    pto_detail::Operand<Events>... events) {
@@ -71,8 +68,7 @@ TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, pto_detail
   return pto_detail::reduce<kEngine>(group, dst, accumulator, pto_detail::Lent(received), op);
 }
 
-template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, typename... Events,
-          pto_detail::IfEvents<Events...> = 0>
+template <CollEngine kEngine = CollEngine::AIV, typename Entry, typename Dst, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TREDUCE(const ParallelGroup<Entry>& group, pto_detail::Operand<Dst> dst,
                                    TileData& accumulator, TileData& ping, TileData& pong, ReduceOp op,
                                    pto_detail::Operand<Events>... events) {

@@ -20,7 +20,7 @@ constexpr void check_signal() {
 
 namespace pto::comm {
 
-template <typename Signals, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename Signals, TILEPOD_EVENTS>
 TILEPOD_INLINE void TNOTIFY(pto_detail::Operand<Signals> signal, std::int32_t value, NotifyOp op,
                             pto_detail::Operand<Events>... events) {
   pto_detail::check_signal<Signals>();
@@ -28,7 +28,7 @@ TILEPOD_INLINE void TNOTIFY(pto_detail::Operand<Signals> signal, std::int32_t va
   tilepod::front::notify(static_cast<std::int32_t*>(signal.describe().data), value, op == NotifyOp::AtomicAdd);
 }
 
-template <typename Signals, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename Signals, TILEPOD_EVENTS>
 TILEPOD_INLINE void TWAIT(pto_detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
                           pto_detail::Operand<Events>... events) {
   pto_detail::check_signal<Signals>();
@@ -36,7 +36,7 @@ TILEPOD_INLINE void TWAIT(pto_detail::Operand<Signals> signals, std::int32_t val
   tilepod::front::wait(signals.describe(), value, static_cast<tilepod::isa::Comparison>(comparison));
 }
 
-template <typename Signals, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename Signals, TILEPOD_EVENTS>
 TILEPOD_INLINE bool TTEST(pto_detail::Operand<Signals> signals, std::int32_t value, WaitCmp comparison,
                           pto_detail::Operand<Events>... events) {
   pto_detail::check_signal<Signals>();

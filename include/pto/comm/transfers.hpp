@@ -5,8 +5,7 @@
 
 namespace pto::comm {
 
-template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
-          typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& tile,
                                 pto_detail::Operand<Events>... events) {
   pto_detail::check_transfer<Dst, Src, TileData>();
@@ -17,7 +16,7 @@ TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operan
   return {};
 }
 
-template <typename Dst, typename Src, typename TileData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename Dst, typename Src, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& tile,
                                 AtomicType atomic, pto_detail::Operand<Events>... events) {
   pto_detail::check_transfer<Dst, Src, TileData>();
@@ -28,8 +27,7 @@ TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operan
   return {};
 }
 
-template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData,
-          typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <AtomicType kAtomic = AtomicType::AtomicNone, typename Dst, typename Src, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& ping,
                                 TileData& pong, pto_detail::Operand<Events>... events) {
   pto_detail::check_transfer<Dst, Src, TileData>();
@@ -40,7 +38,7 @@ TILEPOD_INLINE RecordEvent TPUT(pto_detail::Operand<Dst> dst, pto_detail::Operan
   return {};
 }
 
-template <typename Dst, typename Src, typename TileData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename Dst, typename Src, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TGET(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& tile,
                                 pto_detail::Operand<Events>... events) {
   pto_detail::check_transfer<Dst, Src, TileData>();
@@ -49,7 +47,7 @@ TILEPOD_INLINE RecordEvent TGET(pto_detail::Operand<Dst> dst, pto_detail::Operan
   return {};
 }
 
-template <typename Dst, typename Src, typename TileData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename Dst, typename Src, typename TileData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TGET(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src, TileData& ping,
                                 TileData& pong, pto_detail::Operand<Events>... events) {
   pto_detail::check_transfer<Dst, Src, TileData>();

@@ -36,9 +36,7 @@ template <typename T>
 using Operand = const T&;
 #endif
 
-/// Delays a static_assert until its template is used.
-template <typename...>
-inline constexpr bool kNever = false;
+/// kIsA5, for a static_assert that must wait until its template is used.
 template <typename...>
 inline constexpr bool kIsOnA5 = kIsA5;
 

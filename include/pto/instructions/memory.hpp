@@ -80,7 +80,7 @@ TILEPOD_INLINE void TASSIGN(TileData& tile) {
   TASSIGN(tile, kOffset);
 }
 
-template <typename TileData, typename GlobalData, typename... Events, pto_detail::IfEvents<Events...> = 0>
+template <typename TileData, typename GlobalData, TILEPOD_EVENTS>
 TILEPOD_INLINE RecordEvent TLOAD(TileData& dst, pto_detail::Operand<GlobalData> src,
                                  pto_detail::Operand<Events>... events) {
   static_assert((pto_detail::kIsTile<TileData> || is_conv_tile_v<TileData>)&&pto_detail::kIsTensor<GlobalData>,

@@ -37,11 +37,11 @@ TILEPOD_INLINE void copy_cbuf_to_bt(volatile void* dst, const volatile void* src
                                     RawField length, RawField src_gap, RawField dst_gap) {
   copy_cbuf_to_bt(reinterpret_cast<uint64_t>(dst), src, widens, count, length, src_gap, dst_gap);
 }
-/// Here they count 128 bytes.
+/// The length and the destination's gap count 128 bytes.
 void copy_cbuf_to_fbuf(volatile void* dst, const volatile void* src, RawField count, RawField length, RawField src_gap,
                        RawField dst_gap);
 
-/// These count fractals.
+/// The length and the gap of these fills count fractals.
 TILEPOD_FILL(create_ca_matrix, L0A)
 TILEPOD_FILL(create_cb_matrix, L0B)
 

@@ -21,7 +21,7 @@ int64_t get_sys_cnt();
 [[noreturn]] void trap();
 [[noreturn]] void trap_with(const char* cause);
 
-/// Writes back and drops the cached copy of global memory. Those of CACHELINE_UB and CACHELINE_ATOMIC are others.
+/// Writes back and drops the cached copy of global memory. CACHELINE_UB and CACHELINE_ATOMIC do nothing here.
 void dcci(const volatile void* address, uint64_t extent, uint64_t target = CACHELINE_OUT);
 /// Waits for the scalar unit's own accesses, and cleans no line.
 void dsb(mem_dsb_t kind);

@@ -34,7 +34,7 @@ constexpr float tapered_magnitude(int code) {
 /// 0 for the type without a sign.
 constexpr int sign_bit_of(ElementType type) { return type == ElementType::F8E8M0 ? 0 : is_pair(type) ? 8 : 128; }
 
-/// Of a pair, it takes one half.
+/// For a pair of 4-bit floats, `code` is one of the two.
 constexpr float value_of_code(ElementType type, int code) {
   constexpr float kNan = __builtin_nanf("");
   constexpr float kInfinity = __builtin_inff();

@@ -31,13 +31,17 @@ struct TurnPairs {
   std::int64_t cols;  // in bytes
 };
 
-/// Of L1, L0A or L0B.
+/// Sets each element of a matrix in L1, L0A or L0B to `bits`.
 struct Fill {
   Operand dst;
   std::int64_t rows;
   std::int64_t cols;
   std::uint64_t bits;
 };
+
+/// How many fractals make a square of elements this wide, or 1 for 0 bits. A square of 32-bit elements is two fractals
+/// side by side. In any other they lie one below the other.
+constexpr std::int64_t fractals_in_square(int bits) { return bits == 0 || bits == 16 ? 1 : bits == 4 ? 4 : 2; }
 
 /// Each repeat moves one fractal, or turns the fewest that make a square. Pitches are in bytes.
 struct LoadFractals {

@@ -37,6 +37,9 @@ enum class Register : std::uint8_t {
 
 inline constexpr int kRegisters = static_cast<int>(Register::BlockAddresses) + 64;
 
+/// Register::FixpipeTables gives the address of a table of scales in units of this many bytes.
+inline constexpr std::int64_t kScaleTableUnit = 128;
+
 enum ControlBit : std::uint64_t {
   kHf32 = std::uint64_t{1} << 46,
   kHf32TiesAway = std::uint64_t{1} << 47,

@@ -21,7 +21,7 @@ struct Fence {
   Origin origin = Origin::Instruction;
 };
 
-/// Up to 8 bytes, past the cache.
+/// This and StoreWord move up to 8 bytes, past the cache.
 struct LoadWord {
   const void* address;
   std::size_t bytes;
@@ -33,7 +33,7 @@ struct StoreWord {
   std::uint64_t value;
 };
 
-/// Gives the old value.
+/// Adds atomically, and gives the old value.
 struct AddToWord {
   void* address;
   ElementType element;
@@ -76,7 +76,7 @@ struct TestSignals {
   Comparison comparison;
   std::int32_t value;
   bool waits;
-  int awaited_rank = -1;  // what a deadlock names in place of a word of the library's own
+  int awaited_rank = -1;  // if set, a deadlock's report names this rank instead of the word
 };
 
 /// Hands bytes of global memory to a DMA engine. Only AwaitDma orders the copy before anything.

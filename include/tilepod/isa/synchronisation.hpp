@@ -52,7 +52,7 @@ struct CoreBarrier {
   CoreSet set;
   std::int32_t* counter = nullptr;  // in global memory; without one the cross-core flags 11 to 14 serve
   std::int32_t cores = 0;           // that take part; 0 for all of the set
-  bool is_polled = false;           // through words that only it looks at, in place of those flags
+  bool is_polled = false;           // the chip polls private words, and leaves those flags alone
   bool drains = true;
 };
 

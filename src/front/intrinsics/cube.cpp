@@ -19,17 +19,14 @@ isa::Unfold::Filter filter_of(const Call& call, RawField taps, bool adds_256, Ra
 template <typename T>
 void multiply(const Call& call, const void* c, const T* a, const T* b, std::array<RawField, 3> extents,
               RawField unit_flag, bool aligns_k, bool from_bias, bool from_zero) {
-  using Start = isa::Multiply::Start;
   const std::int64_t m = call.field("m", extents[0], 12);
   const std::int64_t k = call.field("k", extents[1], 12);
   const std::int64_t n = call.field("n", extents[2], 12);
   if (m * k * n == 0) return;
   call.issue(isa::Multiply{element_behind<T>(), address_of(c), address_of(a), address_of(b), m, k, n,
-                           from_zero   ? Start::Zero
-                           : from_bias ? Start::Bias
-                                       : Start::Accumulator,
-                           address_of(c) >> 32, isa::UnitFlag(call.field("the unit flag", unit_flag, 2)), aligns_k,
-                           m == 1, std::is_void_v<T>});
+                           start_of_product(from_zero, from_bias), address_of(c) >> 32,
+                           isa::UnitFlag(call.field("the unit flag", unit_flag, 2)), aligns_k, m == 1,
+                           std::is_void_v<T>});
 }
 
 FixpipeFields unpacked(uint64_t shape, uint64_t mode) {
@@ -44,7 +41,7 @@ FixpipeFields unpacked(uint64_t shape, uint64_t mode) {
 void load_fractals(const Call& call, Space to, const void* dst, Space from, const void* src,
                    const FractalFields& given) {
   const int bits = given.transposed_bits;
-  const std::int64_t unit = kFractalBytes * (bits == 0 || bits == 16 ? 1 : bits == 4 ? 4 : 2);
+  const std::int64_t unit = kFractalBytes * isa::fractals_in_square(bits);
   const std::int64_t repeats = call.field("the number of repeats", given.repeats, 8);
   call.issue(isa::LoadFractals{
       to, address_of(dst), from, address_of(src) + call.field("the start", given.start, 16) * unit, repeats,

@@ -44,6 +44,11 @@ void load_fractals(const Call& call, Space to, const void* dst, Space from, cons
                    const FractalFields& given);
 int bits_to_turn(const Call& call, int bits, bool transposes);
 
+constexpr isa::Multiply::Start start_of_product(bool from_zero, bool from_bias) {
+  using enum isa::Multiply::Start;
+  return from_zero ? Zero : from_bias ? Bias : Accumulator;
+}
+
 struct FixpipeFields {
   RawField n, m, dst_pitch, src_pitch, unit_flag, quantisation, relu;
   bool splits_channels, to_rows;

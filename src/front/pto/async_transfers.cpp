@@ -43,6 +43,10 @@ fabric::UrmaWorkspace& urma_workspace(Core& core, const void* address, std::uint
   return workspace;
 }
 
+void check_built(const Core& core, const DmaSession& session) {
+  if (!session.is_built) core.fail("the session was not built, or BuildAsyncSession returned false");
+}
+
 void make_writes_visible(Core& core) {
   issue(core, isa::Barrier{Pipe::All});
   issue(core, isa::CleanCache{nullptr, true});
@@ -145,7 +149,7 @@ bool build_session(DmaSession& session) {
 std::uint64_t post(const TensorRef& dst, const TensorRef& src, const DmaSession& session, std::uint32_t peer,
                    bool is_put, bool is_urma) {
   Core& core = Core::begin(is_put ? "TPUT_ASYNC" : "TGET_ASYNC", TILEPOD_CALLER);
-  if (!session.is_built) core.fail("the session was not built, or BuildAsyncSession returned false");
+  check_built(core, session);
   if (session.is_urma != is_urma) core.fail("the session was built for {}", session.is_urma ? "URMA" : "SDMA");
   check_shape(core, src);
   if (std::ranges::min(src.shape) == 0) return 0;
@@ -185,7 +189,7 @@ std::uint64_t post_prefetch(const TensorRef& src, const DmaSession& session) {
 bool await_post(std::uint64_t handle, const DmaSession& session, bool blocking) {
   Core& core = Core::begin(blocking ? "AsyncEvent::Wait" : "AsyncEvent::Test", TILEPOD_CALLER);
   if (handle == 0) return true;
-  if (!session.is_built) core.fail("the session was not built, or BuildAsyncSession returned false");
+  check_built(core, session);
   const std::uint64_t peer = handle >> kPeerShift;
   const void* queue = session.is_urma ? static_cast<void*>(&urma_workspace(core, session.workspace, peer).posts[peer])
                                       : &sdma_queue(core, session);

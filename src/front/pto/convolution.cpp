@@ -1,6 +1,4 @@
 // The instructions on convolution tiles.
-#include <cstring>
-
 #include "front/pto/images.hpp"
 #include "front/pto/tile_moves.hpp"
 #include "machine/arithmetic.hpp"
@@ -47,7 +45,7 @@ void load_as_it_lies(Core& core, const ConvTileRef& dst, const TensorRef& src) {
 std::int64_t scratch_of_rearrangement(const Images& dst, const Images& src, bool is_3d) {
   const bool makes_blocks = src.first.cols.fractal == isa::Axis::kNoFractals;
   if (!makes_blocks && dst.first.cols.fractal != isa::Axis::kNoFractals) return 0;
-  const std::int64_t group = bytes_of(src.first.element) == 1 ? 32 : 16;
+  const std::int64_t group = rows_turned_at_once(src.first.element);
   const std::int64_t pixels = src.shape[Images::Height] * src.shape[Images::Width];
   if (!makes_blocks) return src.first.cols.fractal * round_up(pixels, group);
   const std::int64_t turned = pixels * round_up(dst.first.cols.fractal, group);
@@ -62,7 +60,7 @@ void load_conv_tile(const ConvTileRef& dst, const TensorRef& src) {
   if (is_left_to_cube_core(core, dst.space)) return;
   core.aim_at(Pipe::Mte2);
   if (dst.layout == src.layout) return load_as_it_lies(core, dst, src);
-  flat(core, dst);
+  flat(core, dst);  // fails if the tile has no address
   const Images from = images_of(core, src);
   const Images to = room_for(core, dst, from);
   const std::int64_t channels = std::min(from.channels, to.channels);
@@ -116,7 +114,7 @@ void rearrange_conv_tile(const ConvTileRef& dst, const ConvTileRef& src, const T
 
 void extract_filters(const TileRef& dst, const ConvTileRef& src, std::int64_t row, std::int64_t col) {
   Core& core = Core::begin("TEXTRACT", TILEPOD_CALLER);
-  const auto filters = static_cast<std::int32_t>(src.dims == 4 ? src.shape[1] * src.shape[2] : src.shape[3]);
+  const auto filters = static_cast<std::int32_t>(filter_count_of(src));
   TileFormat matrix = *dst.format;
   matrix.space = Space::L1;
   matrix.rows = static_cast<std::int32_t>(elements_of(src) / std::max(filters, 1));

@@ -68,7 +68,7 @@ Images filters_of(const Core& core, const ConvTileRef& tile, const Images& sourc
     core.fail("a FRACTAL_Z ConvTile has 4 or 5 dimensions, but this has {}", tile.dims);
   const auto& [groups, batch, depth, height, width] = source.shape;
   const std::int64_t c0 = tile.shape[tile.dims - 1];
-  const std::int64_t filters = tile.dims == 4 ? tile.shape[1] * tile.shape[2] : tile.shape[3];
+  const std::int64_t filters = filter_count_of(tile);
   const std::int64_t blocks = divide_up(source.channels, c0);
   // A load into L1 puts the blocks of channels before the depth, and TTRANS behind it.
   const bool is_loaded = tile.space == Space::L1;

@@ -22,6 +22,10 @@ Images images_of(const Core& core, const ConvTileRef& tile);
 Images filters_of(const Core& core, const ConvTileRef& tile, const Images& source);
 
 std::int64_t elements_of(const ConvTileRef& tile);
+/// How many filters a FRACTAL_Z tile has room for.
+inline std::int64_t filter_count_of(const ConvTileRef& tile) {
+  return tile.dims == 4 ? tile.shape[1] * tile.shape[2] : tile.shape[3];
+}
 
 /// Calls `visit` with the same pixels of both, and their count, for each of `src`'s images or of their lines.
 template <typename Visit>

@@ -6,7 +6,6 @@
 #include "front/pto/tiles.hpp"
 #include "machine/arithmetic.hpp"
 #include "machine/scalar_unit.hpp"
-#include "machine/stores.hpp"
 
 namespace tilepod::front {
 namespace {

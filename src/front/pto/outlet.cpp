@@ -82,10 +82,10 @@ void set_scale_word(std::uint64_t word) {
 }
 
 void set_scale_table(TileRef table) {
-  constexpr std::int64_t kTableUnit = 128;
   Core& core = Core::calling("SET_QUANT_VECTOR", TILEPOD_CALLER);
   const std::int64_t offset = tile_region(core, table, 1, 1).view.data - core.buffer_base(Space::Scaling);
-  issue(core, isa::SetRegister{isa::Register::FixpipeTables, static_cast<std::uint64_t>(offset / kTableUnit) << 8});
+  issue(core,
+        isa::SetRegister{isa::Register::FixpipeTables, static_cast<std::uint64_t>(offset / isa::kScaleTableUnit) << 8});
 }
 
 }  // namespace tilepod::front

@@ -36,8 +36,7 @@ class Placement : public machine::LanguageState {
     auto next = buffer.rooms.begin();
     for (; next != buffer.rooms.end() && offset + bytes > next->offset; ++next)
       offset = round_up(next->offset + next->bytes, unit);
-    // The end of UB is the library's.
-    if (const std::int64_t most = static_cast<std::int64_t>(core_.buffer_bytes(space)) - (8 << 10);
+    if (const std::int64_t most = static_cast<std::int64_t>(core_.buffer_bytes(space)) - kReserveBytes;
         offset + bytes > most) {
       core_.fail(
           Fault::OutOfBounds,

@@ -49,7 +49,7 @@ Chunking::Chunking(Core& core, const TensorRef& shape, const TileRef& tile)
   };
   check_tail(tile.format->rows_are_dynamic, "row", shape_[3], rows_);
   check_tail(tile.format->cols_are_dynamic, "column", shape_[4], cols_);
-  steps_ = {shape_[0], shape_[1], shape_[2], (shape_[3] + rows_ - 1) / rows_, (shape_[4] + cols_ - 1) / cols_};
+  steps_ = {shape_[0], shape_[1], shape_[2], divide_up(shape_[3], rows_), divide_up(shape_[4], cols_)};
   count_ = std::reduce(steps_.begin(), steps_.end(), std::int64_t{1}, std::multiplies());
 }
 

@@ -14,6 +14,12 @@ using machine::Fault;
 using machine::Region;
 using machine::Use;
 
+/// At the end of UB, which the 910's library keeps for itself.
+inline constexpr std::int64_t kReserveBytes = 8 << 10;
+
+/// The 910 transposes this many rows at a time.
+constexpr std::int64_t rows_turned_at_once(ElementType element) { return bytes_of(element) == 1 ? 32 : 16; }
+
 struct Extents {
   std::int64_t rows;
   std::int64_t cols;

@@ -15,7 +15,7 @@ Region blocks_at(Core& core, isa::Address address, std::int64_t pitch, const isa
                  transpose.repeats, isa::kBlockBytes / (takes_half ? 2 : 1), Use::Read);
 }
 
-/// It takes rows of the result that are evenly spaced, as they nearly always are.
+/// Reports the flows of a transposition, if the rows of its result are evenly spaced, as they nearly always are.
 void report_turned_rows(Core& core, std::span<const Region> dst, std::span<const Region> src, ElementType element) {
   const std::int64_t size = bytes_of(element);
   const std::int64_t cols = src[0].cols / size;

@@ -86,7 +86,7 @@ void issue(Core& core, const Reduce& reduce) {
   if (op == simd::BinaryOp::Add && core.is_checked()) core.non_finite.arm(NonFiniteWatch::Kind::Arithmetic);
   Scratch scratch;
   const Region src = repeats.read_all(reduce.src, identity_of(op, reduce.src.element), scratch);
-  // Turned, the CPU's vectors run along the repeats.
+  // Transposed, so that the CPU's vectors run across the repeats.
   const Region values = fold_neighbours(op, scratch.copy_of(src.transposed()), elements / group).transposed();
   if (op == simd::BinaryOp::Add && core.is_checked() && is_finite(src)) report_overflow_in(core, values);
   const bool has_indices = op != simd::BinaryOp::Add && reduce.group == Reduce::Group::Repeat;

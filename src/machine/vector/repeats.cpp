@@ -1,7 +1,5 @@
 #include "machine/vector/repeats.hpp"
 
-#include <bit>
-
 namespace tilepod::machine {
 namespace {
 

@@ -35,7 +35,7 @@ class Repeats {
 
   /// A row for each repeat. 4-bit elements come as bytes.
   Region region(const isa::VectorOperand& operand, const Piece& piece) const;
-  /// Queues the work.
+  /// Begins the step on PIPE_V.
   void step(events::Cost cost = events::Cost::Plain, events::Flow flow = events::Flow::Mixing) const;
   /// Reads all repeats into packed rows. Elements that the mask leaves out get `absent`.
   Region read_all(const isa::VectorOperand& operand, std::uint64_t absent, Scratch& scratch) const;

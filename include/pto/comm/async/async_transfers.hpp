@@ -84,38 +84,34 @@ TILEPOD_INLINE bool BuildAsyncSession(std::uint8_t* workspace, AsyncSession& ses
   return BuildAsyncSession<kEngine>(workspace, 0, session);
 }
 
-template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          pto_detail::IfEvents<Events...> = 0>
+template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE AsyncEvent TPUT_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
                                      const AsyncSession& session, pto_detail::Operand<Events>... events) {
   TSYNC(events...);
   return pto_detail::post<kEngine, true>(dst, src, session, session.state.peer);
 }
 
-template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          pto_detail::IfEvents<Events...> = 0>
+template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE AsyncEvent TGET_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
                                      const AsyncSession& session, pto_detail::Operand<Events>... events) {
   TSYNC(events...);
   return pto_detail::post<kEngine, false>(dst, src, session, session.state.peer);
 }
 
-template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          pto_detail::IfEvents<Events...> = 0>
+template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE AsyncEvent TPUT_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
                                      const AsyncSession& session, std::uint32_t peer,
                                      pto_detail::Operand<Events>... events) {
-  static_assert(pto_detail::kIsA5 || pto_detail::kNever<Dst>, "TPUT_ASYNC: only the 950 takes a peer argument");
+  static_assert(pto_detail::kIsOnA5<Dst>, "TPUT_ASYNC: only the 950 takes a peer argument");
   TSYNC(events...);
   return pto_detail::post<kEngine, true>(dst, src, session, peer);
 }
 
-template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, typename... Events,
-          pto_detail::IfEvents<Events...> = 0>
+template <DmaEngine kEngine = DmaEngine::SDMA, typename Dst, typename Src, TILEPOD_EVENTS>
 TILEPOD_INLINE AsyncEvent TGET_ASYNC(pto_detail::Operand<Dst> dst, pto_detail::Operand<Src> src,
                                      const AsyncSession& session, std::uint32_t peer,
                                      pto_detail::Operand<Events>... events) {
-  static_assert(pto_detail::kIsA5 || pto_detail::kNever<Dst>, "TGET_ASYNC: only the 950 takes a peer argument");
+  static_assert(pto_detail::kIsOnA5<Dst>, "TGET_ASYNC: only the 950 takes a peer argument");
   TSYNC(events...);
   return pto_detail::post<kEngine, false>(dst, src, session, peer);
 }

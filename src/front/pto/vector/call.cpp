@@ -2,13 +2,10 @@
 
 #include <cstring>
 
-#include "front/pto/tiles.hpp"
 #include "machine/value_checks.hpp"
 
 namespace tilepod::front::vector {
 namespace {
-
-constexpr std::int64_t kReserveBytes = 8192;
 
 bool accumulates(VectorOp op) {
   using enum VectorOp;
@@ -137,7 +134,7 @@ Region Call::bytes(int tile, Shape shape, std::int64_t pitch) const {
 }
 
 Region Call::row_bytes(int tile, Shape shape) const {
-  return bytes(tile, shape, format(tile).cols * static_cast<std::int64_t>(size_of(format(tile).element)));
+  return bytes(tile, shape, format(tile).cols * bytes_of(format(tile).element));
 }
 
 Region Call::read(const Region& region) const {

@@ -1,7 +1,6 @@
 // One vector instruction as it runs: its operands, which are checked and reported as it asks for them.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "front/pto/tiles.hpp"
@@ -29,8 +28,14 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-inline std::int64_t element_bytes(const Region& region) { return static_cast<std::int64_t>(size_of(region.element)); }
+inline std::int64_t element_bytes(const Region& region) { return bytes_of(region.element); }
 inline Shape shape_of(const Region& region) { return {region.rows, region.cols}; }
+
+inline Region every_other_column(const Region& rows, int first) {
+  Region columns = rows.part(0, 0, rows.rows, rows.cols / 2);
+  columns.view = {rows.view.at(0, first), rows.view.rows, {2 * rows.view.cols.stride}};
+  return columns;
+}
 
 /// Tiles are numbered as the instruction's arguments are. An action calls `begin` before it touches any.
 class Call {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <vector>
 
 #include "front/pto/vector/actions.hpp"
@@ -188,12 +187,6 @@ void concatenate_by_lengths(Call& call) {
   }
 }
 
-Region every_other_column(const Region& rows, int first) {
-  Region columns = rows.part(0, 0, rows.rows, rows.cols / 2);
-  columns.view = {rows.view.at(0, first), rows.view.rows, {2 * rows.view.cols.stride}};
-  return columns;
-}
-
 /// Room for the rows of both sources, after the instruction has begun.
 Region begin_pairing(Call& call, Shape both) {
   call.begin(both);
@@ -212,7 +205,7 @@ void transpose(Call& call) {
          "skip the transpose on a core that has no share of the work"});
   }
   const Region src = call.read(1, shape);
-  const std::int64_t group = element_bytes(src) == 1 ? 32 : 16;
+  const std::int64_t group = rows_turned_at_once(src.element);
   if (transposes_in_groups(call)) call.clobber_tmp(shape.cols * round_up(shape.rows, group) * element_bytes(src));
   const Region dst = call.write(0, {shape.cols, shape.rows});
   call.report_flow(dst, src.transposed());
@@ -241,7 +234,7 @@ void concatenate(Call& call) {
 void gather(Call& call) {
   if (call.tiles() == 2) return gather_by_pattern(call);
   if (call.tiles() == 4) return gather_positions(call);
-  const auto size = static_cast<std::int64_t>(size_of(call.format(0).element));
+  const std::int64_t size = bytes_of(call.format(0).element);
   gather_pieces(call, size, size);
   // The 910 scales the indices in the destination itself when its elements are as wide as they are.
   if (size == 2) call.clobber_tmp_rows({call.valid(0).rows, 4 * call.valid(0).cols});

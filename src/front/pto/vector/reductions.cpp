@@ -169,14 +169,8 @@ void add_pairs(Call& call) {
   call.begin(shape);
   const std::int64_t pairs = shape.cols / 2;
   const Region src = call.read(1, {shape.rows, 2 * pairs});
-  const auto every_other = [&](std::int64_t first) {
-    Region picked = src;
-    picked.view = {src.view.at(0, first), src.view.rows, {2 * element_bytes(src)}};
-    picked.cols = pairs;
-    return call.copy_of(picked);
-  };
-  const Region evens = every_other(0);
-  const Region odds = every_other(1);
+  const Region evens = call.copy_of(every_other_column(src, 0));
+  const Region odds = call.copy_of(every_other_column(src, 1));
   const Region dst = call.write(0, {shape.rows, pairs});
   machine::report_flow(call.core(), dst, src, Reach::SamePlace, 2);
   compute(BinaryOp::Add, dst, in(evens), in(odds));

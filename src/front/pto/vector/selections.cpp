@@ -1,6 +1,5 @@
 // Instructions that choose between two sources: by a mask, or by where each is valid.
 #include <algorithm>
-#include <limits>
 
 #include "front/pto/vector/actions.hpp"
 

@@ -61,8 +61,9 @@ bool is_one_broadcast(const Call& call) {
 }
 
 bool transposes_in_groups(const Call& call) {
-  const std::int64_t size = bytes_of(call.format(1).element);
-  return call.whole(0).cols % (size == 1 ? 32 : 16) == 0 && call.whole(1).cols * size / kBlockBytes <= 255;
+  const ElementType element = call.format(1).element;
+  return call.whole(0).cols % rows_turned_at_once(element) == 0 &&
+         call.whole(1).cols * bytes_of(element) / kBlockBytes <= 255;
 }
 
 Sequence sequence_of(const Call& call) {
