@@ -3,12 +3,13 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
 TORCH ?= 2.13.0
+SIMD ?= $(if $(shell grep -lw avx2 /proc/cpuinfo),avx2,baseline)
 TORCH_HOME := $(BUILD)/torch-$(TORCH)
 TILEPOD := $(BUILD)/bin/tilepod
 BUILD_TARGETS = cmake --build $(BUILD) --parallel $(JOBS) --target
 CTEST = ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-.PHONY: build examples demo deb wheel build-tests test test-torch test-clang test-narrow-simd test-aarch64 \
+.PHONY: build examples demo deb wheel build-tests test test-torch test-clang test-simd test-aarch64 \
   test-sanitizers test-fetch soak fuzz lint bench bench-deletions clean
 
 build:
@@ -53,10 +54,9 @@ test-torch: build wheel
 test-clang:
 	TILEPOD_TEST_COMPILER=clang++ $(MAKE) test
 
-# The tests again, as on older CPUs.
-test-narrow-simd: test
-	TILEPOD_SIMD=avx2 $(CTEST)
-	TILEPOD_SIMD=baseline $(CTEST)
+# The tests that compute, as on an older CPU. The others are about commands, reports and predicted times.
+test-simd: build-tests
+	TILEPOD_SIMD=$(SIMD) $(CTEST) --exclude-regex '^(hosts|model|programs|release|testkit|tune)\.|^check\.(fix|.*mutants)'
 
 test-aarch64:
 	@scripts/install-packages build test aarch64

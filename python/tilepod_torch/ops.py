@@ -1,4 +1,4 @@
-"""The operators of `tilepod::ops` on tensors. Each is queued on the current stream; see docs/operators.md."""
+"""The operators of `tilepod::ops` on tensors. Each is queued on the current stream; see docs/reference/operators.md."""
 
 import ctypes
 import math

@@ -12,7 +12,7 @@ namespace tilepod::chip {
 inline constexpr int kTileBuffers = 7;                                                         // that a chip file sizes
 inline constexpr std::array kChipNames = {"910b1", "910b2", "910b3", "910b4", "910c", "950"};  // the default first
 
-/// docs/model.md says what each of these does.
+/// docs/reference/model.md says what each of these does.
 struct Speeds {
   double clock;
   double instruction_issue;

@@ -128,9 +128,9 @@ def processes_with(mark):
     return [process for process in os.listdir("/proc") if process.isdigit() and mark in read_from(process, "environ")]
 
 
-def follow_console(block, **variables):
+def follow_console(block, takes=lambda command: True, **variables):
     """Runs the commands of a page's console block, and holds them to the lines that it shows. Returns their count."""
-    steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M)
+    steps = [step for step in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M) if takes(step[0])]
     for command, shown in steps:
         result = run("sh", "-c", command, **variables)
         assert result.returncode == 0, command + result.stdout + result.stderr

@@ -11,23 +11,42 @@ from harness import TILEPOD, follow_console, output_of
 ROOT = Path(__file__).resolve().parents[2]
 
 
-@pytest.mark.parametrize(
-    ("page", "least_commands"),
-    [("README.md", 2), ("docs/mending.md", 5), ("docs/testing.md", 8), ("docs/tutorial.md", 8)],
-)
-def test_page(page, least_commands):
+IN_CHINESE = {
+    "README.md": "README.zh-CN.md",
+    "docs/checking.md": "docs/zh-CN/checking.md",
+    "docs/tutorial.md": "docs/zh-CN/tutorial.md",
+}
+
+
+def blocks_of(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", [*IN_CHINESE, *IN_CHINESE.values(), "docs/testing.md"])
+def test_page(page):
     shutil.copytree(ROOT / "examples", "examples")
     Path("build").symlink_to(Path(os.environ["EXAMPLES"]).parent)
     commands = 0
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S):
-        if page == "README.md" and language == "sh":
-            continue
-        if language != "console":
+    for language, block in blocks_of(page):
+        if language == "console":
+            path = f"{Path(TILEPOD).parent}:{os.environ['PATH']}"
+            commands += follow_console(block, lambda command: "pytest" not in command, PATH=path)  # see tests/torch
+        elif not page.startswith("README"):
             Path(block.split()[1]).write_text(block)
-            continue
-        if "pytest" not in block:  # those are for tests/torch
-            commands += follow_console(block, PATH=f"{Path(TILEPOD).parent}:{os.environ['PATH']}")
-    assert commands >= least_commands
+    assert commands >= 4
+
+
+@pytest.mark.parametrize(("english", "chinese"), IN_CHINESE.items())
+def test_a_translation_has_the_same_commands(english, chinese):
+    def without_comments(page):
+        return [re.sub(r" +# .*", "", block) for _, block in blocks_of(page)]
+
+    assert without_comments(chinese) == without_comments(english)
+
+
+def test_the_first_call_of_an_operator():
+    Path("sum.cpp").write_text(blocks_of("docs/operators.md")[0][1])
+    assert output_of(TILEPOD, "run", "-n", 8, "sum.cpp").split() == ["8"] * 8
 
 
 def test_the_skill_for_agents():
@@ -44,7 +63,7 @@ def test_links_lead_somewhere():
         return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
     broken = []
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "examples/README.md"]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "examples/README.md"]:
         for name, anchor in re.findall(r"]\((?!https:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):

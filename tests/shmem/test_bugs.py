@@ -24,7 +24,7 @@ BUGS = {
     "put_runs_into_the_next_allocation": ("out-of-bounds", "give aclshmem_malloc more bytes"),
     "address_is_translated_twice": ("misuse", "not one that aclshmem_ptr has translated"),
     "pointer_is_to_no_rank": ("misuse", "aclshmem_ptr gives null"),
-    "roce_is_used": ("misuse", "docs/shmem.md"),
+    "roce_is_used": ("misuse", "docs/reference/shmem.md"),
     "sizes_differ": ("misuse", "allocate the same sizes"),
     "offsets_differ": ("misuse", "allocate the same sizes"),
     "one_rank_allocates": ("deadlock", "every rank must call aclshmem_malloc"),

@@ -36,10 +36,10 @@ def stranger(home, monkeypatch):
     return home
 
 
-@pytest.mark.parametrize(("page", "heading"), [("README.md", "From PyTorch"), ("docs/pytorch.md", "Checking")])
-def test_the_manual_with_the_debian_package(stranger, page, heading):
-    section = (ROOT / page).read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
-    assert sum(follow_console(block) for block in re.findall(r"^```console\n(.*?)^```", section, re.M | re.S)) > 0
+@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/pytorch.md"])
+def test_the_manual_with_the_debian_package(stranger, page):
+    blocks = re.findall(r"^```console\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    assert sum(follow_console(block) for block in blocks) > 2
 
 
 def test_the_wheel(stranger):
