@@ -74,11 +74,11 @@ void issue(Core& core, const SetFlag& set) {
 }
 
 void issue(Core& core, const WaitFlag& wait) {
+  if (wait.origin == Origin::Program) check_flag(core, wait.source, wait.destination, wait.id);
   const events::Flag event{false, wait.source, wait.destination, static_cast<std::uint8_t>(wait.id), wait.origin};
   // A CPU simulator ignores flags, so its kernels need not pair them.
   if (is_inside_queued_work(core) || core.launch().is_plain_call) [[unlikely]]
     return note_flag_passed(core, event);
-  if (wait.origin == Origin::Program) check_flag(core, wait.source, wait.destination, wait.id);
   std::int32_t& count = core.flags.count({wait.source, wait.destination, wait.id});
   if (core.queues || count <= 0) [[unlikely]]
     return queue_wait(core, event, count);

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "tilepod/isa/scalar.hpp"
+
 namespace tilepod::timing {
 namespace {
 
@@ -86,9 +88,8 @@ void Translator::on(const events::Call& call) { call_site_ = names_.site(call.si
 
 void Translator::on(const events::Access& access) {
   if (!posted_) return;
-  constexpr int kQueueCountShift = 58;
   Op op = events::transfer_of(access.use == Use::Read ? OpKind::DmaSource : OpKind::DmaCopy, kDma, access);
-  op.detail = std::max<std::uint64_t>(posted_->handle >> kQueueCountShift, 1);
+  op.detail = std::max<std::uint64_t>(posted_->handle >> isa::PostDma::kQueueCountShift, 1);
   op.traits = posted_->is_rdma ? kByRdma : 0;
   op.site = call_site_;
   op.buffer = names_.buffer(op.buffer);

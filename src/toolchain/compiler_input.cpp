@@ -1,6 +1,8 @@
 #include "toolchain/compiler_input.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <map>
 
@@ -30,13 +32,23 @@ std::size_t end_of_include(std::string_view text, std::size_t start) {
   return start;
 }
 
+/// Also removes the drafts of builds that were killed. What another build may be using stays.
 void forget_least_recent(const path& folder) {
+  const auto in_use_since = std::filesystem::file_time_type::clock::now() - std::chrono::minutes(10);
   std::error_code ignored;  // another build may do the same
   std::multimap<std::filesystem::file_time_type, path> by_use;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() == ".pch") by_use.emplace(entry.last_write_time(ignored), entry.path());
-  }
-  for (; by_use.size() > kMostPrecompiledFiles; by_use.erase(by_use.begin())) remove(by_use.begin()->second, ignored);
+  for (const auto& entry : std::filesystem::directory_iterator(folder))
+    by_use.emplace(entry.last_write_time(ignored), entry.path());
+  for (; by_use.size() > kMostPrecompiledFiles && by_use.begin()->first < in_use_since; by_use.erase(by_use.begin()))
+    remove_all(by_use.begin()->second, ignored);
+}
+
+/// A file that a power cut has left short would break every later build, so it gets its name once it is on the disk.
+void publish(const path& draft, const path& name) {
+  const int descriptor = open(draft.c_str(), O_RDONLY | O_CLOEXEC);
+  fdatasync(descriptor);
+  close(descriptor);
+  rename(draft, name);
 }
 
 /// A precompiled header fits only the compiler that made it, so none is used behind a wrapper such as ccache.
@@ -109,7 +121,7 @@ CompilerInput::CompilerInput(Build& build, Arguments compiler, const Preprocesse
 Arguments CompilerInput::command(std::string_view appendix) {
   if (precompilation_) {
     // If precompiling has failed, the whole text is compiled, which shows the errors.
-    precompilation_->wait() == 0 ? rename(drafts_->path() / "draft", precompiled_) : precompiled_.clear();
+    precompilation_->wait() == 0 ? publish(drafts_->path() / "draft", precompiled_) : precompiled_.clear();
     precompilation_.reset();
     forget_least_recent(build_.header_cache.folder);
   }

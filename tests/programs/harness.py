@@ -132,10 +132,10 @@ def follow_console(block, takes=lambda command: True, **variables):
     """Runs the commands of a page's console block, and holds them to the lines that it shows. Returns their count."""
     steps = [step for step in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M) if takes(step[0])]
     for command, shown in steps:
-        result = run("sh", "-c", command, **variables)
-        assert result.returncode == 0, command + result.stdout + result.stderr
-        printed = iter((result.stdout + result.stderr).splitlines())
+        result = run("sh", "-c", f"exec 2>&1; {command}", **variables)
+        assert result.returncode == 0, command + result.stdout
+        printed = iter(result.stdout.splitlines())
         for line in shown.splitlines():
             pattern = ".*".join(map(re.escape, line.split("...")))
-            assert any(re.fullmatch(pattern, other) for other in printed), line + result.stdout + result.stderr
+            assert any(re.fullmatch(pattern, other) for other in printed), line + result.stdout
     return len(steps)

@@ -1,108 +1,139 @@
-"""What an author sees before anything runs: clangd's diagnostics, and the compiler's."""
+"""A source that is edited is built on precompiled headers, with the same results and messages."""
 
-import shutil
+import os
 from pathlib import Path
 
 import pytest
-from harness import TILEPOD, output_of, run
+from harness import TILEPOD, run
 
-ROOT = Path(__file__).resolve().parents[2]
-SQUARE = (ROOT / "examples/10_pytorch/square.cpp").read_text()
-BORROWS = """\
-#include <kernel_operator.h>
+HOST = """\
+int main() {
+  float values[64];
+  for (float& value : values) value = 1;
+  void* data = nullptr;
+  aclrtSetDevice(0);
+  aclrtMalloc(&data, sizeof values, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMemcpy(data, sizeof values, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
+  scale<<<1, nullptr, nullptr>>>(static_cast<float*>(data));
+  aclrtSynchronizeDevice();
+  aclrtMemcpy(values, sizeof values, data, sizeof values, ACL_MEMCPY_DEVICE_TO_HOST);
+  aclrtFree(data);
+  std::printf("%g", values[63]);
+}
+"""
+KERNELS = {
+    "scale.cpp": """\
+#include <acl/acl.h>
+#include <cstdio>
 #include <pto/pto-inst.hpp>
-#include "mine.hpp"
-using namespace AscendC;
+#include <factor.h>
 using namespace pto;
-static_assert(__NPU_ARCH__ == 3510 && kMine == GIVEN);
-template <int kMode> __global__ __mix__(1, 2) AICORE void kernel(__gm__ float*) { RoundMode mode{}; (void)mode; }
-void launch(float* data, void* stream) { kernel<1><<<1, 0, stream>>>(data), kernel<2><<<2>>>(data); }
-"""
-PROJECT = f"""\
-cmake_minimum_required(VERSION 3.25)
-project(mine LANGUAGES CXX)
-include({ROOT}/cmake/AddExecutable.cmake)
-set_property(GLOBAL PROPERTY TILEPOD_PROGRAM {TILEPOD})
-tilepod_add_executable(by_hand STRICT
-  CUBE 7_overlap_by_hand/multiply.cpp VECTOR 7_overlap_by_hand/reduce.cpp HOST 7_overlap_by_hand/main.cpp)
-tilepod_add_executable(swiglu 9_ascend_c.asc wrong.cpp)
-tilepod_add_executable(borrows borrows.cpp ARCH dav-c310)
-target_include_directories(borrows PRIVATE "my headers")
-target_compile_definitions(borrows PRIVATE GIVEN=7)
-"""
+__global__ AICORE void scale(__gm__ float* data) {
+  GlobalTensor<float, Shape<1, 1, 1, 1, 64>, Stride<1, 1, 1, 64, 1>> all(data);
+  Tile<TileType::Vec, float, 1, 64> tile;
+  TASSIGN(tile, 0);
+  TLOAD(tile, all);
+  pipe_barrier(PIPE_ALL);
+  TMULS(tile, tile, kFactor * 2);
+  pipe_barrier(PIPE_ALL);  // before the store
+  TSTORE(all, tile);
+}
+""",
+    "scale.asc": """\
+#include <acl/acl.h>
+#include <cstdio>
+#include <kernel_operator.h>
+#include <factor.h>
+using namespace AscendC;
+__global__ __vector__ void scale(__gm__ float* data) {
+  GlobalTensor<float> all;
+  all.SetGlobalBuffer(data, 64);
+  LocalTensor<float> tile(TPosition::VECCALC, 0, 64);
+  DataCopy(tile, all, 64);
+  PipeBarrier<PIPE_ALL>();
+  Muls(tile, tile, kFactor * 2, 64);
+  PipeBarrier<PIPE_ALL>();  // before the store
+  DataCopy(all, tile, 64);
+}
+""",
+}
 
 
-@pytest.fixture(autouse=True)
-def sources(own_folder):
-    shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
-    Path("borrows.cpp").write_text(BORROWS)
-    Path("wrong.cpp").write_text(SQUARE.replace("(out, in);", "(out);"))
-    Path("my headers").mkdir()
-    Path("my headers/mine.hpp").write_text("constexpr int kMine = 7;\n")
+class Source:
+    def __init__(self, name):
+        self.path = Path(name)
+        self.path.write_text(KERNELS[name] + HOST)
+        self.define_factor(1)
+        # A system header is precompiled with tilepod's own.
+        self.variables = {"XDG_CACHE_HOME": Path.cwd() / "cache", "CPLUS_INCLUDE_PATH": Path.cwd() / "library"}
+
+    def define_factor(self, factor):
+        Path("library").mkdir(exist_ok=True)
+        Path("library/factor.h").write_text(f"constexpr float kFactor = {factor};\n")
+
+    def replace(self, old, new):
+        self.path.write_text(self.path.read_text().replace(old, new, 1))
+
+    def line_of(self, marker):
+        return next(number for number, line in enumerate(self.path.read_text().splitlines(), 1) if marker in line)
+
+    def check(self):
+        return run(TILEPOD, "check", self.path, **self.variables)
 
 
-def clangd_errors(file):
-    result = run("clangd", f"--check={file}", "--check-lines=1")
-    errors = [line for line in result.stderr.splitlines() if line.startswith("E[")]
-    assert bool(errors) == (result.returncode != 0), result.stderr
-    return errors
+def precompiled_files():
+    return sorted(Path("cache").rglob("*.pch"))
 
 
-def test_clangd_with_the_cmake_helper():
-    Path("CMakeLists.txt").write_text(PROJECT)
-    output_of("cmake", "-S", ".", "-B", "build")
-    for file in *Path("7_overlap_by_hand").glob("*.cpp"), "9_ascend_c.asc", "borrows.cpp":
-        assert clangd_errors(file) == []
-    assert len(clangd_errors("wrong.cpp")) == 1
+@pytest.fixture(params=KERNELS)
+def edited(request):
+    source = Source(request.param)
+    assert (source.check().stdout, precompiled_files()) == ("2", [])
+    source.replace("* 2", "* 3")
+    assert source.check().stdout == "3"
+    assert precompiled_files()
+    return source
 
 
-def test_clangd_without_a_build_system():
-    Path("declared.cpp").write_text(f"__global__ void square(float* out, float* in);\n{SQUARE}")
-    Path(".clangd").write_text(output_of(TILEPOD, "clangd"))
-    for file in "2_signal.cpp", "9_ascend_c.asc", "11_shmem.asc", "common/row.hpp", "declared.cpp":
-        assert clangd_errors(file) == []
-    Path("misspelt.cpp").write_text(SQUARE.replace("pto::TMUL", "pto::TMULL"))
-    assert len(clangd_errors("misspelt.cpp")) == 1
+def test_edits_of_the_source_and_of_its_headers_take_effect(edited):
+    before = precompiled_files()
+    edited.replace("* 3", "* 4")
+    assert (edited.check().stdout, precompiled_files()) == ("4", before)
+    edited.define_factor(10)
+    assert edited.check().stdout == "40"
+    edited.replace("#include <factor.h>", "#define kFactor kUnused\n#include <factor.h>\n#undef kFactor")
+    edited.replace("using namespace", "constexpr float kFactor = kUnused / 2;\nusing namespace")
+    assert edited.check().stdout == "20"
 
 
-def test_clangd_with_commands_for_bisheng():
-    command = "bisheng -xcce --cce-aicore-arch=dav-c310 -mllvm -cce-aicore-stack-size=0x8000 -DGIVEN=7 -c borrows.cpp"
-    Path("compile_commands.json").write_text(
-        f'[{{"directory": "{Path.cwd()}", "file": "borrows.cpp", "command": "{command}"}}]'
-    )
-    Path(".clangd").write_text(output_of(TILEPOD, "clangd", "--npu-arch=dav-3510", "-I", "my headers", "borrows.cpp"))
-    assert clangd_errors("borrows.cpp") == []
+def test_findings_and_compile_errors_name_their_lines(edited):
+    edited.replace("#include <cstdio>", "\n\n#include <cstdio>\n")
+    barrier = edited.line_of("// before the store")
+    edited.replace(edited.path.read_text().splitlines()[barrier - 1], "")
+    result = edited.check()
+    assert (result.returncode, f"{edited.path}:{barrier + 1}: error" in result.stderr) == (3, True), result.stderr
+    edited.replace("kFactor *", "kMisspelt *")
+    result = edited.check()
+    assert (result.returncode, f"{edited.path}:{barrier - 1}:" in result.stderr) == (2, True), result.stderr
+    assert "kMisspelt" in result.stderr
 
 
-def errors_of(text, compiler, *flags):
-    Path("kernel.cpp").write_text(text)
-    result = run(TILEPOD, "cc", "-c", "kernel.cpp", *flags, TILEPOD_CXX=compiler)
-    assert result.returncode == 1
-    return result.stderr.splitlines()
+def test_an_error_in_a_header_is_shown(edited):
+    edited.define_factor("kMisspelt")
+    result = edited.check()
+    assert (result.returncode, "factor.h:1:" in result.stderr) == (2, True), result.stderr
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-@pytest.mark.parametrize("guard", ["1", "defined(__DAV_CUBE__)"])
-def test_a_misused_instruction_takes_a_few_lines(compiler, guard):
-    text = SQUARE.replace("  pto::TLOAD(tile, source);", f"#if {guard}\n  pto::TLOAD(source, tile);\n#endif")
-    lines = errors_of(text, compiler)
-    assert lines[0].startswith("kernel.cpp:13:")
-    assert lines[0].endswith("error: TLOAD takes a tile, then a GlobalTensor (in the kernel square)")
-    assert (len(lines), lines[1]) == (3, "   13 |   pto::TLOAD(source, tile);")
-    assert len(errors_of(text, compiler, "--all-errors")) > 10
-
-
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_each_misuse_is_told_once_with_its_calls(compiler):
-    helper = "template <class A, class B> void swapped(A& a, B& b) { pto::TSTORE(a, b); }\n__global__"
-    text = SQUARE.replace("__global__", helper).replace("pto::TSTORE(result, tile)", "swapped(tile, result)")
-    lines = errors_of(text.replace("TMUL(tile, tile, tile)", "TMUL(tile, tile)"), compiler)
-    assert sorted(int(line.split(":")[1]) for line in lines if ": error: " in line) == [7, 16]
-    assert any(line.startswith("kernel.cpp:19:") and "called from here" in line for line in lines)
-    assert len(lines) < 12
-
-
-def test_an_error_names_the_kernel():
-    lines = errors_of(SQUARE.replace("pto::TASSIGN(tile, 0)", "missing()"), "g++")
-    assert lines[0] == "kernel.cpp: In kernel 'square(float*, float*)':"
-    assert not any("lambda" in line or "__kernel" in line for line in lines)
+def test_only_the_least_recent_headers_are_forgotten():
+    folder = Path("cache/tilepod/headers")
+    (folder / "draft/part").mkdir(parents=True)
+    old = [folder / "draft", *(folder / f"{number}.pch" for number in range(12))]
+    for age, entry in enumerate(old):
+        entry.touch()
+        os.utime(entry, (age, age))
+    source = Source("scale.cpp")
+    source.check()
+    source.replace("* 2", "* 3")
+    assert source.check().stdout == "3"
+    kept = [entry for entry in old if entry.exists()]
+    assert 8 <= len(kept) < 12 and kept == old[-len(kept) :]

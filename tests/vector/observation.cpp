@@ -1,5 +1,6 @@
 #include "observation.hpp"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@ namespace tilepod::test {
 namespace {
 
 struct Log {
+  std::atomic<std::uint64_t> drains;
   std::atomic<std::size_t> count;
   std::array<events::Event, 1 << 14> events;
 };
@@ -28,13 +30,16 @@ class Recorder : public events::Listener {
     while (getppid() == parent) {
       const std::uint32_t rings = job_->launcher_bell.rings();
       observer_.serve();
+      ++log_->drains;
       job_->launcher_bell.sleep(rings, fabric::Clock::now() + std::chrono::milliseconds(20));
     }
     _exit(0);
   }
 
-  /// A host that has waited for the device got its turn after the cores' events had arrived.
   std::vector<Report> take() {
+    // A drain that is under way may have begun before the last events were written.
+    for (const std::uint64_t enough = log_->drains + 2; log_->drains < enough; sched_yield())
+      job_->launcher_bell.ring();
     std::vector<Report> reports;
     for (const events::Event& event : std::span(log_->events.data(), log_->count.exchange(0))) {
       if (const auto* call = std::get_if<events::Call>(&event)) reports.push_back({call->name.data(), {}, {}});
@@ -49,7 +54,7 @@ class Recorder : public events::Listener {
 
  private:
   void receive(events::ActorId actor, std::span<const events::Event> batch) override {
-    if (actor.kind != events::ActorKind::Vector && actor.kind != events::ActorKind::Cube) return;
+    if (!is_core(actor.kind)) return;
     for (const events::Event& event : batch) log_->events.at(log_->count++) = event;
   }
 

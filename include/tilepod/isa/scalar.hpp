@@ -81,6 +81,8 @@ struct TestSignals {
 
 /// Hands bytes of global memory to a DMA engine. Only AwaitDma orders the copy before anything.
 struct PostDma {
+  static constexpr int kQueueCountShift = 58;  // a handle's top bits tell how many queues share the copy
+
   const void* queue;  // its copies finish in order
   std::uint64_t handle;
   Address dst;  // 0 for a prefetch, which only brings the bytes into L2

@@ -12,7 +12,6 @@ namespace {
 constexpr std::uint32_t kGroupOfBlock = UINT32_MAX;
 constexpr std::uint32_t kRecordBytes = 8;
 constexpr std::uint64_t kQueueDepth = 2048;
-constexpr int kQueueCountShift = 58;
 constexpr int kPeerShift = 32;
 constexpr std::int64_t kMaxUrmaBytes = std::int64_t{256} << 20;
 
@@ -100,7 +99,7 @@ std::uint64_t post_sdma(Core& core, const TensorRef& dst, const TensorRef& src, 
     return 0;
   }
   std::atomic<std::uint64_t>& queue = sdma_queue(core, session);
-  const std::uint64_t handle = std::uint64_t{session.queues} << kQueueCountShift | ++queue;
+  const std::uint64_t handle = std::uint64_t{session.queues} << isa::PostDma::kQueueCountShift | ++queue;
   use_scratch(core, session, Pipe::Mte3);
   make_writes_visible(core);
   issue(core, isa::PostDma{&queue, handle, isa::address_of(dst.data) + session.offset,
