@@ -45,7 +45,7 @@ def gemm(build: Build) -> Iterator[Row]:
             yield against_peer(build, f"the library's {dtype} GEMM", dtype, shape, library)
     for dtype in PEERS:
         ascend_c = partial(seconds_of, build, "ascend_c", dtype)
-        yield against_peer(build, f"a {dtype} GEMM in Ascend C", dtype, SQUARE, ascend_c)
+        yield against_peer(build, f"the {dtype} GEMM in Ascend C", dtype, SQUARE, ascend_c)
 
 
 def attention(build: Build) -> Iterator[Row]:

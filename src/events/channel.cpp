@@ -4,6 +4,17 @@
 #include <mutex>
 
 namespace tilepod::events {
+namespace {
+
+/// Another process may end the round and open the next meanwhile. So this holds only if `current` has not moved since.
+TurnBoard::Grant glance_at(const TurnBoard& turns, std::uint64_t turn) {
+  const std::uint64_t place = turn - turns.round_start;
+  const TurnBoard::Grant grant = turns.grants[place < turns.grants.size() ? place : 0];
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return grant;
+}
+
+}  // namespace
 
 std::vector<Event> text_events(std::string_view text) {
   std::vector<Event> pieces;
@@ -65,9 +76,17 @@ void EventRing::drain(Listener& listener, bool have_writers_ended) {
   drained_.ring();
 }
 
+std::optional<TurnBoard::Turn> TurnBoard::open_turn() const {
+  for (std::uint64_t turn = current; turn < granted; turn = current) {
+    const Grant grant = glance_at(*this, turn);
+    if (turn == current) return Turn{turn, grant};
+  }
+  return std::nullopt;
+}
+
 void TurnBoard::pass(std::uint64_t turn, const fabric::Job& job) {
   const bool is_last = turn + 1 == granted;
-  const int next = is_last ? -1 : grant(turn + 1).slot;
+  const int next = is_last ? -1 : glance_at(*this, turn + 1).slot;
   if (!current.compare_exchange_strong(turn, turn + 1)) return;
   if (is_last) {
     job.wake_busy_members();

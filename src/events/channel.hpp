@@ -1,6 +1,7 @@
 // The shared memory between the ranks of an observed job and the tilepod process: events one way, turns the other.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -81,10 +82,15 @@ struct TurnBoard {
     Precedence precedence;
     std::int64_t nanoseconds = 0;  // the actor's clock, in modelled time
   };
+  struct Turn {
+    std::uint64_t number;
+    Grant grant;
+  };
 
   bool is_round_open() const { return current < granted; }
-  const Grant& grant(std::uint64_t turn) const { return grants[turn - round_start]; }
-  /// Ends `turn`, and wakes whoever is next.
+  /// Nothing between rounds. Anyone may ask at any time.
+  std::optional<Turn> open_turn() const;
+  /// Ends `turn` unless it is over, and wakes whoever is next.
   void pass(std::uint64_t turn, const fabric::Job& job);
 
   fabric::SpinLock opening;

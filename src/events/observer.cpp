@@ -33,9 +33,9 @@ void Observer::serve() {
   channel_->sites.hold_new_binaries();
   channel_->ring.drain(*this, false);
   TurnBoard& turns = channel_->turns;
-  if (const std::uint64_t turn = turns.current; turn < turns.granted) {
-    if (job_->members[turns.grant(turn).slot].presence == fabric::Presence::Live) return;
-    turns.pass(turn, job_);
+  if (const auto turn = turns.open_turn()) {
+    if (job_->members[turn->grant.slot].presence == fabric::Presence::Live) return;
+    turns.pass(turn->number, job_);
     job_.wake_all();
   } else if (pacer_ != nullptr && quiet_at != served_epoch_ && quiet_at == job_->epoch) {
     served_epoch_ = quiet_at;

@@ -70,8 +70,7 @@ std::int64_t Core::read_clock() {
   }
   emit(events::ClockRead{});
   take_turn();
-  const events::TurnBoard& turns = scheduler_.channel()->turns;
-  return turns.grant(turns.current).nanoseconds;
+  return scheduler_.channel()->turns.open_turn().value().grant.nanoseconds;
 }
 
 void Core::print(std::string text) {

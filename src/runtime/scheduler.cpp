@@ -371,17 +371,17 @@ void Scheduler::settle() {
 
 void Scheduler::serve_turn() {
   events::TurnBoard& turns = channel()->turns;
-  for (std::uint64_t turn = turns.current; turn < turns.granted && turn != turn_in_use_; turn = turns.current) {
-    const events::TurnBoard::Grant grant = turns.grant(turn);
+  for (auto turn = turns.open_turn(); turn && turn->number != turn_in_use_; turn = turns.open_turn()) {
+    const events::TurnBoard::Grant& grant = turn->grant;
     if (grant.slot != slot_) return;
     const auto actor = std::ranges::find_if(
         parked_, [&grant](const Actor* parked) { return parked->wants_turn_ && parked->id() == grant.actor; });
     // An earlier turn of the round may have undone what it waited for.
     if (actor != parked_.end() && can_go_on(**actor)) {
-      turn_in_use_ = turn;
+      turn_in_use_ = turn->number;
       wake(actor - parked_.begin());
     } else {
-      turns.pass(turn, job());
+      turns.pass(turn->number, job());
     }
   }
 }
