@@ -27,10 +27,15 @@ Panels& thread_panels() {
   return *panels;
 }
 
-/// Adds the subnormal lanes of `before`, which the instruction has taken for zero.
-HWY_INLINE Floats with_subnormals(Floats sums, Words before) {
-  const auto is_subnormal = hn::RebindMask(kFloats, (before & hn::Set(kWords, 0x7f800000)) == hn::Zero(kWords));
-  return hn::IfThenElse(is_subnormal, sums + hn::BitCast(kFloats, before), sums);
+HWY_INLINE hn::Mask<hn::ScalableTag<float>> is_subnormal(Floats values) {
+#if HWY_TARGET == HWY_AVX3
+  constexpr int kSubnormalClass = 0x20;
+  return {_mm512_fpclass_ps_mask(values.raw, kSubnormalClass)};
+#else
+  // Doubling drops the sign, and one less makes zero the greatest.
+  const Words bits = hn::BitCast(kWords, values);
+  return hn::RebindMask(kFloats, bits + bits - hn::Set(kWords, 1) < hn::Set(kWords, 0x00ffffff));
+#endif
 }
 
 /// One tile of C: `strips` point to its first row.
@@ -40,10 +45,12 @@ HWY_INLINE void multiply_tile(std::byte* const (&strips)[kVectors], bool accumul
   constexpr int kParts = Products::kParts;
   constexpr typename Products::Sums kSums;
   hn::Vec<decltype(kSums)> sums[kTileRows][kVectors];
+  auto subnormals = hn::FirstN(kFloats, 0);
 #pragma GCC unroll 16
   for (int at = 0; at < kTileRows * kVectors; ++at) {
     const int r = at / kVectors, v = at % kVectors;
     sums[r][v] = accumulate ? load(kSums, strips[v] + r * kCRowBytes) : hn::Zero(kSums);
+    if constexpr (Products::kFlushesSubnormals) subnormals = hn::Or(subnormals, is_subnormal(sums[r][v]));
   }
 
   const auto* b = panels.b;
@@ -69,7 +76,11 @@ HWY_INLINE void multiply_tile(std::byte* const (&strips)[kVectors], bool accumul
     std::byte* c = strips[v] + r * kCRowBytes;
     if constexpr (Products::kShiftsA) sums[r][v] -= load(kSums, &panels.excess[v * kVector]);
     if constexpr (Products::kFlushesSubnormals) {
-      if (accumulate) sums[r][v] = with_subnormals(sums[r][v], load(kWords, c));
+      // The instruction has taken them for zero.
+      if (!hn::AllFalse(kFloats, subnormals)) [[unlikely]] {
+        const Floats before = load(kFloats, c);
+        sums[r][v] = hn::IfThenElse(is_subnormal(before), sums[r][v] + before, sums[r][v]);
+      }
     }
     store(sums[r][v], c);
   }

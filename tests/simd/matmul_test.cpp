@@ -222,6 +222,7 @@ TEST(Matmul, KeepsSubnormals) {
     check_exactly(type, shape, all(0x1p-70), all(0x1p-70), all(0));
     check_exactly(type, shape, all(0x1p-30), only(140, 0x1p-110), all(0));
     check_exactly(type, shape, all(1), all(0), all(0x1p-140));
+    check_exactly(type, shape, all(1), all(0), only(333, -0x1.fffffcp-127));
     check_exactly(type, shape, only(0, 0x1p-60), all(0x1p-60), all(-0x1.0001p-120));
   }
   check_exactly(ElementType::F16, shape, all(0x1p-24), all(0x1p-24), all(0));
