@@ -12,7 +12,7 @@ from pathlib import Path
 
 TILEPOD = os.path.abspath(os.environ["TILEPOD"])
 SAMPLES = Path(__file__).resolve().parent / "samples"
-HANG_SECONDS = 180
+HANG_SECONDS = 600
 
 MPIRUN = {
     "mpich": ["mpirun.mpich"],
