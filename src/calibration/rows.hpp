@@ -65,8 +65,8 @@ struct Row {
   bool is_stand_in = false;
 };
 
-/// Reads the tables of docs/reference/model.md that the folder has. It leaves out flagged rows and those that no probe expresses.
-/// A row that names no known chip is taken for `own_chip`. Throws std::invalid_argument.
+/// Reads the tables of docs/reference/model.md that the folder has. It leaves out flagged rows and those that no probe
+/// expresses. A row that names no known chip is taken for `own_chip`. Throws std::invalid_argument.
 std::vector<Row> read_rows(const std::filesystem::path& folder, const std::string& own_chip);
 
 Probe atomics_probe(std::int64_t cores, std::int64_t stride, std::int64_t rounds, std::int64_t runs, std::string chip);

@@ -58,7 +58,8 @@ const char* hint_for(Fault fault, events::Spelling spelling) {
     case Fault::Overflow:
       return "accumulate in float, or scale the values down first";
     default:
-      if (spelling.has_shmem) return "see the call's rules in the manual of SHMEM or Ascend C, and docs/reference/shmem.md";
+      if (spelling.has_shmem)
+        return "see the call's rules in the manual of SHMEM or Ascend C, and docs/reference/shmem.md";
       return spelling.either("see the instruction's rules in docs/reference/pto.md",
                              "see the call's page in the manual of Ascend C, and docs/reference/ascend-c.md");
   }

@@ -32,9 +32,9 @@ class DeferredLoads {
   }
 
   void settle(const Region& region) {
-    if (!is_empty() && region.space >= isa::Space::L1 && region.space <= isa::Space::L0B && !region.is_empty())
-        [[unlikely]]
-      settle(region.span());
+    if (is_empty()) [[likely]]
+      return;
+    if (region.space >= isa::Space::L1 && region.space <= isa::Space::L0B && !region.is_empty()) settle(region.span());
   }
   void settle(Region::Span span);
   void settle_all() {

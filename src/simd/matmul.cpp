@@ -27,7 +27,7 @@ Panels& thread_panels() {
   return *panels;
 }
 
-HWY_INLINE hn::Mask<hn::ScalableTag<float>> is_subnormal(Floats values) {
+[[maybe_unused]] HWY_INLINE hn::Mask<hn::ScalableTag<float>> is_subnormal(Floats values) {
 #if HWY_TARGET == HWY_AVX3
   constexpr int kSubnormalClass = 0x20;
   return {_mm512_fpclass_ps_mask(values.raw, kSubnormalClass)};
@@ -118,7 +118,7 @@ Prefetch prefetch_of(std::uintptr_t first, const FractalSource& like, std::int64
 }
 
 /// Products that are multiples of 2^-100 give no subnormal sum, whatever normal number they are added to.
-bool stay_normal(int least_of_a, int least_of_b) {
+[[maybe_unused]] bool stay_normal(int least_of_a, int least_of_b) {
   constexpr int kBias = 127, kFractionBits = 7;
   return least_of_a > 0 && least_of_b > 0 && least_of_a + least_of_b - 2 * (kBias + kFractionBits) >= -100;
 }
@@ -182,11 +182,13 @@ auto* multiplier_of(ElementType input, DotProducts dots) {
     case ElementType::F16:
       return multiply<FloatProducts<Half>>;
     case ElementType::BF16:
-      return dots >= DotProducts::Int8AndBfloat ? multiply<BfloatDotProducts> : multiply<FloatProducts<Bfloat>>;
+      if (dots >= DotProducts::Int8AndBfloat) return multiply<BfloatDotProducts>;
+      return multiply<FloatProducts<Bfloat>>;
     case ElementType::F32:
       return multiply<FloatProducts<float>>;
     case ElementType::I8:
-      return dots >= DotProducts::Int8 ? multiply<Int8DotProducts> : multiply<WideningInt8Products>;
+      if (dots >= DotProducts::Int8) return multiply<Int8DotProducts>;
+      return multiply<WideningInt8Products>;
     default:
       throw std::invalid_argument(std::string("the cube unit cannot multiply ") + name_of(input));
   }

@@ -250,12 +250,12 @@ int arrange_turned_b(const Product& product, const Slice& slice, std::int64_t fi
 /// Sums the columns of the panel, times the shift of A.
 template <class Products>
 void find_excess(const Slice& slice, Panels& panels) {
+  const Words shift = hn::Set(kWords, 0x80808080);
   Ints sums[kTileVectors] = {};
   for (std::int64_t step = 0; step < slice.fractals * kWordsInBlock; ++step) {
 #pragma GCC unroll 4
     for (std::int64_t v = 0; v < kTileVectors; ++v)
-      sums[v] =
-          Products::add_products(sums[v], hn::Set(kWords, 0x80808080), load(kWords, &panels.b[step][v * kVector]));
+      sums[v] = Products::add_products(sums[v], shift, load(kWords, &panels.b[step][v * kVector]));
   }
 #pragma GCC unroll 4
   for (std::int64_t v = 0; v < kTileVectors; ++v) store(sums[v], &panels.excess[v * kVector]);

@@ -63,7 +63,7 @@ void add_tails(const std::string& text, Paths& names) {
 void add_places(const Paths& names, const std::string& folder, Paths& places) {
   std::map<std::string, bool> is_folder;
   for (const std::string& name : names) {
-    const std::string place = name.starts_with('/') ? name : folder + "/" + name;
+    const std::string place = name.starts_with('/') ? name : fmt::format("{}/{}", folder, name);
     for (std::size_t end = name.starts_with('/') ? place.size() : folder.size();;
          end = std::min(place.find('/', end + 1), place.size())) {
       const auto [known, is_new] = is_folder.try_emplace(place.substr(0, end));
