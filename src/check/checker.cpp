@@ -26,7 +26,10 @@ int stream_pool_of(ActorId stream) { return -2 - stream.rank; }
 void Checker::receive(ActorId actor, std::span<const Event> batch) {
   CoreChecker* core = nullptr;
   for (const Event& event : batch) {
-    if (std::holds_alternative<events::Turn>(event)) continue;
+    if (std::holds_alternative<events::Turn>(event)) {
+      begin_waits();
+      continue;
+    }
     const bool is_common = std::holds_alternative<events::Block>(event) ||
                            std::holds_alternative<events::Text>(event) ||
                            std::holds_alternative<events::Problem>(event);
@@ -37,6 +40,9 @@ void Checker::receive(ActorId actor, std::span<const Event> batch) {
     }
     if (core == nullptr) core = &program_->cores.at(actor);
     core->handle(event);
+    if (const auto* signal = std::get_if<events::Signal>(&event);
+        signal != nullptr && signal->op == events::SignalOp::Awaited)
+      program_->new_waiters.push_back(actor);
   }
   if (core != nullptr) core->settle();
 }
@@ -49,6 +55,15 @@ std::vector<report::Finding> Checker::take_findings() {
 const Leaks& Checker::leaks() {
   end_program();
   return leaks_;
+}
+
+void Checker::begin_waits() {
+  for (const ActorId waiter : program_->new_waiters) {
+    if (const auto core = program_->cores.find(waiter); core != program_->cores.end())
+      core->second.begin_wait(program_->order_at_last_turn);
+  }
+  program_->new_waiters.clear();
+  program_->order_at_last_turn = program_->world.conflicts.next_order();
 }
 
 void Checker::end_program() {
@@ -209,7 +224,7 @@ void Checker::access_from_outside(Timeline& timeline, const events::Access& acce
     read_on_host(*allocation, {action, extent, access.use},
                  access.role == events::Role::Download ? Reader::Download : Reader::Operator, findings_);
   }
-  world.conflicts.access(*allocation, extent, {action, access.use, Route::Direct, may_poll});
+  world.conflicts.access(*allocation, extent, {action, access.use, Route::Direct, may_poll}, nullptr, access.fill());
   for (Record* write : may_poll ? Conflicts::writes_to(*allocation, extent) : std::vector<Record*>()) {
     timeline.acquire(*write->seen_in_part());
     write->vouch_for(extent.span(), timeline);
@@ -249,6 +264,7 @@ void Checker::report(ActorId actor, const events::Problem& problem) {
   const bool is_fatal = problem.severity == events::Severity::Fatal;
   was_stopped_ = was_stopped_ || is_fatal;
   if (problem.kind == Fault::Deadlock) {
+    begin_waits();
     std::vector<Stuck> stuck;
     for (auto& [id, core] : program_->cores) stuck.push_back({core.whereabouts(), core.unmet_signal()});
     for (auto& [rank, host] : program_->hosts) {

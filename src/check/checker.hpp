@@ -57,6 +57,8 @@ class Checker : public events::Listener {
     std::map<events::ActorId, Stream> streams;
     std::map<events::ActorId, CoreChecker> cores;
     std::map<Slot, events::Access> copy_sources;  // of hosts and streams, until the write of the copy
+    std::vector<events::ActorId> new_waiters;     // the cores that have begun a wait since the last turn
+    std::uint64_t order_at_last_turn = 0;
   };
 
   void handle(events::ActorId actor, const events::Event& event);
@@ -64,6 +66,7 @@ class Checker : public events::Listener {
   void handle_on_stream(events::ActorId actor, const events::Event& event);
   void handle_shared(Timeline& timeline, const events::Event& event, bool may_poll);
   void access_from_outside(Timeline& timeline, const events::Access& access, bool may_poll);
+  void begin_waits();
   void end_program();
   void start_or_end(events::ActorId core, const events::Block& block);
   void report(events::ActorId actor, const events::Problem& problem);

@@ -22,6 +22,10 @@ Extent with_neighbours(const Extent& extent) {
           extent.pitch()};
 }
 
+bool is_run_of_words(const Extent& extent) {
+  return extent.runs() == 1 && (extent.span().begin | extent.span().end) % sizeof(std::int32_t) == 0;
+}
+
 bool goes_through_cache(const Record& record) {
   return record.use == Use::Write && (record.route == Route::Cached || record.route == Route::Signal);
 }
@@ -65,7 +69,8 @@ struct Conflicts::Pair {
   }
 };
 
-void Conflicts::access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line) {
+void Conflicts::access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line,
+                       std::optional<std::int32_t> fill) {
   if (allocation.freed) return report_use_after_free(allocation, {record.action, extent, record.use}, allocation.freed);
   const auto* part = allocation.facts.is_heap ? allocation.part_at(extent.span().begin) : nullptr;
   if (part != nullptr && part->second.freed)
@@ -90,6 +95,8 @@ void Conflicts::access(Allocation& allocation, const Extent& extent, Record reco
   if (record.use == Use::Write && record.route != Route::Signal) keep_unseen_writes_to_signals(allocation, extent);
   record.order = next_order();
   record.span = extent.span();
+  if (fill && is_run_of_words(extent) && !allocation.has_unseen_writes())
+    record.fill = std::make_shared<Fill>(Fill{*fill, record.seen_in_part(), record.order});
   allocation.shadow.add(extent, std::move(record));
 }
 

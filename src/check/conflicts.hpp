@@ -19,7 +19,8 @@ class Conflicts {
 
   std::uint64_t next_order() { return ++order_; }
   /// Reports what the access conflicts with, and keeps it for later ones. `line` is given for cached accesses.
-  void access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line = nullptr);
+  void access(Allocation& allocation, const Extent& extent, Record record, const CachedLine* line = nullptr,
+              std::optional<std::int32_t> fill = {});
   /// Reports the accesses that may come after the allocation is freed.
   void free(Allocation& allocation, const ActionPtr& action);
   /// The same for an allocation in a symmetric heap, whose bytes stay.

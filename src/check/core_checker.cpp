@@ -78,7 +78,8 @@ void CoreChecker::on(const events::Access& access) {
   if (may_poll) polling_load_ = {step_->call.site, access.offset};
   world_.conflicts.access(
       *allocation, extent,
-      {.action = step_, .use = access.use, .may_poll = may_poll, .digest = access.digest, .is_first = is_first});
+      {.action = step_, .use = access.use, .may_poll = may_poll, .digest = access.digest, .is_first = is_first},
+      nullptr, access.fill());
   if (access.use != Use::Read && !step_->who->is_dma) signals_.note_store(step_);
 }
 
@@ -136,7 +137,13 @@ void CoreChecker::on(const events::Signal& signal) {
   const bool is_repeat = is_unmet && unmet_signal_ == signal;
   unmet_signal_ = is_unmet ? std::optional(signal) : std::nullopt;
   Allocation* allocation = world_.find(signal.buffer);
-  if (allocation != nullptr && !is_repeat) signals_.signal(*allocation, signal);
+  if (allocation != nullptr && !is_repeat && signal.op != events::SignalOp::Awaited)
+    signals_.signal(*allocation, signal);
+}
+
+void CoreChecker::begin_wait(std::uint64_t order_at_last_turn) {
+  Allocation* allocation = unmet_signal_ ? world_.find(unmet_signal_->buffer) : nullptr;
+  if (allocation != nullptr) signals_.begin_wait(*allocation, *unmet_signal_, order_at_last_turn);
 }
 
 CoreChecker::DmaQueue& CoreChecker::dma_queue(std::uint64_t name) {

@@ -17,6 +17,8 @@ class CoreChecker {
 
   void handle(const events::Event& event);
   void settle() { garbage_.settle(), cache_.settle(); }
+  /// Follows an `Awaited` signal, once the job has come to rest and all stores up to then are known.
+  void begin_wait(std::uint64_t order_at_last_turn);
   /// Returns what the end of the block tells its stream.
   Release finish();
 

@@ -62,7 +62,15 @@ void Shadow::add(const Extent& extent, Record record) {
     return is_earlier && conflicts_as_widely && extent.covers(old_extent);
   };
   if (record.is_write() && !has_many_writers_) note_writer(record);
-  if (record.is_write()) writes_.sweep(extent, is_replaced);
+  std::uint64_t latest = 0;
+  const auto overwrite = [&](const Extent& old_extent, const Record& old) {
+    if (record.use == Use::Write && old.order > latest && extent.overlap(old_extent)) {
+      latest = old.order;
+      record.replaced_fill = old.fill && old_extent.covers(extent) ? old.fill : nullptr;
+    }
+    return is_replaced(old_extent, old);
+  };
+  if (record.is_write()) writes_.sweep(extent, overwrite);
   if (record.use == Use::Write) reads_.sweep(extent, is_replaced);
   std::vector<Record>& alike = (record.is_write() ? writes_ : reads_).at(extent);
   const auto is_same_pipe = [&action](const Record& old) {

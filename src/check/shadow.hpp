@@ -32,6 +32,13 @@ struct VouchedBlock {
   Stamp poll;
 };
 
+/// A write of one word over and over, which is how flags are cleared.
+struct Fill {
+  std::int32_t word;
+  ActionPtr action;
+  std::uint64_t order;
+};
+
 struct Record {
   ActionPtr action;
   Use use;
@@ -46,6 +53,8 @@ struct Record {
   bool is_first = false;  // its bytes held no data before
   std::vector<VouchedBlock> vouched = {};
   ActionPtr start = {};  // the store's start, which seen_in_part makes when it is first needed
+  std::shared_ptr<const Fill> fill = {};
+  std::shared_ptr<const Fill> replaced_fill = {};  // what all its bytes held before, which a wait could have seen
 
   bool is_write() const { return use != Use::Read; }
   /// What a reader learns who sees all of this write.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "events/mix.hpp"
 
 namespace tilepod::check {
@@ -16,6 +18,18 @@ Comparison opposite_of(Comparison comparison) {
   using enum Comparison;
   static constexpr std::array kOpposites = {Ne, Eq, Le, Lt, Ge, Gt};
   return kOpposites.at(static_cast<int>(comparison));
+}
+
+/// A store may come before the first look at the word. The value that it replaced could have ended a wait all the same.
+void note_replaced_fill(SignalWord& word, const std::vector<Record*>& writes) {
+  const Fill* latest = nullptr;
+  for (const Record* write : writes) {
+    const Fill* fill = write->replaced_fill.get();
+    if (fill != nullptr && fill->order > (latest != nullptr ? latest->order : word.synchronised_at)) latest = fill;
+  }
+  if (latest == nullptr) return;
+  word.note_write(latest->word, {latest->action}, {latest->action->stamp});
+  word.synchronised_at = latest->order;
 }
 
 }  // namespace
@@ -38,9 +52,11 @@ SignalWord& Signals::word_at(Allocation& allocation, std::int64_t offset, std::i
   SignalWord& word = entry->second;
   std::vector<ActionPtr> writes;
   std::vector<Stamp> fresh;
+  const std::vector<Record*> records = Conflicts::writes_to(allocation, Extent(offset, kWordBytes));
+  note_replaced_fill(word, records);
   const std::uint64_t synchronised_at = word.synchronised_at;
   bool began_unwritten = true;
-  for (Record* write : Conflicts::writes_to(allocation, Extent(offset, kWordBytes))) {
+  for (Record* write : records) {
     const bool is_plain = write->route != Route::Signal;
     began_unwritten = began_unwritten && write->is_first;
     writes.push_back(write->seen_in_part());
@@ -85,22 +101,40 @@ void Signals::report_uncleared(Allocation& allocation, std::int64_t offset) {
   report_use_of_garbage({wait, "reads " + word}, "can pass on", {wait, place, false}, parts_.findings);
 }
 
+void Signals::check_place_of_wait(const Allocation& allocation, const events::Signal& signal) {
+  if (!is_remote(allocation) || is_by_shmem()) return;
+  const ActionPtr action = parts_.core.act_at(parts_.core.call(), kScalar);
+  parts_.findings.add({Fault::Misuse}, *action, nullptr, [&] {
+    return Wording{
+        fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action),
+                    allocation.facts.rank),
+        "wait on your own window, and let the peer's TNOTIFY write there",
+        {{action, fmt::format("polls byte {} of {}", signal.offset, allocation.text(parts_.findings, signal.offset))}}};
+  });
+}
+
+SignalWord& Signals::word_to_compare(Allocation& allocation, const events::Signal& signal) {
+  SignalWord& word = word_at(allocation, signal.offset, signal.value);
+  if (word.may_be_unwritten_for(parts_.core) && parts_.core.call().purpose != events::Purpose::ShmemBarrier)
+    report_uncleared(allocation, signal.offset);
+  return word;
+}
+
+void Signals::begin_wait(Allocation& allocation, const events::Signal& awaited, std::uint64_t order_at_last_turn) {
+  check_place_of_wait(allocation, awaited);
+  // Whether the value is from before or after such a store depends on this machine's timing.
+  const auto ran_meanwhile = [&](const Record* write) {
+    const bool needs_no_turn = write->route == Route::Direct || write->route == Route::Cached;
+    return needs_no_turn && write->order > order_at_last_turn && !parts_.core.knows(write->action->stamp);
+  };
+  if (std::ranges::none_of(Conflicts::writes_to(allocation, Extent(awaited.offset, kWordBytes)), ran_meanwhile))
+    word_to_compare(allocation, awaited);
+}
+
 void Signals::compare(Allocation& allocation, const events::Signal& signal) {
   Timeline& core = parts_.core;
-  if (is_remote(allocation) && !is_by_shmem()) {
-    const ActionPtr action = core.act_at(core.call(), kScalar);
-    parts_.findings.add({Fault::Misuse}, *action, nullptr, [&] {
-      return Wording{fmt::format("{} polls a signal in the memory of rank {}, but waits must be local", op_of(*action),
-                                 allocation.facts.rank),
-                     "wait on your own window, and let the peer's TNOTIFY write there",
-                     {{action, fmt::format("polls byte {} of {}", signal.offset,
-                                           allocation.text(parts_.findings, signal.offset))}}};
-    });
-  }
-  SignalWord& word = word_at(allocation, signal.offset, signal.value);
-  if (word.may_be_unwritten_for(core) && core.call().purpose != events::Purpose::ShmemBarrier)
-    report_uncleared(allocation, signal.offset);
-  if (signal.op == SignalOp::Awaited) return;
+  check_place_of_wait(allocation, signal);
+  const SignalWord& word = word_to_compare(allocation, signal);
   // A test that fails tells as much as the opposite one that passes.
   const bool passes = signal.op == SignalOp::Satisfied;
   const SignalWord::Outcome outcome =

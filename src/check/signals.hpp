@@ -10,6 +10,7 @@ class Signals {
   explicit Signals(ScalarCache::Parts parts) : parts_(parts) {}
 
   void signal(Allocation& allocation, const events::Signal& signal);
+  void begin_wait(Allocation& allocation, const events::Signal& awaited, std::uint64_t order_at_last_turn);
   /// A pipe stores to global memory.
   void note_store(ActionPtr store) { unfenced_store_ = std::move(store); }
   void note_fence();
@@ -17,6 +18,8 @@ class Signals {
  private:
   SignalWord& word_at(Allocation& allocation, std::int64_t offset, std::int32_t value);
   void send(Allocation& allocation, const events::Signal& signal);
+  void check_place_of_wait(const Allocation& allocation, const events::Signal& signal);
+  SignalWord& word_to_compare(Allocation& allocation, const events::Signal& signal);
   void compare(Allocation& allocation, const events::Signal& signal);
   void report_uncleared(Allocation& allocation, std::int64_t offset);
   /// SHMEM's calls need no fence, and may wait on a peer's word.

@@ -5,6 +5,8 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 #include <string_view>
 #include <variant>
 
@@ -98,7 +100,19 @@ struct Access {
   /// A hash of the values that a checked job writes to global memory. For an atomic add it is a packed Addends.
   std::uint64_t digest = 0;
   Role role = Role::Operand;
+  /// Whether such a write repeats one word from end to end, as one does that clears flags. An optional would not fit.
+  bool is_fill = false;
+  std::int32_t fill_word = 0;
+
+  std::optional<std::int32_t> fill() const { return is_fill ? std::optional(fill_word) : std::nullopt; }
 };
+
+inline std::optional<std::int32_t> fill_of(const std::byte* data, std::size_t bytes) {
+  std::int32_t word = 0;
+  if (bytes < sizeof word || std::memcmp(data, data + sizeof word, bytes - sizeof word) != 0) return std::nullopt;
+  std::memcpy(&word, data, sizeof word);
+  return word;
+}
 
 inline Op transfer_of(OpKind kind, Lane lane, const Access& access) {
   const auto narrowed = [](std::int64_t value) {
@@ -221,7 +235,8 @@ struct Fence {
 
 enum class SignalOp : std::uint8_t { Set, Add, Awaited, Satisfied, Unsatisfied };
 
-/// One word of a signal was written, or compared by a wait or a test. `Awaited` begins a wait.
+/// One word of a signal was written, or compared by a wait or a test. `Awaited` begins a wait. It is read outside a
+/// turn, so its value may be from a store whose events are still to come.
 struct Signal {
   SignalOp op;
   std::uint32_t buffer;
@@ -387,5 +402,6 @@ using Event = std::variant<Fence, Call, Step, Access, ScalarAccess, Flag, Barrie
                            Sleep, OpForm, PackedOps, BufferUse, WindowPart, ActorEnd, LaunchSite, LoadedWord, Operator,
                            FindingsRequest, ProcessRank, Matrix, ResultRead>;
 static_assert(std::is_trivially_copyable_v<Event>, "events cross processes as bytes");
+static_assert(sizeof(Event) <= 64, "an event takes one cache line");
 
 }  // namespace tilepod::events

@@ -197,7 +197,8 @@ void check_for_host_pointer(Core& core, const void* address, Use use, std::size_
     core.report(use_of_host_pointer(core, fmt::format("{} ", core.instruction()), use));
 }
 
-void report_access(Core& core, Use use, const Region& region, std::uint64_t digest, events::Role role) {
+void report_access(Core& core, Use use, const Region& region, std::uint64_t digest, events::Role role,
+                   std::optional<std::int32_t> fill) {
   if (!core.is_observed() || region.is_empty()) return;
   if (core.reordering) return prepare_access(core, use, region);
   core.non_finite.note_access(use, region);
@@ -208,6 +209,8 @@ void report_access(Core& core, Use use, const Region& region, std::uint64_t dige
   events::Access access = access_of(core, use, region);
   access.digest = digest;
   access.role = role;
+  access.is_fill = fill.has_value();
+  access.fill_word = fill.value_or(0);
   core.Actor::emit(access);
 }
 

@@ -36,7 +36,7 @@ events::Access access_of(Core& core, Use use, const Region& region);
 /// A step's footprint is some reads, and then the writes that they feed. It may have several such groups. Each access
 /// is reported before it is made, or else prepared before.
 void report_access(Core& core, Use use, const Region& region, std::uint64_t digest = 0,
-                   events::Role role = events::Role::Operand);
+                   events::Role role = events::Role::Operand, std::optional<std::int32_t> fill = {});
 void prepare_access(Core& core, Use use, const Region& region);
 /// Reports a write that only the checker hears of, such as padding.
 void report_aside(Core& core, events::Role role, const Region& region);

@@ -46,6 +46,14 @@ void store_atomically(Core& core, const Region& given, const Region& stored, boo
   overflow.check();
 }
 
+void report_write(Core& core, const Region& dst, const Region& src) {
+  if (dst.space != Space::Global || !core.is_checked()) return report_access(core, Use::Write, dst);
+  const bool is_one_copy = src.space == Space::Ub && size_of(dst.element) == size_of(src.element) && !src.is_empty() &&
+                           src.is_one_run() && dst.is_one_run();
+  report_access(core, Use::Write, dst, digest_of(core, src), events::Role::Operand,
+                is_one_copy ? events::fill_of(src.view.at(0, 0), src.bytes()) : std::nullopt);
+}
+
 }  // namespace
 
 void store(Core& core, const Region& dst, const Region& src, bool rectifies) {
@@ -54,7 +62,7 @@ void store(Core& core, const Region& dst, const Region& src, bool rectifies) {
     store_atomically(core, dst, src, rectifies);
     return announce_write(core, dst);
   }
-  report_access(core, Use::Write, dst, dst.space == Space::Global ? digest_of(core, src) : 0);
+  report_write(core, dst, src);
   if (src.space == Space::L0C) {
     const OverflowWatch overflow(core, dst, {src});
     convert_region(dst, src, rectifies);

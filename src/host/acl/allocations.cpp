@@ -41,13 +41,15 @@ fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t 
 
 fabric::Buffer& allocate_cleared_window(const Call& call, runtime::Device& device, std::size_t bytes) {
   fabric::Buffer& window = allocate(call, device, bytes, BufferKind::Window);
-  note_written(call, window, 0, bytes);
+  note_written(call, window, 0, bytes, true);
   return window;
 }
 
-void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes) {
+void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes,
+                  bool is_cleared) {
   call.host().emit(events::Access{events::Use::Write, events::Space::Global, buffer.control->id,
-                                  static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes), 1, 0});
+                                  static_cast<std::int64_t>(offset), static_cast<std::int64_t>(bytes), 1, 0, 0,
+                                  events::Role::Operand, is_cleared});
 }
 
 void clear_by_dropping_pages(const fabric::Buffer& buffer, std::byte* data, std::size_t bytes) {

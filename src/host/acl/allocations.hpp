@@ -10,7 +10,8 @@ fabric::Buffer& allocate(const Call& call, runtime::Device& device, std::size_t 
 /// For signals that rely on the zeros that it starts with.
 fabric::Buffer& allocate_cleared_window(const Call& call, runtime::Device& device, std::size_t bytes);
 /// Tells listeners that the call has written these bytes.
-void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes);
+void note_written(const Call& call, const fabric::Buffer& buffer, std::size_t offset, std::size_t bytes,
+                  bool is_cleared);
 /// Zeroes bytes of `buffer`. Whole pages are given back, and so cost nothing until they are touched again.
 void clear_by_dropping_pages(const fabric::Buffer& buffer, std::byte* data, std::size_t bytes);
 void release(const Call& call, runtime::Device& device, fabric::Buffer& buffer);

@@ -51,10 +51,12 @@ Area checked_area(const Call& call, const char* role, const void* address, std::
   return area;
 }
 
-void note_access(runtime::Actor& actor, const Area& area, Use use, events::Role role = events::Role::Operand) {
+void note_access(runtime::Actor& actor, const Area& area, Use use, events::Role role,
+                 std::optional<std::int32_t> fill = {}) {
   if (area.buffer == nullptr) return;
   actor.emit(events::Access{use, events::Space::Global, area.buffer->control->id, area.buffer->offset_of(area.data),
-                            std::int64_t(area.width), std::int64_t(area.rows), std::int64_t(area.pitch), 0, role});
+                            std::int64_t(area.width), std::int64_t(area.rows), std::int64_t(area.pitch), 0, role,
+                            fill.has_value(), fill.value_or(0)});
   if (use == Use::Write) area.buffer->wake_watchers(area.data, area.span(), runtime::Pod::get().scheduler().job());
 }
 
@@ -87,7 +89,9 @@ struct Copy {
   void operator()(runtime::Actor& actor, std::uint64_t /*task*/ = 0) const {
     note_access(actor, src, Use::Read, dst.is_on_host() ? events::Role::Download : events::Role::Copied);
     for (std::size_t row = 0; row < dst.rows; ++row) move_row(actor, dst, src, row);
-    note_access(actor, dst, Use::Write);
+    const bool may_clear_flags = actor.is_checked() && !dst.is_on_host() && !is_remote(dst.buffer);
+    note_access(actor, dst, Use::Write, events::Role::Operand,
+                may_clear_flags ? events::fill_of(dst.data, dst.width) : std::nullopt);
   }
 };
 
@@ -173,7 +177,7 @@ struct Fill {
     } else {
       std::memset(dst.data, value, dst.width);
     }
-    note_access(actor, dst, Use::Write);
+    note_access(actor, dst, Use::Write, events::Role::Operand, static_cast<std::uint8_t>(value) * 0x01010101U);
   }
 };
 

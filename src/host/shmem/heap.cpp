@@ -90,7 +90,7 @@ void SymmetricHeap::prepare(const Call& call, std::uint64_t offset, std::uint64_
     std::memset(own().data + offset, runtime::kPoison, bytes);
   }
   // A host writes its own side where the checker cannot see.
-  if (clears || is_on_host_) note_written(call, own(), offset, bytes);
+  if (clears || is_on_host_) note_written(call, own(), offset, bytes, !is_on_host_);
 }
 
 void SymmetricHeap::note_parts(const Call& call, const std::vector<Offer>& offers, bool are_freed) const {

@@ -84,6 +84,48 @@ __global__ __vector__ void send_marked_row(Env env) {
   TLOAD(tile, Row(reinterpret_cast<float*>(env.word(1))));
 }
 
+/// Rank 1 waits until `marker` has left the row. Floats are stored at once, so that may be before the wait begins.
+__global__ __vector__ void send_floats(Env env, int32_t marker) {
+  RowTile tile = loaded_tile(env);
+  if (env.rank == 0) {
+    TADDS(tile, tile, 1.0F);
+    ORDER(PIPE_V, PIPE_MTE3);
+    return void(TSTORE(Row(env.on(1)), tile));  // @wrong_marker_is_set @wrong_marker_is_copied @wrong_marker_is_stored
+  }
+  TWAIT(Signal(reinterpret_cast<int32_t*>(env.own())), marker, WaitCmp::NE);
+  TLOAD(tile, Row(env.own()));  // @wrong_marker_is_set @wrong_marker_is_copied @wrong_marker_is_stored
+}
+
+static void send_floats_over(Rank* ranks, int32_t marker) {
+  for (int rank = 0; rank < 2; ++rank)
+    send_floats<<<1, nullptr, ranks[rank].stream>>>(ranks[rank].env, ranks->env.mended ? marker : 0);
+}
+
+HOST_PATTERN(wrong_marker_is_set, 2) {
+  aclrtMemset(ranks[1].env.own(), 1024, 0xff, 1024);
+  send_floats_over(ranks, -1);
+}
+
+HOST_PATTERN(wrong_marker_is_copied, 2) {
+  int32_t markers[kRowFloats];
+  for (int32_t& marker : markers) marker = 7;
+  aclrtMemcpy(ranks[1].env.own(), sizeof markers, markers, sizeof markers, ACL_MEMCPY_HOST_TO_DEVICE);
+  send_floats_over(ranks, 7);
+}
+
+__global__ __vector__ void store_markers(Env env) {
+  RowTileOf<int32_t> markers(0);
+  TEXPANDS(markers, 7);
+  ORDER(PIPE_V, PIPE_MTE3);
+  TSTORE(Rows<1, int32_t>(reinterpret_cast<int32_t*>(env.own())), markers);
+}
+
+HOST_PATTERN(wrong_marker_is_stored, 2) {
+  store_markers<<<1, nullptr, ranks[1].stream>>>(ranks[1].env);
+  synchronize(ranks, 2);
+  send_floats_over(ranks, 7);
+}
+
 /// The row is its own flag, so the host has to clear it between rounds.
 HOST_PATTERN(marker_is_not_cleared, 2) {
   for (int round = 0; round < 2; ++round) {
