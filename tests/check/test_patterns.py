@@ -12,7 +12,7 @@ ERRORS = {
     "race": """notify_overtakes_store sets_race notify_overtakes_put notify_overtakes_read counts_too_few
         counter_mixes_rounds epoch_barrier clear_races_with_add test_is_ignored blocks_increment
         plain_poll_orders_data payload_is_the_flag loaded_flag_comes_early loaded_count_is_no_poll
-        stored_flags_cross stored_flag_is_quick wrong_marker_is_set wrong_marker_is_copied wrong_marker_is_stored
+        stored_flags_cross stored_flag_is_quick wrong_marker_is_set wrong_marker_is_copied
         column_strips_overlap sum_is_not_atomic barrier_is_missing cross_core_flag_on_wrong_pipe streams_are_unordered
         host_does_not_wait host_clears_too_early cube_hands_over async_put_is_not_awaited
         polled_word_vouches_for_too_much host_refills_pinned_memory""",
@@ -24,7 +24,7 @@ ERRORS = {
         cleans_the_wrong_cache""",
     "false-sharing": "blocks_share_a_line write_back_undoes_store",
     "signal-residue": """set_works_once counter_is_not_reset layers_share_a_window marker_is_not_cleared
-        stored_flag_is_not_cleared""",
+        stored_flag_is_not_cleared wrong_marker_is_stored""",
     "unbalanced-flag": "flag_clashes_with_put flag_is_set_twice flag_is_left_set",
     "out-of-bounds": """tile_beyond_ub index_beyond_allocation load_into_huge_page put_beyond_allocation
         copy_into_pinned_page""",
